@@ -1,0 +1,161 @@
+"""`Ago`: settings in, routes wired."""
+
+import difflib
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Never
+
+import jinja2
+from markupsafe import Markup
+from starlette.requests import HTTPConnection
+from starlette.routing import Router
+from starlette.templating import Jinja2Templates
+from starlette.types import Receive, Scope, Send
+
+from .errors import ConfigurationError, Failure
+from .gateway.handler import Gateway
+from .gateway.responses import error_response
+from .gateway.routes import RouteTable
+from .headers import clean_headers
+from .identity import Identify
+from .limits import Limits, Timeouts
+from .mounting import find_prefix, path_under_mount
+from .settings import (
+    Authorize,
+    Settings,
+    TransportFactory,
+    clean_agents,
+    clean_base_url,
+    clean_origins,
+    clean_public_path,
+    read_environment,
+)
+from .widget.assets import asset_routes
+from .widget.snippet import render_snippet
+
+_ASSET_PATHS = ("/widget.js", "/client.js", "/static/")
+
+
+class Ago:
+    """An ASGI app that relays chat to AGO and serves the widget. Mount it on the site's own origin.
+
+    `base_url`, `secret`, `agent` and `enabled` default to the `AGO_*` variables of the same names.
+    """
+
+    def __init__(
+        self,
+        *,
+        base_url: str | None = None,
+        secret: str | None = None,
+        enabled: bool | None = None,
+        agent: str | None = None,
+        agents: Mapping[str, str] | Iterable[str] | None = None,
+        identify: Identify | None = None,
+        allow_anonymous: bool = False,
+        authorize: Authorize | None = None,
+        headers: Mapping[str, str] | None = None,
+        trusted_origins: Iterable[str] | None = None,
+        extra_routes: Iterable[str] | None = None,
+        public_path: str | None = None,
+        limits: Limits | None = None,
+        timeouts: Timeouts | None = None,
+        transport: TransportFactory | None = None,
+        **unknown: Never,
+    ) -> None:
+        _refuse_unknown(unknown)
+        environment = read_environment(base_url=base_url, secret=secret, agent=agent, enabled=enabled)
+        is_enabled = environment.enabled is not False
+        try:
+            fixed_headers = clean_headers({} if headers is None else headers)
+        except ValueError as error:
+            raise ConfigurationError(str(error)) from None
+        self._settings = Settings(
+            base_url=clean_base_url(environment.base_url) if is_enabled else "",
+            secret=environment.secret or "",
+            agent=environment.agent,
+            agents=clean_agents(agents),
+            identify=identify,
+            allow_anonymous=allow_anonymous,
+            authorize=authorize,
+            headers=fixed_headers,
+            trusted_origins=clean_origins(trusted_origins),
+            limits=Limits() if limits is None else limits,
+            timeouts=Timeouts() if timeouts is None else timeouts,
+            transport=transport,
+        )
+        self._routes = RouteTable(extra_routes)
+        self._public_path = clean_public_path(public_path)
+        self._last_prefix = "/ago"
+        self._assets = Router(asset_routes(), redirect_slashes=False, default=_not_found)
+        self._gateway = Gateway(self._settings, self._routes) if is_enabled else None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            # The router completes a lifespan, and `_not_found` turns a WebSocket away.
+            return await self._assets(scope, receive, send)
+        path = path_under_mount(scope)
+        if self._gateway is None:
+            return await _not_found(scope, receive, send)
+        if path.startswith(_ASSET_PATHS):
+            return await self._assets({**scope, "path": path, "root_path": ""}, receive, send)
+        return await self._gateway.handle(path, scope, receive, send)
+
+    def install(self, templates: Jinja2Templates | jinja2.Environment) -> None:
+        """Add `ago_widget(**options)` to a site's Jinja templates."""
+        environment = templates.env if isinstance(templates, Jinja2Templates) else templates
+        if not isinstance(environment, jinja2.Environment):
+            raise ConfigurationError(
+                "install takes a Jinja2Templates or a Jinja Environment. For other engines, call ago.widget(request)."
+            )
+
+        @jinja2.pass_context
+        def ago_widget(context: jinja2.runtime.Context, /, **options: object) -> Markup:
+            request = context.get("request")
+            return self.widget(request if isinstance(request, HTTPConnection) else None, **options)
+
+        environment.globals["ago_widget"] = ago_widget
+
+    def widget(self, request: HTTPConnection | None = None, **options: object) -> Markup:
+        """The widget's script tag. It is the same for every visitor, so pages stay cacheable."""
+        if self._gateway is None:
+            return Markup()
+        if self._public_path is not None:
+            return render_snippet(self._public_path, options)
+        prefix = None if request is None else find_prefix(self, request.scope)
+        if prefix is None:
+            return render_snippet(self._last_prefix, options)
+        self._last_prefix = prefix
+        return render_snippet(prefix, options)
+
+    async def aclose(self) -> None:
+        """Close the connections of the running event loop. Optional: they also close when the loop ends."""
+        if self._gateway is not None:
+            await self._gateway.aclose()
+
+    @contextmanager
+    def _pointed_at(self, base_url: str) -> Iterator[None]:
+        """For `FakeAgo.serving`: run enabled against another address, with nothing left over from before."""
+        secret = self._settings.secret or "a secret for the stand-in only"
+        settings = replace(self._settings, base_url=base_url, secret=secret, transport=None)
+        previous, self._gateway = self._gateway, Gateway(settings, self._routes)
+        try:
+            yield
+        finally:
+            self._gateway = previous
+
+
+async def _not_found(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "websocket":
+        await send({"type": "websocket.close", "code": 1008})
+    else:
+        await error_response(Failure("not_found"))(scope, receive, send)
+
+
+def _refuse_unknown(names: Iterable[str]) -> None:
+    for name in names:
+        known = [given for given in inspect.signature(Ago).parameters if given != "unknown"]
+        likely = difflib.get_close_matches(name, known, n=1)
+        fix = f"Did you mean {likely[0]}?" if likely else f"It takes {', '.join(known)}."
+        raise ConfigurationError(f"Ago has no argument {name}. {fix}")

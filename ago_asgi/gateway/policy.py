@@ -1,0 +1,188 @@
+"""Build the request to AGO from what the browser sent: types checked, identity removed, agent allowed.
+
+Keys that this module does not know pass through, because AGO's API grows between our releases.
+"""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, urlencode
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.requests import Request
+
+from ..errors import Failure, quoted
+from ..identity import Identity
+from ..settings import Action, Settings
+from ..upstream.client import Outgoing
+from .bodies import Body, invalid
+from .routes import ID_PATTERN, Route
+
+MAX_QUERY_BYTES = 8192
+# Compared without case or punctuation, since nothing says how loosely AGO reads a key.
+_IDENTITY_KEYS = frozenset({"email", "jwt", "permission", "permissionid"})
+_AGENT_KEYS = frozenset({"agent", "agentid"})
+_NOT_A_LETTER = re.compile(r"[\W_]")
+_LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
+_DEFAULT_AGENT_FIELD = {"send": "agent_id", "proactive_evaluate": "agent"}
+
+Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _AnyBody(_Shape):
+    conversation_id: Id | None = None
+    message_id: Id | None = None
+    tool_call_id: Id | None = None
+
+
+class _Function(_Shape):
+    name: str
+
+
+class _Context(_Shape):
+    entries: dict[str, Any] | None = None
+
+
+class _Continue(_AnyBody):
+    client_functions: Annotated[list[_Function], Field(fail_fast=True)] | None = None
+    client_context: _Context | None = None
+
+
+class _Send(_Continue):
+    content: str
+    client_functions_mode: str | None = None
+    hidden: bool | None = None
+    metadata: dict[str, Any] | None = None
+
+
+class _Submit(_AnyBody):
+    form_data: dict[str, Any] = Field(alias="formData")
+
+
+class _Events(_AnyBody):
+    events: Annotated[list[dict[str, Any]], Field(fail_fast=True)]
+
+
+_SHAPES: dict[str, type[_AnyBody]] = {
+    "send": _Send,
+    "continue": _Continue,
+    "submit": _Submit,
+    "proactive_evaluate": _Continue,
+    "proactive_events": _Events,
+}
+
+
+def build_request(
+    request: Request, route: Route, ids: dict[str, str], body: Body, identity: Identity, settings: Settings
+) -> tuple[Outgoing, list[Action]]:
+    """Return what to send, and what `authorize` must allow first: one action for each agent that it names."""
+    agents = _AgentPolicy(identity, settings)
+    query = _read_query(request)
+    fields = dict(body.fields or {})
+    for source in (query, fields):
+        if source.get("conversation_id") == "":
+            del source["conversation_id"]
+    check_shape(_SHAPES.get(route.name, _AnyBody), fields)
+    visitors_own_email = fields.get("email")
+    query, fields = agents.checked(_without_identity(query)), agents.checked(_without_identity(fields))
+
+    if route.name == "proactive_events":
+        fields["events"] = [agents.checked(event) for event in fields["events"]]
+    if route.name == "create_ticket" and (email := identity.email or visitors_own_email):
+        fields["email"] = email
+    if (key := _DEFAULT_AGENT_FIELD.get(route.name)) and key not in fields and (agent := agents.default()):
+        fields[key] = agent
+    if identity.metadata and (route.name == "send" or isinstance(fields.get("metadata"), dict)):
+        fields["metadata"] = {**(fields.get("metadata") or {}), **identity.metadata}
+
+    outgoing = Outgoing(
+        route.method,
+        route.path(ids),
+        fields if fields or body.fields is not None else None,
+        body.uploads,
+        urlencode(query, doseq=True),
+        language_of(request),
+    )
+    named = [_one_id(name, ids, fields, query) for name in ("conversation_id", "message_id", "tool_call_id")]
+    used: list[str | None] = list(agents.used) or [None]
+    return outgoing, [Action(route.name, agent, *named) for agent in used]
+
+
+def language_of(request: Request) -> str | None:
+    language = request.headers.get("accept-language", "")
+    return language if _LANGUAGES.fullmatch(language) else None
+
+
+def check_shape(shape: type[BaseModel], fields: dict[str, Any]) -> None:
+    try:
+        shape.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        reason = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
+        raise invalid(f"The field {quoted('.'.join(map(str, problem['loc'])))} is not valid: {reason}.") from None
+
+
+def _read_query(request: Request) -> dict[str, Any]:
+    """A key's value is a string, or a list where the key repeats."""
+    raw = request.scope["query_string"]
+    if not raw:
+        return {}
+    if len(raw) > MAX_QUERY_BYTES:
+        raise Failure("too_large", f"The query is over the limit of {MAX_QUERY_BYTES:,} bytes.")
+    values: dict[str, list[str]] = {}
+    for key, value in parse_qsl(raw.decode(errors="replace"), keep_blank_values=True):
+        values.setdefault(key, []).append(value)
+    return {key: given[0] if len(given) == 1 else given for key, given in values.items()}
+
+
+def _plain(key: str) -> str:
+    return _NOT_A_LETTER.sub("", key).casefold()
+
+
+def _without_identity(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if _plain(key) not in _IDENTITY_KEYS}
+
+
+def _one_id(name: str, *sources: dict[str, Any]) -> str | None:
+    """`authorize` judges one id of each kind, so AGO must not be able to find another in the same request."""
+    given = [source[name] for source in sources if source.get(name) is not None]
+    if any(not isinstance(value, str) or value != given[0] for value in given):
+        raise invalid(f"The request names more than one {name}.")
+    return given[0] if given else None
+
+
+class _AgentPolicy:
+    def __init__(self, identity: Identity, settings: Settings) -> None:
+        self.used: dict[str, None] = {}
+        self._default = identity.agent or settings.agent
+        self._others = settings.agents
+
+    def default(self) -> str | None:
+        if self._default:
+            self.used[self._default] = None
+        return self._default
+
+    def checked(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Replace each agent's name with its real id, and leave out a blank one."""
+        checked = {}
+        for key, value in fields.items():
+            if _plain(key) not in _AGENT_KEYS:
+                checked[key] = value
+            elif not isinstance(value, str | None):
+                raise invalid(f"The field {quoted(key)} is not valid: Input should be a valid string.")
+            elif value and value.strip():
+                checked[key] = self._real_id(value.strip())
+        return checked
+
+    def _real_id(self, name: str) -> str:
+        agent = self._others.get(name.casefold())
+        if agent is None and self._default and name.casefold() == self._default.casefold():
+            agent = self._default
+        if agent is None:
+            cause = f"The browser asked for the agent {quoted(name)}. Add it to agents if it may."
+            raise Failure("agent_not_allowed", cause=cause)
+        self.used[agent] = None
+        return agent

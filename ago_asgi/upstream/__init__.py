@@ -1,0 +1,1 @@
+"""Talk to AGO: build a request, send it once, and read what comes back."""

@@ -1,0 +1,219 @@
+"""Send one request to AGO and judge its reply.
+
+Requests go straight to the transport. With no httpx client in between there is no cookie jar,
+no redirect and no log line that names the tenant.
+"""
+
+import asyncio
+import json
+import urllib.request
+from collections.abc import AsyncIterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from ..errors import Failure, logger, quoted
+from ..limits import ceiling
+from ..loops import PerLoop
+from ..settings import Settings
+from ..visitors import Visitor
+
+API = "/api/sdk/v1"
+# The aiohttp transport lets some of aiohttp's own errors through untranslated.
+TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
+_HINTS = {
+    401: "Check the JWT that identify supplies, and the tenant's settings for it.",
+    404: f"If every call ends so: {_CHECK_ADDRESS}.",
+    429: "All visitors share this server's address; ask AGO about the tenant's limits.",
+}
+
+
+class Upload(NamedTuple):
+    field: str
+    name: str
+    content: IO[bytes] | bytes
+    content_type: str | None
+
+
+@dataclass(slots=True)
+class Outgoing:
+    """A request to AGO. With `uploads`, even an empty list, the fields travel as multipart and not as JSON."""
+
+    method: str
+    path: str
+    fields: dict[str, Any] | None = None
+    uploads: Sequence[Upload] | None = None
+    query: str = ""
+    language: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+@dataclass(slots=True)
+class Answer:
+    """A whole reply from AGO, either JSON or empty."""
+
+    status: int
+    body: bytes = field(repr=False)
+    data: Any = field(repr=False)
+    retry_after: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.status < 300
+
+
+class Upstream:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._headers = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi", **settings.headers}
+        self._transports = PerLoop(settings.transport or self._aiohttp_transport)
+        url = httpx.URL(settings.base_url)
+        if url.scheme == "http" and url.host not in _LOOPBACK:
+            logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
+
+    async def send(self, visitor: Visitor, outgoing: Outgoing) -> Answer | httpx.Response:
+        """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
+        request = self._build(outgoing, await visitor.headers())
+        transport = await self._transports.get()
+        timeouts = self._settings.timeouts
+        try:
+            async with asyncio.timeout(timeouts.connect + timeouts.idle):
+                response = await transport.handle_async_request(request)
+                response.request = request
+                if response.status_code == 200 and _media_type(response) == "text/event-stream":
+                    return response
+                try:
+                    body = await self._read(outgoing, response)
+                finally:
+                    await response.aclose()
+        except TRANSPORT_ERRORS as error:
+            raise _transport_failure(outgoing, error) from None
+        return _judge(outgoing, response, body)
+
+    async def call(self, visitor: Visitor, outgoing: Outgoing) -> Answer:
+        """Send a request that has no streamed reply."""
+        reply = await self.send(visitor, outgoing)
+        if isinstance(reply, Answer):
+            return reply
+        await reply.aclose()
+        raise Failure("upstream_error", cause=f"AGO answered {outgoing} with a stream, not JSON. {_CHECK_ADDRESS}.")
+
+    async def aclose(self) -> None:
+        await self._transports.aclose()
+
+    def _build(self, outgoing: Outgoing, identity_headers: Mapping[str, str]) -> httpx.Request:
+        language = {"accept-language": outgoing.language} if outgoing.language else {}
+        headers = {**language, **self._headers, **identity_headers}
+        content, parts = None, None
+        if outgoing.uploads is not None:
+            parts = _multipart(outgoing.fields or {}, outgoing.uploads)
+        elif outgoing.fields is not None:
+            headers["content-type"] = "application/json"
+            content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
+        return httpx.Request(
+            outgoing.method,
+            self._settings.base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""),
+            headers=headers,
+            content=content,
+            files=parts,
+            # No read timeout: the transport would set a timer for every chunk of a stream.
+            extensions={"timeout": {"connect": self._settings.timeouts.connect}},
+        )
+
+    async def _read(self, outgoing: Outgoing, response: httpx.Response) -> bytes:
+        body = bytearray()
+        limit = ceiling(self._settings.limits.turn_bytes)
+        async for chunk in chunks_of(response):
+            body += chunk
+            if len(body) > limit:
+                cause = f"AGO's reply to {outgoing} is over {limit} bytes. Raise Limits.turn_bytes if that is expected."
+                raise Failure("upstream_error", cause=cause)
+        return bytes(body)
+
+    def _aiohttp_transport(self) -> httpx.AsyncBaseTransport:
+        # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
+        limits = httpx.Limits(max_connections=None)
+        url = httpx.URL(self._settings.base_url)
+        direct = url.host in _LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode())
+        proxy = None if direct else urllib.request.getproxies().get(url.scheme)
+        return AiohttpTransport(
+            limits=limits, proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
+        )
+
+
+def chunks_of(response: httpx.Response) -> AsyncIterable[bytes]:
+    """The body as it arrives. httpx's decoding layers cost time per chunk, so only a compressed body takes them."""
+    if "content-encoding" in response.headers or not isinstance(response.stream, httpx.AsyncByteStream):
+        return response.aiter_bytes()
+    return response.stream
+
+
+def _multipart(fields: Mapping[str, Any], uploads: Sequence[Upload]) -> list[Any]:
+    # Text goes in as nameless files: httpx would otherwise URL-encode a form that has no file.
+    texts = [(name, (None, value if isinstance(value, str) else json.dumps(value))) for name, value in fields.items()]
+    return [*texts, *((upload.field, (upload.name, upload.content, upload.content_type)) for upload in uploads)]
+
+
+def _media_type(response: httpx.Response) -> str:
+    return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+
+def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> Answer:
+    status = response.status_code
+    retry_after = response.headers.get("retry-after")
+    if retry_after is not None and not (retry_after.isascii() and retry_after.isprintable()):
+        retry_after = None
+    if 300 <= status < 400:
+        cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
+        raise Failure("upstream_error", cause=cause)
+    if status >= 400:
+        body = without_credentials(body, response.request)
+    try:
+        data = json.loads(body) if body else None
+    except (ValueError, RecursionError):
+        cause = (
+            f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that is not JSON. "
+            f"{_CHECK_ADDRESS}, and that no proxy answers in its place."
+        )
+        raise Failure("upstream_error", cause=cause, retry_after=retry_after) from None
+    if status in _HINTS or status >= 500:
+        logger.warning("AGO answered %s with status %d. %s", outgoing, status, _HINTS.get(status, "Check its status."))
+    return Answer(status, body, data, retry_after)
+
+
+def without_credentials(body: bytes, request: httpx.Request) -> bytes:
+    """An error from AGO may quote the credential that it refused."""
+    for name, value in request.headers.raw:
+        secret = value.rpartition(b" ")[2]
+        if len(secret) >= 16 and not name.lower().startswith((b"accept", b"content-", b"host", b"origin")):
+            body = body.replace(secret, b"[hidden]")
+    return body
+
+
+def _transport_failure(outgoing: Outgoing, error: Exception) -> Failure:
+    # The text of a library's error can hold the request's headers or a proxy's password, so only its kind is logged.
+    origin = error.__cause__ or error
+    kind = type(origin).__name__
+    if isinstance(error, httpx.ConnectTimeout):
+        cause = f"No connection to AGO within Timeouts.connect for {outgoing}. Check the firewall and HTTPS_PROXY."
+        return Failure("upstream_timeout", cause=cause)
+    if isinstance(error, TimeoutError | httpx.TimeoutException):
+        cause = f"AGO did not answer {outgoing} in time. Raise Timeouts.idle if the agent is this slow."
+        return Failure("upstream_timeout", cause=cause)
+    if isinstance(origin, aiohttp.ClientError):
+        # The aiohttp transport also says ConnectError when a connection breaks after the request has left.
+        never_sent = isinstance(origin, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError)
+    else:
+        never_sent = isinstance(error, httpx.ConnectError | httpx.ProxyError)
+    if never_sent:
+        cause = f"Could not connect to AGO for {outgoing} ({kind}). {_CHECK_ADDRESS}, then DNS, TLS and HTTPS_PROXY."
+        return Failure("upstream_unreachable", cause=cause)
+    cause = f"AGO broke off {outgoing} ({kind}). It may have arrived, so it is not sent again. Check AGO's status."
+    return Failure("upstream_error", cause=cause)
