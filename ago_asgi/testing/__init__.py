@@ -1,0 +1,7 @@
+"""A stand-in for AGO, for a host's tests and demos. It follows what AGO's SDK expects, and is not AGO."""
+
+from .fake import FakeAgo
+from .records import Prompt, Received
+from .steps import Cut, End, FunctionCall, Gate, Pause, Tool
+
+__all__ = ["Cut", "End", "FakeAgo", "FunctionCall", "Gate", "Pause", "Prompt", "Received", "Tool"]
