@@ -9,7 +9,7 @@ from typing import Never
 
 import jinja2
 from markupsafe import Markup
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 from starlette.routing import Router
 from starlette.templating import Jinja2Templates
 from starlette.types import Receive, Scope, Send
@@ -32,10 +32,8 @@ from .settings import (
     clean_public_path,
     read_environment,
 )
-from .widget.assets import asset_routes
+from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
-
-_ASSET_PATHS = ("/widget.js", "/client.js", "/static/")
 
 
 class Ago:
@@ -88,19 +86,20 @@ class Ago:
         self._routes = RouteTable(extra_routes)
         self._public_path = clean_public_path(public_path)
         self._last_prefix = "/ago"
-        self._assets = Router(asset_routes(), redirect_slashes=False, default=_not_found)
         self._gateway = Gateway(self._settings, self._routes) if is_enabled else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            # The router completes a lifespan, and `_not_found` turns a WebSocket away.
-            return await self._assets(scope, receive, send)
+            # An empty router completes a lifespan and turns a WebSocket away.
+            return await Router()(scope, receive, send)
         path = path_under_mount(scope)
-        if self._gateway is None:
-            return await _not_found(scope, receive, send)
-        if path.startswith(_ASSET_PATHS):
-            return await self._assets({**scope, "path": path, "root_path": ""}, receive, send)
-        return await self._gateway.handle(path, scope, receive, send)
+        if self._gateway is not None and not path.startswith(ASSET_PATHS):
+            return await self._gateway.handle(path, scope, receive, send)
+        try:
+            response = serve_asset(Request(scope), path) if self._gateway else error_response(Failure("not_found"))
+        except Failure as failure:
+            response = error_response(failure)
+        return await response(scope, receive, send)
 
     def install(self, templates: Jinja2Templates | jinja2.Environment) -> None:
         """Add `ago_widget(**options)` to a site's Jinja templates."""
@@ -144,13 +143,6 @@ class Ago:
             yield
         finally:
             self._gateway = previous
-
-
-async def _not_found(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "websocket":
-        await send({"type": "websocket.close", "code": 1008})
-    else:
-        await error_response(Failure("not_found"))(scope, receive, send)
 
 
 def _refuse_unknown(names: Iterable[str]) -> None:

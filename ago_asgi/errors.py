@@ -68,6 +68,12 @@ class Failure(AgoError):
             logger.log(logging.ERROR if self.status >= 500 else logging.WARNING, "%s: %s", self.code, self.cause)
 
 
+class MethodNotAllowed(Failure):
+    def __init__(self, allowed: list[str]) -> None:
+        super().__init__("method_not_allowed")
+        self.allowed = allowed
+
+
 def quoted(text: object) -> str:
     """Untrusted text as one short, escaped line for a log or an error."""
     return ascii(str(text)[:100])

@@ -8,9 +8,8 @@ from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from ..errors import Failure
+from ..errors import Failure, MethodNotAllowed
 from ..limits import Timeouts
-from .routes import MethodNotAllowed
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 

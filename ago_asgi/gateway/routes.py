@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from ..errors import ConfigurationError, Failure, quoted
+from ..errors import ConfigurationError, Failure, MethodNotAllowed, quoted
 from ..settings import string_list
 from ..upstream.client import API
 
@@ -38,12 +38,6 @@ class Route:
 
     def path(self, ids: dict[str, str]) -> str:
         return self.template.format_map({name: quote(value, safe="") for name, value in ids.items()})
-
-
-class MethodNotAllowed(Failure):
-    def __init__(self, allowed: list[str]) -> None:
-        super().__init__("method_not_allowed")
-        self.allowed = allowed
 
 
 _ROUTES = (

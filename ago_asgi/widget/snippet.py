@@ -1,0 +1,75 @@
+"""The widget's script tag. It is rendered here because the host's own templates may not autoescape."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import jinja2
+from markupsafe import Markup
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from ..errors import ConfigurationError, quoted
+from . import bundled
+
+_template = jinja2.Environment(loader=jinja2.FileSystemLoader(bundled("templates")), autoescape=True).get_template(
+    "widget.html"
+)
+_keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+# A lazily translated string is an object until it is printed.
+_Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, list | dict | bool) else str(value))]
+_Color = Literal[
+    "button", "header", "background", "font", "agentMessage", "agentMessageFont", "userMessage", "userMessageFont"
+]
+
+
+class _Page(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    path: str
+    description: _Text = ""
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: _Text | None = None
+    prompt: _Text | None = None
+    welcome: _Text | None = None
+    placeholder: _Text | None = None
+    icon: _Text | None = None
+    colors: dict[_Color, str] | None = None
+    theme: Annotated[Literal["auto", "light", "dark"], _keyword] | None = None
+    placement: Annotated[Literal["bubble", "left", "right", "inline"], _keyword] | None = None
+    agent: str | None = None
+    language: _Text | None = None
+    strings: dict[str, _Text] | None = None
+    allow_files: bool | None = None
+    image_hosts: list[str] | None = None
+    routes: list[_Page] | None = None
+    page_context: bool | None = None
+    metadata: dict[str, Any] | None = None
+    nonce: _Text | None = None
+
+
+def render_snippet(prefix: str, options: Mapping[str, object]) -> Markup:
+    given = {name: None if isinstance(value, jinja2.Undefined) else value for name, value in options.items()}
+    try:
+        checked = _Options.model_validate(given).model_dump(mode="json")
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        name = quoted(".".join(map(str, problem["loc"])))
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+            raise ConfigurationError(
+                f"The widget has no option {name}. It has {', '.join(_Options.model_fields)}."
+            ) from None
+        raise ConfigurationError(f"The widget's option {name} is wrong: {problem['msg']}.") from None
+    except ValueError:
+        raise ConfigurationError("The widget's option 'metadata' holds a value with no JSON form.") from None
+    nonce = checked.pop("nonce")
+    attributes = {
+        f"data-{name.replace('_', '-')}": value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in checked.items()
+        if value is not None
+    }
+    return Markup(_template.render(prefix=prefix, attributes={**attributes, "nonce": nonce}))
