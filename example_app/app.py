@@ -1,0 +1,40 @@
+"""The shop's ASGI app: a session, the pages, and `ago` mounted beside them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+
+from fastapi import Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.middleware.sessions import SessionMiddleware
+
+from ago_asgi.testing import FakeAgo
+
+from . import accounts, catalogue, help_pages, orders, pages, stand_in
+from .chat import ago
+from .settings import USES_STAND_IN, keys
+
+
+@asynccontextmanager
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with FakeAgo(respond=stand_in.respond).serving(ago) if USES_STAND_IN else nullcontext():
+        yield
+
+
+app = FastAPI(
+    lifespan=lifespan,
+    openapi_url=None,
+    dependencies=[Depends(pages.refuse_cross_site_forms)],
+    exception_handlers={HTTPException: pages.show_error, RequestValidationError: pages.show_invalid_input},
+)
+# Behind HTTPS, add https_only=True.
+app.add_middleware(SessionMiddleware, secret_key=keys.session_key.get_secret_value(), session_cookie="shop_session")
+
+app.mount("/ago", ago)
+ago.install(pages.templates)
+
+app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+for section in (catalogue, help_pages, accounts, orders):
+    app.include_router(section.router)
