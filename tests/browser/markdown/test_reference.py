@@ -1,0 +1,35 @@
+"""Our result beside that of `marked`, and beside our own when the text comes in pieces."""
+
+from random import Random
+
+from .documents import CORPUS, answer, cut, noise
+
+
+def test_corpus_is_drawn_like_the_reference(page):
+    assert page.evaluate("texts => disagreements(texts)", CORPUS) == []
+
+
+def test_generated_answers_are_drawn_like_the_reference(page):
+    answers = [answer(Random(seed)) for seed in range(300)]
+
+    assert page.evaluate("texts => disagreements(texts)", answers) == []
+
+
+def test_comparison_notices_a_difference(page):
+    assert len(page.evaluate("disagreements(['~one tilde~'])")) == 1
+
+
+def test_random_cuts_change_nothing(page):
+    random = Random(1)
+    texts = [*CORPUS * 3, *(answer(Random(seed)) for seed in range(100)), *(noise(random) for _ in range(1000))]
+    # One string crosses into the browser far faster than nested lists do.
+    joined = "\1".join("\0".join(cut(random, text)) for text in texts)
+
+    assert page.evaluate(r"all => changedByCutting(all.split('\x01').map(text => text.split('\0')))", joined) == []
+
+
+def test_cutting_at_every_code_unit_changes_nothing(page):
+    random = Random(2)
+    texts = [*CORPUS, *(noise(random) for _ in range(1500))]
+
+    assert page.evaluate("texts => changedByCutting(texts.map(text => text.split('')))", texts) == []
