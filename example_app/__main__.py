@@ -10,6 +10,13 @@ from pydantic import ValidationError
 from ago_asgi import ConfigurationError
 
 
+class Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        for listener in sockets or []:
+            print(f"The shop is at http://127.0.0.1:{listener.getsockname()[1]} (Ctrl+C stops it)", flush=True)
+
+
 def main() -> None:
     try:
         from .app import app
@@ -22,8 +29,7 @@ def main() -> None:
     except (OSError, OverflowError, ValueError) as error:
         sys.exit(f"The shop cannot listen on port {port}: {error}. Choose another, as in PORT=8080.")
 
-    print(f"The shop is at http://127.0.0.1:{listener.getsockname()[1]} (Ctrl+C stops it)", flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ install_python_group() {
     fi
     echo "Installing the Python packages of the $1 group into .venv"
     # Dependency groups arrived in pip 25.1.
-    .venv/bin/python -m pip install --quiet "pip>=25.1"
-    .venv/bin/python -m pip install --quiet --editable . --group "$1"
+    .venv/bin/python -m pip install -qq "pip>=25.1"
+    .venv/bin/python -m pip install -qq --editable . --group "$1"
     cp pyproject.toml "$stamp"
 }
 
