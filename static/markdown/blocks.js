@@ -1,8 +1,10 @@
 // Block structure, line by line. A line is drawn once its beginning shows what it is, and never read again.
 
-import { Code, Paragraph, Table, add, readAlignments } from "./leaves.js";
+import { Inline, TextWriter, add } from "./inline.js";
 
+// These bounds keep the cost linear for any input.
 const MAX_DEPTH = 32;
+const MAX_COLUMNS = 64;
 const MAX_PREFIX_LENGTH = 200;
 // Markers alone so far, or a line that is drawn whole: a heading, a fence, a table's header.
 const UNDECIDED =
@@ -63,7 +65,7 @@ export class Blocks {
     this.#readLeaf(line, depth);
   }
 
-  /** A line of dashes can make a heading or a table of what is above it. @param {Paragraph} above @param {string} text */
+  /** Dashes can make a heading or a table of the text above. @param {Paragraph} above @param {string} text */
   #underline(above, text) {
     const depth = this.#containers.length;
     if (/^(=+|-+)[ \t]*$/.test(text)) {
@@ -128,7 +130,7 @@ export class Blocks {
     }
   }
 
-  /** @param {HTMLElement} element @param {string} text @param {string} [task] */
+  /** @param {Element} element @param {string} text @param {string} [task] */
   #addParagraph(element, text, task) {
     this.#leaf = new Paragraph(element, this.#options.imageHosts, task);
     this.#leaf.addLine(text);
@@ -214,4 +216,134 @@ class Line {
     this.skip(indent);
     return true;
   }
+}
+
+class Paragraph {
+  lastLine = "";
+  #earlier = "";
+  #held = false;
+  #imageHosts;
+  #body;
+  #inline;
+
+  /** @param {Element} element @param {string[]} [imageHosts] @param {string} [task] */
+  constructor(element, imageHosts, task) {
+    this.element = element;
+    this.#imageHosts = imageHosts;
+    this.#body = element;
+    if (task) {
+      const label = add(element, "label");
+      Object.assign(add(label, "input"), { type: "checkbox", disabled: true, defaultChecked: task !== " " });
+      label.append(" ");
+      this.#body = add(label, "span");
+    }
+    this.#inline = new Inline(this.#body, imageHosts);
+  }
+
+  /** @param {string} text */
+  addLine(text) {
+    if (this.#held) this.#inline.write(this.lastLine);
+    this.#earlier += this.lastLine;
+    this.lastLine = this.#earlier ? `\n${text}` : text;
+    // This is probably a table's header: the next line will tell.
+    this.#held = text[0] === "|";
+    if (!this.#held) this.#inline.write(this.lastLine);
+  }
+
+  /** @param {string} text */
+  write(text) {
+    this.lastLine += text;
+    if (!this.#held) this.#inline.write(text);
+  }
+
+  dropLastLine() {
+    if (!this.#held) {
+      this.#body.replaceChildren();
+      this.#inline = new Inline(this.#body, this.#imageHosts);
+      this.#inline.write(this.#earlier);
+    }
+    this.#held = false;
+    if (!this.#earlier) this.element.remove();
+  }
+
+  close() {
+    this.#inline.write(this.#held ? this.lastLine : "", true);
+  }
+}
+
+class Code {
+  #text;
+  #gap = "";
+
+  /** @param {HTMLElement} pre @param {string} fence Empty for an indented block. @param {number} indent */
+  constructor(pre, fence, indent, language = "") {
+    this.fence = fence;
+    this.indent = indent;
+    pre.tabIndex = 0;
+    const code = add(pre, "code");
+    if (language) code.className = `language-${language}`;
+    this.#text = new TextWriter(code);
+  }
+
+  /** @param {string} text */
+  addLine(text) {
+    // Blank lines belong to an indented block only if more code follows.
+    if (!this.fence && !/[^ \t]/.test(text)) this.#gap += `${text}\n`;
+    else {
+      this.write(this.#gap + text);
+      this.#gap = "\n";
+    }
+  }
+
+  /** @param {string} text */
+  write(text) {
+    this.#text.add(text);
+    this.#text.show();
+  }
+}
+
+class Table {
+  #table;
+  #alignments;
+  #imageHosts;
+
+  /** @param {Element} scroller @param {string} header @param {string[]} alignments @param {string[]} [imageHosts] */
+  constructor(scroller, header, alignments, imageHosts) {
+    Object.assign(scroller, { className: "table-scroll", tabIndex: 0 });
+    this.#table = add(scroller, "table");
+    this.#alignments = alignments;
+    this.#imageHosts = imageHosts;
+    this.#addRow(add(this.#table, "thead"), header, "th");
+  }
+
+  /** @param {string} text */
+  addLine(text) {
+    this.#addRow(this.#table.tBodies[0] ?? add(this.#table, "tbody"), text, "td");
+  }
+
+  /** @param {Element} section @param {string} text @param {"th" | "td"} tag */
+  #addRow(section, text, tag) {
+    const row = add(section, "tr");
+    const cells = splitRow(text);
+    for (const [index, alignment] of this.#alignments.entries()) {
+      // An empty header would name nothing to a screen reader.
+      const cell = add(row, cells[index] ? tag : "td");
+      if (alignment) cell.setAttribute("align", alignment);
+      new Inline(cell, this.#imageHosts).write(cells[index] ?? "", true);
+    }
+  }
+}
+
+/** Each column's alignment, if `rule` makes a table of `header`. @param {string} header @param {string} rule */
+function readAlignments(header, rule) {
+  const cells = /^[-:| \t]+$/.test(rule) ? splitRow(rule) : [];
+  if (!cells.length || cells.length > MAX_COLUMNS || !cells.every((cell) => /^:?-+:?$/.test(cell))) return null;
+  if (splitRow(header).length !== cells.length) return null;
+  return cells.map((cell) => ["", "left", "right", "center"][Number(cell[0] === ":") + 2 * Number(cell.endsWith(":"))]);
+}
+
+/** @param {string} text */
+function splitRow(text) {
+  const cells = text.trim().replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/);
+  return cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
 }

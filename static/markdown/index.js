@@ -2,7 +2,7 @@
 
 import { Blocks } from "./blocks.js";
 
-export { safeUrl } from "./links.js";
+export { safeUrl } from "./inline.js";
 
 /** @typedef {{ imageHosts?: string[], decorateCode?: (pre: HTMLPreElement) => void }} Options */
 
@@ -67,10 +67,10 @@ export class MarkdownView {
       this.#selectionKept = false;
       if (!ours || !selection || !anchorNode?.isConnected || !focusNode?.isConnected) return;
       if (selection.anchorNode === anchorNode && selection.focusNode === focusNode) return;
-      selection.setBaseAndExtent(anchorNode, within(anchorNode, anchorOffset), focusNode, within(focusNode, focusOffset));
+      selection.setBaseAndExtent(...within(anchorNode, anchorOffset), ...within(focusNode, focusOffset));
     });
   }
 }
 
-/** @param {Node} node @param {number} offset */
-const within = (node, offset) => Math.min(offset, node instanceof Text ? node.length : node.childNodes.length);
+/** @param {Node} node @param {number} offset @returns {[Node, number]} */
+const within = (node, offset) => [node, Math.min(offset, node instanceof Text ? node.length : node.childNodes.length)];

@@ -1,9 +1,6 @@
 // Emphasis, code spans and links. Each token is read once; one that more text could change waits, as a preview.
 // An opening marker is a text node, and its closing marker wraps all that follows it.
 
-import { createLink, mayLoad, safeUrl } from "./links.js";
-import { TextWriter, decode } from "./text.js";
-
 // These bounds keep the cost linear for any input.
 const MAX_TOKEN_LENGTH = 4096;
 const MAX_OPENERS = 32;
@@ -27,6 +24,7 @@ export class Inline {
   #unread = "";
   #before = " ";
   #preview = "";
+  #inCode = false;
   /** @type {Opener[]} */
   #openers = [];
 
@@ -66,7 +64,7 @@ export class Inline {
     if (marker.endsWith("[")) this.#open({ marker, left: marker.length });
     else if (marker.endsWith("\n")) {
       this.#text.seal();
-      this.#parent.append(document.createElement("br"));
+      add(this.#parent, "br");
       this.#text.add("\n");
     } else {
       const [after = ""] = source.slice(marker.length, marker.length + 2);
@@ -91,7 +89,8 @@ export class Inline {
     const [email] = source.match(EMAIL) ?? [];
     const [bracketed, address, mailbox] = source.match(AUTOLINK) ?? [];
     const label = url ?? email ?? address;
-    const href = label && safeUrl(url ? url.replace(/^www/i, "https://$&") : email || mailbox ? `mailto:${label}` : label);
+    const scheme = email || mailbox ? "mailto:" : /^www/i.test(source) ? "https://" : "";
+    const href = label && safeUrl(scheme + label);
     if (href) {
       this.#text.seal();
       this.#parent.appendChild(createLink(href)).append(label);
@@ -116,11 +115,9 @@ export class Inline {
     const code = rest.slice(0, end).replaceAll("\n", " ");
     this.#text.add(code.trim() ? code.replace(/^ ([^]*) $/, "$1") : code);
     const node = this.#text.seal();
-    this.#parent.appendChild(document.createElement("code")).append(node ?? "");
+    add(this.#parent, "code").append(node ?? "");
     return end + 2 * marker.length;
   }
-
-  #inCode = false;
 
   /** @param {string} marker @param {string} before @param {string} after */
   #readEmphasis(marker, before, after) {
@@ -166,7 +163,7 @@ export class Inline {
     this.#openers.pop();
     node.remove();
     for (const inner of link.querySelectorAll("a")) inner.replaceWith(...inner.childNodes);
-    if (href && marker === "![" && mayLoad(href, this.#imageHosts)) {
+    if (href && marker === "![" && this.#imageHosts.some((host) => isOnHost(href, host))) {
       const image = { alt: link.textContent, ...title, referrerPolicy: "no-referrer", src: href };
       link.replaceWith(Object.assign(new Image(), image));
     } else {
@@ -213,4 +210,89 @@ function trimUrl(url) {
     if (depth >= 0 && !"?!.,:;*_~'".includes(url[index])) end = index + 1;
   }
   return url.slice(0, end);
+}
+
+/** The absolute form of an address that is safe to link to, or null. @param {unknown} address */
+export function safeUrl(address) {
+  if (typeof address !== "string" || !address.trim()) return null;
+  const link = createLink(address.trim());
+  // A user name lets `https://bank.example@evil.example` pass for the bank.
+  return /^(https?|mailto|tel):$/.test(link.protocol) && !link.username && !link.password ? link.href : null;
+}
+
+/** @param {string} href @param {string} host */
+function isOnHost(href, host) {
+  const link = createLink(href);
+  const allowed = createLink(host.includes("//") ? host : `${link.protocol}//${host.trim()}`);
+  if (!/:\d/.test(host)) allowed.port = link.port;
+  return allowed.host && href.startsWith(allowed.href.replace(/\/?$/, "/"));
+}
+
+/** @param {string} href */
+function createLink(href) {
+  const link = Object.assign(document.createElement("a"), { href });
+  if (link.host && link.host !== location.host) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
+  return link;
+}
+
+/** @type {Record<string, string>} */
+const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\xa0" };
+
+/** @param {string} text */
+function decode(text) {
+  return text.replace(/\\([!-/:-@[-`{-~])|&(?:#(\d{1,7}|x[\da-f]{1,6})|(\w+));/gi, (all, escaped, number, name) => {
+    if (!number) return escaped ?? (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : all);
+    const code = Number(`0${number}`);
+    return code && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? String.fromCodePoint(code) : "\ufffd";
+  });
+}
+
+/** @template {keyof HTMLElementTagNameMap} Tag @param {Element} parent @param {Tag} tag */
+export const add = (parent, tag) => parent.appendChild(document.createElement(tag));
+
+// The browser copies a text node whenever it grows.
+const MAX_NODE_LENGTH = 2000;
+
+/** Writes at the end of an element. A preview is text that the next write may take back. */
+export class TextWriter {
+  #parent;
+  /** @type {Text | null} */
+  #node = null;
+  #preview = "";
+  #unwritten = "";
+
+  /** @param {Element} parent */
+  constructor(parent) {
+    this.#parent = parent;
+  }
+
+  /** @param {string} text */
+  add(text) {
+    this.#unwritten += text;
+  }
+
+  flush(preview = "") {
+    const text = this.#unwritten + preview;
+    // Characters that stay are not written again, so they stay selected.
+    let same = 0;
+    while (same < this.#preview.length && this.#preview[same] === text[same]) same++;
+    const stale = this.#preview.length - same;
+    if (!this.#node && text) this.#node = this.#parent.appendChild(new Text(text));
+    else if (stale || same < text.length) this.#node?.replaceData(this.#node.length - stale, stale, text.slice(same));
+    this.#preview = preview;
+    this.#unwritten = "";
+  }
+
+  show(preview = "") {
+    if (this.#unwritten && (this.#node?.length ?? 0) > MAX_NODE_LENGTH) this.seal();
+    this.flush(preview);
+  }
+
+  /** Ends the current text node, and returns it. */
+  seal() {
+    this.flush();
+    const node = this.#node;
+    this.#node = null;
+    return node;
+  }
 }

@@ -8,7 +8,7 @@ CORPUS = [
     "Windows\r\nlines\r\n\r\n- and\r\n- lists\rtoo",
     "Trailing backslash\\",
     r"\*not\* \_emphasis\_ \# \[x\](y) \`z\` \\ \a C:\Users",
-    "AT&T &amp; &lt;b&gt; &copy; &#233; &#x1F600; &#0; &nope; &constructor; a & b",
+    "AT&T &amp; &lt;b&gt; &quot; &#233; &#x1F600; &#0; &nope; &constructor; a & b",
     "1 2 3 4 5, 3.14 and -5 + 2 = -3",
     "日本語の**太字**と`コード`。😀 *😀* **é**è",
     # Emphasis
