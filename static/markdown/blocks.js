@@ -141,7 +141,8 @@ export class Blocks {
     const heading = this.#add(depth, /** @type {"h1"} */ (`h${level}`));
     // Agents start at any level and skip some. A screen reader gets an outline without gaps.
     this.#outline = [...this.#outline.filter((outer) => outer < level), level];
-    if (level > this.#outline.length + 1) heading.setAttribute("aria-level", String(this.#outline.length + 1));
+    const spoken = this.#outline.length + Number(this.#outline[0] > 1);
+    if (spoken < level) heading.setAttribute("aria-level", String(spoken));
     return heading;
   }
 

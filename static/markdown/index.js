@@ -61,16 +61,21 @@ export class MarkdownView {
     const root = /** @type {Document} */ (this.#container.getRootNode());
     // Only Chromium hides a shadow root's selection from the window, and gives the root a method for it.
     const selection = this.#source ? (root.getSelection?.() ?? getSelection()) : null;
-    const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = selection ?? {};
-    const ours = [anchorNode, focusNode].some((node) => node instanceof Text && this.#container.contains(node));
+    const before = selection && endsOf(selection);
+    const ours = before?.some((end) => end instanceof Text && this.#container.contains(end));
     queueMicrotask(() => {
       this.#selectionKept = false;
-      if (!ours || !selection || !anchorNode?.isConnected || !focusNode?.isConnected) return;
-      if (selection.anchorNode === anchorNode && selection.focusNode === focusNode) return;
-      selection.setBaseAndExtent(...within(anchorNode, anchorOffset), ...within(focusNode, focusOffset));
+      if (!ours || !before || endsOf(selection).every((end, index) => end === before[index])) return;
+      const [anchor, from, focus, to] = before;
+      if (exists(anchor, from) && exists(focus, to)) selection.setBaseAndExtent(anchor, from, focus, to);
     });
   }
 }
 
-/** @param {Node} node @param {number} offset @returns {[Node, number]} */
-const within = (node, offset) => [node, Math.min(offset, node instanceof Text ? node.length : node.childNodes.length)];
+/** @param {Selection} selection */
+const endsOf = ({ anchorNode, anchorOffset, focusNode, focusOffset }) =>
+  /** @type {const} */ ([anchorNode, anchorOffset, focusNode, focusOffset]);
+
+/** @param {Node | null} node @param {number} offset @returns {node is Node} */
+const exists = (node, offset) =>
+  !!node?.isConnected && offset <= (node instanceof Text ? node : node.childNodes).length;

@@ -225,7 +225,7 @@ function isOnHost(href, host) {
   const link = createLink(href);
   const allowed = createLink(host.includes("//") ? host : `${link.protocol}//${host.trim()}`);
   if (!/:\d/.test(host)) allowed.port = link.port;
-  return allowed.host && href.startsWith(allowed.href.replace(/\/?$/, "/"));
+  return /^http/.test(href) && allowed.host && href.startsWith(allowed.href.replace(/\/?$/, "/"));
 }
 
 /** @param {string} href */

@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from .documents import CORPUS, answer, cut, noise
 
 
@@ -33,3 +35,21 @@ def test_cutting_at_every_code_unit_changes_nothing(page):
     texts = [*CORPUS, *(noise(random) for _ in range(1500))]
 
     assert page.evaluate("texts => changedByCutting(texts.map(text => text.split('')))", texts) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        ("~5 to ~6 or ~this~", "<p>~5 to ~6 or ~this~</p>"),
+        ("[a][1]\n\n[1]: /x", "<p>[a][1]</p><p>[1]: /x</p>"),
+        ("- a\n- b", "<ul><li><p>a</p></li><li><p>b</p></li></ul>"),
+        ("&copy; &#169;", "<p>&amp;copy; ©</p>"),
+        ("*a [b* c](/x)", "<p><em>a [b</em> c](/x)</p>"),
+        ("#\n#### a\n##### b", '<h4 aria-level="2">a</h4><h5 aria-level="3">b</h5>'),
+        ("www.a.fr。", '<p><a href="https://www.a.fr/" target="_blank" rel="noopener noreferrer">www.a.fr</a>。</p>'),
+        pytest.param(f"`{'a' * 4096}`", f"<p>`{'a' * 4096}`</p>", id="long code span"),
+        pytest.param(f"{'|a' * 65}\n{'|-' * 65}", f"<p>{'|a' * 65}<br />\n{'|-' * 65}</p>", id="wide table"),
+    ],
+)
+def test_documented_differences_hold(page, text, drawn):
+    assert page.evaluate("text => markup(render([...text]))", text) == drawn
