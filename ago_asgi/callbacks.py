@@ -8,10 +8,20 @@ from typing import TypeAlias, TypeVar
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from .errors import AgoError, Failure
+from .errors import AgoError, ConfigurationError, Failure
 
 T = TypeVar("T")
 MaybeAwaitable: TypeAlias = T | Awaitable[T]
+
+
+def require_parameters(name: str, callback: Callable[..., object], *parameters: str) -> None:
+    """Refuse at start-up a callback that would fail on its first request."""
+    try:
+        inspect.signature(callback).bind(*parameters)
+    except TypeError:
+        raise ConfigurationError(f"{name} must be a function that takes ({', '.join(parameters)}).") from None
+    except ValueError:
+        pass  # Some built-in callables have no signature to check.
 
 
 async def call(callback: Callable[..., MaybeAwaitable[T]], *arguments: object) -> T:

@@ -31,7 +31,7 @@ def from_dependency(
     sign_outs = tuple(signed_out) if isinstance(signed_out, Iterable) else (signed_out,)
     if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in sign_outs):
         raise ConfigurationError("signed_out must list exception classes, such as (NotSignedIn,).")
-    routes: dict[object, APIRoute] = {}
+    routes: dict[tuple[object, str], APIRoute] = {}
 
     async def endpoint(request: Request, identity: Any = Depends(dependency)) -> Response:
         request.scope[_RESULT].identity = identity
@@ -39,15 +39,17 @@ def from_dependency(
 
     async def identify(request: Request) -> Identity | None:
         host = request.scope.get("app")
-        if host not in routes:
+        # FastAPI would look for the parameters of a mount such as "/{shop}/ago" in the query unless the path has them.
+        path = "/" + "/".join(f"{{{name}}}" for name in request.path_params)
+        if (host, path) not in routes:
             provider = host if hasattr(host, "dependency_overrides") else None
-            routes[host] = APIRoute("/", endpoint, dependency_overrides_provider=provider)
+            routes[host, path] = APIRoute(path, endpoint, dependency_overrides_provider=provider)
         result = SimpleNamespace()
         request.scope.setdefault("state", {})
         # Without the host's exception handlers, which would turn a refusal into a page or a redirect.
         scope = {**request.scope, _RESULT: result, "starlette.exception_handlers": ({}, {})}
         try:
-            await AsyncExitStackMiddleware(routes[host].app)(scope, _no_body, _discard)
+            await AsyncExitStackMiddleware(routes[host, path].app)(scope, _no_body, _discard)
         except sign_outs:
             raise Failure("sign_in_required") from None
         except RequestValidationError as error:

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic_core import to_jsonable_python
 from starlette.requests import Request
 
-from .callbacks import MaybeAwaitable
+from .callbacks import MaybeAwaitable, require_parameters
 from .errors import ConfigurationError, Failure
 from .headers import clean_header_value, clean_headers, clean_text
 
@@ -96,6 +96,8 @@ def from_session(
         raise ConfigurationError('from_session takes the names of session keys, such as id="user_id", email="email".')
     if not (callable(jwt) or isinstance(jwt, str | None)):
         raise ConfigurationError("from_session's jwt is a session key, or a function from an Identity to a token.")
+    if callable(jwt):
+        require_parameters("from_session's jwt", jwt, "identity")
 
     async def identify(request: Request) -> Identity | None:
         if "session" not in request.scope:

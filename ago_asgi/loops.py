@@ -4,8 +4,9 @@ A mounted app gets no lifespan events, and a host's tests run one app on many lo
 """
 
 import asyncio
+import weakref
 from collections.abc import AsyncGenerator, Callable
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
 
 class Closable(Protocol):
@@ -13,19 +14,22 @@ class Closable(Protocol):
 
 
 Resource = TypeVar("Resource", bound=Closable)
+_Held: TypeAlias = dict[asyncio.AbstractEventLoop, tuple[Resource, AsyncGenerator[None, None]]]
 
 
 class PerLoop(Generic[Resource]):
     def __init__(self, create: Callable[[], Resource]) -> None:
         self._create = create
-        self._held: dict[asyncio.AbstractEventLoop, tuple[Resource, AsyncGenerator[None, None]]] = {}
+        self._held: _Held[Resource] = {}
+        # Keeps the pools out of their owner's garbage, so that each is closed on its loop and not just collected.
+        weakref.finalize(self, self._held.clear).atexit = False
 
     async def get(self) -> Resource:
         loop = asyncio.get_running_loop()
         if held := self._held.get(loop):
             return held[0]
         resource = self._create()
-        keeper = self._keep(loop, resource)
+        keeper = _keep(self._held, loop, resource)
         self._held[loop] = resource, keeper
         await anext(keeper)
         return resource
@@ -34,10 +38,13 @@ class PerLoop(Generic[Resource]):
         if held := self._held.get(asyncio.get_running_loop()):
             await held[1].aclose()
 
-    async def _keep(self, loop: asyncio.AbstractEventLoop, resource: Resource) -> AsyncGenerator[None, None]:
-        # asyncio finalises unfinished generators as a loop shuts down: the one hook that needs no task.
-        try:
-            yield
-        finally:
-            del self._held[loop]
-            await resource.aclose()
+
+async def _keep(
+    held: _Held[Resource], loop: asyncio.AbstractEventLoop, resource: Resource
+) -> AsyncGenerator[None, None]:
+    # asyncio finalises a generator that is dropped, or unfinished as its loop shuts down: a hook that needs no task.
+    try:
+        yield
+    finally:
+        held.pop(loop, None)
+        await resource.aclose()

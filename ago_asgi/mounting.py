@@ -34,6 +34,10 @@ def _mount_paths(app: object, node: object) -> Iterator[str]:
     elif isinstance(node, Mount):
         prefix = node.path_format.removesuffix("/{path}")
         yield from (prefix + rest for rest in _mount_paths(app, node.app))
+    elif hasattr(node, "effective_route_contexts"):
+        # A router that FastAPI has included: its mounts, with the prefix of the inclusion.
+        for context in node.effective_route_contexts():
+            yield from _mount_paths(app, context.starlette_route)
     elif hasattr(node, "routes") and not isinstance(node, Host):
         for route in node.routes:
             yield from _mount_paths(app, route)

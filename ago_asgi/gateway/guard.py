@@ -57,5 +57,11 @@ async def identify_visitor(request: Request, settings: Settings, visitors: Visit
 
 
 async def authorize(request: Request, settings: Settings, visitor: Visitor, action: Action) -> None:
-    if settings.authorize and not await call_guard("authorize", settings.authorize, request, visitor.identity, action):
+    if settings.authorize is None:
+        return
+    verdict: object = await call_guard("authorize", settings.authorize, request, visitor.identity, action)
+    if not verdict:
         raise Failure("forbidden")
+    # A redirect or an exception that was returned, not raised, is truthy too.
+    if verdict is not True:
+        raise Failure("identity_error", cause=f"authorize returned a {type(verdict).__name__}. Return True or False.")

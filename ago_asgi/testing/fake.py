@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
+from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
@@ -19,7 +20,7 @@ from .records import Prompt, Received, record
 from .steps import Gate, Responder, Step
 from .tenant import Tenant
 from .turn import Script
-from .wire import Refusal
+from .wire import Refusal, to_json
 
 
 def _echo(prompt: Prompt) -> Step:
@@ -118,8 +119,8 @@ class FakeAgo:
     async def _answer(self, request: Request) -> ASGIApp:
         try:
             received = await record(request, path_under_mount(request.scope))
-        except ValueError:
-            raise Refusal(400, "invalid_json", "The body is not valid JSON.") from None
+        except (ValueError, MultiPartException):
+            raise Refusal(400, "invalid_body", "The body is neither a JSON object nor a valid upload.") from None
         self.requests.append(received)
         if self._faults:
             gate, response = self._faults.popleft()
@@ -127,4 +128,4 @@ class FakeAgo:
                 await gate._hold()
             return response
         reply = self._tenant.answer(received)
-        return JSONResponse(reply) if isinstance(reply, dict) else reply
+        return Response(to_json(reply), media_type="application/json") if isinstance(reply, dict) else reply

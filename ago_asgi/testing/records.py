@@ -56,4 +56,6 @@ async def record(request: Request, path: str) -> Received:
                     body[name] = json.loads(value) if name in _JSON_TEXT_FIELDS else value
     elif raw := await request.body():
         body = json.loads(raw)
+        if not isinstance(body, dict):
+            raise ValueError("The body is not an object.")
     return Received(request.method, path, dict(request.query_params), request.headers, body, files)

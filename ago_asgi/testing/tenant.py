@@ -136,8 +136,11 @@ class Tenant:
         visitor = self._visitor(request)
         own = [conversation.summary() for conversation in self.conversations.values() if conversation.owner == visitor]
         own.sort(key=lambda summary: summary["last_message_at"], reverse=True)
-        size = min(int(request.query.get("page_size", 50)), 100)
-        end = int(request.query.get("page", 1)) * size
+        page, page_size = request.query.get("page", "1"), request.query.get("page_size", "50")
+        if not (page.isdecimal() and page_size.isdecimal()):
+            raise Refusal(422, "validation_error", "page and page_size must be whole numbers.")
+        size = min(int(page_size), 100)
+        end = int(page) * size
         return {"data": own[end - size : end], "has_more": end < len(own), "total": len(own)}
 
     def _live(self, request: Received, id: str) -> Reply:

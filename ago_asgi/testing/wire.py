@@ -12,6 +12,11 @@ from .steps import Cut, End
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache"), (b"x-accel-buffering", b"no")]
 
 
+def to_json(value: dict[str, Any]) -> bytes:
+    # Half a surrogate pair has no UTF-8 form, and Python's escape for it is also JSON's.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+
+
 class Refusal(Exception):
     def __init__(self, status: int, code: str, message: str) -> None:
         kind = {403: "permission_error"}.get(status, "invalid_request_error")
@@ -29,7 +34,7 @@ class Stream:
     def write(self, item: dict[str, Any] | bytes | Cut | End) -> None:
         if self.open:
             self.open = not isinstance(item, Cut | End)
-            chunk = f"data: {json.dumps(item, ensure_ascii=False)}\n\n".encode() if isinstance(item, dict) else item
+            chunk = b"data: %b\n\n" % to_json(item) if isinstance(item, dict) else item
             self._loop.call_soon_threadsafe(self._queue.put_nowait, chunk)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

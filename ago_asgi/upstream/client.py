@@ -8,6 +8,7 @@ import asyncio
 import json
 import urllib.request
 from collections.abc import AsyncIterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
@@ -140,12 +141,23 @@ class Upstream:
     def _aiohttp_transport(self) -> httpx.AsyncBaseTransport:
         # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
         limits = httpx.Limits(max_connections=None)
-        url = httpx.URL(self._settings.base_url)
-        direct = url.host in _LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode())
-        proxy = None if direct else urllib.request.getproxies().get(url.scheme)
-        return AiohttpTransport(
-            limits=limits, proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
-        )
+        try:
+            return AiohttpTransport(limits=limits, proxy=_proxy_for(httpx.URL(self._settings.base_url)))
+        except OSError as error:
+            cause = f"Could not load the trusted certificates ({type(error).__name__}). Check SSL_CERT_FILE."
+            raise Failure("upstream_unreachable", cause=cause) from None
+
+
+def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
+    address = urllib.request.getproxies().get(url.scheme, "").strip()
+    if not address or url.host in _LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    with suppress(httpx.InvalidURL, ValueError):
+        proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
+        if proxy.url.scheme in ("http", "https"):
+            return proxy
+    cause = f"{url.scheme.upper()}_PROXY must look like http://proxy.example:3128. Fix it, or list AGO in NO_PROXY."
+    raise Failure("upstream_unreachable", cause=cause)
 
 
 def chunks_of(response: httpx.Response) -> AsyncIterable[bytes]:
