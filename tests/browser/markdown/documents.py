@@ -32,6 +32,7 @@ CORPUS = [
     "[outer [inner](/in) text](/out)",
     "[https://example.com/a](https://example.com/b) **[bold link](/x)**",
     "See https://example.com/a_b_c, (https://example.com/x) and https://example.com/A_(b).",
+    "Not www.) nor www... nor a@b nor http: alone",
     "**https://example.com** <https://example.com/a> <a@example.com> first_last+x@mail.example.com.",
     '![A *cat*](/images/cat "Cat") [![badge](/images/b)](/x) Hello! [not image](/y)',
     # Headings and rules

@@ -1,0 +1,26 @@
+"""Our widget beside the vendor's `mountChatWidget` (`@useago/sdk` 1.9.0), in one run of Chromium.
+
+    .venv/bin/python -m benchmarks.widget
+
+Each target is printed as met or missed, and a miss makes the exit status 1. Both widgets talk to
+the same mount, with `FakeAgo` behind it, and each measurement has a fresh browser profile.
+
+Bytes
+    What Chromium reports as received, response headers included, for everything but the host's own
+    page. Our mount has no middleware around it; the vendor's files are gzipped for it. "Open" adds
+    the panel, the API calls and the event stream of a one-sentence answer. A KB is 1,000 bytes.
+
+Main thread
+    The page's main thread, from a Chromium trace that runs from pressing Enter until half a
+    second after the last word shows. So reading the stream, script, style, layout, paint and garbage
+    collection all count. Times are the thread's CPU time, which other programs hardly disturb; the
+    longest task's wall time is printed too. A token is a word or a piece of table syntax, in a frame
+    of its own. Tokens leave at a fixed rate (`--rate`), whether or not the page keeps up. Growth
+    compares 50,000 tokens with 5,000. A run fails unless the page ends up with the last word and
+    with every bold word or row.
+
+Markdown alone
+    The renderer's CPU time, without layout, for hostile text in pieces of 20 characters: the best of
+    three runs at 200,000 characters over the same at 20,000. Linear cost gives 10 and quadratic 100;
+    the limit of 25 leaves room for garbage collection.
+"""
