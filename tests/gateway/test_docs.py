@@ -1,0 +1,159 @@
+"""The docs' examples run as they are printed, and their tables name everything that the code has."""
+
+import asyncio
+import re
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import jwt
+import pytest
+from fastapi import FastAPI, Request
+from starlette.authentication import AuthCredentials
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.responses import JSONResponse
+
+from ago_asgi import Ago, from_session
+from ago_asgi.testing import FakeAgo
+from tests.support.site import SECRET, host_app
+from tests.support.visitor import API, error_of
+
+DOCS = Path(__file__).parents[2] / "docs"
+CHAT_KEY, API_KEY = "c" * 32, "a" * 32
+ANN = SimpleNamespace(id=42, email="ann@example.com", is_authenticated=True)
+
+
+def section(page, heading):
+    return re.search(rf"^#+ {re.escape(heading)}\n(.*?)(?=^## |\Z)", (DOCS / page).read_text(), re.S | re.M)[1]
+
+
+def run_example(page, heading, **names):
+    exec(re.search(r"```python\n(.*?)```", section(page, heading), re.S)[1], names)
+    return names
+
+
+@pytest.fixture
+def app(fake, monkeypatch):
+    settings = {"AGO_BASE_URL": fake.base_url, "AGO_SECRET": SECRET, "SESSION_SECRET": SECRET}
+    for name, value in {**settings, "CHAT_JWT_KEY": CHAT_KEY, "API_JWT_KEY": API_KEY}.items():
+        monkeypatch.setenv(name, value)
+    app = FastAPI()
+
+    @app.post("/sign-in")
+    async def sign_in(request: Request):
+        request.session.update(await request.json())
+
+    return app
+
+
+@pytest.fixture
+def follow(app, host, visit):
+    """Follow a recipe, and return a visitor who has just been refused for not being signed in."""
+
+    def follow_recipe(heading, **names):
+        mint_token = run_example("identity.md", "Minting a JWT")["mint_token"]
+        run_example("identity.md", heading, app=app, mint_token=mint_token, **names)
+        visitor = visit(host(app))
+        assert error_of(visitor.get(f"{API}/config")) == (401, "sign_in_required")
+        return visitor
+
+    return follow_recipe
+
+
+def assert_chats_as_ann(visitor, fake):
+    visitor.ask()
+    headers = fake.last_request.headers
+    claims = jwt.decode(headers["authorization"].removeprefix("Bearer "), CHAT_KEY, algorithms=["HS256"])
+    assert (claims["sub"], claims["email"], headers["x-user-email"]) == ("42", ANN.email, ANN.email)
+    assert claims["exp"] <= time.time() + 300
+
+
+def test_the_session_recipe_sends_a_minted_jwt(follow, fake):
+    visitor = follow("A session")
+
+    visitor.post("/sign-in", json={"user": {"id": 42, "email": ANN.email}})
+
+    assert_chats_as_ann(visitor, fake)
+
+
+def test_the_authentication_middleware_recipe_works(follow, fake):
+    async def authenticate(connection):
+        return (AuthCredentials(), ANN) if connection.cookies.get("login") else None
+
+    visitor = follow("Starlette's AuthenticationMiddleware", backend=SimpleNamespace(authenticate=authenticate))
+    visitor.cookies["login"] = "ann"
+
+    assert_chats_as_ann(visitor, fake)
+
+
+def test_the_dependency_recipe_works(follow, fake):
+    def current_user(request: Request):
+        if "login" not in request.cookies:
+            raise LookupError
+        return ANN
+
+    visitor = follow("A FastAPI dependency", User=SimpleNamespace, current_user=current_user, NotSignedIn=LookupError)
+    visitor.cookies["login"] = "ann"
+
+    assert_chats_as_ann(visitor, fake)
+
+
+def test_the_bearer_recipe_accepts_only_a_valid_token(follow, fake):
+    visitor = follow("A bearer token")
+    claims = {"sub": "42", "email": ANN.email, "exp": time.time() + 600}
+
+    for token in (jwt.encode({**claims, "exp": 1}, API_KEY), jwt.encode(claims, "w" * 32), "nonsense"):
+        refused = visitor.get(f"{API}/config", headers={"Authorization": f"Bearer {token}"})
+        assert error_of(refused) == (401, "sign_in_required")
+    visitor.headers["Authorization"] = f"Bearer {jwt.encode(claims, API_KEY)}"
+
+    assert_chats_as_ann(visitor, fake)
+
+
+def test_the_oidc_recipe_refreshes_once_and_signs_out_when_the_grant_is_revoked(app, follow, fake, monkeypatch):
+    stored = {"id": "l1", "subject": "42", "email": ANN.email, "refresh_token": "first", "expires_at": 0}
+    unused_grants, lock = {"first"}, asyncio.Lock()
+
+    async def get(login_id):
+        return SimpleNamespace(**stored) if login_id == "l1" else None
+
+    async def save(login):
+        stored.update(vars(login))
+
+    @app.post("/token")
+    async def provider(request: Request):
+        grant = (await request.form())["refresh_token"]
+        if grant not in unused_grants:
+            return JSONResponse({"error": "invalid_grant"}, 400)
+        unused_grants.remove(grant)
+        return {"access_token": "fresh", "refresh_token": "second", "expires_in": 3600}
+
+    app.add_middleware(SessionMiddleware, secret_key=SECRET)
+    visitor = follow("An OIDC session with refresh", logins=SimpleNamespace(get=get, save=save, lock=lambda _: lock))
+    provider_settings = {"TOKEN_URL": str(visitor.base_url.join("/token")), "CLIENT_ID": "shop", "CLIENT_SECRET": "s"}
+    for name, value in provider_settings.items():
+        monkeypatch.setenv(f"OIDC_{name}", value)
+    monkeypatch.setenv("no_proxy", "*")
+    visitor.post("/sign-in", json={"login_id": "l1"})
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(visitor.get, [f"{API}/config"] * 3))
+
+    assert [request.headers["authorization"] for request in fake.requests] == ["Bearer fresh"] * 3
+    assert stored["refresh_token"] == "second"
+    stored["expires_at"] = 0
+    assert error_of(visitor.get(f"{API}/config")) == (401, "sign_in_required")
+
+
+@pytest.mark.parametrize("name", ["test_ago_learns_who_is_signed_in", "test_an_outage_is_reported"])
+def test_the_testing_pages_tests_pass(monkeypatch, name):
+    monkeypatch.setenv("AGO_ENABLED", "false")
+    ago = Ago(identify=from_session())
+    monkeypatch.setitem(sys.modules, "myshop", SimpleNamespace(ago=ago, app=host_app(ago)))
+
+    with FakeAgo().serving(ago) as fake:
+        run_example("testing.md", "A first test")[name](fake)
+
+    assert len(fake.requests) == 1
