@@ -160,4 +160,54 @@
  * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
  */
 
+/**
+ * @typedef {object} SendOptions
+ * @property {string} [conversationId]
+ * @property {string} [agentId]
+ * @property {File[]} [files]
+ * @property {boolean} [hidden]
+ * @property {"pause" | "placeholder"} [clientFunctionsMode]
+ */
+
+/**
+ * @typedef {object} Config
+ * @property {() => HeadersInit | undefined | Promise<HeadersInit | undefined>} [getHeaders]
+ * @property {string} [agent]
+ * @property {string} [defaultAgentId]
+ * @property {Record<string, unknown>} [metadata]
+ * @property {"pause" | "placeholder"} [clientFunctionsMode]
+ * @property {(invocation: Invocation) => boolean} [approvalPolicy]
+ * @property {number} [maxFunctionResultBytes]
+ */
+
+/** @typedef {{ invocationId: string, functionName: string, arguments: Record<string, any>, conversationId: string }} Invocation */
+
+/**
+ * `leave` takes what would unload the page, and runs it once AGO has the result.
+ * @typedef {(values: Record<string, any>, call: { leave(go: () => unknown): void }) => unknown} FunctionHandler
+ */
+
+/**
+ * @typedef {object} FunctionDefinition
+ * @property {string} name
+ * @property {string} description
+ * @property {{ type: string, properties: Record<string, any>, required?: string[] }} parameters
+ * @property {FunctionHandler} handler
+ * @property {number} [maxResultBytes]
+ * @property {boolean} [requiresApproval]
+ */
+
+/** @typedef {{ name?: string, description?: string, data?: Record<string, unknown>, stable?: boolean }} ContextEntry */
+/** @typedef {() => ContextEntry | null | undefined} ContextProvider */
+
+/**
+ * @typedef {object} LazyModules
+ * @property {typeof import("./calls.js")} calls
+ * @property {typeof import("./decisions.js")} decisions
+ * @property {typeof import("./history.js")} history
+ * @property {typeof import("./live.js")} live
+ * @property {typeof import("./navigation.js")} navigation
+ * @property {typeof import("./upload.js")} upload
+ */
+
 export {};

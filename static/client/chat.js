@@ -1,0 +1,292 @@
+/** The page's one chat: its state, and all that the panel and the page can do with it. `types.js` has the contract. */
+
+import { AgoError, API, Api, load } from "./http.js";
+import { newMessage, textOf } from "./messages.js";
+import { guarded, Page } from "./page.js";
+import { store, stored, updateTab } from "./storage.js";
+import { Turn } from "./turn.js";
+import { Viewer } from "./viewer.js";
+
+/** @import { Change, Chat, ChatError, FeedbackDetails, Handoff, Message, SendOptions, ToolCall, ToolPart } from "./types.js" */
+
+/** @implements {Chat} */
+export class ChatState {
+  /** @type {Chat["phase"]} */
+  phase = "loading";
+  /** @type {Message[]} */
+  messages = [];
+  conversationId = "";
+  title = "";
+  draft = "";
+  open = Boolean(stored().open);
+  busy = false;
+  connected = true;
+  /** @type {number | null} */
+  uploaded = null;
+  /** @type {number | null} */
+  uploadBytes = null;
+  signedIn = false;
+  /** @type {Handoff | null} */
+  handoff = null;
+  /** @type {ChatError | null} */
+  error = null;
+
+  page = new Page();
+  /** @type {Api} */
+  api = new Api((error) => this.viewer.lose(error));
+  /** @type {Viewer} */
+  viewer = new Viewer(this);
+  /** The agent that this conversation belongs to. */
+  agent = "";
+  /** @type {Turn | undefined} */
+  turn;
+  /** Of two conversations opened in quick succession, the later wins. */
+  opening = Symbol();
+  /** Settles the browser function calls that wait for consent. @type {Map<string, (approved: boolean) => void>} */
+  approvals = new Map();
+  /** @type {Set<(change: Change) => void>} */
+  #listeners = new Set();
+  #conversation = new AbortController();
+  #live = false;
+  /** @type {{ text: string, options: SendOptions } | undefined} */
+  #lastSent;
+
+  /** Aborted when the visitor leaves this conversation. */
+  get signal() {
+    return this.#conversation.signal;
+  }
+
+  /** @param {(change: Change) => void} listener */
+  subscribe(listener) {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** @param {Change} change */
+  notify(change) {
+    for (const listener of this.#listeners) guarded(() => listener(change));
+  }
+
+  /** @param {Partial<ChatState>} fields @param {"state" | "reset"} [type] */
+  set(fields, type = "state") {
+    Object.assign(this, fields);
+    this.#store();
+    this.notify({ type });
+  }
+
+  /** Leaves the conversation for an empty one, or for what `fields` holds. @param {Partial<ChatState>} [fields] */
+  show(fields) {
+    this.#conversation.abort();
+    this.#conversation = new AbortController();
+    this.turn = this.#lastSent = undefined;
+    this.#live = false;
+    const empty = { messages: [], conversationId: "", title: "", handoff: null, error: null, uploaded: null };
+    this.set({ ...empty, busy: false, connected: true, agent: this.page.agent, ...fields }, "reset");
+  }
+
+  #store() {
+    if (this.phase !== "ready") return;
+    const { agent, conversationId, draft, open } = this;
+    const turn = this.busy && this.turn?.own && (this.turn.message.id || true);
+    store({ viewer: this.api.viewer, agent, conversationId, turn, draft, open });
+  }
+
+  /** @param {Message} message */
+  add(message) {
+    this.messages.push(message);
+    this.notify({ type: "message", message });
+  }
+
+  /** @param {Message} message */
+  remove(message) {
+    if (!this.messages.includes(message)) return;
+    this.messages.splice(this.messages.indexOf(message), 1);
+    this.notify({ type: "remove", message });
+  }
+
+  /** @param {Message} message @param {ToolPart} part @param {ToolCall} call */
+  updateCall(message, part, call) {
+    part.call = call;
+    if (this.messages.includes(message)) this.notify({ type: "part", message, part });
+  }
+
+  /** @param {boolean} connected */
+  setConnected(connected) {
+    if (connected === this.connected) return;
+    this.set({ connected });
+    this.page.emit("connection:status", { connected });
+  }
+
+  /** @param {any} wire */
+  setHandoff(wire) {
+    const isHeld = ["waiting", "human"].includes(wire?.state);
+    this.set({ handoff: isHeld ? { state: wire.state, agentName: wire.agent_name ?? undefined } : null });
+    if (!isHeld || this.#live) return;
+    const { signal } = this;
+    this.#live = true;
+    load("live")
+      .then((live) => live.followStaff(this, signal))
+      .catch((error) => signal.aborted || this.set({ error }))
+      .finally(() => signal.aborted || (this.#live = false));
+  }
+
+  start() {
+    return this.viewer.start();
+  }
+
+  /** @param {boolean} open */
+  setOpen(open) {
+    updateTab({ open });
+    this.set({ open });
+  }
+
+  /** @param {string} draft */
+  setDraft(draft) {
+    this.draft = draft;
+    this.#store();
+  }
+
+  newChat() {
+    if (this.api.viewer) this.show({ phase: "ready" });
+  }
+
+  /** @param {string} id */
+  openConversation(id) {
+    return this.switchTo(id).catch((error) => this.set({ error }));
+  }
+
+  /** @param {string} id */
+  async switchTo(id) {
+    await this.viewer.ready();
+    if (id !== this.conversationId || !this.busy) await (await load("history")).open(this, id, { own: true });
+  }
+
+  /** @param {number} [page] @param {number} [pageSize] */
+  async listConversations(page, pageSize) {
+    await this.viewer.ready();
+    return (await load("history")).list(this.api, page, pageSize);
+  }
+
+  /** @param {string} text @param {File[]} [files] */
+  send(text, files) {
+    return this.#sendForVisitor(text, { files });
+  }
+
+  async retry() {
+    const asked = this.messages.findLast((message) => message.role === "user");
+    const last = this.#lastSent ?? (asked && { text: textOf(asked), options: {} });
+    return last ? this.#sendForVisitor(last.text, last.options) : false;
+  }
+
+  /** @param {string} text @param {SendOptions} options */
+  async #sendForVisitor(text, options) {
+    const typed = this.draft.trim() === text.trim() ? this.draft : "";
+    if (typed) this.set({ draft: "" });
+    try {
+      await this.ask(text, options);
+      return true;
+    } catch (caught) {
+      const error = /** @type {ChatError} */ (caught);
+      // One person's words never go into another's draft.
+      const returned = error.code === "viewer_changed" || options.hidden ? "" : typed || (this.draft ? "" : text);
+      const draft = [returned, this.draft].filter(Boolean).join("\n");
+      if (error.code === "sign_in_required" && stored().viewer === this.viewer.last) updateTab({ draft, turn: false });
+      this.set({ error, draft });
+      return false;
+    }
+  }
+
+  /** Resolves with the turn once the server has taken the message. @param {string} text @param {SendOptions} options */
+  async ask(text, options) {
+    const { page } = this;
+    const { files = [], hidden } = options;
+    /** @type {Turn | undefined} */
+    let turn;
+    const question = newMessage("user", {
+      parts: text ? [{ type: "text", text }] : [],
+      attachments: files.map(({ name, type, size }) => ({ id: "", name, contentType: type, fileSize: size, isSafeImage: false })),
+    });
+    try {
+      if (this.phase !== "ready") await this.viewer.ready();
+      if (!text.trim() && !files.length) throw new AgoError("Write a message first.", "invalid_request");
+      if (this.busy) throw new AgoError("Wait for the answer, or stop it.", "turn_running");
+      if (files.reduce((sum, file) => sum + file.size, 0) > (this.uploadBytes ?? Infinity)) {
+        throw new AgoError("These files are too large.", "too_large");
+      }
+      const { conversationId } = this;
+      question.conversationId = conversationId;
+      turn = this.turn = new Turn(this, newMessage("assistant", { conversationId, status: "IN_PROGRESS" }));
+      this.#lastSent = { text, options };
+      if (!hidden) this.add(question);
+      this.add(turn.message);
+      this.set({ busy: true, error: null, uploaded: files.length ? 0 : null });
+
+      const offered = await page.describe();
+      const mode = options.clientFunctionsMode ?? page.config.clientFunctionsMode ?? "pause";
+      const body = {
+        content: text,
+        conversation_id: conversationId || undefined,
+        agent_id: options.agentId || page.agent || undefined,
+        hidden: hidden || undefined,
+        metadata: page.config.metadata ?? page.options.metadata,
+        client_functions_mode: offered.client_functions && mode === "pause" ? mode : undefined,
+        ...offered,
+      };
+      const request = files.length ? (await load("upload")).withFiles(this, body, files) : { body };
+      const response = await this.api.request(`${API}/messages`, { ...request, signal: turn.signal });
+      if (this.turn === turn && files.length) this.set({ uploaded: null });
+      turn.follow(response);
+      return turn;
+    } catch (caught) {
+      const error = /** @type {ChatError} */ (caught);
+      // A stop, or leaving the conversation, is no failure.
+      if (turn?.over && error.code === "network_error") return turn;
+      if (turn && this.turn === turn) {
+        turn.over = true;
+        this.remove(turn.message);
+        this.remove(question);
+        this.set({ busy: false, uploaded: null });
+      }
+      page.emit("message:error", { error: error.message, code: error.code, conversationId: this.conversationId });
+      throw error;
+    }
+  }
+
+  async stop() {
+    return this.busy && this.turn ? this.turn.stop() : null;
+  }
+
+  /** @param {string} callId @param {object} values */
+  async submitForm(callId, values) {
+    return (await load("decisions")).submitForm(this, callId, values);
+  }
+
+  /** @param {string} callId @param {boolean} approved */
+  async decide(callId, approved) {
+    const settle = this.approvals.get(callId);
+    return settle ? settle(approved) : (await load("decisions")).decide(this, callId, approved);
+  }
+
+  /** @param {string} messageId @param {"positive" | "negative"} rating @param {FeedbackDetails} [details] */
+  async feedback(messageId, rating, details) {
+    await (await load("decisions")).feedback(this, messageId, rating, details);
+  }
+
+  /** @param {ToolCall} call */
+  render(call) {
+    const { renderers } = this.page;
+    const renderer = renderers.get(`tool:${call.functionName ?? call.toolName}`) ?? renderers.get(`type:${call.type}`);
+    const node = guarded(() =>
+      renderer?.(call, {
+        submit: (values) => this.submitForm(call.id, values),
+        confirm: () => this.decide(call.id, true),
+        reject: () => this.decide(call.id, false),
+      }),
+    );
+    return node instanceof Node ? node : undefined;
+  }
+}
+
+// After a deploy, a page that was left open can load this file a second time, under another hash.
+const shared = /** @type {Record<symbol, ChatState>} */ (/** @type {unknown} */ (globalThis));
+export const chat = (shared[Symbol.for("ago.chat")] ??= new ChatState());

@@ -1,0 +1,73 @@
+/** The `navigateToPage` function, and the context that tells the agent which page the visitor is on. */
+
+import { AgoError } from "./http.js";
+
+/** @import { ContextProvider, FunctionDefinition, Route } from "./types.js" */
+
+/** A name after a slash or an equals sign, so that a port is not one. */
+const PLACEHOLDER = /(?<=[/=]):([A-Za-z_]\w*)/g;
+
+/** @param {Route} route */
+const placeholders = (route) => Array.from(route.path.matchAll(PLACEHOLDER), (found) => found[1]);
+
+/** @param {string} path */
+const segments = (path) => path.split("/").filter(Boolean);
+
+/** @param {Route} route */
+function isCurrent(route) {
+  const url = new URL(route.path, location.href);
+  const [wanted, here] = [segments(url.pathname), segments(location.pathname)];
+  const matches = wanted.every((segment, index) => segment.startsWith(":") || segment === here[index]);
+  return url.origin === location.origin && wanted.length === here.length && matches;
+}
+
+/** @param {string} path */
+function loadPage(path) {
+  location.assign(path);
+  return "loads-page";
+}
+
+/**
+ * @param {Route[]} routes
+ * @param {(path: string) => unknown} [navigate]
+ * @returns {{ definition: FunctionDefinition, context: ContextProvider }}
+ */
+export function navigation(routes, navigate = loadPage) {
+  /** @type {Record<string, object>} */
+  const properties = { page: { type: "string", description: "Where to go.", enum: routes.map(({ name }) => name) } };
+  for (const name of routes.flatMap(placeholders)) {
+    if (name === "page") {
+      throw new AgoError('Rename the route placeholder ":page": that argument names the page.', "function_invalid_registration");
+    }
+    properties[name] = { type: "string", description: `The ${name}, for a page that needs one.` };
+  }
+  const listed = routes.map((route) => {
+    const needs = placeholders(route).join(", ");
+    return `- ${route.name}${needs && ` (needs ${needs})`}: ${route.description ?? ""}`;
+  });
+
+  return {
+    definition: {
+      name: "navigateToPage",
+      description: ["Take the visitor to one of this site's pages:", ...listed].join("\n"),
+      parameters: { type: "object", properties, required: ["page"] },
+      handler(values, { leave }) {
+        const route = routes.find(({ name }) => name === values.page);
+        if (!route) return { success: false, error: `There is no page "${values.page}".` };
+        /** @param {string} name */
+        const valueOf = (name) => String(values[name] ?? "").trim();
+        // Dots survive encoding, and would climb out of the route.
+        const missing = placeholders(route).filter((name) => /^\.{0,2}$/.test(valueOf(name)));
+        if (missing.length) return { success: false, error: `The page "${route.name}" needs ${missing.join(", ")}.` };
+        const path = route.path.replace(PLACEHOLDER, (_, name) => encodeURIComponent(valueOf(name)));
+        if (new URL(path, location.href).href !== location.href) leave(() => navigate(path));
+        return { success: true, navigatedTo: path };
+      },
+    },
+    context() {
+      // `/orders/new` wins over `/orders/:id`.
+      const [current] = routes.filter(isCurrent).sort((a, b) => placeholders(a).length - placeholders(b).length);
+      return { name: "Current page", data: { url: location.href, page: current?.name, title: document.title } };
+    },
+  };
+}
