@@ -1,5 +1,6 @@
 """Each way that AGO can fail gives its code to the visitor, and the cause and the fix to the log."""
 
+import asyncio
 import gzip
 import json
 import socket
@@ -10,6 +11,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import Cut, End, Gate
+from ago_asgi.upstream.frames import read_frames
 from tests.gateway.support import our_log
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, events, text_of
@@ -211,3 +213,19 @@ def test_an_empty_or_unfinished_answer_is_relayed_as_it_is_and_logged(alice, fak
 
     assert [frame.data["content"] for frame in alice.ask()] == list(steps)
     assert logged in our_log(caplog)
+
+
+async def test_agos_comments_keep_a_stream_alive_for_far_longer_than_the_idle_timeout(monkeypatch):
+    loop = asyncio.get_running_loop()
+
+    async def an_hour_of_heartbeats():
+        for now in range(start, start + 3600, 200):
+            monkeypatch.setattr(loop, "time", lambda now=now: now)
+            await asyncio.sleep(0)
+            yield b": heartbeat\n\n"
+        yield b'data: {"status": "DONE"}\n\n'
+
+    start = int(loop.time())
+    frames = read_frames(httpx.Response(200, content=an_hour_of_heartbeats()), Limits(), Timeouts(idle=300))
+
+    assert [frame async for _, frame, _ in frames] == [{"status": "DONE"}]
