@@ -1,6 +1,6 @@
 """Serve the widget's files from memory. They are public and the same for everyone.
 
-Modules live under a hash of all the files, so browsers keep them for good. Only the two entry
+Modules live under a hash of all the files, so browsers keep them for good. Only the entry
 points have fixed addresses, and they name the current hash.
 """
 
@@ -16,7 +16,7 @@ from starlette.responses import Response
 from ..errors import Failure, MethodNotAllowed
 from . import bundled
 
-ASSET_PATHS = ("/widget.js", "/client.js", "/static/")
+ASSET_PATHS = ("/widget.js", "/client.js", "/helpers.js", "/static/")
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _MODULE_PATH = re.compile(r"/static/([0-9a-f]{1,64})/(.+)")
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
@@ -47,10 +47,9 @@ def _release() -> _Release:
         if path.suffix in _MEDIA_TYPES
     }
     version = hashlib.sha256(repr([(name, module.plain) for name, module in modules.items()]).encode()).hexdigest()[:12]
-    entry_points = {
-        "/widget.js": _asset(modules.pop("widget.js").plain.replace(b"__VERSION__", version.encode())),
-        "/client.js": _asset(f'export * from "./static/{version}/client.js";\n'.encode()),
-    }
+    entry_points = {"/widget.js": _asset(modules.pop("widget.js").plain.replace(b"__VERSION__", version.encode()))}
+    for name in ("client.js", "helpers.js"):
+        entry_points[f"/{name}"] = _asset(f'export * from "./static/{version}/{name}";\n'.encode())
     return _Release(version, entry_points, modules)
 
 
@@ -66,6 +65,8 @@ def serve_asset(request: Request, path: str) -> Response:
     immutable = found is not None and found[1] == release.version
     headers = {
         "cache-control": "public, max-age=31536000, immutable" if immutable else "no-cache",
+        # A page on another origin can load a module only with this, and the files hold nothing private.
+        "access-control-allow-origin": "*",
         "etag": f'W/"{release.version}"',
         "vary": "Accept-Encoding",
         "x-content-type-options": "nosniff",

@@ -1,0 +1,107 @@
+/** Builds nodes, never markup, and styles them from constructed sheets, which no CSP or Trusted Types rule refuses. */
+
+import { t } from "./strings.js";
+
+const ICONS = {
+  chat: "M8 4h8a5 5 0 0 1 5 5v4a5 5 0 0 1-5 5h-5l-4 3v-3a5 5 0 0 1-4-5V9a5 5 0 0 1 5-5z",
+  close: "M6 6l12 12M18 6L6 18",
+  plus: "M12 5v14M5 12h14",
+  clock: "M12 3a9 9 0 1 0 .01 0M12 7v5l3 2",
+  up: "M12 19V5M6 11l6-6 6 6",
+  down: "M12 5v14M6 13l6 6 6-6",
+  stop: "M7 7h10v10H7zM9 9h6v6H9zM11 11h2v2h-2z",
+  clip: "M18 8v8a6 6 0 0 1-12 0V6a4 4 0 0 1 8 0v10a2 2 0 0 1-4 0V8",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  check: "M5 13l4 4 10-10",
+  thumb: "M3 11h4v9H3zM7 11l4-8c2 0 3 2 2 6h6l2 2-2 8-2 1H7",
+};
+
+/**
+ * `classes` double as `::part` names.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} [classes]
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function h(tag, classes, properties, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  if (classes) element.className = element.part.value = classes;
+  element.append(...children);
+  return element;
+}
+
+/** @param {keyof typeof ICONS} name */
+export function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.ariaHidden = "true";
+  path.setAttribute("d", ICONS[name]);
+  svg.append(path);
+  return svg;
+}
+
+/** @type {(classes: string, label: string, onclick: (event: MouseEvent) => unknown) => HTMLButtonElement} */
+export const button = (classes, label, onclick) => h("button", classes, { type: "button", onclick }, label);
+
+/** @type {(name: keyof typeof ICONS, ...rest: Parameters<typeof button>) => HTMLButtonElement} */
+export const iconButton = (name, classes, label, onclick) =>
+  h("button", `icon-button ${classes}`, { type: "button", title: label, ariaLabel: label, onclick }, icon(name));
+
+/** What a screen reader hears. The transcript itself is silent, or every token would be read out. */
+export const announcer = h("div", "unseen", { role: "status" });
+
+/** @param {string} text */
+export function announce(text) {
+  const line = announcer.appendChild(h("p", "", {}, text));
+  setTimeout(() => line.remove(), 10_000);
+}
+
+/** @type {(label: string, read: () => string) => HTMLButtonElement} */
+export function copyButton(label, read) {
+  const element = iconButton("copy", "copy", label, async () => {
+    try {
+      await navigator.clipboard.writeText(read());
+    } catch {
+      // Plain HTTP has no clipboard API.
+      element.oncopy = (event) => {
+        event.clipboardData?.setData("text/plain", read());
+        event.preventDefault();
+      };
+      getSelection()?.selectAllChildren(element);
+      if (!document.execCommand("copy")) return;
+    }
+    announce(t("copied"));
+    element.replaceChildren(icon("check"));
+    setTimeout(() => element.replaceChildren(icon("copy")), 1500);
+  });
+  return element;
+}
+
+export const sheets = { panel: new CSSStyleSheet(), extras: new CSSStyleSheet() };
+
+/** @param {keyof typeof sheets} name */
+export async function loadStyles(name) {
+  if (sheets[name].cssRules.length) return;
+  const response = await fetch(new URL(`${name}.css`, import.meta.url));
+  if (!response.ok) throw new Error(`${response.url} answered ${response.status}.`);
+  sheets[name].replaceSync(await response.text());
+}
+
+/** @type {Record<string, string>} */
+const retries = {};
+
+/**
+ * Fetch a rarer part. A browser remembers a failed import by its address, so the next try takes another.
+ * @param {string} name
+ */
+export async function load(name) {
+  try {
+    return await import(`./${name}.js${retries[name] ?? ""}`);
+  } catch (cause) {
+    retries[name] = `?${Date.now()}`;
+    throw Object.assign(new Error("", { cause }), { code: "network_error" });
+  }
+}

@@ -1,0 +1,117 @@
+/** `<ago-chat>`: where the panel stands in the page, and whether it is open. It outlives page swaps. */
+
+import { chat } from "../client/chat.js";
+import { h, load, loadStyles, sheets } from "./dom.js";
+import { wording } from "./strings.js";
+import { View } from "./view.js";
+
+await loadStyles("panel");
+
+const position = new CSSStyleSheet();
+
+class AgoChat extends HTMLElement {
+  constructor() {
+    super();
+    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [...Object.values(sheets), position];
+  }
+}
+if (!customElements.get("ago-chat")) customElements.define("ago-chat", AgoChat);
+
+const ownHost = Object.assign(document.createElement("ago-chat"), { id: "ago-chatbot" });
+const phone = matchMedia("(max-width: 480px), (max-height: 480px) and (pointer: coarse)");
+/** @type {import("./types.js").Stage} */
+let stage;
+/** @type {View | undefined} */
+let view;
+/** @type {HTMLElement} */
+let frame;
+let look = "";
+let wasOpen = false;
+
+/**
+ * Called by the loader, also after every page swap.
+ * @param {import("./types.js").Stage} newest
+ * @param {string} action `toggle` for a click on the launcher, `open` for `ago.open()`.
+ */
+export async function mount(newest, action) {
+  stage = newest;
+  // If French cannot be fetched, English is better than no chat.
+  const french = /^fr\b/i.test(stage.options.language) && (await load("french").catch(() => {}))?.FRENCH;
+  const { options, wrapper } = stage;
+  const newLook = JSON.stringify({ ...options, metadata: null, routes: null });
+  if (newLook !== look) {
+    look = newLook;
+    build(options, french);
+  }
+  const slot = options.placement === "inline" && document.querySelector("ago-chat:not(#ago-chatbot)");
+  const host = /** @type {HTMLElement} */ (slot || ownHost);
+  if (slot) ownHost.remove();
+  else if (!ownHost.parentNode) wrapper.append(ownHost);
+  host.dataset.placement = frame.dataset.placement;
+  frame.dir = getComputedStyle(wrapper).direction;
+  if (frame.parentNode !== host.shadowRoot) host.shadowRoot?.replaceChildren(frame);
+  chat.start();
+  if (action === "toggle") chat.setOpen(!chat.open);
+  present();
+  view?.restoreScroll();
+  if (action && chat.open) view?.focus();
+}
+
+/** @type {(options: import("./types.js").Options, french?: Record<string, string>) => void} */
+function build(options, french) {
+  const { title, placeholder, placement = "", language } = options;
+  wording.chosen = { ...french, ...options.strings, ...(title && { title }), ...(placeholder && { placeholder }) };
+  try {
+    // The loader's three strings are always there. More, and the site has translated the panel.
+    const translated = french || /^en\b/i.test(language) || Object.keys(options.strings).length > 3;
+    wording.locale = translated ? Intl.getCanonicalLocales(language)[0] : "en";
+  } catch {
+    wording.locale = "en";
+  }
+  view?.dispose();
+  frame?.remove();
+  view = new View(options);
+  frame = h(placement === "inline" ? "section" : "dialog", "panel", { lang: wording.locale }, ...view.nodes);
+  frame.ariaLabel = view.title;
+  frame.dataset.placement = /^(left|right|inline)$/.test(placement) ? placement : "bubble";
+  frame.dataset.theme = options.theme;
+  frame.oncancel = () => chat.setOpen(false);
+  frame.onkeydown = (event) => {
+    // Outside the shadow root, nobody can tell that this is typing: a page's shortcuts would fire.
+    event.stopPropagation();
+    if (event.key === "Escape" && !event.isComposing) chat.setOpen(false);
+  };
+  frame.onclick = ({ target }) => {
+    const link = /** @type {Element} */ (target).closest("a");
+    if (link && !link.target && phone.matches) chat.setOpen(false);
+  };
+  view.acceptDrops(frame);
+}
+
+function present() {
+  const { launcher } = stage;
+  const floating = frame instanceof HTMLDialogElement;
+  const modal = floating && chat.open && phone.matches && frame.isConnected;
+  const hadFocus = frame.matches(":focus-within");
+  wasOpen = chat.open;
+  launcher.ariaExpanded = String(chat.open);
+  launcher.hidden = !floating || (chat.open && (modal || frame.dataset.placement !== "bubble"));
+  launcher.classList.toggle("closed", !chat.open);
+  ownHost.classList.toggle("closed", floating && !chat.open);
+  document.body.classList.toggle("ago-chat-open", modal);
+  frame.classList.toggle("full", modal);
+  // Sites lift the launcher over their own bars, and the panel must not cover it.
+  const lift = parseFloat(getComputedStyle(launcher).bottom);
+  position.replaceSync(lift < innerHeight / 2 ? `:host { --lift: ${lift}px }` : "");
+  if (frame instanceof HTMLDialogElement) {
+    if (modal !== frame.matches(":modal")) {
+      frame.close();
+      if (modal) frame.showModal();
+    }
+    frame.open = chat.open;
+    if (!chat.open && hadFocus) launcher.focus();
+  }
+}
+
+phone.addEventListener("change", () => view && present());
+chat.subscribe(() => view && chat.open !== wasOpen && present());
