@@ -57,7 +57,10 @@ export const showToast = helper(
   "showToast",
   "Briefly show a short message over the page.",
   { message: text("What to say.") },
-  { type: text("Its tone.", ["success", "error", "warning", "info"]), duration: { type: "number", description: "In milliseconds." } },
+  {
+    type: text("Its tone.", ["success", "error", "warning", "info"]),
+    duration: { type: "number", description: "In milliseconds." },
+  },
   ({ message, type, duration }) => {
     const toast = Object.assign(document.createElement("div"), { className: "ago-toast", popover: "manual" });
     toast.role = type === "error" ? "alert" : "status";
@@ -87,12 +90,18 @@ export const showNotification = helper(
   },
 );
 
-export const openUrl = helper("openUrl", "Open a web page in a new tab.", { url: text("Its address.") }, {}, ({ url }) => {
-  const { protocol, href } = new URL(url, location.href);
-  if (!["http:", "https:"].includes(protocol)) throw new Error("Only http and https addresses can be opened.");
-  window.open(href, "_blank", "noopener,noreferrer");
-  return { opened: true };
-});
+export const openUrl = helper(
+  "openUrl",
+  "Open a web page in a new tab.",
+  { url: text("Its address.") },
+  {},
+  ({ url }) => {
+    const { protocol, href } = new URL(url, location.href);
+    if (!["http:", "https:"].includes(protocol)) throw new Error("Only http and https addresses can be opened.");
+    window.open(href, "_blank", "noopener,noreferrer");
+    return { opened: true };
+  },
+);
 
 export const copyToClipboard = helper(
   "copyToClipboard",
@@ -108,13 +117,19 @@ export const copyToClipboard = helper(
 
 const THEMES = ["light", "dark", "system"];
 
-export const setTheme = helper("setTheme", "Switch the site's colours.", { theme: text("Which.", THEMES) }, {}, (values) => {
-  const theme = String(values.theme).trim().toLowerCase();
-  if (!THEMES.includes(theme)) throw new Error(`Give one of: ${THEMES.join(", ")}.`);
-  document.documentElement.dataset.theme = theme;
-  document.documentElement.classList.toggle("dark", theme === "dark");
-  return { theme, applied: true };
-});
+export const setTheme = helper(
+  "setTheme",
+  "Switch the site's colours.",
+  { theme: text("Which.", THEMES) },
+  {},
+  (values) => {
+    const theme = String(values.theme).trim().toLowerCase();
+    if (!THEMES.includes(theme)) throw new Error(`Give one of: ${THEMES.join(", ")}.`);
+    document.documentElement.dataset.theme = theme;
+    document.documentElement.classList.toggle("dark", theme === "dark");
+    return { theme, applied: true };
+  },
+);
 
 export const showConfirmDialog = helper(
   "showConfirmDialog",

@@ -38,6 +38,17 @@ export class AgoClient {
   constructor(chat) {
     this.#chat = chat;
     this.#page = chat.page;
+    // What a page that draws its own chat must also know of.
+    let handoff = "null";
+    chat.subscribe((change) => {
+      if (change.type === "message" && change.message.role === "staff") {
+        chat.page.emit("message:staff", snapshot(change.message));
+      }
+      if (change.type === "reset") chat.page.emit("conversation:changed", this.#shown());
+      if (change.type === "text" || handoff === JSON.stringify(chat.handoff)) return;
+      handoff = JSON.stringify(chat.handoff);
+      chat.page.emit("handoff:changed", chat.handoff);
+    });
   }
 
   // Messages
@@ -90,6 +101,12 @@ export class AgoClient {
   }
 
   // Conversations
+
+  /** The one that the panel shows and `sendMessage` adds to. */
+  async getCurrentConversation() {
+    await this.#ready();
+    return this.#shown();
+  }
 
   /** @param {{ page?: number, pageSize?: number }} [options] */
   async getConversations({ page, pageSize } = {}) {
@@ -145,7 +162,9 @@ export class AgoClient {
   /** @param {string} name @param {object} values */
   async submitFormCollector(name, values) {
     const { api, conversationId } = await this.#ready();
-    return api.json(pathTo("forms", "submit"), { body: { name, values, conversation_id: conversationId || undefined } });
+    return api.json(pathTo("forms", "submit"), {
+      body: { name, values, conversation_id: conversationId || undefined },
+    });
   }
 
   /** @param {string} messageId @param {"positive" | "negative"} rating @param {FeedbackDetails} [details] */
@@ -179,7 +198,12 @@ export class AgoClient {
       typeof nameOrDefinition === "string" ? { ...schema, name: nameOrDefinition, handler } : { ...nameOrDefinition }
     );
     const { name } = definition;
-    if (typeof name !== "string" || !name.trim() || typeof definition.handler !== "function" || !definition.parameters) {
+    if (
+      typeof name !== "string" ||
+      !name.trim() ||
+      typeof definition.handler !== "function" ||
+      !definition.parameters
+    ) {
       throw invalidRegistration("A function needs a name, parameters and a handler.");
     }
     if (/^\s*host__/i.test(name)) throw invalidRegistration(`Rename "${name}": the prefix host__ is the server's.`);
@@ -340,7 +364,8 @@ export class AgoClient {
     }
     for (const key of keys) renderers.set(key, renderer);
     for (const message of this.#chat.messages) {
-      for (const part of message.parts) if (part.type === "tool") this.#chat.updateCall(message, part, { ...part.call });
+      for (const part of message.parts)
+        if (part.type === "tool") this.#chat.updateCall(message, part, { ...part.call });
     }
     return () => {
       for (const key of keys) if (renderers.get(key) === renderer) renderers.delete(key);
@@ -354,11 +379,17 @@ export class AgoClient {
     for (const [key, value] of Object.entries(config)) {
       if (value === undefined) continue;
       if (CONFIG_KEYS.includes(key)) Object.assign(this.#page.config, { [key]: value });
-      else if (IDENTITY_KEYS.includes(key)) console.warn(`ago: "${key}" is ignored. Identity comes from the server's identify.`);
+      else if (IDENTITY_KEYS.includes(key))
+        console.warn(`ago: "${key}" is ignored. Identity comes from the server's identify.`);
       else console.warn(`ago: "${key}" is ignored. The settings are ${CONFIG_KEYS.join(", ")}.`);
     }
     chat.api.getHeaders = this.#page.config.getHeaders;
     if (config.getHeaders !== undefined || agent !== this.#page.agent) this.#checking = chat.viewer.check();
+  }
+
+  #shown() {
+    const { conversationId: id, title, handoff, messages } = this.#chat;
+    return { id, title, handoff, messages: messages.map(snapshot) };
   }
 
   async #checked() {

@@ -62,10 +62,17 @@ export async function run(turn, part) {
   const { chat, message, signal } = turn;
   const { page } = chat;
   const { id, functionName = part.call.toolName } = part.call;
-  const invocation = { invocationId: id, functionName, arguments: part.call.arguments ?? {}, conversationId: message.conversationId };
+  const invocation = {
+    invocationId: id,
+    functionName,
+    arguments: part.call.arguments ?? {},
+    conversationId: message.conversationId,
+  };
   /** @param {string} status */
   const mark = (status) => chat.updateCall(message, part, { ...part.call, status });
 
+  // A call that comes while the page is being left belongs to the next one.
+  await turn.departing;
   await settled(page);
   await page.loadRoutes();
   if (signal.aborted) return;
@@ -96,7 +103,7 @@ export async function run(turn, part) {
   page.emit("function:result", { invocationId: id, result: undefined, ...outcome });
   await submit(turn, id, outcome);
   turn.answered.add(id);
-  if (turn.departure && !owed(turn) && !signal.aborted) await depart(turn);
+  if (turn.departure && !owed(turn) && !signal.aborted) await (turn.departing = depart(turn));
 }
 
 /** A policy that throws asks the visitor. @param {Page} page @param {import("./types.js").Invocation} invocation */

@@ -204,7 +204,13 @@ export class ChatState {
     let turn;
     const question = newMessage("user", {
       parts: text ? [{ type: "text", text }] : [],
-      attachments: files.map(({ name, type, size }) => ({ id: "", name, contentType: type, fileSize: size, isSafeImage: false })),
+      attachments: files.map(({ name, type, size }) => ({
+        id: "",
+        name,
+        contentType: type,
+        fileSize: size,
+        isSafeImage: false,
+      })),
     });
     try {
       if (this.phase !== "ready") await this.viewer.ready();

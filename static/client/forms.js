@@ -98,7 +98,14 @@ async function post(url, values) {
 }
 
 /** @param {FormOptions} options */
-export function createFormCollector({ name, description, schema, submit: destination, initialValues = {}, autoSubmit = true }) {
+export function createFormCollector({
+  name,
+  description,
+  schema,
+  submit: destination,
+  initialValues = {},
+  autoSubmit = true,
+}) {
   if (!/^[\w-]{1,40}$/.test(name ?? "") || !schema?.properties) {
     const message = "A form needs a schema with properties, and a name of 1 to 40 letters, digits, _ or -.";
     throw new AgoError(message, "function_invalid_registration");
@@ -158,7 +165,10 @@ export function createFormCollector({ name, description, schema, submit: destina
     store.set(state);
   }
 
-  const properties = Object.entries(schema.properties).map(([key, field]) => [key, { ...field, requiredWhen: undefined }]);
+  const properties = Object.entries(schema.properties).map(([key, field]) => [
+    key,
+    { ...field, requiredWhen: undefined },
+  ]);
   /** @type {FunctionDefinition[]} */
   const functions = [
     {

@@ -49,7 +49,8 @@ function messageFrom(wire, conversationId) {
   if (role === "system") message.event = systemEvent(wire.content);
   else if (wire.content) message.parts.push({ type: "text", text: String(wire.content) });
   if (!isFinal(message) && message.status !== "WAITING_CLIENT") message.status = "IN_PROGRESS";
-  if (message.status === "ERROR") message.error = new AgoError("The assistant could not finish its answer.", "answer_failed");
+  if (message.status === "ERROR")
+    message.error = new AgoError("The assistant could not finish its answer.", "answer_failed");
   return message;
 }
 
@@ -86,9 +87,9 @@ export const forPage = ({ id, title, lastMessageDate, messages }) => ({
  * Shows a conversation, and follows its last answer if that is still running.
  * @param {ChatState} chat
  * @param {string} id
- * @param {{ own: boolean, runningId?: string, fields?: Partial<ChatState> }} how
+ * @param {{ own: boolean, runningId?: string }} how
  */
-export async function open(chat, id, { own, runningId, fields }) {
+export async function open(chat, id, { own, runningId }) {
   const { signal } = chat;
   const opening = (chat.opening = Symbol());
   const conversation = await read(chat.api, id, signal).catch((error) => {
@@ -102,11 +103,12 @@ export async function open(chat, id, { own, runningId, fields }) {
     messages.push(newMessage("assistant", { id: runningId, conversationId: id, status: "IN_PROGRESS" }));
   }
   const last = messages.at(-1);
-  const running = last?.role === "assistant" && !isFinal(last) ? last : undefined;
-  // A newer message has replaced these, so they will never end.
+  const isAbandoned = !own && !runningId && last?.status === "WAITING_CLIENT";
+  const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;
+  // A newer message has replaced these, or the tab that they waited for has gone, so they will never end.
   for (const message of messages) if (message !== running && !isFinal(message)) message.status = "CANCELED";
 
-  chat.show({ ...fields, messages, conversationId: id, title: conversation.title, busy: Boolean(running) });
+  chat.show({ phase: "ready", messages, conversationId: id, title: conversation.title, busy: Boolean(running) });
   if (running) {
     const turn = Object.assign(new Turn(chat, running), { own });
     if (turn.paused) turn.answer.beforePause = textOf(running);
@@ -119,9 +121,9 @@ export async function open(chat, id, { own, runningId, fields }) {
 
 /**
  * Brings back what this browser was showing.
- * @param {ChatState} chat @param {Stored} record @param {Session} session @param {Partial<ChatState>} fields
+ * @param {ChatState} chat @param {Stored} record @param {Session} session
  */
-export async function restore(chat, record, session, fields) {
+export async function restore(chat, record, session) {
   const { api, signal } = chat;
   let id = record.conversationId;
   /** @param {Session} session */
@@ -136,12 +138,12 @@ export async function restore(chat, record, session, fields) {
     id ||= running?.conversation_id ?? (await justStarted(api));
   }
   try {
-    if (id) return await open(chat, id, { own: Boolean(record.turn), runningId: running?.message_id, fields });
+    if (id) return await open(chat, id, { own: Boolean(record.turn), runningId: running?.message_id });
   } catch (error) {
     // A conversation that is gone is no reason to refuse a new one.
     if (![403, 404].includes(/** @type {AgoError} */ (error).statusCode ?? 0)) throw error;
   }
-  if (!signal.aborted) chat.show(fields);
+  if (!signal.aborted) chat.newChat();
 }
 
 /** @param {Api} api */

@@ -128,7 +128,7 @@ export async function readFrames(response, onFrame, silenceLimit = () => 40_000)
   const watch = setInterval(() => Date.now() - heardAt > silenceLimit() && giveUp(), 1000);
   addEventListener("offline", giveUp);
   try {
-    for (let partial = "", id = ""; ; ) {
+    for (let partial = "", id = ""; ;) {
       const { done, value } = await reader.read().catch(() => Promise.reject(networkError()));
       if (broken) throw networkError();
       if (done) return;

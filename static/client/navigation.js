@@ -1,14 +1,15 @@
 /** The `navigateToPage` function, and the context that tells the agent which page the visitor is on. */
 
-import { AgoError } from "./http.js";
-
 /** @import { ContextProvider, FunctionDefinition, Route } from "./types.js" */
 
 /** A name after a slash or an equals sign, so that a port is not one. */
 const PLACEHOLDER = /(?<=[/=]):([A-Za-z_]\w*)/g;
 
+/** The argument `page` names the route, so `/blog/:page` needs another. @param {string} placeholder */
+const argumentFor = (placeholder) => (placeholder === "page" ? "page_value" : placeholder);
+
 /** @param {Route} route */
-const placeholders = (route) => Array.from(route.path.matchAll(PLACEHOLDER), (found) => found[1]);
+const placeholders = (route) => Array.from(route.path.matchAll(PLACEHOLDER), (found) => argumentFor(found[1]));
 
 /** @param {string} path */
 const segments = (path) => path.split("/").filter(Boolean);
@@ -36,9 +37,6 @@ export function navigation(routes, navigate = loadPage) {
   /** @type {Record<string, object>} */
   const properties = { page: { type: "string", description: "Where to go.", enum: routes.map(({ name }) => name) } };
   for (const name of routes.flatMap(placeholders)) {
-    if (name === "page") {
-      throw new AgoError('Rename the route placeholder ":page": that argument names the page.', "function_invalid_registration");
-    }
     properties[name] = { type: "string", description: `The ${name}, for a page that needs one.` };
   }
   const listed = routes.map((route) => {
@@ -59,7 +57,7 @@ export function navigation(routes, navigate = loadPage) {
         // Dots survive encoding, and would climb out of the route.
         const missing = placeholders(route).filter((name) => /^\.{0,2}$/.test(valueOf(name)));
         if (missing.length) return { success: false, error: `The page "${route.name}" needs ${missing.join(", ")}.` };
-        const path = route.path.replace(PLACEHOLDER, (_, name) => encodeURIComponent(valueOf(name)));
+        const path = route.path.replace(PLACEHOLDER, (_, name) => encodeURIComponent(valueOf(argumentFor(name))));
         if (new URL(path, location.href).href !== location.href) leave(() => navigate(path));
         return { success: true, navigatedTo: path };
       },

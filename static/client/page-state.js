@@ -114,7 +114,10 @@ export function pageState(page, name, controls, { data: source, requiresApproval
     {
       name,
       description: `Change what this page shows. Give only what should change.${source ? ` Returns: ${source.description}` : ""}`,
-      parameters: { type: "object", properties: Object.fromEntries(controls.map((control) => [control.name, parameterOf(control)])) },
+      parameters: {
+        type: "object",
+        properties: Object.fromEntries(controls.map((control) => [control.name, parameterOf(control)])),
+      },
       handler: async (values) => withData(await applyValues(controls, values)),
       requiresApproval,
       maxResultBytes,
@@ -133,6 +136,7 @@ export function pageState(page, name, controls, { data: source, requiresApproval
   const current = () => Object.fromEntries(readable.map((control) => [control.name, control.get?.()]));
   return {
     definitions,
-    context: () => (readable.length ? { name: "Page state", description: `What ${name} can change.`, data: current() } : null),
+    context: () =>
+      readable.length ? { name: "Page state", description: `What ${name} can change.`, data: current() } : null,
   };
 }

@@ -37,7 +37,9 @@ export function guestId(renew) {
   if (!renew && typeof stored === "string" && /^[\w-]{16,128}$/.test(stored)) return (guest = stored);
   if (renew || !guest) {
     // Not `randomUUID`, which plain HTTP pages lack.
-    guest = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+    guest = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
+      "",
+    );
   }
   write("localStorage", GUEST, guest);
   return guest;

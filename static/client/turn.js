@@ -28,6 +28,8 @@ export class Turn {
   answered = new Set();
   /** Leaves the page, once AGO has every result. @type {(() => unknown) | undefined} */
   departure;
+  /** @type {Promise<void> | undefined} */
+  departing;
   #lastEventId = "";
   #stopOnceNamed = false;
   #abort = new AbortController();
@@ -181,7 +183,13 @@ export class Turn {
     if (this.over) return;
     const { answer, chat, message } = this;
     const stopped = message.status === "CANCELED";
-    const isEmpty = !(error || stopped || message.parts.length || message.followUpReplies.length || message.attachments.length);
+    const isEmpty = !(
+      error ||
+      stopped ||
+      message.parts.length ||
+      message.followUpReplies.length ||
+      message.attachments.length
+    );
     if (isEmpty) error = new AgoError("The assistant sent no answer.", "empty_reply");
     if (error) answer.update({ status: "ERROR", error });
     if (error || stopped || this.gone) {

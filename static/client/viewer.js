@@ -31,7 +31,10 @@ export class Viewer {
       if (this.#wanted || stored().turn) this.start();
     });
     addEventListener("online", () => this.check());
-    addEventListener("storage", ({ key }) => key === CHAT && stored("localStorage").viewer !== this.last && this.check());
+    addEventListener(
+      "storage",
+      ({ key }) => key === CHAT && stored("localStorage").viewer !== this.last && this.check(),
+    );
     document.addEventListener("visibilitychange", () => document.hidden || this.check());
     document.addEventListener("ago:options", () => this.check());
     if (stored().turn) scriptsRan.then(() => this.start());
@@ -39,7 +42,7 @@ export class Viewer {
 
   start() {
     this.#wanted = true;
-    return (this.#starting ??= this.#restore());
+    return this.chat.phase === "ready" ? Promise.resolve() : (this.#starting ??= this.#restore());
   }
 
   /** Rejects unless the chat is usable, by the same person as before. */
@@ -54,11 +57,12 @@ export class Viewer {
   async check() {
     const { chat } = this;
     if (chat.phase === "unavailable") return this.start();
-    await this.#starting;
+    if (chat.phase === "loading") await this.#starting;
     if (chat.phase !== "ready") return;
     if (chat.agent !== chat.page.agent) chat.newChat();
     try {
       const { viewer } = await chat.api.json("session");
+      if (chat.phase !== "ready") return;
       if (viewer !== chat.api.viewer) return this.restart();
       if (chat.messages.at(-1)?.error?.code === "stream_error") await chat.switchTo(chat.conversationId);
     } catch (caught) {
@@ -91,18 +95,19 @@ export class Viewer {
     await scriptsRan;
     try {
       const session = await chat.api.json("session", { signal });
-      const { viewer, signed_in: signedIn, upload_bytes: uploadBytes } = session;
+      const { viewer } = session;
       if (signal.aborted) return;
       if (this.last && this.last !== viewer) chat.draft = "";
       this.last = chat.api.viewer = viewer;
       const record = [stored(), stored("localStorage")].find((record) => record.viewer === viewer);
-      const fields = { phase: /** @type {const} */ ("ready"), signedIn, uploadBytes };
+      chat.signedIn = session.signed_in;
+      chat.uploadBytes = session.upload_bytes;
       chat.draft ||= String(record?.draft ?? "");
       const sameAgent = (record?.agent ?? "") === chat.page.agent;
       const canStore = updateTab({});
       if (record ? sameAgent && (record.conversationId || record.turn) : !canStore && session.open_turns.length) {
-        await (await load("history")).restore(chat, record ?? { turn: true }, session, fields);
-      } else chat.show(fields);
+        await (await load("history")).restore(chat, record ?? { turn: true }, session);
+      } else chat.newChat();
     } catch (error) {
       if (signal.aborted) return;
       this.#starting = undefined;
