@@ -1,9 +1,34 @@
 """AGO chat on a Python site's own origin, with identity from the site's session."""
 
 from .app import Ago
-from .errors import AgoError, ConfigurationError
+from .client import Client
+from .display import Display
+from .errors import AgoError, ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, ReplyError
+from .functions.call import Approval, Call, FunctionError
 from .identity import Identity, from_session
 from .limits import Limits, Timeouts
+from .messages import Reply
 from .settings import Action
 
-__all__ = ["Action", "Ago", "AgoError", "ConfigurationError", "Identity", "Limits", "Timeouts", "from_session"]
+__all__ = [
+    "Action",
+    "Ago",
+    "AgoError",
+    "Approval",
+    "Call",
+    "Client",
+    "ConfigurationError",
+    "CutReply",
+    "Display",
+    "EmptyReply",
+    "FailedReply",
+    "FunctionError",
+    "Identity",
+    "InvalidOutput",
+    "Limits",
+    "Refused",
+    "Reply",
+    "ReplyError",
+    "Timeouts",
+    "from_session",
+]

@@ -2,10 +2,10 @@
 
 import difflib
 import inspect
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Never
+from typing import Any, Never, TypeVar, Unpack, overload
 
 import jinja2
 from markupsafe import Markup
@@ -14,12 +14,16 @@ from starlette.routing import Router
 from starlette.templating import Jinja2Templates
 from starlette.types import Receive, Scope, Send
 
+from .client import Client
+from .display import Display
 from .errors import ConfigurationError, Failure
+from .functions.definition import FunctionOptions, define
+from .functions.hooks import ContextProvider, Hooks, ReplyHook
 from .gateway.handler import Gateway
 from .gateway.responses import error_response
 from .gateway.routes import RouteTable
 from .headers import clean_headers
-from .identity import Identify
+from .identity import Identify, Identity
 from .limits import Limits, Timeouts
 from .mounting import find_prefix, path_under_mount
 from .settings import (
@@ -32,14 +36,19 @@ from .settings import (
     clean_public_path,
     read_environment,
 )
+from .turns.service import Turns
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Provider = TypeVar("Provider", bound=ContextProvider)
+Hook = TypeVar("Hook", bound=ReplyHook)
 
 
 class Ago:
     """An ASGI app that relays chat to AGO and serves the widget. Mount it on the site's own origin.
 
-    `base_url`, `secret`, `agent` and `enabled` default to the `AGO_*` variables of the same names.
+    `base_url`, `secret`, `agent`, `enabled` and `redis_url` default to the `AGO_*` variables of the same names.
     """
 
     def __init__(
@@ -59,11 +68,15 @@ class Ago:
         public_path: str | None = None,
         limits: Limits | None = None,
         timeouts: Timeouts | None = None,
+        display: Display | None = None,
+        redis_url: str | None = None,
         transport: TransportFactory | None = None,
         **unknown: Never,
     ) -> None:
         _refuse_unknown(unknown)
-        environment = read_environment(base_url=base_url, secret=secret, agent=agent, enabled=enabled)
+        environment = read_environment(
+            base_url=base_url, secret=secret, agent=agent, enabled=enabled, redis_url=redis_url
+        )
         is_enabled = environment.enabled is not False
         try:
             fixed_headers = clean_headers({} if headers is None else headers)
@@ -81,12 +94,15 @@ class Ago:
             trusted_origins=clean_origins(trusted_origins),
             limits=Limits() if limits is None else limits,
             timeouts=Timeouts() if timeouts is None else timeouts,
+            display=Display() if display is None else display,
+            redis_url=environment.redis_url,
             transport=transport,
         )
+        self._hooks = Hooks(self._settings.timeouts.function)
         self._routes = RouteTable(extra_routes)
         self._public_path = clean_public_path(public_path)
         self._last_prefix = "/ago"
-        self._gateway = Gateway(self._settings, self._routes) if is_enabled else None
+        self._gateway = self._make_gateway(self._settings) if is_enabled else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -128,17 +144,58 @@ class Ago:
         self._last_prefix = prefix
         return render_snippet(prefix, options)
 
+    @overload
+    def function(self, function: Function, /) -> Function: ...
+    @overload
+    def function(self, /, **options: Unpack[FunctionOptions]) -> Callable[[Function], Function]: ...
+    def function(self, function: Any = None, /, **options: Any) -> Any:
+        """Offer a function to the agent. It runs here, with the visitor's identity, and stays an ordinary function."""
+
+        def register(function: Function) -> Function:
+            self._hooks.add_function(define(function, **options))
+            return function
+
+        return register if function is None else register(function)
+
+    def context(self, key: str) -> Callable[[Provider], Provider]:
+        """Send what an `(identity) -> data` function returns with every message. It informs, and authorises nothing."""
+        if not (isinstance(key, str) and key.strip()):
+            raise ConfigurationError('ago.context takes a key, as in @ago.context("account").')
+
+        def register(provider: Provider) -> Provider:
+            self._hooks.add_context(key.strip(), provider)
+            return provider
+
+        return register
+
+    def on_reply(self, hook: Hook) -> Hook:
+        """Call an `(identity, reply)` function once for each finished turn."""
+        self._hooks.add_reply_hook(hook)
+        return hook
+
+    def client(self, identity: Identity) -> Client:
+        """Talk to the agent from Python, as this visitor."""
+        return Client(self._turns, identity)
+
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
         if self._gateway is not None:
-            await self._gateway.aclose()
+            await self._gateway.turns.aclose()
+
+    def _make_gateway(self, settings: Settings) -> Gateway:
+        return Gateway(Turns(settings, self._hooks), self._routes, {})
+
+    def _turns(self) -> Turns:
+        if self._gateway is None:
+            raise ConfigurationError("Chat is disabled (AGO_ENABLED). In a test, use FakeAgo().serving(ago).")
+        return self._gateway.turns
 
     @contextmanager
     def _pointed_at(self, base_url: str) -> Iterator[None]:
         """For `FakeAgo.serving`: run enabled against another address, with nothing left over from before."""
         secret = self._settings.secret or "a secret for the stand-in only"
-        settings = replace(self._settings, base_url=base_url, secret=secret, transport=None)
-        previous, self._gateway = self._gateway, Gateway(settings, self._routes)
+        settings = replace(self._settings, base_url=base_url, secret=secret, transport=None, redis_url=None)
+        previous, self._gateway = self._gateway, self._make_gateway(settings)
         try:
             yield
         finally:

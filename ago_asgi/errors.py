@@ -5,7 +5,11 @@ cause and its fix, and goes only to the log or to the host's own code.
 """
 
 import logging
-from typing import Any
+import traceback
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .messages import Reply
 
 logger = logging.getLogger("ago_asgi")
 
@@ -43,6 +47,47 @@ class ConfigurationError(AgoError):
     code = "configuration_error"
 
 
+class Refused(AgoError):
+    """AGO turned a call of the Python client down. `code` is AGO's own, if it gave one."""
+
+    def __init__(self, message: str, code: str | None, status: int) -> None:
+        super().__init__(message)
+        self.code = code or "refused"
+        self.status = status
+
+
+class ReplyError(AgoError):
+    """The Python client got no usable answer. `reply` holds what did arrive."""
+
+    def __init__(self, message: str, reply: "Reply") -> None:
+        super().__init__(message)
+        self.reply = reply
+
+
+class EmptyReply(ReplyError):
+    """AGO said nothing, as it does for an unknown agent."""
+
+    code = "empty_reply"
+
+
+class FailedReply(ReplyError):
+    """AGO reported an error, or the turn could not be carried on."""
+
+    code = "failed_reply"
+
+
+class CutReply(ReplyError):
+    """The stream ended before the answer did. The rest may turn up in the conversation's history."""
+
+    code = "cut_reply"
+
+
+class InvalidOutput(ReplyError):
+    """The agent gave no valid result for `output_type`."""
+
+    code = "invalid_output"
+
+
 class Failure(AgoError):
     """A request that was refused, or that AGO could not answer."""
 
@@ -72,6 +117,12 @@ class MethodNotAllowed(Failure):
     def __init__(self, allowed: list[str]) -> None:
         super().__init__("method_not_allowed")
         self.allowed = allowed
+
+
+def log_exception(what: str, error: BaseException) -> None:
+    """Log the failure of the host's code with its traceback, escaped: an exception's text may quote a visitor."""
+    trace = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s\n%s%s: %a", what, trace, type(error).__name__, str(error)[:1000])
 
 
 def quoted(text: object) -> str:

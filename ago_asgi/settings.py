@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 from urllib.parse import quote, unquote
 
 import httpx
@@ -11,12 +11,14 @@ from pydantic import ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from starlette.requests import Request
 
-from .callbacks import MaybeAwaitable
+from .callbacks import MaybeAwaitable, require_parameters
+from .display import Display
 from .errors import ConfigurationError, quoted
-from .identity import Identify, Identity
+from .identity import Identify, Identity, from_session
 from .limits import Limits, Timeouts
 
 MIN_SECRET_LENGTH = 16
+_CALLBACK_PARAMETERS = {"identify": ("request",), "authorize": ("request", "identity", "action"), "transport": ()}
 _SWITCH_OFF = "To run without AGO, as in CI, set AGO_ENABLED=false or pass enabled=False."
 
 
@@ -44,6 +46,7 @@ class Environment(BaseSettings):
     secret: str | None = None
     agent: str | None = None
     enabled: bool | None = None
+    redis_url: str | None = None
 
     @field_validator("*", mode="before")
     @classmethod
@@ -76,12 +79,19 @@ class Settings:
     limits: Limits
     timeouts: Timeouts
     transport: TransportFactory | None
+    display: Display = field(default_factory=Display)
+    redis_url: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("identify", "authorize", "transport"):
-            if not (getattr(self, name) is None or callable(getattr(self, name))):
+        if self.identify is cast(object, from_session):
+            raise ConfigurationError("from_session makes the function, so call it: identify=from_session().")
+        for name, parameters in _CALLBACK_PARAMETERS.items():
+            if (callback := getattr(self, name)) is None:
+                continue
+            if not callable(callback):
                 raise ConfigurationError(f"{name} must be a function. Pass the function itself, not its result.")
-        for name, kind in (("allow_anonymous", bool), ("limits", Limits), ("timeouts", Timeouts)):
+            require_parameters(name, callback, *parameters)
+        for name, kind in (("allow_anonymous", bool), ("limits", Limits), ("timeouts", Timeouts), ("display", Display)):
             if not isinstance(getattr(self, name), kind):
                 raise ConfigurationError(f"{name} must be of type {kind.__name__}.")
 

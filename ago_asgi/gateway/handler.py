@@ -1,40 +1,42 @@
 """Take one API request from guard to response."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
+from typing import TypeAlias
 
 import httpx
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..errors import Failure, logger
-from ..settings import Settings
-from ..turns.run import EMPTY_REPLY, Run
-from ..turns.store import MemoryStore
-from ..upstream.client import Answer, Upstream
+from ..budgets import Budgets, Slot
+from ..errors import Failure
+from ..turns.screen import mentions_private
+from ..turns.service import Turns
+from ..upstream.client import Answer
 from ..upstream.frames import error_frame, read_frames, spell, to_line
-from ..visitors import Visitor, Visitors
 from . import guard
 from .bodies import limited, read_body
-from .policy import build_request
-from .responses import EventStream, error_response, json_response
-from .routes import RouteTable
+from .caller import Allowed, Caller
+from .responses import EventStream, answer_response, error_response, json_response
+from .routes import Route, RouteTable
+
+# Reads its own request, and asks the `Caller` to allow each thing that it then does.
+Dialect: TypeAlias = Callable[[Caller, Route, dict[str, str]], Awaitable[ASGIApp]]
+_WHOLE_ANSWERS = ("stop", "submit", "confirm", "reject")
 
 
 class Gateway:
-    def __init__(self, settings: Settings, routes: RouteTable) -> None:
-        settings.require_complete()
-        self._settings = settings
+    def __init__(self, turns: Turns, routes: RouteTable, dialects: Mapping[str, Dialect]) -> None:
+        self.turns = turns
+        self._settings = turns.settings
         self._routes = routes
-        self._visitors = Visitors(settings.secret, settings.base_url)
-        self._upstream = Upstream(settings)
-        self._store = MemoryStore(settings.limits, settings.timeouts)
+        self._dialects = dialects
+        self._budgets = Budgets(turns.settings.limits, turns.shared.telemetry, turns.visitors.key_for("addresses"))
 
     async def handle(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, limited(receive, Headers(scope=scope), self._settings.limits))
         try:
-            response = await self._respond(request, path)
+            response = await self._respond(path, scope, receive)
         except Failure as failure:
             failure.log()
             response = error_response(failure)
@@ -42,42 +44,56 @@ class Gateway:
             response = error_response(Failure("invalid_request", "The request ended before its body did."))
         await response(scope, receive, send)
 
-    async def aclose(self) -> None:
-        await self._upstream.aclose()
-
-    async def _respond(self, request: Request, path: str) -> ASGIApp:
+    async def _respond(self, path: str, scope: Scope, receive: Receive) -> ASGIApp:
         settings = self._settings
+        request = Request(scope, limited(receive, Headers(scope=scope), settings.limits))
         guard.refuse_cross_site(request, settings.trusted_origins)
         # The server has decoded the path, so an encoded slash would otherwise turn an id into a route.
-        if b"%2f" in (request.scope.get("raw_path") or b"").partition(b"?")[0].lower():
+        if b"%2f" in (scope.get("raw_path") or b"").partition(b"?")[0].lower():
             raise Failure("not_found")
         route, ids = self._routes.match(request.method, path)
-        visitor = await guard.identify_visitor(request, settings, self._visitors)
-
+        caller = await self._admit(request)
+        if route.name in self._dialects:
+            return await self._dialects[route.name](caller, route, ids)
         async with aclosing(await read_body(request, settings.limits, uploads=route.uploads)) as body:
-            outgoing, actions = build_request(request, route, ids, body, visitor.identity, settings)
-            for action in actions:
-                await guard.authorize(request, settings, visitor, action)
-            if route.name == "session":
-                return self._session(visitor)
-            reply = await self._upstream.send(visitor, outgoing)
-            is_turn = route.name in ("send", "continue")
-            if isinstance(reply, Answer):
-                if is_turn and reply.ok and not reply.body:
-                    logger.warning(EMPTY_REPLY)
-                return json_response(reply.body, reply.status, reply.retry_after)
-            understands_errors = "x-ago-viewer" in request.headers
-            if not is_turn:
-                return self._pass_stream(reply, understands_errors)
-            run = Run(settings, self._store, visitor, reply, ids.get("message_id"))
-            return EventStream(
-                run.segment.follow(),
-                settings.timeouts,
-                must_cut=lambda: run.segment.error is not None and not understands_errors,
-                afterwards=run.finished,
-            )
+            return await self._serve(caller, await caller.allow(route, ids, body))
 
-    def _session(self, visitor: Visitor) -> ASGIApp:
+    async def _admit(self, request: Request) -> Caller:
+        visitor = await guard.identify_visitor(request, self._settings, self.turns.visitors)
+        client = request.scope.get("client")
+        payer, peers = self._budgets.payer(visitor, client[0] if client else None), await self.turns.peers.get()
+        await self._budgets.spend(peers, payer, "requests")
+        return Caller(request, visitor, payer, self.turns, self._budgets, peers)
+
+    async def _serve(self, caller: Caller, allowed: Allowed) -> ASGIApp:
+        name = allowed.route.name
+        if name in ("send", "continue"):
+            return await self._start_turn(caller, allowed)
+        if name == "session":
+            return await self._session(caller)
+        if name == "replay":
+            last_event_id = caller.request.headers.get("last-event-id", "").strip()
+            replay, slot = await caller.replay(allowed.ids["message_id"], last_event_id)
+            return EventStream(replay.frames(), self._settings.timeouts, slot, is_lost=lambda: not replay.complete)
+        reply = await (caller.call(allowed) if name in _WHOLE_ANSWERS else caller.relay(allowed))
+        return answer_response(reply) if isinstance(reply, Answer) else self._pass_stream(caller, *reply)
+
+    async def _start_turn(self, caller: Caller, allowed: Allowed) -> ASGIApp:
+        started = await caller.start(allowed)
+        if isinstance(started, Answer):
+            return answer_response(started)
+        run, slot = started
+        cuts = not _understands_errors(caller)
+        return EventStream(
+            run.segment.follow(),
+            self._settings.timeouts,
+            slot,
+            must_cut=lambda: cuts and run.segment.failed,
+            afterwards=run.finished,
+        )
+
+    async def _session(self, caller: Caller) -> ASGIApp:
+        visitor = caller.visitor
         return json_response(
             {
                 "viewer": visitor.viewer,
@@ -85,21 +101,24 @@ class Gateway:
                 "upload_bytes": self._settings.limits.upload_bytes,
                 "open_turns": [
                     {"message_id": turn.message_id, "conversation_id": turn.conversation_id}
-                    for turn in self._store.open_turns(visitor.viewer)
+                    for turn in await self.turns.open_turns(visitor.viewer)
                 ],
             }
         )
 
-    def _pass_stream(self, response: httpx.Response, understands_errors: bool) -> ASGIApp:
+    def _pass_stream(self, caller: Caller, response: httpx.Response, slot: Slot) -> ASGIApp:
         """A stream that is no turn is not stored, and ends with its request."""
-        failed = False
+        cuts, failed = not _understands_errors(caller), False
 
         async def frames() -> AsyncGenerator[bytes, None]:
             nonlocal failed
             try:
                 async with aclosing(read_frames(response, self._settings.limits, self._settings.timeouts)) as upstream:
-                    async for event, _, line in upstream:
-                        yield spell(line, event)
+                    async for event, frame, line in upstream:
+                        if "tool_call_data" not in line and not mentions_private(line.encode()):
+                            yield spell(line, event)
+                        elif shown := self.turns.shared.screen.loose_frame(event, frame):
+                            yield spell(to_line(shown), event)
             except Failure as failure:
                 failure.log()
                 failed = True
@@ -108,6 +127,12 @@ class Gateway:
         return EventStream(
             frames(),
             self._settings.timeouts,
-            must_cut=lambda: failed and not understands_errors,
+            slot,
+            must_cut=lambda: cuts and failed,
             afterwards=response.aclose,
+            outlasts_shutdown=False,
         )
+
+
+def _understands_errors(caller: Caller) -> bool:
+    return "x-ago-viewer" in caller.request.headers

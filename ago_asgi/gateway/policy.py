@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request
 
 from ..errors import Failure, quoted
+from ..functions.names import resembles_server_context, resembles_server_function
 from ..identity import Identity
 from ..settings import Action, Settings
 from ..upstream.client import Outgoing
@@ -21,6 +22,7 @@ MAX_QUERY_BYTES = 8192
 # Compared without case or punctuation, since nothing says how loosely AGO reads a key.
 _IDENTITY_KEYS = frozenset({"email", "jwt", "permission", "permissionid"})
 _AGENT_KEYS = frozenset({"agent", "agentid"})
+_CALLERS_OWN_KEYS = ("clientfunctions", "clientcontext")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 _DEFAULT_AGENT_FIELD = {"send": "agent_id", "proactive_evaluate": "agent"}
@@ -32,12 +34,6 @@ class _Shape(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class _AnyBody(_Shape):
-    conversation_id: Id | None = None
-    message_id: Id | None = None
-    tool_call_id: Id | None = None
-
-
 class _Function(_Shape):
     name: str
 
@@ -46,12 +42,15 @@ class _Context(_Shape):
     entries: dict[str, Any] | None = None
 
 
-class _Continue(_AnyBody):
+class _AnyBody(_Shape):
+    conversation_id: Id | None = None
+    message_id: Id | None = None
+    tool_call_id: Id | None = None
     client_functions: Annotated[list[_Function], Field(fail_fast=True)] | None = None
     client_context: _Context | None = None
 
 
-class _Send(_Continue):
+class _Send(_AnyBody):
     content: str
     client_functions_mode: str | None = None
     hidden: bool | None = None
@@ -68,9 +67,7 @@ class _Events(_AnyBody):
 
 _SHAPES: dict[str, type[_AnyBody]] = {
     "send": _Send,
-    "continue": _Continue,
     "submit": _Submit,
-    "proactive_evaluate": _Continue,
     "proactive_events": _Events,
 }
 
@@ -89,6 +86,7 @@ def build_request(
     visitors_own_email = fields.get("email")
     query, fields = agents.checked(_without_identity(query)), agents.checked(_without_identity(fields))
 
+    _drop_imitations(query, fields)
     if route.name == "proactive_events":
         fields["events"] = [agents.checked(event) for event in fields["events"]]
     if route.name == "create_ticket" and (email := identity.email or visitors_own_email):
@@ -144,6 +142,23 @@ def _plain(key: str) -> str:
 
 def _without_identity(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if _plain(key) not in _IDENTITY_KEYS}
+
+
+def _drop_imitations(query: dict[str, Any], fields: dict[str, Any]) -> None:
+    """Remove the functions and context that the browser passes off as the server's."""
+    for source in (query, fields):
+        for key in [key for key in source if _plain(key).startswith(_CALLERS_OWN_KEYS)]:
+            # Only the one spelling, in the body, is checked below.
+            if source is query or key not in ("client_functions", "client_functions_mode", "client_context"):
+                del source[key]
+    if functions := fields.get("client_functions"):
+        fields["client_functions"] = [entry for entry in functions if not resembles_server_function(entry["name"])]
+    if context := fields.get("client_context"):
+        entries = {
+            key: entry for key, entry in (context.get("entries") or {}).items() if not resembles_server_context(key)
+        }
+        others = {key: value for key, value in context.items() if not resembles_server_context(key)}
+        fields["client_context"] = {**others, "entries": entries}
 
 
 def _one_id(name: str, *sources: dict[str, Any]) -> str | None:

@@ -43,6 +43,7 @@ class Route:
 _ROUTES = (
     Route("send", "POST", API + "/messages", uploads=True),
     Route("session", "GET", "/session"),
+    Route("replay", "GET", "/turns/{message_id}"),
     Route("list_conversations", "GET", API + "/conversations"),
     Route("read_conversation", "GET", API + "/conversations/{conversation_id}"),
     Route("follow_conversation", "GET", API + "/conversations/{conversation_id}/live"),
@@ -65,11 +66,12 @@ _ROUTES = (
     Route("proactive_events", "POST", API + "/proactive/events"),
     Route("report_function_call", "POST", API + "/client-function-calls"),
 )
+ROUTES = {route.name: route for route in _ROUTES}
 
 
 class RouteTable:
-    def __init__(self, extra_routes: Iterable[str] | None) -> None:
-        self._routes = (*_ROUTES, *map(_extra_route, string_list("extra_routes", extra_routes)))
+    def __init__(self, extra_routes: Iterable[str] | None, dialect_routes: Iterable[Route] = ()) -> None:
+        self._routes = (*_ROUTES, *dialect_routes, *map(_extra_route, string_list("extra_routes", extra_routes)))
 
     def match(self, method: str, path: str) -> tuple[Route, dict[str, str]]:
         allowed: list[str] = []

@@ -1,18 +1,24 @@
 """The frames of a turn, kept as the bytes that go on the wire.
 
-A turn is one assistant message. Sending starts its first segment and each `/continue` adds one,
-possibly before the previous one has ended.
+A turn is one assistant message. Sending starts its first segment and each `/continue` from a browser
+adds one, possibly on another worker and before the previous one has ended.
 """
 
 import asyncio
+import json
 import secrets
-from collections.abc import AsyncGenerator
+import time
+from collections.abc import AsyncGenerator, Iterator
+from typing import Literal, NamedTuple, TypeAlias
 
 from ..upstream.frames import Frame
 
+# `held`: the server is answering a pause itself. `paused`: the browser is to answer it.
+State: TypeAlias = Literal["running", "held", "paused", "over"]
+
 # What Python spends on a stored frame beyond its bytes: an object header and a list slot.
 _FRAME_OVERHEAD = 48
-_SEGMENT_OVERHEAD = 1024
+_SEGMENT_OVERHEAD = 2048
 # A reader that is far behind catches up in pieces, so that it never holds a second copy of the turn.
 _BATCH_BYTES = 64 * 1024
 
@@ -20,15 +26,20 @@ _BATCH_BYTES = 64 * 1024
 class Segment:
     """An append-only list of frames that any number of readers follow, each at its own pace."""
 
-    __slots__ = ("_waiters", "ended", "error", "frames", "name", "size", "status")
+    __slots__ = ("_waiters", "continues", "ended", "failed", "frames", "lost", "name", "readers", "size", "state")
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, name: str | None = None, *, continues: bool = False) -> None:
         self.name = name or secrets.token_hex(4)
+        self.continues = continues
         self.frames: list[bytes] = []
         self.size = 0
-        self.status: str | None = None
-        self.error: Frame | None = None
+        self.state: State = "running"
+        self.readers = 0
         self.ended = False
+        # The last frame is an error.
+        self.failed = False
+        # Its worker went silent, so the frames are not all here.
+        self.lost = False
         self._waiters: list[asyncio.Future[None]] = []
 
     @property
@@ -37,40 +48,46 @@ class Segment:
 
     def append(self, data: str, event: str | None = None) -> None:
         name = f"event: {event}\n" if event else ""
-        frame = f"id: {self.name}.{len(self.frames)}\n{name}data: {data}\n\n".encode()
+        self.append_spelled(f"id: {self.name}.{len(self.frames)}\n{name}data: {data}\n\n".encode())
+
+    def append_spelled(self, frame: bytes) -> None:
         self.frames.append(frame)
         self.size += len(frame)
         self._wake()
 
     def end(self) -> None:
         self.ended = True
+        if self.state != "paused":
+            self.state = "over"
         self._wake()
 
     async def follow(self, position: int = 0) -> AsyncGenerator[bytes, None]:
         """Yield whole frames from `position` to the segment's end, all that are waiting at once."""
         frames = self.frames
         create_future = asyncio.get_running_loop().create_future
-        while True:
-            if position + 1 == len(frames):
-                position += 1
-                yield frames[-1]
-            elif position < len(frames):
-                start, size = position, 0
-                while position < len(frames) and size < _BATCH_BYTES:
-                    size += len(frames[position])
+        waiter = None
+        self.readers += 1
+        try:
+            while True:
+                if position + 1 == len(frames):
                     position += 1
-                yield b"".join(frames[start:position])
-            elif self.ended:
-                return
-            else:
-                waiter = create_future()
-                self._waiters.append(waiter)
-                try:
+                    yield frames[-1]
+                elif position < len(frames):
+                    start, size = position, 0
+                    while position < len(frames) and size < _BATCH_BYTES:
+                        size += len(frames[position])
+                        position += 1
+                    yield b"".join(frames[start:position])
+                elif self.ended:
+                    return
+                else:
+                    waiter = create_future()
+                    self._waiters.append(waiter)
                     await waiter
-                except asyncio.CancelledError:
-                    if waiter in self._waiters:
-                        self._waiters.remove(waiter)
-                    raise
+        finally:
+            self.readers -= 1
+            if waiter in self._waiters:
+                self._waiters.remove(waiter)
 
     def _wake(self) -> None:
         for waiter in self._waiters:
@@ -79,15 +96,55 @@ class Segment:
         self._waiters.clear()
 
 
-class Turn:
-    __slots__ = ("conversation_id", "message_id", "owner", "segments")
+class OpenTurn(NamedTuple):
+    started: float
+    message_id: str
+    conversation_id: str | None
+    state: State
+    label: str | None
 
-    def __init__(self, owner: str, message_id: str) -> None:
+
+class Turn:
+    """The segments of one message that this process knows, and what one segment hands on to the next."""
+
+    def __init__(self, owner: str, message_id: str = "") -> None:
         self.owner = owner
         self.message_id = message_id
         self.conversation_id: str | None = None
+        # A name of the client's own, by which a dialect finds the turn again.
+        self.label: str | None = None
         self.segments: list[Segment] = []
+        self.started = time.time()
+        self.first_token: float | None = None
+        self.server_pauses = 0
+        self.server_call_ids: set[str] = set()
+        # The browser's function calls, and whether each has its result.
+        self.browser_calls: dict[str, bool] = {}
 
     @property
     def running(self) -> bool:
         return not all(segment.ended for segment in self.segments)
+
+    @property
+    def state(self) -> State:
+        return self.segments[-1].state
+
+    def summary(self) -> OpenTurn:
+        return OpenTurn(self.started, self.message_id, self.conversation_id, self.state, self.label)
+
+
+class Stored(NamedTuple):
+    id: str | None
+    event: str | None
+    frame: Frame
+
+
+def split_frames(spelled: bytes) -> list[bytes]:
+    return [frame + b"\n\n" for frame in spelled.split(b"\n\n")[:-1]]
+
+
+def parse_frames(spelled: bytes) -> Iterator[Stored]:
+    """Read back frames that were spelled here."""
+    for frame in spelled.decode().split("\n\n")[:-1]:
+        fields = dict(line.split(": ", 1) for line in frame.split("\n"))
+        yield Stored(fields.get("id"), fields.get("event"), json.loads(fields["data"]))

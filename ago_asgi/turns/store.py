@@ -2,9 +2,10 @@
 
 import time
 from collections import OrderedDict
+from collections.abc import Collection
 
 from ..limits import Limits, Timeouts, ceiling
-from .log import Segment, Turn
+from .log import Turn
 
 
 class MemoryStore:
@@ -16,30 +17,29 @@ class MemoryStore:
         self._finished: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
         self._finished_bytes = 0
 
-    def add(self, owner: str, message_id: str, segment: Segment) -> Turn:
-        """File a segment under its turn, which is running from now on."""
-        self._evict()
-        turns = self._by_owner.setdefault(owner, {})
-        turn = turns.get(message_id) or turns.setdefault(message_id, Turn(owner, message_id))
-        if turn in self._finished:
-            self._finished_bytes -= self._finished.pop(turn)[1]
-        turn.segments.append(segment)
-        return turn
+    def keep(self, turn: Turn) -> None:
+        """File a turn that is running from now on."""
+        turns = self._by_owner.setdefault(turn.owner, {})
+        if (earlier := turns.get(turn.message_id)) in self._finished and earlier:
+            self._finished_bytes -= self._finished.pop(earlier)[1]
+        turns[turn.message_id] = turn
 
     def finish(self, turn: Turn) -> None:
         """Note that one of the turn's segments has ended."""
-        if turn.running or turn in self._finished:
+        if turn.running or turn in self._finished or self.get(turn.owner, turn.message_id) is not turn:
             return
         memory = sum(segment.memory for segment in turn.segments)
         self._finished[turn] = time.monotonic() + self._lifetime, memory
         self._finished_bytes += memory
         self._evict()
 
-    def open_turns(self, owner: str) -> list[Turn]:
-        """The owner's turns that are running or paused for the browser, oldest first."""
+    def get(self, owner: str, message_id: str) -> Turn | None:
         self._evict()
-        turns = self._by_owner.get(owner, {}).values()
-        return [turn for turn in turns if turn.running or turn.segments[-1].status == "WAITING_CLIENT"]
+        return self._by_owner.get(owner, {}).get(message_id)
+
+    def turns_of(self, owner: str) -> Collection[Turn]:
+        self._evict()
+        return self._by_owner.get(owner, {}).values()
 
     def _evict(self) -> None:
         now = time.monotonic()

@@ -1,0 +1,198 @@
+"""Call the agent from Python, as one visitor. It runs the same turns as the gateway, outside its budgets."""
+
+import mimetypes
+import os
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from pathlib import Path
+from typing import IO, Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from urllib.parse import urlencode
+
+from .callbacks import MaybeAwaitable
+from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
+from .functions.call import Approval
+from .functions.output import MAX_TRIES, Output
+from .identity import Identity
+from .messages import Conversation, Event, Finished, Reply
+from .turns.assembly import HANDED_OVER, Assembly, message_from_history, objects_at, text_at
+from .turns.log import parse_frames
+from .turns.plan import Plan
+from .turns.run import EMPTY_REPLY, Run
+from .turns.service import Turns
+from .upstream.client import Answer, Outgoing, Upload
+from .upstream.paths import api_path
+
+T = TypeVar("T")
+Content: TypeAlias = bytes | IO[bytes]
+Attachment: TypeAlias = str | os.PathLike[str] | tuple[str, Content] | tuple[str, Content, str]
+
+
+class SendOptions(TypedDict, total=False):
+    conversation_id: str | None
+    agent: str | None
+    files: Sequence[Attachment]
+    approve: Callable[[Approval], MaybeAwaitable[bool]] | None
+
+
+class Client:
+    """Made by `ago.client(identity)`."""
+
+    def __init__(self, turns: Callable[[], Turns], identity: Identity) -> None:
+        if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
+            raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
+        self._turns = turns
+        self._identity = identity
+
+    @overload
+    async def send(self, content: str, *, output_type: None = None, **options: Unpack[SendOptions]) -> Reply[None]: ...
+    @overload
+    async def send(self, content: str, *, output_type: type[T], **options: Unpack[SendOptions]) -> Reply[T]: ...
+    async def send(self, content: str, *, output_type: Any = None, **options: Unpack[SendOptions]) -> Reply[Any]:
+        """Wait for the whole answer. One that is empty, failed or cut raises a `ReplyError`."""
+        async with self.stream(content, output_type=output_type, **options) as events:
+            (reply,) = [event.reply async for event in events if isinstance(event, Finished)]
+        return reply
+
+    @asynccontextmanager
+    async def stream(
+        self, content: str, *, output_type: Any = None, **options: Unpack[SendOptions]
+    ) -> AsyncIterator[AsyncIterator[Event]]:
+        """Yield the answer's events, ending with `Finished`. Leaving the block early stops the agent."""
+        output = None if output_type is None else Output(output_type)
+        run = await self._start(content, output, options)
+        try:
+            async with aclosing(_events(run, output)) as events:
+                yield events
+        finally:
+            run.abort()
+            await run.finished()
+
+    async def conversations(self, *, page: int = 1, page_size: int = 50) -> list[Conversation]:
+        """One page, newest first. A page shorter than `page_size`, which AGO caps at 100, is the last."""
+        query = urlencode({"page": page, "page_size": page_size})
+        data = await self._call(Outgoing("GET", api_path("conversations"), query=query))
+        return [_conversation(item) for item in objects_at(data, "data") or objects_at(data, "items")]
+
+    async def conversation(self, conversation_id: str) -> Conversation:
+        return _conversation(await self._call(Outgoing("GET", api_path("conversations", _id(conversation_id)))))
+
+    async def stop(self, message_id: str) -> None:
+        turns = self._turns()
+        request = Outgoing("POST", api_path("messages", _id(message_id), "stop"))
+        _accepted(await turns.stop(turns.visitors.known(self._identity), _id(message_id), request))
+
+    async def feedback(
+        self,
+        message_id: str,
+        rating: Literal["positive", "negative"],
+        *,
+        reasons: Iterable[str] = (),
+        comment: str | None = None,
+    ) -> None:
+        given = {"rating": rating.strip().lower(), "reasons": list(reasons), "comment": comment}
+        fields = {name: value for name, value in given.items() if value}
+        await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
+
+    async def _call(self, request: Outgoing) -> Any:
+        turns = self._turns()
+        return _accepted(await turns.call(turns.visitors.known(self._identity), request)).data
+
+    async def _start(self, content: str, output: Output | None, options: SendOptions) -> Run:
+        for name in options.keys() - SendOptions.__optional_keys__:
+            raise ConfigurationError(f"There is no option {quoted(name)}. Use {sorted(SendOptions.__optional_keys__)}.")
+        if not isinstance(content, str):
+            raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
+        turns, identity = self._turns(), self._identity
+        agent = (options.get("agent") or "").strip()
+        given = {
+            "conversation_id": options.get("conversation_id") and _id(options["conversation_id"]),
+            "agent_id": turns.settings.agents.get(agent.casefold(), agent) or identity.agent or turns.settings.agent,
+            "metadata": identity.metadata,
+        }
+        fields = {"content": content, **{name: value for name, value in given.items() if value}}
+        async with AsyncExitStack() as open_files:
+            uploads = [_upload(file, open_files) for file in _listed(options.get("files", ()))]
+            plan = Plan(
+                turns.visitors.known(identity),
+                Outgoing("POST", api_path("messages"), fields, uploads or None),
+                private=True,
+                approve=options.get("approve") or _refuse,
+                output=output,
+            )
+            run = await turns.start(plan)
+        if isinstance(run, Answer):
+            _accepted(run)
+            raise EmptyReply(EMPTY_REPLY, Assembly().reply())
+        return run
+
+
+async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None]:
+    assembly = Assembly()
+    async with aclosing(run.segment.follow()) as batches:
+        async for batch in batches:
+            for stored in parse_frames(batch):
+                for event in assembly.feed(stored.frame):
+                    yield event
+    reply = assembly.reply(output.value if output else None)
+    if output and output.refused >= MAX_TRIES:
+        raise InvalidOutput(f"The agent's result did not fit output_type in {MAX_TRIES} tries.", reply)
+    _check_ending(run, reply)
+    if output and not output.given:
+        raise InvalidOutput("The agent ended without handing in a result. Ask for it in the message.", reply)
+    yield Finished(reply)
+
+
+def _check_ending(run: Run, reply: Reply[Any]) -> None:
+    if run.failure:
+        raise (CutReply if run.cut else FailedReply)(str(run.failure), reply)
+    if reply.status == "ERROR":
+        raise FailedReply("AGO reported an error in this answer. Check the agent's logs.", reply)
+    if reply.status in ("CANCELED", HANDED_OVER):
+        return
+    if not run.segment.frames or (reply.status == "DONE" and not (reply.parts or run.turn.server_pauses)):
+        raise EmptyReply(EMPTY_REPLY, reply)
+    if reply.status != "DONE":
+        raise CutReply(f"AGO closed the stream while the answer was {quoted(reply.status)}.", reply)
+
+
+async def _refuse(approval: Approval) -> bool:
+    return False
+
+
+def _accepted(answer: Answer) -> Answer:
+    if answer.ok:
+        return answer
+    error = answer.data.get("error") if isinstance(answer.data, dict) else None
+    reason = quoted(text_at(error, "message") or "")
+    raise Refused(f"AGO answered with status {answer.status}: {reason}", text_at(error, "code"), answer.status)
+
+
+def _id(given: object) -> str:
+    if given is None or not str(given).strip():
+        raise ConfigurationError("An id is missing. Take it from a Reply or a Conversation.")
+    return str(given).strip()
+
+
+def _listed(files: Sequence[Attachment]) -> Sequence[Attachment]:
+    if isinstance(files, str | bytes | os.PathLike):
+        raise ConfigurationError('files is a list, such as [Path("invoice.pdf")] or [("note.txt", b"...")].')
+    return files
+
+
+def _upload(file: Attachment, open_files: AsyncExitStack) -> Upload:
+    if not isinstance(file, tuple):
+        try:
+            file = Path(file).name, open_files.enter_context(Path(file).open("rb"))  # noqa: SIM115
+        except (OSError, TypeError) as error:
+            raise ConfigurationError(f"Each of files is a readable path or a (name, content) pair: {error}") from None
+    media_type = file[2] if len(file) == 3 else mimetypes.guess_type(file[0])[0]
+    return Upload("files", file[0], file[1], media_type or "application/octet-stream")
+
+
+def _conversation(data: object) -> Conversation:
+    return Conversation(
+        id=text_at(data, "id") or "",
+        title=text_at(data, "title"),
+        last_message_at=text_at(data, "last_message_at") or text_at(data, "last_message_date"),
+        messages=[message_from_history(message) for message in objects_at(data, "messages")],
+    )

@@ -1,0 +1,136 @@
+"""Follow turns that run on other workers. One task polls for all of them, so no reader holds a connection."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
+
+from ..turns.log import OpenTurn, Segment, State, Turn, split_frames
+from .link import Link
+from .publisher import open_key, turn_key
+from .rosters import Rosters
+
+_POLL_SECONDS = 0.05
+_CHECK_SECONDS = 0.5
+# How long a turn may be missing from its roster, as it is while Redis restarts, before its readers are told.
+_GRACE_SECONDS = 2.5
+Batches = Sequence[tuple[bytes, dict[bytes, bytes]]]
+
+
+class Mirror(Turn):
+    """A turn as Redis has it. The segments that this worker runs itself are the ones in its memory."""
+
+    def __init__(self, owner: str, message_id: str, key: bytes, local: Turn | None) -> None:
+        super().__init__(owner, message_id)
+        self.key = key
+        self.cursor = (0, 0)
+        self.seen_alive = time.monotonic()
+        self.remote: dict[str, Segment] = {}
+        self._local = local
+        if local:
+            self.browser_calls = local.browser_calls
+
+    @property
+    def waiting(self) -> list[Segment]:
+        return [segment for segment in self.remote.values() if not segment.ended]
+
+    def take(self, batches: Batches) -> None:
+        """A batch may come twice: its writer repeats whatever Redis did not acknowledge."""
+        own = {segment.name: segment for segment in self._local.segments} if self._local else {}
+        for id, fields in batches:
+            time_part, _, sequence = id.partition(b"-")
+            self.cursor = max(self.cursor, (int(time_part), int(sequence)))
+            name, index, continues, ending = fields[b"head"].decode().split()
+            segment = own.get(name) or self.remote.setdefault(name, Segment(name, continues=continues == "1"))
+            self._place(segment)
+            if name not in own and not segment.ended:
+                _extend(segment, int(index), fields[b"frames"], ending)
+        for segment in own.values():
+            self._place(segment)
+
+    def _place(self, segment: Segment) -> None:
+        if segment not in self.segments:
+            self.segments.insert(len(self.segments) if segment.continues else 0, segment)
+
+
+def _extend(segment: Segment, index: int, frames: bytes, ending: str) -> None:
+    if index > len(segment.frames):
+        _lose(segment)
+        return
+    for frame in split_frames(frames)[len(segment.frames) - index :]:
+        segment.append_spelled(frame)
+    if ending != "open":
+        segment.state = cast(State, ending)
+        segment.end()
+
+
+def _lose(segment: Segment) -> None:
+    segment.lost = True
+    segment.end()
+
+
+class Mirrors:
+    def __init__(self, link: Link, rosters: Rosters, on_followed: Callable[[Turn], Awaitable[None]]) -> None:
+        self._link = link
+        self._rosters = rosters
+        self._on_followed = on_followed
+        self._followed: set[Mirror] = set()
+        self._poller: asyncio.Task[None] | None = None
+
+    async def load(self, owner: str, message_id: str, local: Turn | None) -> Turn | None:
+        key = (self._link.prefix + turn_key(owner, message_id)).encode(errors="replace")
+        batches: Any = await self._link.attempt(lambda: self._link.redis.xrange(key))
+        if not batches:
+            return local
+        mirror = Mirror(owner, message_id, key, local)
+        mirror.take(batches)
+        return mirror if mirror.remote else local
+
+    @contextmanager
+    def following(self, mirror: Mirror) -> Iterator[None]:
+        self._followed.add(mirror)
+        if self._poller is None or self._poller.done():
+            self._poller = self._link.spawn(self._poll())
+        try:
+            yield
+        finally:
+            self._followed.discard(mirror)
+
+    async def _poll(self) -> None:
+        next_check = 0.0
+        while self._followed:
+            await self._read([mirror for mirror in self._followed if mirror.waiting])
+            if time.monotonic() >= next_check:
+                next_check = time.monotonic() + _CHECK_SECONDS
+                await self._check([mirror for mirror in self._followed if mirror.waiting])
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _read(self, mirrors: list[Mirror]) -> None:
+        cursors: dict[bytes, tuple[int, int]] = {}
+        for mirror in mirrors:
+            cursors[mirror.key] = min(mirror.cursor, cursors.get(mirror.key, mirror.cursor))
+        streams: Any = {key: f"{time_part}-{sequence}" for key, (time_part, sequence) in cursors.items()}
+        found: Any = await self._link.attempt(lambda: self._link.redis.xread(streams)) if streams else None
+        news = dict(found or ())
+        for mirror in mirrors:
+            if mirror.key in news:
+                mirror.take(news[mirror.key])
+                mirror.seen_alive = time.monotonic()
+
+    async def _check(self, mirrors: list[Mirror]) -> None:
+        rosters = await self._rosters.read([open_key(mirror.owner) for mirror in mirrors]) if mirrors else None
+        now, alive = time.monotonic(), {}
+        for mirror, roster in zip(mirrors, rosters or [[]] * len(mirrors), strict=True):
+            if any(turn.message_id == mirror.message_id and turn.state != "paused" for turn in read_open_turns(roster)):
+                mirror.seen_alive, alive[mirror.key] = now, mirror
+            elif now - mirror.seen_alive > _GRACE_SECONDS:
+                for segment in mirror.waiting:
+                    _lose(segment)
+        for mirror in alive.values():
+            await self._on_followed(mirror)
+
+
+def read_open_turns(roster: list[bytes]) -> list[OpenTurn]:
+    return [OpenTurn(*json.loads(payload)) for payload in roster]

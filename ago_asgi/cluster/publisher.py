@@ -1,0 +1,169 @@
+"""Copy this worker's segments and open streams to Redis, in batches, off the path of a live frame."""
+
+import asyncio
+import json
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..turns.log import Segment, Turn
+from .link import PATIENCE_SECONDS, Link
+from .rosters import Entry, Rosters, milliseconds
+
+# A worker that has not renewed an entry for this long is taken for dead.
+LEASE_SECONDS = 5
+_RENEW_SECONDS = 1.5
+_BATCH_SECONDS = 0.15
+# The least time between two writes, so that a busy worker's changes of state share one.
+_GAP_SECONDS = 0.01
+_PER_COMMAND = 500
+
+# Returns the places of the turns that Redis has forgotten, as it does when it restarts.
+_APPEND = """
+local forgotten = {}
+for i, key in ipairs(KEYS) do
+  local head, frames = ARGV[2 * i], ARGV[2 * i + 1]
+  local index, ending = string.match(head, '^%S+ (%d+) %d (%S+)$')
+  if index ~= '0' and redis.call('EXISTS', key) == 0 then
+    forgotten[#forgotten + 1] = i - 1
+  else
+    if frames ~= '' or index == '0' or ending ~= 'open' then
+      redis.call('XADD', key, '*', 'head', head, 'frames', frames)
+    end
+    redis.call('PEXPIRE', key, ARGV[1])
+  end
+end
+return forgotten
+"""
+
+
+@dataclass(slots=True)
+class _Copy:
+    """How far Redis has one segment."""
+
+    turn: Turn
+    segment: Segment
+    key: bytes
+    frames: int = 0
+    renew_at: float = 0
+    listed_as_paused: bool = False
+
+
+@dataclass(slots=True)
+class _Lease:
+    rosters: Sequence[str]
+    renew_at: float
+
+
+class Publisher:
+    def __init__(self, link: Link, rosters: Rosters, worker: str, replay_seconds: float) -> None:
+        self._link = link
+        self._rosters = rosters
+        self._worker = worker
+        self._replay_seconds = replay_seconds
+        self._append = link.redis.register_script(_APPEND)
+        self._copies: dict[Segment, _Copy] = {}
+        self._urgent: dict[Segment, _Copy] = {}
+        self._leases: dict[str, _Lease] = {}
+        self._released: list[Entry] = []
+        self._wake = asyncio.Event()
+        self._written = asyncio.Event()
+        link.spawn(self._keep_writing())
+
+    def publish(self, turn: Turn, segment: Segment) -> None:
+        key = f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
+        copy = self._urgent[segment] = self._copies.setdefault(segment, _Copy(turn, segment, key))
+        copy.renew_at = 0
+        self._wake.set()
+
+    def hold_lease(self, name: str, rosters: Sequence[str]) -> None:
+        if not (self._leases or self._copies):
+            self._wake.set()
+        self._leases[name] = _Lease(rosters, time.monotonic() + _RENEW_SECONDS)
+
+    def release(self, name: str) -> None:
+        if lease := self._leases.pop(name, None):
+            self._released += [Entry(roster, name, 0) for roster in lease.rosters]
+            self._wake.set()
+
+    async def published(self) -> None:
+        self._wake.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2 * PATIENCE_SECONDS):
+                await self._written.wait()
+
+    async def _keep_writing(self) -> None:
+        next_batch = 0.0
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(next_batch - time.monotonic() if self._copies or self._leases else None):
+                    await self._wake.wait()
+            self._wake.clear()
+            written, self._written = self._written, asyncio.Event()
+            copies, self._urgent = self._urgent, {}
+            entries, self._released = self._released, []
+            if (now := time.monotonic()) >= next_batch:
+                next_batch = now + _BATCH_SECONDS
+                copies = self._copies
+                entries += self._renewals(now)
+            due = [copy for copy in copies.values() if copy.frames < len(copy.segment.frames) or copy.renew_at <= now]
+            for start in range(0, len(due), _PER_COMMAND):
+                entries += await self._write_frames(due[start : start + _PER_COMMAND], now)
+            for start in range(0, len(entries), _PER_COMMAND):
+                await self._rosters.put(entries[start : start + _PER_COMMAND])
+            written.set()
+            await asyncio.sleep(_GAP_SECONDS)
+
+    def _renewals(self, now: float) -> list[Entry]:
+        entries = []
+        for name, lease in self._leases.items():
+            if lease.renew_at <= now:
+                lease.renew_at = now + _RENEW_SECONDS
+                entries += [Entry(roster, name, LEASE_SECONDS, self._worker) for roster in lease.rosters]
+        return entries
+
+    async def _write_frames(self, copies: list[_Copy], now: float) -> list[Entry]:
+        """Returns the entries for the rosters of open turns, which must not get ahead of the frames."""
+        if not self._link.up:
+            for copy in copies:
+                # Its entry will lapse, which sends its readers on other workers to AGO's history.
+                if copy.segment.ended:
+                    self._copies.pop(copy.segment, None)
+            return []
+        arguments: list[bytes | int] = [milliseconds(self._replay_seconds + LEASE_SECONDS)]
+        sent, entries = [], []
+        for copy in copies:
+            segment = copy.segment
+            head = f"{segment.name} {copy.frames} {segment.continues:d} {segment.state if segment.ended else 'open'}"
+            arguments += (head.encode(), b"".join(segment.frames[copy.frames :]))
+            sent.append((len(segment.frames), segment.ended))
+            if copy.renew_at <= now:
+                copy.renew_at = now + _RENEW_SECONDS
+                entries += self._listing(copy)
+        forgotten = await self._link.attempt(lambda: self._append([copy.key for copy in copies], arguments))
+        for place, (copy, (frames, ended)) in enumerate(zip(copies, sent, strict=True)):
+            if forgotten is None or place in forgotten:
+                copy.frames, copy.renew_at = copy.frames if forgotten is None else 0, 0
+            elif ended:
+                self._copies.pop(copy.segment, None)
+            else:
+                copy.frames = frames
+        return entries
+
+    def _listing(self, copy: _Copy) -> list[Entry]:
+        turn, segment = copy.turn, copy.segment
+        # From a pause on, the entry belongs to the segment that continues it, perhaps on another worker.
+        if copy.listed_as_paused or segment is not turn.segments[-1]:
+            return []
+        copy.listed_as_paused = segment.state == "paused"
+        lifetime = {"over": 0, "paused": self._replay_seconds}.get(segment.state, LEASE_SECONDS)
+        return [Entry(open_key(turn.owner), ascii(turn.message_id), lifetime, json.dumps(turn.summary()))]
+
+
+def turn_key(owner: str, message_id: str) -> str:
+    return f"turn:{owner}:{message_id}"
+
+
+def open_key(owner: str) -> str:
+    return f"open:{owner}"

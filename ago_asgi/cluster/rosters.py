@@ -1,0 +1,88 @@
+"""Hashes whose entries lapse unless they are renewed. Only Redis's clock is read, so the workers' may differ."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .link import Link
+
+_COMMON = """
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local function put(key, field, lifetime, payload)
+  if lifetime == 0 then return redis.call('HDEL', key, field) end
+  redis.call('HSET', key, field, string.format('%.0f ', now + lifetime) .. payload)
+  if redis.call('PTTL', key) < lifetime then redis.call('PEXPIRE', key, lifetime) end
+end
+
+local function payloads(key)
+  local entries, live = redis.call('HGETALL', key), {}
+  for i = 1, #entries, 2 do
+    local expiry, payload = string.match(entries[i + 1], '^(%d+) (.*)$')
+    if tonumber(expiry) > now then live[#live + 1] = payload else redis.call('HDEL', key, entries[i]) end
+  end
+  return live
+end
+"""
+_PUT = """
+for i, entry in ipairs(cjson.decode(ARGV[1])) do put(KEYS[i], entry[1], entry[2], entry[3]) end
+return 1
+"""
+_READ = """
+local found = {}
+for i, key in ipairs(KEYS) do found[i] = payloads(key) end
+return found
+"""
+# A worker counts its own streams in memory, where a release takes effect at once.
+_JOIN = """
+local field, lifetime, worker, rooms = ARGV[1], tonumber(ARGV[2]), ARGV[3], cjson.decode(ARGV[4])
+for i, key in ipairs(KEYS) do
+  local others = 0
+  for _, payload in ipairs(payloads(key)) do
+    if payload ~= worker then others = others + 1 end
+  end
+  if others >= rooms[i] then return 0 end
+end
+for _, key in ipairs(KEYS) do put(key, field, lifetime, worker) end
+return 1
+"""
+_UNLIMITED = 2**31
+
+
+class Entry(NamedTuple):
+    """A lifetime of 0 removes it."""
+
+    roster: str
+    field: str
+    lifetime: float
+    payload: str = ""
+
+
+class Rosters:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._put, self._read, self._join = (link.redis.register_script(_COMMON + lua) for lua in (_PUT, _READ, _JOIN))
+
+    async def put(self, entries: Sequence[Entry]) -> bool:
+        keys = [self._link.prefix + entry.roster for entry in entries]
+        values = json.dumps([(entry.field, milliseconds(entry.lifetime), entry.payload) for entry in entries])
+        return await self._link.attempt(lambda: self._put(keys, [values])) is not None
+
+    async def read(self, rosters: Sequence[str]) -> list[list[bytes]] | None:
+        return await self._link.attempt(lambda: self._read([self._link.prefix + roster for roster in rosters]))
+
+    async def join(self, room: Sequence[tuple[str, float]], field: str, lifetime: float, worker: str) -> bool:
+        """Enter each roster, unless other workers' entries fill the room that is left in one."""
+        keys = [self._link.prefix + roster for roster, _ in room]
+        arguments: list[str | int] = [
+            field,
+            milliseconds(lifetime),
+            worker,
+            json.dumps([min(left, _UNLIMITED) for _, left in room]),
+        ]
+        return await self._link.attempt(lambda: self._join(keys, arguments)) != 0
+
+
+def milliseconds(seconds: float) -> int:
+    return max(round(seconds * 1000), 1) if seconds else 0

@@ -1,0 +1,81 @@
+"""Carry stops, results and decisions between workers, over one subscription each. Nothing here is stored."""
+
+import asyncio
+import json
+import secrets
+from contextlib import suppress
+from typing import Literal
+
+from ..turns.peers import Listener, Signal
+from .link import FAILURES, PATIENCE_SECONDS, Link
+
+_RETRY_SECONDS = 0.25
+# A subscriber only reads, so it would never notice by itself that its connection has died.
+_PING_SECONDS = 5
+
+
+class Signals:
+    def __init__(self, link: Link, worker: str, listener: Listener) -> None:
+        self._link = link
+        self._worker = worker
+        self._listener = listener
+        self._subscribed = asyncio.Event()
+        self._answers: dict[str, asyncio.Future[bool]] = {}
+        link.spawn(self._keep_listening())
+
+    async def tell(self, signal: Signal) -> None:
+        await self._publish("all", {"from": self._worker, "signal": signal})
+
+    async def ask(self, worker: str, signal: Signal) -> Literal["accepted", "refused", "absent", "unreachable"]:
+        question = secrets.token_hex(8)
+        answer = self._answers[question] = asyncio.get_running_loop().create_future()
+        try:
+            async with asyncio.timeout(2 * PATIENCE_SECONDS):
+                if self._link.up:
+                    await self._subscribed.wait()
+                listeners = await self._publish(worker, {"from": self._worker, "signal": signal, "question": question})
+                if not listeners:
+                    return "unreachable" if listeners is None else "absent"
+                return "accepted" if await answer else "refused"
+        except TimeoutError:
+            return "unreachable"
+        finally:
+            del self._answers[question]
+
+    def _channel(self, name: str) -> str:
+        return f"{self._link.prefix}signals:{name}"
+
+    async def _publish(self, name: str, message: dict[str, object]) -> int | None:
+        return await self._link.attempt(lambda: self._link.redis.publish(self._channel(name), json.dumps(message)))
+
+    async def _keep_listening(self) -> None:
+        while True:
+            # Whoever next needs Redis reports that it is down.
+            with suppress(*FAILURES):
+                await self._listen()
+            self._subscribed.clear()
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _listen(self) -> None:
+        async with self._link.redis.pubsub() as subscription:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await subscription.subscribe(self._channel("all"), self._channel(self._worker))
+            pinged = False
+            while (message := await subscription.get_message(timeout=_PING_SECONDS)) or not pinged:
+                pinged = message is None
+                if message is None:
+                    await subscription.ping()
+                elif message["type"] == "message":
+                    await self._receive(message["data"])
+                else:
+                    self._subscribed.set()
+
+    async def _receive(self, data: bytes) -> None:
+        message = json.loads(data)
+        if "signal" not in message:
+            if (answer := self._answers.get(message["question"])) and not answer.done():
+                answer.set_result(message["accepted"])
+        elif message["from"] != self._worker:
+            accepted = self._listener(Signal(*message["signal"]))
+            if "question" in message:
+                await self._publish(message["from"], {"question": message["question"], "accepted": accepted})

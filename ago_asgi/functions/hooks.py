@@ -1,0 +1,99 @@
+"""What the host has registered, and what of it one request offers to AGO."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from ..callbacks import call, require_parameters
+from ..errors import ConfigurationError, log_exception, quoted
+from ..identity import Identity
+from ..messages import Reply
+from ..upstream.client import Outgoing
+from .definition import ServerFunction
+from .names import CONTEXT_PREFIX
+
+T = TypeVar("T")
+ContextProvider: TypeAlias = Callable[[Identity], Any]
+ReplyHook: TypeAlias = Callable[[Identity, Reply], Any]
+OUTPUT_FUNCTION = "submit_result"
+
+
+@dataclass(slots=True)
+class Offer:
+    """The server functions and context that go with one message or continue."""
+
+    functions: dict[str, ServerFunction] = field(default_factory=dict)
+    context: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def added_to(self, outgoing: Outgoing) -> Outgoing:
+        if not (self.functions or self.context):
+            return outgoing
+        fields = dict(outgoing.fields or {})
+        if self.functions:
+            declarations = [function.declaration() for function in self.functions.values()]
+            fields["client_functions"] = [*(fields.get("client_functions") or ()), *declarations]
+            if "content" in fields:
+                fields["client_functions_mode"] = "pause"
+        if self.context:
+            given = fields.get("client_context") or {}
+            fields["client_context"] = {**given, "entries": {**(given.get("entries") or {}), **self.context}}
+        return replace(outgoing, fields=fields)
+
+
+class Hooks:
+    def __init__(self, timeout: float) -> None:
+        self.functions: dict[str, ServerFunction] = {}
+        self.on_reply: list[ReplyHook] = []
+        self._providers: dict[str, ContextProvider] = {}
+        self._timeout = timeout
+
+    def add_function(self, function: ServerFunction) -> None:
+        if function.name in (*self.functions, OUTPUT_FUNCTION):
+            raise ConfigurationError(f"The function name {function.name} is taken. Pass another as name=.")
+        self.functions[function.name] = function
+
+    def add_context(self, key: str, provider: ContextProvider) -> None:
+        if key in self._providers:
+            raise ConfigurationError(f"The context key {quoted(key)} is taken. Choose another.")
+        require_parameters(f"The context {quoted(key)}", provider, "identity")
+        self._providers[key] = provider
+
+    def add_reply_hook(self, hook: ReplyHook) -> None:
+        require_parameters("An on_reply hook", hook, "identity", "reply")
+        self.on_reply.append(hook)
+
+    async def offer(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Offer:
+        offer = Offer({function.name: function for function in extra})
+        for name, function in self.functions.items():
+            if function.available is None:
+                available: bool | None = identity.signed_in
+            else:
+                available = await self._guarded(f"available for {name}", call(function.available, identity))
+            if available:
+                offer.functions[name] = function
+        if self._providers:
+            reads = [self._guarded(f"The context {key}", self._read(key, identity)) for key in self._providers]
+            for key, data in zip(self._providers, await asyncio.gather(*reads), strict=True):
+                if data is not None:
+                    offer.context[CONTEXT_PREFIX + key] = {"name": key, "data": data}
+        return offer
+
+    async def report(self, identity: Identity, reply: Reply) -> None:
+        for hook in self.on_reply:
+            await self._guarded("An on_reply hook", call(hook, identity, reply))
+
+    async def _read(self, key: str, identity: Identity) -> dict[str, Any] | None:
+        data = to_jsonable_python(await call(self._providers[key], identity), inf_nan_mode="null")
+        # AGO's client always sends an object here.
+        return data if isinstance(data, dict | None) else {key: data}
+
+    async def _guarded(self, label: str, work: Awaitable[T]) -> T | None:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await work
+        except Exception as error:
+            log_exception(f"{label} failed, and the chat goes on without it.", error)
+            return None

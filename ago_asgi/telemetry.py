@@ -1,0 +1,39 @@
+"""Say how turns went: a log line each, and OpenTelemetry where it is installed. Never any text, token or email."""
+
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from .errors import logger, quoted
+
+if TYPE_CHECKING:
+    from .otel import Instruments
+    from .turns.log import Turn
+
+
+class Telemetry:
+    def __init__(self) -> None:
+        self._instruments: Instruments | None = None
+        if find_spec("opentelemetry") and find_spec("opentelemetry.trace"):
+            from . import otel
+
+            self._instruments = otel.Instruments()
+
+    def turn_ended(self, turn: "Turn", outcome: str) -> None:
+        duration = time.time() - turn.started
+        first_token = None if turn.first_token is None else turn.first_token - turn.started
+        size = sum(segment.size for segment in turn.segments)
+        logger.info(
+            "turn outcome=%s first_token=%s duration=%.3fs bytes=%d message_id=%s",
+            outcome,
+            "none" if first_token is None else f"{first_token:.3f}s",
+            duration,
+            size,
+            quoted(turn.message_id),
+        )
+        if self._instruments:
+            self._instruments.record_turn(turn.started, outcome, first_token, duration, size)
+
+    def streams_changed(self, change: int) -> None:
+        if self._instruments:
+            self._instruments.open_streams.add(change)

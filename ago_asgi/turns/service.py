@@ -1,0 +1,238 @@
+"""Start, find, stop and settle turns, on whichever worker they run. Every kind of client comes through here."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.util import find_spec
+
+import httpx
+
+from ..budgets import Slot
+from ..errors import ConfigurationError, Failure, logger
+from ..functions.hooks import Hooks, Offer
+from ..functions.names import OWN_ID_PREFIX
+from ..loops import PerLoop
+from ..settings import Settings
+from ..telemetry import Telemetry
+from ..upstream.client import Answer, Outgoing, Upstream
+from ..upstream.frames import to_line
+from ..visitors import Visitor, Visitors
+from .log import OpenTurn, Turn
+from .peers import Listener, Peers, Signal
+from .plan import Plan, Shared
+from .replay import Replay, calls_in
+from .run import CONTINUE_WAITS, EMPTY_REPLY, Run
+from .screen import Screen
+from .store import MemoryStore
+from .watch import Watch
+
+_APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
+
+
+class Turns:
+    def __init__(self, settings: Settings, hooks: Hooks) -> None:
+        settings.require_complete()
+        self.settings = settings
+        self.visitors = Visitors(settings.secret, settings.base_url)
+        self.shared = Shared(
+            settings,
+            Upstream(settings),
+            hooks,
+            Screen(settings.display, hooks.functions, self.visitors.key_for("call ids")),
+            MemoryStore(settings.limits, settings.timeouts),
+            Telemetry(),
+        )
+        self._store = self.shared.store
+        self._runs: dict[str, list[Run]] = {}
+        self._watch = PerLoop(lambda: Watch(settings.timeouts))
+        self.peers = PerLoop(_peers_factory(settings, self.visitors, self._hear))
+
+    async def start(self, plan: Plan, slot: Slot | None = None) -> Run | Answer:
+        """Send a message or a continue. A run holds `slot` until its segment ends."""
+        started = time.time()
+        visitor = plan.visitor
+        conversation_id = (plan.request.fields or {}).get("conversation_id")
+        earlier = await self.open_turns(visitor.viewer) if conversation_id and not plan.message_id else []
+        if plan.message_id:
+            await self._refuse_while_held(visitor.viewer, plan.message_id)
+        offer = await self.shared.hooks.offer(visitor.identity, plan.extra_functions)
+        reply = await self._send(plan, offer.added_to(plan.request))
+        if isinstance(reply, Answer):
+            if reply.ok and not reply.body:
+                logger.warning(EMPTY_REPLY)
+            return self.shared.screen.answer(reply)
+        # The upload has been sent, and a long turn should not hold on to it.
+        run = await self._run(replace(plan, request=replace(plan.request, uploads=None)), offer, reply, slot)
+        run.turn.started = min(run.turn.started, started)
+        for turn in earlier:
+            if turn.conversation_id == conversation_id:
+                await self._signal(Signal("stop", visitor.viewer, turn.message_id))
+                await self._close_if_paused(visitor, turn)
+        return run
+
+    async def call(self, visitor: Visitor, request: Outgoing) -> Answer:
+        return self.shared.screen.answer(await self.shared.upstream.call(visitor, request))
+
+    async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> Answer:
+        turn = await self._open_turn(visitor.viewer, message_id)
+        await self._signal(Signal("stop", visitor.viewer, message_id))
+        answer = await self.call(visitor, request)
+        if turn and answer.ok:
+            await self._close_if_paused(visitor, turn)
+        return answer
+
+    async def submit(self, visitor: Visitor, call_id: str, request: Outgoing) -> Answer:
+        """Pass on a browser's result, and remember that the call has one."""
+        await self.refuse_server_call(visitor, call_id)
+        answer = await self.call(visitor, request)
+        if not answer.ok:
+            return answer
+        peers = await self.peers.get()
+        await peers.mark([f"settled:{visitor.viewer}:{call_id}"], self.settings.timeouts.replay)
+        await self._signal(Signal("result", visitor.viewer, call_id))
+        turn = self._turn_of_call(visitor.viewer, call_id)
+        if turn and _is_ready(turn) and isinstance(answer.data, dict) and not answer.data.get("resume"):
+            # AGO leaves `resume` out when a result lands before it has saved the pause, and its client then hangs.
+            data = {**answer.data, "resume": {"message_id": turn.message_id, "ready": True}}
+            return replace(answer, body=to_line(data).encode(), data=data)
+        return answer
+
+    async def refuse_server_call(self, visitor: Visitor, call_id: str) -> None:
+        if (
+            call_id.startswith(OWN_ID_PREFIX)
+            or call_id in self.shared.server_call_ids
+            or any(call_id in turn.server_call_ids for turn in self._store.turns_of(visitor.viewer))
+            or await (await self.peers.get()).marked([f"server-call:{call_id}"])
+        ):
+            raise Failure("not_found")
+
+    async def decide(self, visitor: Visitor, approval_id: str, *, approved: bool) -> None:
+        """Settle an approval, once. The worker that waits for it is the only judge of which decision came first."""
+        signal = Signal("confirm" if approved else "reject", visitor.viewer, approval_id)
+        peers = await self.peers.get()
+        if self._hear(signal):
+            return
+        found = _APPROVAL_ID.fullmatch(approval_id)
+        if not found or found[1] == peers.worker:
+            raise Failure("not_found")
+        outcome = await peers.ask(found[1], signal)
+        if outcome == "absent" and any(turn.state == "held" for turn in await peers.open_turns(visitor.viewer) or ()):
+            outcome = "unreachable"
+        if outcome == "unreachable":
+            cause = "A decision could not reach the worker that waits for it. Check Redis."
+            raise Failure("overloaded", cause=cause, retry_after="2")
+        if outcome != "accepted":
+            hint = "A decision came for an approval that this process never asked for. Several workers need redis_url."
+            raise Failure("not_found", cause=None if self.settings.redis_url else hint)
+
+    async def open_turns(self, owner: str) -> list[OpenTurn]:
+        """The owner's turns that are running or paused, oldest first."""
+        shared = await (await self.peers.get()).open_turns(owner)
+        turns = {turn.message_id: turn for turn in shared or ()}
+        for turn in self._store.turns_of(owner):
+            # Another worker may have continued a turn that is paused here.
+            if turn.state == "over":
+                turns.pop(turn.message_id, None)
+            elif turn.state != "paused" or shared is None or turn.running:
+                turns[turn.message_id] = turn.summary()
+        return sorted(turns.values(), key=lambda turn: turn.started)
+
+    async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
+        peers = await self.peers.get()
+        turn = self._store.get(owner, message_id)
+        if turn is None or turn.state == "paused" or turn.segments[0].continues or len(turn.segments) > 1:
+            turn = await peers.complete(owner, message_id, turn)
+        if turn is None:
+            raise Failure("not_found")
+        replay = Replay(turn, peers, last_event_id)
+        prefix = f"settled:{owner}:"
+        if marks := [prefix + call_id for call_id in calls_in(turn.segments[-1])]:
+            replay.settled = {mark.removeprefix(prefix) for mark in await peers.marked(marks)}
+        return replay
+
+    async def aclose(self) -> None:
+        await self._watch.aclose()
+        await self.peers.aclose()
+        await self.shared.upstream.aclose()
+
+    async def _send(self, plan: Plan, request: Outgoing) -> Answer | httpx.Response:
+        reply = await self.shared.upstream.send(plan.visitor, request)
+        # AGO's own client gives up on a continue that came too early, and says nothing.
+        for wait in CONTINUE_WAITS if plan.message_id else ():
+            turn = self._store.get(plan.visitor.viewer, plan.message_id or "")
+            if not (isinstance(reply, Answer) and reply.status == 409 and turn and _is_ready(turn)):
+                break
+            await asyncio.sleep(wait)
+            reply = await self.shared.upstream.send(plan.visitor, request)
+        return reply
+
+    async def _run(self, plan: Plan, offer: Offer, response: httpx.Response | None, slot: Slot | None) -> Run:
+        owner, watch = plan.visitor.viewer, await self._watch.get()
+        run = Run(self.shared, await self.peers.get(), plan, offer)
+        self._runs.setdefault(owner, []).append(run)
+
+        def ended() -> None:
+            self._runs[owner].remove(run)
+            if not self._runs[owner]:
+                del self._runs[owner]
+            if slot:
+                slot.release()
+
+        if slot:
+            slot.hold()
+        watch.add(run.start(response, ended), run)
+        return run
+
+    async def _open_turn(self, owner: str, message_id: str) -> OpenTurn | None:
+        return next((turn for turn in await self.open_turns(owner) if turn.message_id == message_id), None)
+
+    async def _refuse_while_held(self, owner: str, message_id: str) -> None:
+        # Another worker's news that it has handed the pause to the browser may be a moment behind the browser.
+        for wait in (0, 0.05, 0.2):
+            await asyncio.sleep(wait)
+            turn = await self._open_turn(owner, message_id)
+            if turn is None or turn.state != "held":
+                return
+        raise Failure("turn_running")
+
+    async def _close_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
+        """No run is left to say that a turn which waited for the browser is over, so start one that says it."""
+        mark = f"closed:{visitor.viewer}:{turn.message_id}"
+        if turn.state != "paused" or not await (await self.peers.get()).mark([mark], self.settings.timeouts.replay):
+            return
+        local = self._store.get(visitor.viewer, turn.message_id)
+        if local is None or local.state == "paused":
+            run = await self._run(Plan(visitor, Outgoing("POST", ""), turn.message_id), Offer(), None, None)
+            run.turn.conversation_id, run.turn.started = turn.conversation_id, turn.started
+
+    def _turn_of_call(self, owner: str, call_id: str) -> Turn | None:
+        return next((turn for turn in self._store.turns_of(owner) if call_id in turn.browser_calls), None)
+
+    async def _signal(self, signal: Signal) -> None:
+        if not self._hear(signal):
+            await (await self.peers.get()).tell(signal)
+
+    def _hear(self, signal: Signal) -> bool:
+        if signal.kind == "result" and (turn := self._turn_of_call(signal.owner, signal.subject)):
+            turn.browser_calls[signal.subject] = True
+        heard = [run.hear(signal) for run in self._runs.get(signal.owner, ())]
+        return any(heard)
+
+
+def _is_ready(turn: Turn) -> bool:
+    return turn.state == "paused" and all(turn.browser_calls.get(id) for id in calls_in(turn.segments[-1]))
+
+
+def _peers_factory(settings: Settings, visitors: Visitors, listener: Listener) -> Callable[[], Peers]:
+    if settings.redis_url is None:
+        return Peers
+    if not find_spec("redis"):
+        raise ConfigurationError('redis_url (AGO_REDIS_URL) needs the redis extra: pip install "ago-asgi[redis]".')
+    from ..cluster.peers import RedisPeers, check_url
+
+    url = check_url(settings.redis_url)
+    # From the secret as well as the tenant, so that two sites on one Redis stay apart too.
+    site = visitors.key_for(f"redis:{settings.base_url}")[:8].hex()
+    return lambda: RedisPeers(url, site, settings.timeouts, listener)

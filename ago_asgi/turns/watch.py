@@ -1,0 +1,59 @@
+"""One timer for all the runs of an event loop: it ends them at shutdown, and stops those that are abandoned."""
+
+import asyncio
+import signal
+import time
+
+from ..limits import Timeouts
+from .run import Run, restarting
+
+_TICK_SECONDS = 0.25
+# Time after the deadline for error frames and `on_reply` hooks.
+LAST_WORDS_SECONDS = 3
+
+
+class Watch:
+    def __init__(self, timeouts: Timeouts) -> None:
+        self._timeouts = timeouts
+        # Also keeps the tasks alive: the loop holds them weakly, and a server may cancel the request that awaits one.
+        self._runs: dict[asyncio.Task[None], Run] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._deadline: float | None = None
+
+    def add(self, task: asyncio.Task[None], run: Run) -> None:
+        self._runs[task] = run
+        task.add_done_callback(self._runs.pop)
+        self._timer = self._timer or asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+
+    async def aclose(self) -> None:
+        for run in self._runs.values():
+            run.abort(restarting(), stop_ago=False)
+        if self._runs:
+            await asyncio.wait(self._runs, timeout=LAST_WORDS_SECONDS)
+        if self._timer:
+            self._timer.cancel()
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        if self._deadline is None and _server_is_exiting():
+            self._deadline = now + self._timeouts.shutdown
+        for task, run in self._runs.items():
+            if self._deadline is not None and now > self._deadline + LAST_WORDS_SECONDS:
+                task.cancel()
+            elif self._deadline is not None and (now > self._deadline or run.awaits_approval):
+                run.abort(restarting(), stop_ago=False)
+            elif run.plan.stop_when_abandoned:
+                self._stop_if_abandoned(run, now)
+        self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick) if self._runs else None
+
+    def _stop_if_abandoned(self, run: Run, now: float) -> None:
+        if run.segment.readers or run.awaits_approval:
+            run.followed_at = now
+        elif now - run.followed_at > self._timeouts.abandoned and run.segment.state != "paused":
+            run.abort()
+
+
+def _server_is_exiting() -> bool:
+    """A mount gets no lifespan events, but uvicorn's handler for SIGTERM is a method of the server that it stops."""
+    server = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
+    return getattr(server, "should_exit", False) is True
