@@ -14,11 +14,10 @@ def anyio_backend():
     return "asyncio"
 
 
-@pytest.fixture(autouse=True)
-def no_ago_variables(monkeypatch):
-    """A developer's own settings must never point a test at a real tenant."""
+def pytest_configure():
+    """A developer's own settings must never point a test at a real tenant, even one that is built at import."""
     for name in [name for name in os.environ if name.startswith("AGO_")]:
-        monkeypatch.delenv(name)
+        del os.environ[name]
 
 
 @pytest.fixture
