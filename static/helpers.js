@@ -37,7 +37,10 @@ function find(selector) {
   return element;
 }
 
-/** The guest id is a credential, and the rest is the chat's own. So are the vendor's keys. @param {unknown} key */
+/**
+ * The guest id is a credential, and the rest is the chat's own. So are the vendor's keys.
+ * @param {unknown} key
+ */
 function pageKey(key) {
   const name = String(key);
   if (name.startsWith(PREFIX) || name.startsWith("ago_")) throw new Error("That key belongs to the chat.");
@@ -50,7 +53,11 @@ const objectFrom = (value) => (typeof value === "string" ? JSON.parse(value || "
 /** @returns {ScrollBehavior} */
 const gentle = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth");
 
-/** The same function with the page's own handler. @param {FunctionDefinition} definition @param {FunctionHandler} handler */
+/**
+ * The same function with the page's own handler.
+ * @param {FunctionDefinition} definition
+ * @param {FunctionHandler} handler
+ */
 export const withHandler = (definition, handler) => ({ ...definition, handler });
 
 export const showToast = helper(
@@ -201,7 +208,11 @@ export const highlightElement = helper(
   },
 );
 
-/** What a visitor could change by hand. @param {Element} field @returns {field is HTMLInputElement} */
+/**
+ * What a visitor could change by hand.
+ * @param {Element} field
+ * @returns {field is HTMLInputElement}
+ */
 const isEditable = (field) =>
   field.matches(":is(input, select, textarea):not(:disabled, [readonly], [type=hidden], [type=file], [type=submit])");
 

@@ -10,7 +10,8 @@ import { guestId, store, stored } from "./storage.js";
 
 /** @import { ChatState } from "./chat.js" */
 /** @import { Control, PageStateOptions } from "./page-state.js" */
-/** @import { Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition, FunctionHandler, Renderer, Route, SendOptions } from "./types.js" */
+/** @import { Config, ContextEntry, ContextProvider, FeedbackDetails } from "./types.js" */
+/** @import { FunctionDefinition, FunctionHandler, Renderer, Route, SendOptions } from "./types.js" */
 
 /** @typedef {((data: any) => void) & { original?: (data: any) => void }} Handler */
 
@@ -53,7 +54,11 @@ export class AgoClient {
 
   // Messages
 
-  /** Resolves when the whole turn is over, pauses included. @param {string} content @param {SendOptions} [options] */
+  /**
+   * Resolves when the whole turn is over, pauses included.
+   * @param {string} content
+   * @param {SendOptions} [options]
+   */
   async sendMessage(content, options = {}) {
     const chat = await this.#checked();
     const { conversationId } = options;
@@ -78,14 +83,20 @@ export class AgoClient {
     return this.#chat.busy;
   }
 
-  /** A paused turn continues by itself, so this only waits for it. @param {string} messageId */
+  /**
+   * A paused turn continues by itself, so this only waits for it.
+   * @param {string} messageId
+   */
   async continueMessage(messageId) {
     const { turn } = await this.#ready();
     if (turn?.message.id !== messageId) throw new AgoError("That answer is not the one being followed.", "not_found");
     return this.#outcome(turn);
   }
 
-  /** Opens the conversation, which runs the functions that it is waiting for. @param {{ id: string }} conversation */
+  /**
+   * Opens the conversation, which runs the functions that it is waiting for.
+   * @param {{ id: string }} conversation
+   */
   async resumePendingClientFunctions({ id }) {
     const chat = await this.#checked();
     await chat.switchTo(id);
@@ -225,7 +236,11 @@ export class AgoClient {
     return this.#page.schemas();
   }
 
-  /** Runs a function here and now, and tells AGO nothing. @param {string} name @param {Record<string, unknown>} [values] */
+  /**
+   * Runs a function here and now, and tells AGO nothing.
+   * @param {string} name
+   * @param {Record<string, unknown>} [values]
+   */
   async executeClientFunction(name, values = {}) {
     await this.#page.loadRoutes();
     return execute(this.#page, name, values, (go) => void go());
@@ -345,7 +360,10 @@ export class AgoClient {
     this.#chat.setOpen(false);
   }
 
-  /** Empties the chat and asks again who is here. @param {{ forgetGuest?: boolean }} [options] */
+  /**
+   * Empties the chat and asks again who is here.
+   * @param {{ forgetGuest?: boolean }} [options]
+   */
   async reset({ forgetGuest } = {}) {
     const chat = this.#chat;
     if (forgetGuest) guestId(true);
@@ -354,7 +372,11 @@ export class AgoClient {
     await (this.#checking = chat.viewer.restart());
   }
 
-  /** Returns the way to unregister. @param {string | { type?: string, tool?: string }} target @param {Renderer} renderer */
+  /**
+   * Returns the way to unregister.
+   * @param {string | { type?: string, tool?: string }} target
+   * @param {Renderer} renderer
+   */
   registerRenderer(target, renderer) {
     const { renderers } = this.#page;
     const { type, tool } = typeof target === "string" ? { type: target, tool: target } : target;
@@ -372,7 +394,10 @@ export class AgoClient {
     };
   }
 
-  /** A key that is left out, or undefined, keeps its value. @param {Config} config */
+  /**
+   * A key that is left out, or undefined, keeps its value.
+   * @param {Config} config
+   */
   updateConfig(config) {
     const chat = this.#chat;
     const { agent } = this.#page;
@@ -403,7 +428,10 @@ export class AgoClient {
     return chat;
   }
 
-  /** As in the vendor's client, an answer that AGO itself ended badly resolves. @param {import("./turn.js").Turn} turn */
+  /**
+   * As in the vendor's client, an answer that AGO itself ended badly resolves.
+   * @param {import("./turn.js").Turn} turn
+   */
   async #outcome({ ended, message }) {
     await ended;
     if (message.error && !["answer_failed", "empty_reply"].includes(message.error.code)) throw message.error;

@@ -91,7 +91,10 @@ export class Answer {
     if (call.type === "form") this.chat.page.emit("toolCall:form", call);
   }
 
-  /** Keeps the parts that the new text still begins with. @param {string} text */
+  /**
+   * Keeps the parts that the new text still begins with.
+   * @param {string} text
+   */
   setText(text) {
     const sofar = textOf(this.message);
     if (text === sofar) return;

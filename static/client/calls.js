@@ -25,11 +25,18 @@ export async function until(condition, limit) {
   while (!condition() && performance.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 25));
 }
 
-/** The page has loaded and has stopped registering functions. @param {Page} page */
+/**
+ * The page has loaded and has stopped registering functions.
+ * @param {Page} page
+ */
 const settled = (page) =>
   until(() => document.readyState === "complete" && performance.now() - page.changedAt > QUIET_MS, LOAD_MS);
 
-/** A result that is too large becomes a preview that fits. @param {unknown} result @param {number} maxBytes */
+/**
+ * A result that is too large becomes a preview that fits.
+ * @param {unknown} result
+ * @param {number} maxBytes
+ */
 export function capped(result, maxBytes) {
   const originalBytes = byteSize(result);
   if (originalBytes <= maxBytes) return result;
@@ -41,7 +48,12 @@ export function capped(result, maxBytes) {
   return cut;
 }
 
-/** @param {Page} page @param {string} name @param {Record<string, any>} values @param {(go: () => unknown) => void} leave */
+/**
+ * @param {Page} page
+ * @param {string} name
+ * @param {Record<string, any>} values
+ * @param {(go: () => unknown) => void} leave
+ */
 export async function execute(page, name, values, leave) {
   try {
     const definition = page.definitions.find((definition) => definition.name === name);
@@ -54,7 +66,10 @@ export async function execute(page, name, values, leave) {
   }
 }
 
-/** How many calls of a turn have yet to hand in their result. @param {Turn} turn */
+/**
+ * How many calls of a turn have yet to hand in their result.
+ * @param {Turn} turn
+ */
 const owed = (turn) => [...turn.calls.keys()].filter((id) => !turn.answered.has(id)).length;
 
 /** @param {Turn} turn @param {ToolPart} part */
@@ -106,7 +121,11 @@ export async function run(turn, part) {
   if (turn.departure && !owed(turn) && !signal.aborted) await (turn.departing = depart(turn));
 }
 
-/** A policy that throws asks the visitor. @param {Page} page @param {import("./types.js").Invocation} invocation */
+/**
+ * A policy that throws asks the visitor.
+ * @param {Page} page
+ * @param {import("./types.js").Invocation} invocation
+ */
 function needsApproval(page, invocation) {
   try {
     return page.functions.get(invocation.functionName)?.requiresApproval || page.config.approvalPolicy?.(invocation);
@@ -116,7 +135,12 @@ function needsApproval(page, invocation) {
   }
 }
 
-/** The function has run, so its result is worth several tries. @param {Turn} turn @param {string} id @param {object} outcome */
+/**
+ * The function has run, so its result is worth several tries.
+ * @param {Turn} turn
+ * @param {string} id
+ * @param {object} outcome
+ */
 async function submit({ chat, signal }, id, outcome) {
   const body = { formData: { _type: "client_function_result", ...outcome } };
   const keepalive = byteSize(body) < KEEPALIVE_BYTES;
@@ -134,7 +158,10 @@ async function submit({ chat, signal }, id, outcome) {
   }
 }
 
-/** Returns only if this document lives on, as under a router. Otherwise the next page continues. @param {Turn} turn */
+/**
+ * Returns only if this document lives on, as under a router. Otherwise the next page continues.
+ * @param {Turn} turn
+ */
 async function depart(turn) {
   const { departure, chat, signal } = turn;
   const from = location.href;

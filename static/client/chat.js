@@ -7,7 +7,8 @@ import { store, stored, updateTab } from "./storage.js";
 import { Turn } from "./turn.js";
 import { Viewer } from "./viewer.js";
 
-/** @import { Change, Chat, ChatError, FeedbackDetails, Handoff, Message, SendOptions, ToolCall, ToolPart } from "./types.js" */
+/** @import { Change, Chat, ChatError, FeedbackDetails } from "./types.js" */
+/** @import { Handoff, Message, SendOptions, ToolCall, ToolPart } from "./types.js" */
 
 /** @implements {Chat} */
 export class ChatState {
@@ -74,7 +75,10 @@ export class ChatState {
     this.notify({ type });
   }
 
-  /** Leaves the conversation for an empty one, or for what `fields` holds. @param {Partial<ChatState>} [fields] */
+  /**
+   * Leaves the conversation for an empty one, or for what `fields` holds.
+   * @param {Partial<ChatState>} [fields]
+   */
   show(fields) {
     this.#conversation.abort();
     this.#conversation = new AbortController();
@@ -196,7 +200,11 @@ export class ChatState {
     }
   }
 
-  /** Resolves with the turn once the server has taken the message. @param {string} text @param {SendOptions} options */
+  /**
+   * Resolves with the turn once the server has taken the message.
+   * @param {string} text
+   * @param {SendOptions} options
+   */
   async ask(text, options) {
     const { page } = this;
     const { files = [], hidden } = options;

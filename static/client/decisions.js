@@ -4,7 +4,12 @@ import { pathTo } from "./http.js";
 
 /** @import { ChatState } from "./chat.js" */
 
-/** A later frame may already have said more. @param {ChatState} chat @param {string} id @param {string} status */
+/**
+ * A later frame may already have said more.
+ * @param {ChatState} chat
+ * @param {string} id
+ * @param {string} status
+ */
 function settle(chat, id, status) {
   for (const message of chat.messages) {
     for (const part of message.parts) {

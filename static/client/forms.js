@@ -49,7 +49,11 @@ function statusOf({ properties, required = [] }, values) {
   return { missing, complete: !missing.length };
 }
 
-/** Sorts what the agent gave into typed values and the names of wrong ones. @param {Schema} schema @param {Values} given */
+/**
+ * Sorts what the agent gave into typed values and the names of wrong ones.
+ * @param {Schema} schema
+ * @param {Values} given
+ */
 function sift({ properties }, given) {
   /** @type {Values} */
   const values = {};
@@ -149,7 +153,10 @@ export function createFormCollector({
     return maySubmit && submitsItself && !store.get().submitted && getStatus().complete ? submit() : undefined;
   }
 
-  /** Rebuilds the values from a conversation's calls, and submits nothing. @param {readonly ToolCall[]} calls */
+  /**
+   * Rebuilds the values from a conversation's calls, and submits nothing.
+   * @param {readonly ToolCall[]} calls
+   */
   function hydrate(calls) {
     const state = { values: { ...initialValues }, submitted: false };
     for (const call of calls) {
@@ -173,7 +180,7 @@ export function createFormCollector({
   const functions = [
     {
       name: `update_${name}`,
-      description: `Record what the visitor has said so far for the form "${name}", and learn what is missing. ${description}`,
+      description: `Record answers for the form "${name}", and learn what is missing. ${description}`,
       parameters: { type: "object", properties: Object.fromEntries(properties) },
       async handler(given) {
         const { values, invalid } = sift(schema, given);
@@ -204,7 +211,10 @@ export function createFormCollector({
     setValues: (/** @type {Values} */ patch) => void update(patch),
     reset: () => hydrate([]),
 
-    /** Offers the form to the agent, and returns the way to take it back. @param {AgoClient} ago */
+    /**
+     * Offers the form to the agent, and returns the way to take it back.
+     * @param {AgoClient} ago
+     */
     install(ago) {
       client = ago;
       ago.register(functions);
@@ -236,7 +246,11 @@ export function createFormCollector({
   };
 }
 
-/** A form that is defined at AGO. What `options` gives wins. @param {AgoClient} client @param {Partial<FormOptions> & { name: string }} options */
+/**
+ * A form that is defined at AGO. What `options` gives wins.
+ * @param {AgoClient} client
+ * @param {Partial<FormOptions> & { name: string }} options
+ */
 export async function loadFormCollector(client, options) {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return createFormCollector({ ...(await client.getFormCollector(options.name)), ...Object.fromEntries(given) });

@@ -32,7 +32,11 @@ function systemEvent(content) {
   }
 }
 
-/** History does not say where in the text a tool was called, so the calls come first. @param {any} wire @param {string} conversationId */
+/**
+ * History does not say where in the text a tool was called, so the calls come first.
+ * @param {any} wire
+ * @param {string} conversationId
+ */
 function messageFrom(wire, conversationId) {
   const role = String(wire.role).toLowerCase();
   const message = newMessage(/** @type {Message["role"]} */ (ROLES.includes(role) ? role : "assistant"), {
@@ -75,7 +79,10 @@ export async function read(api, id, signal) {
   return { ...summaryFrom(reply), id, messages, handoff: reply.handoff };
 }
 
-/** The vendor's `Conversation`. @param {Awaited<ReturnType<typeof read>>} conversation */
+/**
+ * The vendor's `Conversation`.
+ * @param {Awaited<ReturnType<typeof read>>} conversation
+ */
 export const forPage = ({ id, title, lastMessageDate, messages }) => ({
   id,
   title,
@@ -152,7 +159,10 @@ async function justStarted(api) {
   return newest && Date.now() - newest.lastMessageDate.getTime() < JUST_SENT_MS ? newest.id : undefined;
 }
 
-/** Finds the answer whose stream broke before its first frame. @param {Turn} turn */
+/**
+ * Finds the answer whose stream broke before its first frame.
+ * @param {Turn} turn
+ */
 export async function nameTurn({ chat, answer, message, signal }) {
   /** @param {string} id */
   const isNew = (id) => !chat.messages.some((shown) => shown.id === id);
@@ -172,7 +182,11 @@ export async function nameTurn({ chat, answer, message, signal }) {
   answer.apply({ message_id: last.id, thread: { id } });
 }
 
-/** A replay from the start takes the place of what history had. @param {Turn} turn @param {() => Promise<void>} replay */
+/**
+ * A replay from the start takes the place of what history had.
+ * @param {Turn} turn
+ * @param {() => Promise<void>} replay
+ */
 export async function startOver(turn, replay) {
   const { answer, message } = turn;
   const known = textOf(message);
@@ -185,7 +199,10 @@ export async function startOver(turn, replay) {
   if (!turn.over && !textOf(message).startsWith(known)) await catchUp(turn);
 }
 
-/** Brings an answer up to what history has of it. @param {Turn} turn */
+/**
+ * Brings an answer up to what history has of it.
+ * @param {Turn} turn
+ */
 export async function catchUp(turn) {
   const { chat, answer, message, signal } = turn;
   const conversation = await read(chat.api, message.conversationId, signal);

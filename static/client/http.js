@@ -20,7 +20,10 @@ export class AgoError extends Error {
 export const networkError = () => new AgoError("The chat cannot be reached.", "network_error");
 export const viewerChanged = () => new AgoError("Someone signed in or out since this chat began.", "viewer_changed");
 
-/** Whether the same request may work later. @param {AgoError} error */
+/**
+ * Whether the same request may work later.
+ * @param {AgoError} error
+ */
 export const isTransient = (error) =>
   error.code === "network_error" || [429, 502, 503, 504].includes(error.statusCode ?? 0);
 

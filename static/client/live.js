@@ -5,7 +5,11 @@ import { backOff, isTransient, load, pathTo, readFrames } from "./http.js";
 /** @import { ChatState } from "./chat.js" */
 /** @import { AgoError } from "./http.js" */
 
-/** Returns when the agent has the conversation back. @param {ChatState} chat @param {AbortSignal} signal */
+/**
+ * Returns when the agent has the conversation back.
+ * @param {ChatState} chat
+ * @param {AbortSignal} signal
+ */
 export async function followStaff(chat, signal) {
   const id = chat.conversationId;
   for (let attempt = 0; chat.handoff && !signal.aborted; attempt++) {

@@ -25,7 +25,10 @@ export const textOf = (message) => message.parts.map((part) => (part.type === "t
 /** @param {Message} message */
 export const callsOf = (message) => message.parts.flatMap((part) => (part.type === "tool" ? part.call : []));
 
-/** A copy for the page's own code, with the fields of the vendor's `AgoMessage`. @param {Message} message */
+/**
+ * A copy for the page's own code, with the fields of the vendor's `AgoMessage`.
+ * @param {Message} message
+ */
 export const snapshot = (message) => ({
   ...message,
   parts: message.parts.map((part) => ({ ...part })),
@@ -57,5 +60,9 @@ export const attachmentFrom = (wire) => ({
   isSafeImage: wire.is_safe_image === true,
 });
 
-/** The items of what should be a list. @param {unknown} value @returns {any[]} */
+/**
+ * The items of what should be a list.
+ * @param {unknown} value
+ * @returns {any[]}
+ */
 export const itemsOf = (value) => (Array.isArray(value) ? value.filter(Boolean) : []);

@@ -5,7 +5,10 @@
 /** A name after a slash or an equals sign, so that a port is not one. */
 const PLACEHOLDER = /(?<=[/=]):([A-Za-z_]\w*)/g;
 
-/** The argument `page` names the route, so `/blog/:page` needs another. @param {string} placeholder */
+/**
+ * The argument `page` names the route, so `/blog/:page` needs another.
+ * @param {string} placeholder
+ */
 const argumentFor = (placeholder) => (placeholder === "page" ? "page_value" : placeholder);
 
 /** @param {Route} route */

@@ -28,13 +28,21 @@ import { byteSize, capped, MAX_RESULT_BYTES, until } from "./calls.js";
 /** A framework starts its reload a moment after the state has changed. */
 const RELOAD_STARTS_MS = 100;
 
-/** The read-only function that goes with a data source: `readPageData`, or `readSortListData` for `sortList`. @param {string} name */
+/**
+ * The read-only function that goes with a data source: `readPageData`, or `readSortListData` for `sortList`.
+ * @param {string} name
+ */
 export function companionOf(name) {
   const subject = name === "setPageState" ? "page" : name;
   return `read${subject.replace(/^./, (initial) => initial.toUpperCase())}Data`;
 }
 
-/** The value as the control wants it. Throws a reason that the agent can act on. @param {Schema} schema @param {any} value @returns {unknown} */
+/**
+ * The value as the control wants it. Throws a reason that the agent can act on.
+ * @param {Schema} schema
+ * @param {any} value
+ * @returns {unknown}
+ */
 function conform(schema, value) {
   if (schema.type === "array") {
     if (!Array.isArray(value)) throw new Error("Give a list.");
@@ -93,7 +101,10 @@ function parameterOf({ description, schema, clearable }) {
  * @returns {{ definitions: FunctionDefinition[], context: ContextProvider }}
  */
 export function pageState(page, name, controls, { data: source, requiresApproval, settleTimeoutMs = 10_000 }) {
-  /** The data is cut on its own, so that the agent still learns what was applied. @param {object} envelope */
+  /**
+   * The data is cut on its own, so that the agent still learns what was applied.
+   * @param {object} envelope
+   */
   async function withData(envelope) {
     if (!source) return envelope;
     const maxBytes = source.maxResultBytes ?? page.config.maxFunctionResultBytes ?? MAX_RESULT_BYTES;
@@ -108,12 +119,13 @@ export function pageState(page, name, controls, { data: source, requiresApproval
     }
   }
 
+  const returns = source ? ` Returns: ${source.description}` : "";
   const maxResultBytes = source?.maxResultBytes;
   /** @type {FunctionDefinition[]} */
   const definitions = [
     {
       name,
-      description: `Change what this page shows. Give only what should change.${source ? ` Returns: ${source.description}` : ""}`,
+      description: `Change what this page shows. Give only what should change.${returns}`,
       parameters: {
         type: "object",
         properties: Object.fromEntries(controls.map((control) => [control.name, parameterOf(control)])),
@@ -126,7 +138,7 @@ export function pageState(page, name, controls, { data: source, requiresApproval
   if (source) {
     definitions.push({
       name: companionOf(name),
-      description: `Look at this page and change nothing. Returns: ${source.description}`,
+      description: `Look at this page and change nothing.${returns}`,
       parameters: { type: "object", properties: {} },
       handler: () => withData({}),
       maxResultBytes,

@@ -4,7 +4,11 @@ import { load } from "./http.js";
 
 /** @import { Config, ContextEntry, ContextProvider, FunctionDefinition, Options, Renderer } from "./types.js" */
 
-/** Runs someone else's callback, whose failure must not break the chat. @template T @param {() => T} callback */
+/**
+ * Runs someone else's callback, whose failure must not break the chat.
+ * @template T
+ * @param {() => T} callback
+ */
 export function guarded(callback) {
   try {
     return callback();

@@ -48,7 +48,10 @@ export function guestId(renew) {
 /** @param {Area} [area] @returns {Stored} */
 export const stored = (area = "sessionStorage") => read(area, CHAT) ?? {};
 
-/** Returns false where storage is blocked. @param {Stored} fields */
+/**
+ * Returns false where storage is blocked.
+ * @param {Stored} fields
+ */
 export const updateTab = (fields) => write("sessionStorage", CHAT, { ...stored(), ...fields });
 
 /** @param {Stored} record */

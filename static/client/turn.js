@@ -142,7 +142,10 @@ export class Turn {
     }
   };
 
-  /** Runs a call if it is a browser function's, and still owed. @param {string} id */
+  /**
+   * Runs a call if it is a browser function's, and still owed.
+   * @param {string} id
+   */
   runCall(id) {
     const part = this.answer.tools.get(id);
     if (!this.own || this.calls.has(id) || part?.call.type !== "client_function") return;

@@ -42,7 +42,7 @@
  * - `network_error`: offline, or the request failed. `http_error`: a reply without an error envelope.
  * - `stream_error`: the stream broke, and neither replay nor history had the rest.
  * - `answer_failed`: AGO ended the answer with `ERROR`. `answer_unfinished`: it ended with no final status.
- * - `empty_reply`: nothing came, as for an unknown agent.
+ * - `empty_reply`: nothing came, as for an unknown agent. `headers_error`: the page's `getHeaders` failed.
  * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
  * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number }} ChatError
  */
@@ -114,13 +114,20 @@
  */
 
 /** @typedef {{ id: string, title: string, lastMessageDate: Date }} ConversationSummary */
+/** @typedef {{ data: ConversationSummary[], hasMore: boolean, total: number }} ConversationPage */
 /** @typedef {{ state: "waiting" | "human", agentName?: string }} Handoff */
 /** @typedef {{ reasons?: string[], comment?: string }} FeedbackDetails */
 
 /**
  * A page's own view of a tool call, called again for each update. Nothing returned means the built-in view.
  * @typedef {(call: ToolCall, actions: RendererActions) => Node | null | undefined} Renderer
- * @typedef {{ submit(values: object): Promise<unknown>, confirm(): Promise<void>, reject(): Promise<void> }} RendererActions
+ */
+
+/**
+ * @typedef {object} RendererActions
+ * @property {(values: object) => Promise<unknown>} submit
+ * @property {() => Promise<void>} confirm
+ * @property {() => Promise<void>} reject
  */
 
 /**
@@ -151,8 +158,8 @@
  * @property {() => Promise<unknown>} stop
  * @property {() => void} newChat A running answer goes on at AGO, and is found in the history.
  * @property {(id: string) => Promise<void>} openConversation
- * @property {(page?: number, pageSize?: number) => Promise<{ data: ConversationSummary[], hasMore: boolean, total: number }>}
- *   listConversations Pages count from 1. Rejects with a `ChatError`, as do the next three.
+ * @property {(page?: number, pageSize?: number) => Promise<ConversationPage>} listConversations
+ *   Pages count from 1. Rejects with a `ChatError`, as do the next three.
  * @property {(callId: string, values: object) => Promise<unknown>} submitForm The call becomes `done`.
  * @property {(callId: string, approved: boolean) => Promise<void>} decide For a `confirmation_input` that is
  *   `waiting_input`, and a `client_function` that is `waiting_approval`.
@@ -180,7 +187,13 @@
  * @property {number} [maxFunctionResultBytes]
  */
 
-/** @typedef {{ invocationId: string, functionName: string, arguments: Record<string, any>, conversationId: string }} Invocation */
+/**
+ * @typedef {object} Invocation
+ * @property {string} invocationId
+ * @property {string} functionName
+ * @property {Record<string, any>} arguments
+ * @property {string} conversationId
+ */
 
 /**
  * `leave` takes what would unload the page, and runs it once AGO has the result.

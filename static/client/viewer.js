@@ -76,13 +76,19 @@ export class Viewer {
     return this.start();
   }
 
-  /** The server refused a request because of who sent it. @param {AgoError} error */
+  /**
+   * The server refused a request because of who sent it.
+   * @param {AgoError} error
+   */
   lose(error) {
     if (error.code === "sign_in_required") this.#blank({ phase: "unavailable", error });
     else this.restart().then(() => this.chat.set({ error: this.chat.error ?? error }));
   }
 
-  /** Storage is left alone, so that the same viewer gets their chat back. @param {Partial<ChatState>} fields */
+  /**
+   * Storage is left alone, so that the same viewer gets their chat back.
+   * @param {Partial<ChatState>} fields
+   */
   #blank(fields) {
     this.#starting = undefined;
     this.chat.api.viewer = "";
