@@ -18,7 +18,7 @@ class Shop(NamedTuple):
 
 
 @contextmanager
-def running_shop():
+def running_shop(app=app):
     """With fresh orders, and a stand-in that the test can read and that does not pause between words."""
     order_book.ORDERS[:] = order_book.sample_orders()
     with FakeAgo(respond=stand_in.answer).serving(ago) as fake, serve(app, lifespan="off") as address:
