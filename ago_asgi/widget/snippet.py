@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import jinja2
 from markupsafe import Markup
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
 from ..errors import ConfigurationError, quoted
 from . import bundled
@@ -14,9 +14,20 @@ from . import bundled
 _template = jinja2.Environment(loader=jinja2.FileSystemLoader(bundled("templates")), autoescape=True).get_template(
     "widget.html"
 )
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, Markup):
+        # A template's `{% set %}` block has already escaped its variables.
+        return value.unescape()
+    # A lazily translated string is an object until it is printed.
+    return value if value is None or isinstance(value, list | dict | bool) else str(value)
+
+
 _keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-# A lazily translated string is an object until it is printed.
-_Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, list | dict | bool) else str(value))]
+_one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Text = Annotated[str, BeforeValidator(_as_text)]
+_Name = Annotated[str, StringConstraints(strip_whitespace=True)]
 _Color = Literal[
     "button", "header", "background", "font", "agentMessage", "agentMessageFont", "userMessage", "userMessageFont"
 ]
@@ -25,8 +36,8 @@ _Color = Literal[
 class _Page(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: str
-    path: str
+    name: _Name
+    path: _Name
     description: _Text = ""
 
 
@@ -41,11 +52,11 @@ class _Options(BaseModel):
     colors: dict[_Color, str] | None = None
     theme: Annotated[Literal["auto", "light", "dark"], _keyword] | None = None
     placement: Annotated[Literal["bubble", "left", "right", "inline"], _keyword] | None = None
-    agent: str | None = None
+    agent: _Name | None = None
     language: _Text | None = None
     strings: dict[str, _Text] | None = None
     allow_files: bool | None = None
-    image_hosts: list[str] | None = None
+    image_hosts: Annotated[list[_Name], _one_or_more] | None = None
     routes: list[_Page] | None = None
     page_context: bool | None = None
     metadata: dict[str, Any] | None = None

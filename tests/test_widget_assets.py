@@ -1,0 +1,104 @@
+import re
+from urllib.parse import urljoin
+
+import httpx
+import pytest
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+
+from ago_asgi import Ago
+from tests.support.site import host_app, make_ago
+
+
+def client_of(ago, **options):
+    return httpx.AsyncClient(transport=httpx.ASGITransport(host_app(ago, **options)), base_url="http://shop.test/ago/")
+
+
+@pytest.fixture
+async def browser():
+    async with client_of(make_ago("https://tenant.example")) as client:
+        yield client
+
+
+@pytest.fixture
+async def version(browser):
+    return re.search(r"static/([0-9a-f]+)/", (await browser.get("widget.js")).text)[1]
+
+
+async def test_the_loader_is_public_and_at_most_4_kb_with_its_headers(browser):
+    response = await browser.get("widget.js", headers={"sec-fetch-site": "cross-site"})
+
+    assert response.headers["content-type"] == "text/javascript; charset=utf-8"
+    assert response.headers["x-content-type-options"] == "nosniff"
+    assert response.headers["access-control-allow-origin"] == "*"
+    assert "set-cookie" not in response.headers
+    assert response.num_bytes_downloaded + sum(len(name + value) + 4 for name, value in response.headers.raw) < 3950
+
+
+async def test_every_module_that_the_entry_points_reach_is_served_for_good(browser, version):
+    waiting = {"client.js", "helpers.js", f"static/{version}/panel/index.js", f"static/{version}/panel/panel.css"}
+    seen = set()
+    while waiting:
+        seen.add(path := waiting.pop())
+        response = await browser.get(path)
+        assert response.status_code == 200, path
+        assert response.headers["content-type"].startswith("text/css" if path.endswith(".css") else "text/javascript")
+        assert ("immutable" in response.headers["cache-control"]) == path.startswith("static/")
+        waiting |= {urljoin(path, name) for name in re.findall(r'from "(\.[^"]+)";', response.text)} - seen
+
+    assert f"static/{version}/markdown/index.js" in seen
+
+
+async def test_a_page_left_open_across_a_deploy_gets_todays_file_which_is_not_kept(browser, version):
+    old = await browser.get("static/0123456789ab/panel/form.js")
+
+    assert old.text == (await browser.get(f"static/{version}/panel/form.js")).text
+    assert old.headers["cache-control"] == "no-cache"
+
+
+async def test_an_entry_point_is_checked_again_and_costs_nothing_if_unchanged(browser):
+    first = await browser.get("widget.js")
+    same = await browser.get("widget.js", headers={"if-none-match": first.headers["etag"]})
+    changed = await browser.get("widget.js", headers={"if-none-match": 'W/"0123456789ab"'})
+
+    assert first.headers["cache-control"] == "no-cache"
+    assert (same.status_code, same.content, changed.status_code) == (304, b"", 200)
+
+
+@pytest.mark.parametrize(
+    ("accepted", "encoding"),
+    [("br, GZIP", "gzip"), ("gzip;q=0.5", "gzip"), ("gzip; q=0, br", None), ("identity", None), ("", None)],
+)
+async def test_files_are_gzipped_only_for_a_browser_that_accepts_it(browser, accepted, encoding):
+    response = await browser.get("widget.js", headers={"accept-encoding": accepted})
+
+    assert response.headers.get("content-encoding") == encoding
+    assert response.headers["vary"].startswith("Accept-Encoding")
+    assert response.text.startswith("// The loader")
+
+
+async def test_a_hosts_own_gzip_does_not_compress_twice():
+    async with client_of(make_ago("https://tenant.example"), middleware=[Middleware(GZipMiddleware)]) as browser:
+        assert (await browser.get("widget.js")).text.startswith("// The loader")
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["widget.json", "widget.js/", "static/", "static/ab/", "static/ab/panel", "static/ab/%2e%2e/pyproject.toml"],
+)
+async def test_anything_else_is_not_found(browser, path):
+    response = await browser.get(path)
+
+    assert (response.status_code, response.json()["error"]["code"]) == (404, "not_found")
+
+
+async def test_only_get_and_head_are_allowed(browser):
+    refused = await browser.post("widget.js")
+
+    assert (refused.status_code, refused.headers["allow"]) == (405, "GET, HEAD")
+    assert (await browser.head("widget.js")).status_code == 200
+
+
+async def test_a_disabled_ago_serves_no_files():
+    async with client_of(Ago(enabled=False)) as browser:
+        assert (await browser.get("widget.js")).status_code == 404
