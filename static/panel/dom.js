@@ -66,12 +66,13 @@ export function copyButton(label, read) {
       await navigator.clipboard.writeText(read());
     } catch {
       // Plain HTTP has no clipboard API.
-      element.oncopy = (event) => {
-        event.clipboardData?.setData("text/plain", read());
-        event.preventDefault();
-      };
-      getSelection()?.selectAllChildren(element);
-      if (!document.execCommand("copy")) return;
+      const field = h("textarea", "unseen", { value: read(), readOnly: true });
+      element.after(field);
+      field.select();
+      const copied = document.execCommand("copy");
+      field.remove();
+      element.focus();
+      if (!copied) return;
     }
     announce(t("copied"));
     element.replaceChildren(icon("check"));
