@@ -12,7 +12,7 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from ago_asgi.testing import FakeAgo
 
-from . import accounts, catalogue, help_pages, orders, pages, stand_in
+from . import accounts, catalogue, contact, help_pages, orders, pages, stand_in
 from .chat import ago
 from .settings import USES_STAND_IN, keys
 
@@ -36,5 +36,5 @@ app.mount("/ago", ago)
 ago.install(pages.templates)
 
 app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-for section in (catalogue, help_pages, accounts, orders):
+for section in (catalogue, help_pages, accounts, orders, contact):
     app.include_router(section.router)

@@ -13,6 +13,7 @@ Step = str | dict[str, Any] | Tool | FunctionCall
 
 SECONDS_PER_WORD = 0.035
 SIGNATURE = "\n\n*Scripted by a stand-in, not AGO.*"
+SIGN_IN = "Please [sign in](/sign-in?next=/orders) first, so that I know whose account to look at."
 SHOW_LATE = "Open my orders and show only the late ones"
 
 
@@ -34,17 +35,29 @@ def answer(prompt: Prompt) -> Iterator[Step]:
 
 def _choose(prompt: Prompt) -> Iterator[Step]:
     text = " ".join(prompt.content.lower().split())
+    if "host__submit_result" in prompt.functions:
+        return _triage(text.partition("message:")[2])
+    if "cancel" in text and (order_id := _order_number(text)):
+        return _cancel_order(prompt, order_id)
     if re.search(r"\b(open|go to|show|filter)\b.*\b(orders|ones)\b", text) and "navigateToPage" in prompt.functions:
         return _show_orders(prompt, text)
+    if re.search(r"\bmy (\w+ )?orders?\b", text) or _order_number(text):
+        return _list_orders(prompt)
+    if re.search(r"\bwho am i\b|\bmy (account|name)\b", text):
+        return _describe_account(prompt)
     return _search_help(text)
 
 
-def _search_help(text: str) -> Iterator[Step]:
+def _best_article(text: str) -> str | None:
     def score(slug: str) -> int:
         return sum(bool(re.search(rf"\b{keyword}", text)) for keyword in ARTICLES[slug].keywords)
 
-    slug = max(ARTICLES, key=score)
-    if not score(slug):
+    return max(filter(score, ARTICLES), key=score, default=None)
+
+
+def _search_help(text: str) -> Iterator[Step]:
+    slug = _best_article(text)
+    if slug is None:
         yield "I only know this shop's help pages and your orders. Try one of these questions."
         yield {"follow_up_replies": [ARTICLES["delivery"].question, ARTICLES["brewing"].question, SHOW_LATE]}
         return
@@ -63,13 +76,61 @@ def _show_orders(prompt: Prompt, text: str) -> Iterator[Step]:
     if "setPageState" not in prompt.functions:
         yield FunctionCall("navigateToPage", {"page": "orders"})
     if "setPageState" not in prompt.functions:
-        yield "Please [sign in](/sign-in?next=/orders) to see your orders."
+        yield SIGN_IN
         return
     statuses = prompt.functions["setPageState"]["parameters"]["properties"]["status"]["enum"]
     status = next((status for status in statuses if re.search(rf"\b{status}\b", text)), "all")
     yield FunctionCall("setPageState", {"status": status})
     yield "Here are all your orders." if status == "all" else f"The page now shows only your **{status}** orders."
     yield {"follow_up_replies": [ARTICLES["late-parcels"].question, "Where are my orders?"]}
+
+
+def _list_orders(prompt: Prompt) -> Iterator[Step]:
+    if "host__list_orders" not in prompt.functions:
+        yield SIGN_IN
+        return
+    yield FunctionCall("host__list_orders")
+    if (orders := prompt.results[-1].get("result")) is None:
+        yield "I could not look up your orders."
+        return
+    yield f"You have {len(orders)} orders."
+    yield _table(["Order", "Item", "Status"], *([str(order["id"]), order["item"], order["status"]] for order in orders))
+    cancellations = [f"Cancel order {order['id']}" for order in orders if order["status"] == "preparing"]
+    yield {"follow_up_replies": [*cancellations[:2], SHOW_LATE]}
+
+
+def _cancel_order(prompt: Prompt, order_id: int) -> Iterator[Step]:
+    if "host__cancel_order" not in prompt.functions:
+        yield SIGN_IN
+        return
+    yield FunctionCall("host__cancel_order", {"order_id": order_id})
+    match prompt.results[-1]:
+        case {"result": {"item": item, "refund_euros": euros}}:
+            yield f"Order {order_id} ({item}) is cancelled, and **€{euros}** is on its way back to your card."
+        case {"error": reason}:
+            yield f"I could not cancel it. {reason}"
+        case _:
+            yield f"I have left order {order_id} as it is."
+
+
+def _describe_account(prompt: Prompt) -> Iterator[Step]:
+    account = prompt.context["server:account"]["data"]
+    yield f"You are {account['name']}, and we deliver to you in {account['city']}." if account["signed_in"] else SIGN_IN
+
+
+def _triage(text: str) -> Iterator[Step]:
+    teams = {"returns": "returns", "warranty": "repairs", "delivery": "delivery", "late-parcels": "delivery"}
+    triage = {
+        "team": teams.get(_best_article(text) or "", "general"),
+        "order_id": _order_number(text),
+        "urgent": bool(re.search(r"\b(urgent|today|tomorrow|asap)", text)),
+    }
+    yield FunctionCall("host__submit_result", triage)
+
+
+def _order_number(text: str) -> int | None:
+    found = re.search(r"(?:\border|\bcancel|#)\D{0,10}(\d{1,9})\b", text)
+    return int(found[1]) if found else None
 
 
 def _table(heading: Sequence[str], *rows: Sequence[str]) -> str:

@@ -123,8 +123,22 @@ def test_one_turn_opens_the_orders_page_and_sets_its_filter(shop, page):
 def test_a_guest_who_asks_for_orders_is_taken_to_sign_in(page):
     ask(page, SHOW_LATE)
 
-    expect(transcript(page)).to_contain_text("Please sign in")
+    expect(transcript(page)).to_contain_text("Please sign in first")
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_an_approved_cancellation_shows_on_the_open_orders_page(page):
+    sign_in(page, "Alice")
+    page.goto("/orders")
+    status = page.locator("[data-order='1042'] .status")
+
+    ask(page, "Cancel order 1042")
+    expect(transcript(page)).to_contain_text("Cancel order 1042?")
+    expect(status).to_have_text("preparing")
+    transcript(page).get_by_role("button", name="Confirm").click()
+
+    expect(transcript(page)).to_contain_text("Order 1042 (Gooseneck kettle) is cancelled")
+    expect(status).to_have_text("cancelled")
 
 
 def test_a_customer_filters_by_hand_and_a_reload_keeps_the_filter(page):
@@ -142,7 +156,7 @@ def test_a_customer_filters_by_hand_and_a_reload_keeps_the_filter(page):
 def test_each_kind_of_page_passes_axe_and_fits_a_phone(page):
     sign_in(page, "Alice")
     page.set_viewport_size({"width": 360, "height": 720})
-    for path in ["/", "/products/mug", "/help", "/help/delivery", "/sign-in", "/orders"]:
+    for path in ["/", "/products/mug", "/help", "/help/delivery", "/sign-in", "/orders", "/contact"]:
         page.goto(path)
         page.evaluate(AXE.read_text())
 
