@@ -29,6 +29,9 @@ TENANT = "https://tenant.invalid"
         ({"enabled": "perhaps"}, "true or false"),
         ({"identify": None}, "allow_anonymous=True"),
         ({"identify": "user_id"}, "must be a function"),
+        ({"identify": from_session}, r"from_session\(\)"),
+        ({"identify": lambda: None}, r"identify.*\(request\)"),
+        ({"authorize": lambda request: True}, r"authorize.*\(request, identity, action\)"),
         ({"authorize": True}, "must be a function"),
         ({"allow_anonymous": "false"}, "bool"),
         ({"agents": "sales"}, "list"),
@@ -44,6 +47,8 @@ TENANT = "https://tenant.invalid"
         ({"extra_routes": ["GET /a/{id}/{id}"]}, "its own name"),
         ({"public_path": "//other.example"}, "a path such as /ago"),
         ({"limits": {"json_bytes": 1}}, "Limits"),
+        ({"display": "full"}, "Display"),
+        ({"redis_url": "http://:hush@localhost"}, "redis://"),
         ({"timeouts": 30}, "Timeouts"),
         ({"allow_anonymus": True}, "Did you mean allow_anonymous"),
     ],
@@ -63,6 +68,7 @@ def test_a_wrong_argument_is_refused_with_the_fix_and_no_secret(options, fix):
     [
         *((Limits, "json_bytes", value) for value in (0, -1, "1 MiB", True, 1.5)),
         *((Timeouts, "idle", value) for value in (0, None, "30", float("nan"))),
+        *((Limits, "messages", value) for value in ("often", "0/minute", "", 30)),
         (from_session, "id", ""),
         (from_session, "jwt", 7),
         (from_session, "jwt", lambda: "token"),
@@ -102,6 +108,7 @@ def test_a_disabled_ago_needs_nothing_renders_nothing_and_answers_404(start_site
     ago = Ago()
     templates = jinja2.Environment()
     ago.install(templates)
+    assert ago.on_reply(record := lambda identity, reply: None) is record
     alice = visit(start_site(ago), "alice")
 
     assert templates.from_string("{{ ago_widget(title='Help') }}").render() == ""

@@ -1,6 +1,8 @@
 """The docs' examples run as they are printed, and their tables name everything that the code has."""
 
 import asyncio
+import dataclasses
+import inspect
 import re
 import sys
 import time
@@ -15,8 +17,10 @@ from starlette.authentication import AuthCredentials
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.responses import JSONResponse
 
-from ago_asgi import Ago, from_session
+from ago_asgi import Ago, Identity, Limits, Timeouts, errors, from_session
+from ago_asgi.gateway import routes
 from ago_asgi.testing import FakeAgo
+from tests.support.servers import wait_until
 from tests.support.site import SECRET, host_app
 from tests.support.visitor import API, error_of
 
@@ -157,3 +161,70 @@ def test_the_testing_pages_tests_pass(monkeypatch, name):
         run_example("testing.md", "A first test")[name](fake)
 
     assert len(fake.requests) == 1
+
+
+def test_the_ownership_recipe_keeps_a_stranger_out_when_ago_would_not(app, start_site, visit, fake):
+    known = {}
+
+    async def get(conversation_id):
+        return known.get(conversation_id)
+
+    async def remember(conversation_id, owner):
+        known[conversation_id] = owner
+
+    fake.checks_ownership = False
+    owners = SimpleNamespace(get=get, set=remember)
+    site = start_site(
+        run_example("security.md", "Keeping visitors apart", identify=from_session(), owners=owners)["ago"]
+    )
+    alice = visit(site, "alice")
+    history = f"{API}/conversations/{alice.ask()[0].data['thread']['id']}"
+    wait_until(lambda: known)
+
+    assert alice.get(history).status_code == 200
+    assert error_of(visit(site, "bob").get(history)) == (403, "forbidden")
+
+
+def test_the_configuration_example_works(app, host, visit, fake):
+    app.add_middleware(SessionMiddleware, secret_key=SECRET)
+    run_example("configuration.md", "Configuration", app=app)
+    visitor = visit(host(app))
+    visitor.post("/sign-in", json={"user_id": 1})
+
+    visitor.ask(agent_id="sales")
+
+    assert fake.last_request.body["agent_id"] == "ag-17"
+
+
+def table(page, heading):
+    """A section's rows by their first cell, where that is one name."""
+    return dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", section(page, heading), re.M))
+
+
+def test_every_argument_and_identity_field_is_documented():
+    assert set(table("configuration.md", "Arguments")) == set(inspect.signature(Ago).parameters) - {"unknown"}
+    assert list(table("identity.md", "Identity's fields")) == [field.name for field in dataclasses.fields(Identity)]
+
+
+@pytest.mark.parametrize("kind", [Limits, Timeouts])
+def test_every_limit_and_timeout_is_documented_with_its_default(kind):
+    def spelled(name, value):
+        if isinstance(value, str):
+            return f'`"{value}"`'
+        return f"{value / 2**20:g} MiB" if name.endswith("_bytes") else f"{value:,}"
+
+    defaults = {name: spelled(name, value) for name, value in dataclasses.asdict(kind()).items()}
+
+    assert table("configuration.md", kind.__name__) == defaults
+
+
+def test_every_error_code_is_documented_with_its_status():
+    documented = re.findall(r"^\| (\d+) \| `(\w+)`", section("configuration.md", "Errors"), re.M)
+
+    assert {code: int(status) for status, code in documented} == {code: row[0] for code, row in errors._CODES.items()}
+
+
+def test_every_route_is_documented_with_its_action():
+    documented = re.findall(r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("configuration.md", "Routes"), re.M)
+
+    assert set(documented) == {(route.method, route.template, route.name) for route in routes._ROUTES}

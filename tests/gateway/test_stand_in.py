@@ -8,7 +8,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import ago_asgi.testing
-from ago_asgi import Ago, ConfigurationError, from_session
+from ago_asgi import Ago, ConfigurationError, Limits, from_session
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate, Pause, Tool
 from tests.support.site import host_app, make_ago
 from tests.support.visitor import API, error_of, events, text_of
@@ -96,6 +96,16 @@ def test_serving_starts_empty_and_restores_the_tenant_even_after_an_error(start_
     assert len(alice.get("/ago/session").json()["open_turns"]) == 1
     assert alice.get(f"{API}/config").status_code == 200
     assert (len(fake.requests), len(inner.requests)) == (2, 1)
+
+
+def test_serving_brings_fresh_limits_and_needs_no_redis(start_site, visit, tmp_path, caplog):
+    ago = make_ago(None, enabled=False, limits=Limits(messages="1/hour"), redis_url=f"unix://{tmp_path}/absent.sock")
+    alice = visit(start_site(ago), "alice")
+
+    for _ in range(2):
+        with FakeAgo().serving(ago):
+            assert [alice.post(f"{API}/messages", json={"content": "Hi"}).status_code for _ in range(2)] == [200, 429]
+    assert "Redis" not in caplog.text
 
 
 def test_serving_under_a_long_lived_client_leaves_nothing_unclosed(caplog):
