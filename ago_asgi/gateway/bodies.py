@@ -35,8 +35,9 @@ class Body:
     form: FormData | None = None
 
     async def aclose(self) -> None:
+        # Never suspends: a request cancelled here would drop a response that already holds a counted stream.
         if self.form is not None:
-            await self.form.close()
+            _close_files(self.form)
 
 
 def limited(receive: Receive, headers: Headers, limits: Limits) -> Receive:
@@ -155,8 +156,14 @@ async def _read_multipart(request: Request, limits: Limits) -> Body:
             raise invalid("The upload is broken. It ends before its closing boundary.")
         return _sort_parts(form)
     except Failure:
-        await form.close()
+        _close_files(form)
         raise
+
+
+def _close_files(form: FormData) -> None:
+    for _, value in form.multi_items():
+        if isinstance(value, UploadFile):
+            value.file.close()
 
 
 def _sort_parts(form: FormData) -> Body:

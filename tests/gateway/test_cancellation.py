@@ -3,7 +3,8 @@
 import asyncio
 import json
 import random
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 import httpx
 import psutil
@@ -12,10 +13,13 @@ from starlette.middleware import Middleware
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from ago_asgi import Identity
 from tests.gateway.support import UNCOUNTED, our_log
 from tests.support.servers import serve, wait_until
 from tests.support.site import host_app, make_ago
 from tests.support.visitor import API, text_of
+
+STREAMS = 100
 
 
 async def passes_of_the_loop(count):
@@ -47,8 +51,8 @@ def brief_keep_alive():
     return AiohttpTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=0.05))
 
 
-async def test_a_thousand_cancelled_requests_leave_no_socket_or_task(cleanup, visit, fake, caplog):
-    ago = make_ago(fake.base_url, limits=UNCOUNTED, transport=brief_keep_alive)
+async def test_a_thousand_cancelled_requests_leave_no_socket_task_or_counted_stream(cleanup, visit, fake, caplog):
+    ago = make_ago(fake.base_url, limits=replace(UNCOUNTED, streams_per_visitor=STREAMS), transport=brief_keep_alive)
     app = host_app(ago, routes=[Route("/tasks", count_tasks)], middleware=[Middleware(cancelling)])
     alice = visit(cleanup.enter_context(serve(app)), "alice")
     conversation_id = alice.ask()[0].data["thread"]["id"]
@@ -88,3 +92,34 @@ async def test_a_thousand_cancelled_requests_leave_no_socket_or_task(cleanup, vi
     wait_until(lambda: not sockets_to_ago())
     assert alice.get("/ago/session").json()["open_turns"] == []
     assert our_log(caplog) == ""
+    with ExitStack() as held:
+        for _ in range(STREAMS - 1):
+            held.enter_context(alice.stream("GET", f"{API}/conversations/{conversation_id}/live")).raise_for_status()
+        assert alice.ask()
+
+
+async def test_an_upload_cancelled_at_any_pass_after_ago_has_it_gives_its_stream_back(fake):
+    ago = make_ago(
+        fake.base_url,
+        identify=lambda request: Identity(1),
+        limits=replace(UNCOUNTED, streams_per_visitor=1),
+        transport=lambda: httpx.MockTransport(answer),
+    )
+
+    async def answer(request):
+        answered.set()
+        return httpx.Response(200, headers={"Content-Type": "text/event-stream"}, text='data: {"status": "DONE"}\n\n')
+
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(ago), base_url="http://site/api/sdk/v1") as browser:
+        for passes in range(5):
+            answered = asyncio.Event()
+            upload = asyncio.create_task(
+                browser.post("/messages", data={"content": ""}, files={"files": bytes(100_000)})
+            )
+            await answered.wait()
+            await passes_of_the_loop(passes)
+            upload.cancel()
+            await asyncio.wait([upload])
+            await passes_of_the_loop(50)
+
+            assert (await browser.post("/messages", json={"content": "Next"})).status_code == 200
