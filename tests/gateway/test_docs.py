@@ -19,10 +19,10 @@ from starlette.responses import JSONResponse
 
 from ago_asgi import Ago, Identity, Limits, Timeouts, errors, from_session
 from ago_asgi.gateway import routes
-from ago_asgi.testing import FakeAgo
+from ago_asgi.testing import FakeAgo, FunctionCall
 from tests.support.servers import wait_until
-from tests.support.site import SECRET, host_app
-from tests.support.visitor import API, error_of
+from tests.support.site import SECRET, host_app, make_ago
+from tests.support.visitor import API, error_of, text_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 CHAT_KEY, API_KEY = "c" * 32, "a" * 32
@@ -228,3 +228,16 @@ def test_every_route_is_documented_with_its_action():
     documented = re.findall(r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("configuration.md", "Routes"), re.M)
 
     assert set(documented) == {(route.method, route.template, route.name) for route in routes._ROUTES}
+
+
+def test_the_scripted_server_function_example_works(start_site, visit, fake):
+    ago = make_ago(fake.base_url)
+
+    @ago.function
+    def order_status(order_id: int) -> str:
+        """Say where an order is."""
+        return f"Order {order_id} has shipped."
+
+    run_example("testing.md", "Scripting an answer", fake=fake, FunctionCall=FunctionCall)
+
+    assert text_of(visit(start_site(ago), "alice").ask()) == "Order 7 has shipped."

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import Cut, End, Gate
@@ -229,3 +231,10 @@ async def test_agos_comments_keep_a_stream_alive_for_far_longer_than_the_idle_ti
     frames = read_frames(httpx.Response(200, content=an_hour_of_heartbeats()), Limits(), Timeouts(idle=300))
 
     assert [frame async for _, frame, _ in frames] == [{"status": "DONE"}]
+
+
+def test_under_base_http_middleware_a_cut_becomes_a_clean_end_after_the_error_frame(start_site, visit, fake):
+    middleware = Middleware(BaseHTTPMiddleware, dispatch=lambda request, call_next: call_next(request))
+    fake.script(b'data: {"content": "Ha', End())
+
+    assert visit(start_site(middleware=[middleware]), "alice").ask()[-1].data["error"]["code"] == "upstream_error"
