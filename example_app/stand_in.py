@@ -41,7 +41,8 @@ def _choose(prompt: Prompt) -> Iterator[Step]:
         return _cancel_order(prompt, order_id)
     if re.search(r"\b(open|go to|show|filter)\b.*\b(orders|ones)\b", text) and "navigateToPage" in prompt.functions:
         return _show_orders(prompt, text)
-    if re.search(r"\bmy (\w+ )?orders?\b", text) or _order_number(text):
+    names_an_order = re.search(r"\bmy (\w+ )?orders?\b", text) or _order_number(text)
+    if names_an_order and _best_article(text) not in ("returns", "warranty"):
         return _list_orders(prompt)
     if re.search(r"\bwho am i\b|\bmy (account|name)\b", text):
         return _describe_account(prompt)

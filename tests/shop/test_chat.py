@@ -35,6 +35,10 @@ def test_the_stand_in_answers_each_suggested_question_from_its_help_page_and_say
         assert set() < set(last_value(frames, "follow_up_replies")) <= questions
 
 
+def test_a_question_about_returning_an_order_gets_the_help_page_not_the_list(alice):
+    assert text_of(alice.ask("Can I return my order?")).startswith("You have 30 days")
+
+
 def test_the_stand_in_admits_what_it_does_not_know(guest):
     frames = guest.ask("Who won the match?")
 
