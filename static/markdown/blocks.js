@@ -60,21 +60,23 @@ export class Blocks {
       const closes = line.indent < 4 && line.content.startsWith(leaf.fence) && /^(`+|~+)[ \t]*$/.test(line.content);
       return closes ? this.#close(depth) : leaf.addLine(line.skip(leaf.indent));
     }
-    if (leaf instanceof Paragraph && line.indent < 4 && this.#underline(leaf, line.content)) return;
+    if (line.indent < 4 && this.#underline(line.content, depth)) return;
     while (depth <= MAX_DEPTH && line.indent < 4 && this.#openContainer(line, depth)) depth++;
     this.#readLeaf(line, depth);
   }
 
-  /** Dashes can make a heading or a table of the text above. @param {Paragraph} above @param {string} text */
-  #underline(above, text) {
-    const depth = this.#containers.length;
+  /** Dashes can make a heading or a table of the text above. @param {string} text @param {number} depth */
+  #underline(text, depth) {
+    const above = this.#leaf;
+    if (!(above instanceof Paragraph)) return false;
     if (/^(=+|-+)[ \t]*$/.test(text)) {
+      if (depth < this.#containers.length) return false;
       const heading = this.#addHeading(depth, text[0] === "=" ? 1 : 2);
       while (above.element.firstChild) heading.append(above.element.firstChild);
       above.element.remove();
       return true;
     }
-    const alignments = !/^-[ \t]+-/.test(text) && readAlignments(above.lastLine, text);
+    const alignments = !/^-[ \t]/.test(text) && readAlignments(above.lastLine, text);
     if (!alignments) return false;
     above.dropLastLine();
     this.#leaf = new Table(this.#add(depth, "div"), above.lastLine, alignments, this.#options.imageHosts);

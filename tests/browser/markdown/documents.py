@@ -58,6 +58,7 @@ CORPUS = [
     "-\n- a\n-\n  b",
     "1. a\n  - too shallow\n2. b",
     "- [ ] open\n- [x] **done**\n  - [X] inner\n- [y] no\n- [x](/link)\n\n[ ] no list",
+    "- a\n---\n> b\n---",
     "- # heading\n- > quote\n- - twice",
     # Quotes
     "> a\n> b\nlazy\n\n> c\n>\n> > d\n\n>e",
