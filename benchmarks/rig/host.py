@@ -1,0 +1,87 @@
+"""A FastAPI site with sessions, a page, and one relay under /ago: `python -m benchmarks.rig.host PORT OPTIONS`."""
+
+import asyncio
+import gc
+import json
+import sys
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import HTMLResponse
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from . import relays
+from .visitors import SESSION_KEY
+
+# Every limit is counted, and none is reached.
+HIGH_LIMITS: dict[str, Any] = {"streams_per_visitor": 1000, "messages": "100000/day", "requests": "100000/day"}
+_PEERS = {"floor-hosted": relays.floor, "textbook": relays.textbook, "proxy-lib": relays.proxy_lib}
+
+
+def site(relay: ASGIApp | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(SessionMiddleware, secret_key=SESSION_KEY)
+    if relay:
+        app.mount("/ago", relay)
+
+    @app.get("/page")
+    async def page(request: Request) -> HTMLResponse:
+        return HTMLResponse(f"<h1>Hello, {request.session['email']}</h1>" + "<p>A product.</p>" * 200)
+
+    @app.get("/vitals")
+    async def vitals() -> dict[str, int]:
+        gc.collect()
+        return {"tasks": len(asyncio.all_tasks()), "blocks": sys.getallocatedblocks()}
+
+    return app
+
+
+def ours(
+    upstream: str,
+    redis_url: str | None = None,
+    limits: dict[str, Any] | None = None,
+    timeouts: dict[str, float] | None = None,
+) -> ASGIApp:
+    # Imported here, so that the peers run whatever state the package is in.
+    from ago_asgi import Ago, Limits, Timeouts, from_session
+
+    return Ago(
+        base_url=upstream,
+        secret="a secret for loopback measurements only",
+        agent="support",
+        identify=from_session(),
+        limits=Limits(**HIGH_LIMITS | (limits or {})),
+        timeouts=Timeouts(**timeouts or {}),
+        redis_url=redis_url,
+    )
+
+
+def in_front_of_site(relay: ASGIApp) -> ASGIApp:
+    pages = site()
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        await (relay if scope.get("path", "").startswith("/ago/") else pages)(scope, receive, send)
+
+    return app
+
+
+def build(relay: str | None = None, upstream: str = "", **options: Any) -> ASGIApp:
+    if relay is None:
+        return site()
+    if relay == "floor":
+        return in_front_of_site(relays.floor(upstream))
+    return site(ours(upstream, **options) if relay == "ours" else _PEERS[relay](upstream))
+
+
+if __name__ == "__main__":
+    uvicorn.run(
+        build(**json.loads(sys.argv[2])),
+        port=int(sys.argv[1]),
+        loop="uvloop",
+        http="httptools",
+        log_level="warning",
+        access_log=False,
+        backlog=4096,
+    )

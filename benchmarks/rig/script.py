@@ -1,0 +1,20 @@
+"""What the load asks of the upstream. It travels as the text of a message, so every proxy passes it on."""
+
+from typing import NamedTuple
+
+API = "/api/sdk/v1"
+
+
+class Script(NamedTuple):
+    """Without `frames`, the stream is held open after its ids, and `/play` and `/finish` drive it."""
+
+    mark: str
+    frames: int | None = None
+    # Seconds between frames.
+    gap: float = 0
+    # Bytes added to each frame's text.
+    padding: int = 0
+    # Cut the connection halfway through this frame.
+    cut_at: int | None = None
+    # Put the email that the proxy sent in front of the mark.
+    signed: bool = False
