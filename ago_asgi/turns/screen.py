@@ -21,7 +21,7 @@ REJECTED = {"approved": False, "reason": "user_rejected"}
 _ALWAYS_SHOWN = ("form", "confirmation_input", "client_function")
 _NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
 _SHOWN_KEYS = {"name": _NAME_KEYS, "description": (*_NAME_KEYS, "message")}
-_PRIVATE_MARKS = (FUNCTION_PREFIX.encode(), f'"{CONTEXT_PREFIX}'.encode())
+_PRIVATE_MARKS = (FUNCTION_PREFIX.encode(), CONTEXT_PREFIX.encode())
 
 
 class Screen:

@@ -1,0 +1,83 @@
+import logging
+import re
+
+import pytest
+from opentelemetry import metrics, trace
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+from ago_asgi.testing import End, FunctionCall, Gate
+
+from .support import BROWSER_FUNCTIONS, continued, having, submit
+
+
+def turn_lines(caplog):
+    return [record.message for record in caplog.records if record.message.startswith("turn ")]
+
+
+@pytest.mark.parametrize(
+    ("steps", "raw", "outcome"),
+    [
+        (["private answer"], False, "done"),
+        (["private answer", {"status": "ERROR"}], False, "error"),
+        (["private answer", End()], False, "unfinished"),
+        (["private answer", b"data: {"], True, "upstream_error"),
+        ([], True, "empty"),
+    ],
+)
+def test_each_turn_logs_one_line_with_nothing_private(fake, alice, caplog, steps, raw, outcome):
+    caplog.set_level(logging.DEBUG, "ago_asgi")
+    fake.script(steps, raw=raw)
+
+    alice.like_our_widget().ask("private question")
+
+    (line,) = turn_lines(caplog)
+    first_token = r"\d+\.\d+s" if steps else "none"
+    assert re.fullmatch(rf"turn outcome={outcome} first_token={first_token} duration=\d+\.\d+s bytes=\d+ \S+", line)
+    assert not [word for word in ("private", "secret-token", "alice") if word in caplog.text]
+
+
+def test_a_turn_that_paused_for_the_browser_is_still_one_line(fake, alice, caplog):
+    caplog.set_level(logging.INFO, "ago_asgi")
+    fake.script("x" * 5000, FunctionCall("showBasket"))
+    first = alice.ask(**BROWSER_FUNCTIONS)
+    submit(alice, having(first, type="client_function")[0]["id"])
+    continued(alice, first[0].data["message_id"])
+
+    (line,) = turn_lines(caplog)
+    assert int(re.search(r"outcome=done .* bytes=(\d+)", line)[1]) > 5000
+
+
+def test_opentelemetry_gets_a_span_the_measures_and_the_open_streams(fake, start_site, visit, monkeypatch):
+    spans, reader, tracers = InMemorySpanExporter(), InMemoryMetricReader(), TracerProvider()
+    tracers.add_span_processor(SimpleSpanProcessor(spans))
+    # The global providers can be set only once in a process.
+    monkeypatch.setattr(trace, "_TRACER_PROVIDER", tracers)
+    monkeypatch.setattr(metrics._internal, "_METER_PROVIDER", MeterProvider([reader]))
+
+    def points():
+        (scope,) = reader.get_metrics_data().resource_metrics[0].scope_metrics
+        return {metric.name: metric.data.data_points[0] for metric in scope.metrics}
+
+    gate = Gate()
+    fake.script("private answer", gate)
+    with visit(start_site(), "alice").asking("private question") as frames:
+        next(frames)
+        assert points()["ago.streams.open"].value == 1
+        gate.open()
+        list(frames)
+
+    measured = points()
+    assert measured.pop("ago.streams.open").value == 0
+    assert {name: (point.count, point.attributes) for name, point in measured.items()} == {
+        f"ago.turn.{name}": (1, {"ago.outcome": "done"}) for name in ("size", "duration", "first_token")
+    }
+    (span,) = spans.get_finished_spans()
+    assert (span.name, sorted(span.attributes)) == (
+        "ago.turn",
+        ["ago.outcome", "ago.turn.first_token", "ago.turn.size"],
+    )
+    assert (span.end_time - span.start_time) / 1e9 >= span.attributes["ago.turn.first_token"] > 0
