@@ -1,0 +1,73 @@
+"""Runs each example of docs/python.md as it is written."""
+
+import ast
+import inspect
+import re
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
+
+import pytest
+
+from ago_asgi import Identity
+from ago_asgi.testing import FakeAgo, FunctionCall, Tool
+from tests.turns.support import results_of
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+EXAMPLES = dict(re.findall(r"^## (.+)\n\n```python\n((?s:.*?))```", GUIDE, re.MULTILINE))
+
+
+@pytest.fixture
+def host(ago):
+    return SimpleNamespace(ago=ago, orders=AsyncMock(), analytics=AsyncMock())
+
+
+async def follow(host, *headings):
+    for heading in headings:
+        result = eval(compile(EXAMPLES[heading], heading, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), vars(host))
+        if inspect.isawaitable(result):
+            await result
+
+
+def test_no_example_is_left_out():
+    source = Path(__file__).read_text()
+
+    assert len(EXAMPLES) == GUIDE.count("```python")
+    assert [heading for heading in EXAMPLES if f'"{heading}"' not in source] == []
+
+
+async def test_functions_approval_context_and_the_hook(fake, host, client):
+    await follow(host, "Server functions", "Approval", "Context", "After each reply")
+    host.orders.find.side_effect = [{"state": "packed"}, None]
+    host.orders.count.return_value = 2
+    fake.script([FunctionCall(f"host__{name}_order", {"number": 7}) for name in ("find", "find", "cancel")], "Done.")
+
+    await client.send("Cancel it", approve=lambda approval: approval.text == "Cancel order 7?")
+
+    refusal = {"error": "This customer has no such order."}
+    assert results_of(fake) == [{"result": {"state": "packed"}}, refusal, {"result": "Cancelled."}]
+    assert fake.last_request.body["client_context"]["entries"]["server:account"]["data"] == {"open_orders": 2}
+    host.orders.cancel.assert_awaited_once_with(7, owner="alice")
+    host.analytics.save.assert_awaited_once_with("alice", "DONE", "Done.")
+
+
+async def test_display(host, monkeypatch):
+    monkeypatch.setenv("AGO_ENABLED", "false")
+    await follow(host, "Display")
+
+    with FakeAgo().serving(host.ago) as fake:
+        fake.script(Tool("status_message", tool_name=name, message="Shown") for name in ("crm_lookup", "stock"))
+        reply = await host.ago.client(Identity(1)).send("Hello")
+        await host.ago.aclose()
+
+    assert [(part.name, part.message) for part in reply.parts] == [("crm_lookup", None), ("stock", "Shown")]
+
+
+async def test_the_client_and_structured_output(fake, host, capsys):
+    fake.script("On its way.")
+    fake.script(Tool("status_message", tool_name="stock"), "Packed.\n")
+    fake.script(FunctionCall("host__submit_result", {"topic": "delivery", "urgent": True}))
+
+    await follow(host, "Calling the agent", "Structured output")
+
+    assert capsys.readouterr().out == "On its way.\n[stock: done]\nPacked.\ndelivery\n"
