@@ -64,13 +64,17 @@ def serve_asset(request: Request, path: str) -> Response:
     # A page left open across a deploy asks under an old hash. It gets today's file, which must not be kept there.
     immutable = found is not None and found[1] == release.version
     headers = {
-        "cache-control": "public, max-age=31536000, immutable" if immutable else "no-cache",
+        "cache-control": "max-age=31536000, immutable" if immutable else "no-cache",
         # A page on another origin can load a module only with this, and the files hold nothing private.
         "access-control-allow-origin": "*",
-        "etag": f'W/"{release.version}"',
         "vary": "Accept-Encoding",
         "x-content-type-options": "nosniff",
     }
+    if immutable:
+        # Headers are paid for once per file. These are never asked for again, and are read as UTF-8 without being told.
+        headers["content-type"] = asset.media_type
+    else:
+        headers["etag"] = f'W/"{release.version}"'
     if f'"{release.version}"' in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
     if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):

@@ -1,15 +1,12 @@
 /** Tool calls that need more than a line: forms, confirmations, approvals, and types that we cannot draw. */
 
 import { chat } from "../client/chat.js";
-import { alertFor } from "./alert.js";
-import { announce, button, h, icon, loadStyles } from "./dom.js";
+import { alertFor, announce, button, h, icon } from "./dom.js";
 import { schemaForm } from "./form.js";
-import { known, translator } from "./strings.js";
-import { inWords, nameOf } from "./tools.js";
+import { translator } from "./strings.js";
+import { inWords, nameOf, setbackOf } from "./tools.js";
 
 /** @import { ToolCall } from "../client/types.js" */
-
-await loadStyles("extras");
 
 export const ENGLISH = {
   confirmQuestion: "Do you want to go ahead?",
@@ -34,11 +31,11 @@ export function card(call) {
   }
   if (call.type === "confirmation_input") {
     const question = heading || t("confirmQuestion");
-    return waiting ? asking(question, decision(call, t("confirm"))) : settled(question, call.status, t("confirmed"));
+    return waiting ? asking(question, decision(call, t("confirm"))) : settled(question, call, t("confirmed"));
   }
   if (call.type === "form" && call.formSchema?.properties) {
     const title = heading || t("formTitle");
-    return waiting ? asking(title, form(call)) : settled(title, call.status, t("submitted"));
+    return waiting ? asking(title, form(call)) : settled(title, call, t("submitted"));
   }
   return frame(nameOf(call), h("p", "hint", { dir: "auto" }, call.message || t("unsupported")));
 }
@@ -56,10 +53,10 @@ function asking(title, ...content) {
   return frame(title, ...content);
 }
 
-/** @type {(title: string, status: string, success: string) => HTMLElement} */
-function settled(title, status, success) {
-  const succeeded = !/^(failed|rejected|expired|canceled)$/.test(status);
-  return frame(title, h("p", "activity", {}, icon(succeeded ? "check" : "close"), succeeded ? success : known(status)));
+/** @type {(title: string, call: ToolCall, success: string) => HTMLElement} */
+function settled(title, call, success) {
+  const setback = setbackOf(call);
+  return frame(title, h("p", "activity", {}, icon(setback ? "close" : "check"), setback || success));
 }
 
 /**

@@ -106,3 +106,17 @@ export async function load(name) {
     throw Object.assign(new Error("", { cause }), { code: "network_error" });
   }
 }
+
+/**
+ * The words for a failure are fetched when one happens. If they cannot be, the failure is the network.
+ * @param {any} error A `ChatError`, or our own words.
+ * @param {() => unknown} [retry]
+ */
+export function alertFor(error, retry) {
+  const text = h("p", "", { role: "alert", dir: "auto" });
+  const offline = () => text.append(t("network_error"));
+  if (typeof error === "string") text.append(error);
+  else if (error.code === "network_error") offline();
+  else load("failures").then(({ describe }) => describe(error, text), offline);
+  return h("div", "error", {}, text, retry ? button("button retry", t("retry"), retry) : "");
+}

@@ -1,8 +1,7 @@
 /** Thumbs. A rating counts at once; a thumb down then asks why. */
 
 import { chat } from "../client/chat.js";
-import { alertFor } from "./alert.js";
-import { announce, button, h, loadStyles } from "./dom.js";
+import { alertFor, announce, button, h, loadStyles } from "./dom.js";
 import { translator } from "./strings.js";
 
 await loadStyles("extras");

@@ -1,8 +1,7 @@
 /** Files that were picked and not yet sent. The server's limits are checked here, before a byte goes up. */
 
 import { chat } from "../client/chat.js";
-import { alertFor } from "./alert.js";
-import { announce, h, iconButton, loadStyles } from "./dom.js";
+import { alertFor, announce, h, iconButton, loadStyles } from "./dom.js";
 import { translator, wording } from "./strings.js";
 
 await loadStyles("extras");
@@ -50,7 +49,7 @@ export class FileTray {
   /** @param {File[]} files */
   add(files) {
     const refusals = new Set(files.map((file) => this.#take(file)).filter(Boolean));
-    this.#problem.replaceChildren(refusals.size ? alertFor({ text: [...refusals].slice(0, 3).join(" ") }) : "");
+    this.#problem.replaceChildren(refusals.size ? alertFor([...refusals].slice(0, 3).join(" ")) : "");
     this.#composer.update();
   }
 

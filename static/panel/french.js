@@ -3,7 +3,8 @@
 /**
  * @type {Record<keyof (typeof import("./strings.js").ENGLISH & typeof import("./cards.js").ENGLISH
  *   & typeof import("./form.js").ENGLISH & typeof import("./history.js").ENGLISH
- *   & typeof import("./feedback.js").ENGLISH & typeof import("./files.js").ENGLISH), string>}
+ *   & typeof import("./feedback.js").ENGLISH & typeof import("./files.js").ENGLISH
+ *   & typeof import("./failures.js").ENGLISH & typeof import("./tools.js").ENGLISH), string>}
  */
 export const FRENCH = {
   title: "Assistant",
@@ -33,6 +34,8 @@ export const FRENCH = {
   notHelpful: "Pas utile",
   attach: "Joindre des fichiers",
   uploading: "Envoi en cours",
+  navigateToPage: "Ouverture de la page",
+  setPageState: "Mise à jour de la page",
   running: "En cours",
   done: "Terminé",
   failed: "Échec",

@@ -1,8 +1,7 @@
 /** The visitor's earlier conversations, a page at a time. */
 
 import { chat } from "../client/chat.js";
-import { alertFor } from "./alert.js";
-import { button, h, loadStyles } from "./dom.js";
+import { alertFor, button, h, loadStyles } from "./dom.js";
 import { known, translator, wording } from "./strings.js";
 
 await loadStyles("extras");

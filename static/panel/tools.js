@@ -1,89 +1,88 @@
-/** A tool call in its place in the text: a line of activity, or a card that loads on demand. */
+/** A tool call: the page's own view of it, a line of activity, or a card. */
 
 import { chat } from "../client/chat.js";
-import { alertFor } from "./alert.js";
-import { h, icon, load } from "./dom.js";
-import { known, t } from "./strings.js";
+import { h, icon, load, loadStyles } from "./dom.js";
+import { translator } from "./strings.js";
 
 /** @import { ToolCall, ToolPart } from "../client/types.js" */
 
+await loadStyles("extras");
+
+export const ENGLISH = {
+  reasoning: "Reasoning",
+  navigateToPage: "Opening the page",
+  setPageState: "Updating the page",
+  running: "In progress",
+  done: "Done",
+  failed: "Failed",
+  rejected: "Declined",
+  expired: "Expired",
+  canceled: "Canceled",
+};
+const t = translator(ENGLISH);
+
+/** The call that each card was drawn from. @type {WeakMap<Node, string>} */
+const cardSources = new WeakMap();
+
 /** `lookUpOrder` and `look_up_order` both read "Look up order". */
 export function inWords(name = "") {
-  const words = name
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .replace(/[_-]+/g, " ")
+  const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]+/g, " ");
+  return spaced
     .trim()
-    .toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+    .toLowerCase()
+    .replace(/./, (first) => first.toUpperCase());
 }
 
 /** @param {ToolCall} call */
-export const nameOf = (call) => call.toolDisplayName || inWords(call.functionName || call.toolName || call.type);
-
-/** @param {ToolCall} call */
-function activity(call) {
-  const { status } = call;
-  const state = /^(running|waiting_input)$/.test(status) ? "running" : status;
-  const unsuccessful = /^(failed|rejected|expired|canceled)$/.test(state);
-  const mark = state === "running" ? h("i", "spinner") : icon(unsuccessful ? "close" : "check");
-  const outcome = h("span", unsuccessful ? "outcome" : "unseen", {}, known(state));
-  return h("div", "activity", {}, mark, h("span", "", { dir: "auto" }, call.message || nameOf(call)), outcome);
+export function nameOf({ toolDisplayName, functionName, toolName, type }) {
+  if (functionName === "navigateToPage" || functionName === "setPageState") return t(functionName);
+  return toolDisplayName || inWords(functionName || toolName || type);
 }
 
-export class ToolView {
-  element = h("div", "tool", { tabIndex: -1 });
-  /** @type {ToolCall | undefined} */
-  #drawn;
-  /** @type {HTMLDetailsElement | undefined} */
-  #reasoning;
-  #card = "";
-  #part;
+/** How a call went wrong, or nothing if it did not. @param {ToolCall} call */
+export const setbackOf = ({ status }) =>
+  status === "failed" || status === "rejected" || status === "expired" || status === "canceled" ? t(status) : "";
 
-  /** @param {ToolPart} part */
-  constructor(part) {
-    this.#part = part;
+/**
+ * @param {ToolPart} part
+ * @param {HTMLElement} slot
+ */
+export async function showCall(part, slot) {
+  const { call } = part;
+  let node = chat.render(call) ?? line(call, slot);
+  if (!node) {
+    /** @type {typeof import("./cards.js")} */
+    const { card } = await load("cards");
+    // The same call again, as after a reconnection, must not empty a half-filled form.
+    const source = JSON.stringify(call);
+    if (call !== part.call || source === cardSources.get(slot.firstChild ?? slot)) return;
+    cardSources.set((node = card(call)), source);
   }
+  if (node === slot.firstChild) return;
+  if (slot.matches(":focus-within")) slot.focus();
+  slot.replaceChildren(node);
+}
 
-  draw() {
-    if (this.#drawn !== this.#part.call) this.#show((this.#drawn = this.#part.call));
-    return true;
+/** @type {(call: ToolCall, slot: HTMLElement) => Element | undefined} */
+function line(call, slot) {
+  const { type, status, message } = call;
+  if (type === "reasoning") {
+    // The same element, so that it stays open while it grows.
+    const details =
+      slot.querySelector("details.reasoning") ??
+      h("details", "reasoning", {}, h("summary", "", {}, t("reasoning")), h("p", "", { dir: "auto" }));
+    details.children[1].textContent = message ?? "";
+    return details;
   }
-
-  /** @param {ToolCall} call */
-  async #show(call) {
-    const { type, status, message = "" } = call;
-    const own = chat.render(call);
-    if (own) return this.#put(own);
-    if (type === "reasoning") {
-      this.#reasoning ??= h(
-        "details",
-        "reasoning",
-        {},
-        h("summary", "", {}, t("reasoning")),
-        h("p", "", { dir: "auto" }),
-      );
-      this.#reasoning.children[1].textContent = message;
-      return this.#put(this.#reasoning);
-    }
-    if (/^(status_message|progress_indicator|client_function)$/.test(type) && status !== "waiting_approval") {
-      return this.#put(activity(call));
-    }
-    try {
-      /** @type {typeof import("./cards.js")} */
-      const { card } = await load("cards");
-      // The same call again, as after a reconnection, must not empty a half-filled form.
-      const key = JSON.stringify(call);
-      if (call === this.#drawn && key !== this.#card) this.#put(card(call), key);
-    } catch (error) {
-      this.#put(alertFor(error, () => this.#show(call)));
-    }
-  }
-
-  /** @param {Node} node */
-  #put(node, card = "") {
-    this.#card = card;
-    if (node === this.element.firstChild) return;
-    if (this.element.matches(":focus-within")) this.element.focus();
-    this.element.replaceChildren(node);
-  }
+  if (!/^(status_message|progress_indicator|client_function)$/.test(type) || status === "waiting_approval") return;
+  const running = status === "running" || status === "waiting_input";
+  const setback = setbackOf(call);
+  return h(
+    "div",
+    "activity",
+    {},
+    running ? h("i", "spinner") : icon(setback ? "close" : "check"),
+    h("span", "", { dir: "auto" }, message || nameOf(call)),
+    h("span", setback ? "outcome" : "unseen", {}, setback || t(running ? "running" : "done")),
+  );
 }
