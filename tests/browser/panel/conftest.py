@@ -5,6 +5,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from ago_asgi import Display
 from tests.support.site import make_ago
 
 from .widget import Widget
@@ -36,7 +37,7 @@ class Pages:
 
 @pytest.fixture
 def start_pages(start_site, fake):
-    return lambda **settings: Pages(start_site, make_ago(fake.base_url, **settings))
+    return lambda **settings: Pages(start_site, make_ago(fake.base_url, display=Display(reasoning="full"), **settings))
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_the_panel_through_its_first_answer_fits_its_share_of_the_bytes(widget):
         url: len(gzip.compress(widget.page.request.get(url).body())) for url in widget.requests if "/panel/" in url
     }
     assert 10_000 < sum(sizes.values()) <= 20_000
-    assert not [url for url in sizes if url.endswith(("form.js", "history.js", "french.js", "extras.css"))]
+    assert not [url for url in sizes if url.endswith(("tools.js", "history.js", "french.js", "extras.css"))]
 
 
 def test_the_teaser_opens_the_chat_and_stays_away_once_dismissed(load):

@@ -99,7 +99,8 @@ def test_text_stays_readable_on_a_sites_own_colours(load, color):
 
 def test_the_pages_own_styles_do_not_reach_the_widget(load):
     hostile = """<style>html { font-size: 40px } * { color: red; font: italic 30px serif; text-transform: uppercase;
-        letter-spacing: 5px; text-align: right } button, span, div, dialog { padding: 30px; margin: 9px; border: 5px solid;
+        letter-spacing: 5px; text-align: right }
+        button, span, div, dialog { padding: 30px; margin: 9px; border: 5px solid;
         min-width: 300px; background: lime }</style>"""
     looks = []
     for head in ("", hostile):
