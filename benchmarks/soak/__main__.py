@@ -1,0 +1,99 @@
+"""Warm up, rest, soak, rest again, and compare."""
+
+import argparse
+import asyncio
+import math
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+import uvloop
+
+from ..rig.processes import Server, Servers
+from . import __doc__ as summary
+from .visits import FRAME_BYTES, VISITS, Browser, Tally
+from .vitals import Vitals, compare, read_vitals
+
+_LIMITS = {"frame_bytes": FRAME_BYTES, "streams_per_visitor": 8}
+_TIMEOUTS = {"replay": 10}
+# The longest answer, and then the longest of the replay time and the life of an idle connection to the upstream.
+_REST_SECONDS = 22
+_OUTAGE_SECONDS = 3
+_RECOVERY_SECONDS = 3
+_EXAMPLES = 5
+
+
+async def restart_redis(redis: Server, tally: Tally, after: float) -> None:
+    await asyncio.sleep(after)
+    tally.shaky_until = math.inf
+    redis.kill()
+    await asyncio.sleep(_OUTAGE_SECONDS)
+    await asyncio.to_thread(redis.start)
+    tally.shaky_until = time.monotonic() + _RECOVERY_SECONDS
+    tally.restarts += 1
+
+
+async def at_rest(workers: Sequence[Server], redis: Server) -> list[Vitals]:
+    print(f"Resting for {_REST_SECONDS} s", flush=True)
+    await asyncio.sleep(_REST_SECONDS)
+    return [await read_vitals(worker, redis) for worker in workers]
+
+
+def judge_visits(tally: Tally, workers: Sequence[Server]) -> Iterator[tuple[str, bool]]:
+    def none_of(claim: str, found: Sequence[str]) -> tuple[str, bool]:
+        return claim + "".join(f"\n{'':9}{example[:2000]}" for example in found[:_EXAMPLES]), not found
+
+    yield none_of("nothing reached the wrong visitor", tally.misdelivered)
+    yield none_of("every answer was whole, or failed visibly at an injected fault", tally.faults)
+    untried = {visit.__name__ for visit in VISITS} - {name for name, _ in tally.outcomes}
+    yield none_of("every kind of visit was made", sorted(untried))
+    recovered = tally.outcomes["resume_on_other_worker", "whole after a restart of Redis"]
+    yield "the workers shared turns again after Redis restarted", recovered > 0
+    crashes = ["".join(worker.log.read_text().partition("Traceback")[1:]) for worker in workers]
+    yield none_of("no worker logged a traceback", [crash for crash in crashes if crash])
+
+
+async def soak(workers: Sequence[Server], redis: Server, options: argparse.Namespace) -> bool:
+    tally, ports = Tally(), [worker.port for worker in workers]
+    browsers = [Browser(number, options.seed, ports, tally) for number in range(options.browsers)]
+    print("Warming up with every kind of visit", flush=True)
+    await asyncio.gather(*(browser.warm_up() for browser in browsers))
+    before = await at_rest(workers, redis)
+
+    print(f"Soaking for {options.seconds:g} s", flush=True)
+    tally.outcomes.clear()
+    until = time.monotonic() + options.seconds
+    await asyncio.gather(
+        restart_redis(redis, tally, after=options.seconds / 3), *(browser.browse(until) for browser in browsers)
+    )
+    after = await at_rest(workers, redis)
+
+    print()
+    for (visit, outcome), count in sorted(tally.outcomes.items()):
+        print(f"  {count:>7,} {visit.replace('_', ' ')}: {outcome}")
+    claims = list(judge_visits(tally, workers))
+    for number, vitals in enumerate(zip(before, after, strict=True), 1):
+        claims += [(f"worker {number}, {claim}", held) for claim, held in compare(*vitals)]
+    print()
+    for claim, held in claims:
+        print(f"  {'held  ' if held else 'FAILED'} {claim}")
+    return all(held for _, held in claims)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("scripts/soak", description=summary)
+    parser.add_argument("--seconds", type=float, default=600, help="of load (default: %(default)s)")
+    parser.add_argument("--browsers", type=int, default=100, help="visits at a time (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="for the visits' choices (default: %(default)s)")
+    options = parser.parse_args()
+    if not (20 <= options.seconds < math.inf and options.browsers >= 1):
+        parser.error("It takes a browser and at least 20 seconds, to see Redis go and come back.")
+    with Servers() as servers:
+        upstream, redis = servers.upstream(), servers.redis()
+        workers = [servers.host("ours", upstream, redis, limits=_LIMITS, timeouts=_TIMEOUTS) for _ in range(2)]
+        print(f"Workers: pids {workers[0].pid} and {workers[1].pid}")
+        return 0 if uvloop.run(soak(workers, redis, options)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
