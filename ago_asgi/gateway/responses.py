@@ -1,7 +1,8 @@
 """What the browser gets back. No header of AGO's is copied but `Retry-After`."""
 
 import json
-from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing
 from typing import Any
 
 from sse_starlette import EventSourceResponse
@@ -46,7 +47,7 @@ class EventStream:
 
     def __init__(
         self,
-        frames: AsyncIterable[bytes],
+        frames: AsyncGenerator[bytes, None],
         timeouts: Timeouts,
         slot: Slot,
         *,
@@ -57,13 +58,11 @@ class EventStream:
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        self._response = EventSourceResponse(
-            frames,
-            headers={**_HEADERS, **(headers or {})},
-            ping=timeouts.heartbeat,
-            sep="\n",
-            shutdown_grace_period=timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0,
-        )
+        self._frames = frames
+        self._headers = {**_HEADERS, **headers} if headers else _HEADERS
+        self._heartbeat = timeouts.heartbeat
+        self._grace = timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0
+        self._sending = False
         self._slot: Slot | None = slot
         self._must_cut = must_cut
         self._is_lost = is_lost
@@ -74,8 +73,15 @@ class EventStream:
         def send_or_end(message: Message) -> Awaitable[None]:
             return send(message) if message.get("more_body", True) else self._end(send, message)
 
+        response = EventSourceResponse(
+            self._pass_on(send),
+            headers=self._headers,
+            ping=self._heartbeat,
+            sep="\n",
+            shutdown_grace_period=self._grace,
+        )
         try:
-            await self._response(scope, receive, send_or_end)
+            await response(scope, receive, send_or_end)
         except OSError:
             pass  # How a server reports a reader that has left.
         finally:
@@ -83,9 +89,21 @@ class EventStream:
             if self._afterwards:
                 await self._afterwards()
 
+    async def _pass_on(self, send: Send) -> AsyncGenerator[bytes, None]:
+        """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
+        async with aclosing(self._frames) as frames:
+            async for batch in frames:
+                self._sending = True
+                await send({"type": "http.response.body", "body": batch, "more_body": True})
+                self._sending = False
+        return
+        yield
+
     async def _end(self, send: Send, last_message: Message) -> None:
         # Before the reader hears of the end, so that its next request finds the slot free.
         self._release()
+        if self._sending:
+            return  # A shutdown has interrupted a send to a stalled reader, and another would hold the process.
         if self._is_lost():
             await send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
         if not self._must_cut():

@@ -13,6 +13,7 @@ from ..upstream.frames import Frame, error_frame, read_frames
 from .assembly import text_at, with_earlier_text
 from .pause import Pause
 from .screen import is_browser_call, mentions_private
+from .text_frames import TextFrame
 
 if TYPE_CHECKING:
     from .run import Run
@@ -28,17 +29,18 @@ _TEXT_KEYS = ("content", "full_content", "message_id", "thread")
 class Intake:
     """`pause` is set once a frame has been held back."""
 
-    __slots__ = ("_before_pause", "_run", "pause")
+    __slots__ = ("_before_pause", "_last_text", "_run", "pause")
 
     def __init__(self, run: "Run", before_pause: str = "") -> None:
         self.pause: Pause | None = None
         self._run = run
         self._before_pause = before_pause
+        self._last_text: TextFrame | None = None
 
     async def read(self, response: httpx.Response) -> None:
         """Read until AGO closes, since follow-ups and the title come after `DONE`."""
         run, segment = self._run, self._run.segment
-        frames = read_frames(response, run.shared.settings.limits, run.timeouts)
+        frames = read_frames(response, run.shared.settings.limits, run.timeouts, self._take_more_text)
         with suppress(TimeoutError):
             async with asyncio.timeout(None) as trailing, aclosing(frames):
                 async for event, frame, line in frames:
@@ -48,12 +50,23 @@ class Intake:
                     self._note(frame)
                     if self.pause is None and run.status != "WAITING_CLIENT" and frame.keys() <= _PLAIN_KEYS:
                         segment.append(line, event)
+                        self._last_text = TextFrame.like(line) if run.turn.first_token and not event else None
                     else:
+                        self._last_text = None
                         self._sort(event, frame, line)
                         if self.pause and self.pause.waiting and trailing.when() is None:
                             trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
                     if segment.size > run.room:
                         raise outgrown()
+
+    def _take_more_text(self, raw: str) -> bool:
+        if not (self._last_text and self._last_text.fits(raw)):
+            return False
+        run = self._run
+        run.segment.append(raw.removeprefix("data: "))
+        if run.segment.size > run.room:
+            raise outgrown()
+        return True
 
     def _note(self, frame: Frame) -> None:
         run, turn = self._run, self._run.turn

@@ -1,13 +1,13 @@
 """Read AGO's event stream as JSON frames, and spell frames for a browser.
 
-httpx-sse does the parsing. This module adds what it lacks: a size cap, a bound on silence,
-and noticing a stream that ends in the middle of a frame.
+httpx-sse parses each frame once it is whole. The wait for a whole frame is ours, since httpx-sse has
+no size cap, no bound on silence, and does not notice a stream that ends in the middle of a frame.
 """
 
 import asyncio
 import codecs
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from typing import Any, TypeAlias, cast
 
 import httpx
@@ -18,34 +18,39 @@ from ..limits import Limits, Timeouts, ceiling
 from .client import TRANSPORT_ERRORS, chunks_of, without_credentials
 
 Frame: TypeAlias = dict[str, Any]
+# The event's name, its JSON object, and that JSON on one line, spelled as AGO spelled it.
+Parsed: TypeAlias = tuple[str | None, Frame, str]
 _decode_json = json.JSONDecoder().decode
 
 
 async def read_frames(
-    response: httpx.Response, limits: Limits, timeouts: Timeouts
-) -> AsyncGenerator[tuple[str | None, Frame, str], None]:
-    """Yield each frame's event name, its JSON object, and that JSON on one line, spelled as AGO spelled it."""
-    text = _GuardedText(response, ceiling(limits.frame_bytes), timeouts.idle)
-    events = EventSource(cast(httpx.Response, text)).aiter_sse()
+    response: httpx.Response, limits: Limits, timeouts: Timeouts, shortcut: Callable[[str], bool] | None = None
+) -> AsyncGenerator[Parsed, None]:
+    """`shortcut` sees each frame's raw text first, and returns true if it has dealt with it."""
+    splitter, silence = _Splitter(ceiling(limits.frame_bytes)), _Silence(timeouts.idle)
     try:
-        async for event in events:
-            data, name = event.data, event.event
-            if name == "error":
-                data = without_credentials(data.encode(), response.request).decode()
-            if frame := _parse(data):
-                yield _event_name(name, frame), frame, data.replace("\n", " ")
-            elif text.ended and data:
-                raise _broken("ended in the middle of a frame")
-            elif data:
-                # AGO's own client also accepts one whole JSON object per data line.
-                found = [(line, frame) for line in data.split("\n") if (frame := _parse(line))]
-                for line, frame in found:
-                    yield _event_name(name, frame), frame, line
-                if not found:
-                    logger.debug("Left out a frame from AGO that holds no JSON object.")
+        silence.begin()
+        async for chunk in chunks_of(response):
+            for whole in splitter.feed(chunk):
+                text = whole.decode(errors="replace")
+                if not (shortcut and shortcut(text)):
+                    silence.since = None
+                    for parsed in _parse_event(text, response):
+                        yield parsed
+            silence.begin()
+        silence.since = None
+        for parsed in _parse_event(splitter.rest.decode("utf-8-sig", "replace"), response, unfinished=True):
+            yield parsed
+    except asyncio.CancelledError:
+        if not silence.claim_cancellation():
+            raise
+        cause = "AGO's stream was silent for longer than Timeouts.idle. Raise it if the agent is this slow."
+        raise Failure("upstream_timeout", cause=cause) from None
+    except TRANSPORT_ERRORS as error:
+        raise _broken(f"was cut ({type(error).__name__})") from None
     finally:
-        await events.aclose()
-        await text.aclose()
+        silence.close()
+        await response.aclose()
 
 
 def spell(data: str, event: str | None = None) -> bytes:
@@ -59,6 +64,24 @@ def to_line(frame: Frame) -> str:
 
 def error_frame(failure: Failure) -> Frame:
     return {"status": "ERROR", **failure.envelope()}
+
+
+def _parse_event(text: str, response: httpx.Response, *, unfinished: bool = False) -> Iterator[Parsed]:
+    for event in EventSource(cast(httpx.Response, _WholeFrame(text))).iter_sse():
+        data, name = event.data, event.event
+        if name == "error":
+            data = without_credentials(data.encode(), response.request).decode()
+        if frame := _parse(data):
+            yield _event_name(name, frame), frame, data.replace("\n", " ")
+        elif unfinished and data:
+            raise _broken("ended in the middle of a frame")
+        elif data:
+            # AGO's own client also accepts one whole JSON object per data line.
+            found = [(line, frame) for line in data.split("\n") if (frame := _parse(line))]
+            for line, frame in found:
+                yield _event_name(name, frame), frame, line
+            if not found:
+                logger.debug("Left out a frame from AGO that holds no JSON object.")
 
 
 def _parse(data: str) -> Frame | None:
@@ -78,65 +101,50 @@ def _broken(how: str) -> Failure:
     return Failure("upstream_error", cause=f"AGO's stream {how}. Check AGO's status and any proxy in between.")
 
 
-class _GuardedText:
-    """The two members of a response that httpx-sse reads, with our limits between it and the socket."""
+class _WholeFrame:
+    """The two members of a response that httpx-sse reads."""
 
-    def __init__(self, response: httpx.Response, frame_bytes: float, idle: float) -> None:
+    def __init__(self, text: str) -> None:
         self.headers = {"content-type": "text/event-stream"}
-        self.ended = False
-        self._response = response
+        self._text = text
+
+    def iter_text(self) -> list[str]:
+        return [self._text + "\n\n"]
+
+
+class _Splitter:
+    """Cuts bytes at blank lines, whatever the line ends, and refuses a frame as soon as it is over the cap."""
+
+    __slots__ = ("_after_cr", "_at_start", "_frame_bytes", "rest")
+
+    def __init__(self, frame_bytes: float) -> None:
+        self.rest = bytearray()
         self._frame_bytes = frame_bytes
-        self._unfinished_bytes = 0
-        self._silence = _Silence(idle)
-        self._text = self._read()
+        self._after_cr = False
+        self._at_start = True
 
-    def aiter_text(self) -> AsyncIterator[str]:
-        return self._text
+    def feed(self, chunk: bytes) -> list[bytes]:
+        if self._after_cr or b"\r" in chunk:
+            chunk, self._after_cr = chunk.removeprefix(b"\n") if self._after_cr else chunk, chunk.endswith(b"\r")
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if self.rest:
+            # Only the new bytes are searched, so a frame that comes in many pieces costs no more than its length.
+            ends_a_frame = b"\n\n" in self.rest[-1:] + chunk
+            self.rest += chunk
+            if not ends_a_frame:
+                self._check(len(self.rest))
+                return []
+            chunk, self.rest = bytes(self.rest), bytearray()
+        frames = chunk.split(b"\n\n")
+        if len(chunk) > self._frame_bytes:
+            self._check(max(map(len, frames)))
+        self.rest += frames.pop()
+        if self._at_start and frames:
+            frames[0], self._at_start = frames[0].removeprefix(codecs.BOM_UTF8), False
+        return frames
 
-    async def aclose(self) -> None:
-        self._silence.close()
-        await self._text.aclose()
-        await self._response.aclose()
-
-    async def _read(self) -> AsyncGenerator[str, None]:
-        decode = codecs.getincrementaldecoder("utf-8-sig")("replace").decode
-        silence = self._silence
-        after_cr = after_lf = False
-        try:
-            silence.begin()
-            async for chunk in chunks_of(self._response):
-                silence.since = None
-                if after_cr or b"\r" in chunk:
-                    # httpx-sse would hold a frame that ends in CR back until more bytes came.
-                    chunk, after_cr = chunk.removeprefix(b"\n") if after_cr else chunk, chunk.endswith(b"\r")
-                    chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                if chunk:
-                    self._measure(chunk, after_lf)
-                    after_lf = chunk[-1] == 10
-                    yield decode(chunk)
-                silence.begin()
-        except asyncio.CancelledError:
-            if not silence.claim_cancellation():
-                raise
-            cause = "AGO's stream was silent for longer than Timeouts.idle. Raise it if the agent is this slow."
-            raise Failure("upstream_timeout", cause=cause) from None
-        except TRANSPORT_ERRORS as error:
-            raise _broken(f"was cut ({type(error).__name__})") from None
-        silence.since = None
-        self.ended = True
-        if self._unfinished_bytes:
-            yield "\n\n"
-
-    def _measure(self, chunk: bytes, after_lf: bool) -> None:
-        """Refuse a frame over the cap before the parser has buffered it."""
-        if self._unfinished_bytes == 0 and len(chunk) <= self._frame_bytes and chunk.endswith(b"\n\n"):
-            return
-        if after_lf and chunk[0] == 10:
-            self._unfinished_bytes = -1
-        sizes = [len(piece) for piece in chunk.split(b"\n\n")]
-        sizes[0] += self._unfinished_bytes
-        self._unfinished_bytes = max(sizes[-1], 0)
-        if max(sizes) > self._frame_bytes:
+    def _check(self, size: int) -> None:
+        if size > self._frame_bytes:
             cause = f"A frame from AGO is over {self._frame_bytes} bytes. Raise Limits.frame_bytes if that is expected."
             raise Failure("upstream_error", cause=cause)
 

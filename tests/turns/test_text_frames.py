@@ -1,0 +1,72 @@
+"""Frames that repeat the shape of the one before are not parsed, and no check may be lost by that."""
+
+import json
+import logging
+import random
+
+import pytest
+
+from ago_asgi import Limits
+from tests.support.site import make_ago
+from tests.support.visitor import text_of
+
+IDS = b'data: {"message_id":"m1","thread":{"id":"c1"},"status":"IN_PROGRESS"}\n\n'
+DONE = b'data: {"status":"DONE"}\n\n'
+
+
+def text_frame(inside):
+    return b'data: {"content":"%b","thread":{"id":"c1"},"status":"IN_PROGRESS"}\n\n' % inside
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_frame_passes_exactly_when_it_is_valid_json(alice, fake, seed):
+    chance = random.Random(seed)
+    pieces = [b"a", b" ", "é".encode(), b"\xff", b'"', b"\\", b'\\"', b"\\n", b"\\x", b"\\u00e9", b"\\u0", b"\t", b"}"]
+    sent = [text_frame(b"".join(chance.choices(pieces, k=chance.randint(0, 4)))) for _ in range(500)]
+    fake.script(IDS, text_frame(b"First"), *sent, DONE, raw=True)
+
+    expected = []
+    for frame in sent:
+        try:
+            expected.append(json.loads(frame[6:].decode(errors="replace")))
+        except ValueError:
+            continue
+
+    assert 100 < len(expected) < 400
+    assert [frame.data for frame in alice.ask()[2:-1]] == expected
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        b'b","function_name":"host__look_up","arguments":"private',
+        b'b\\\\","function_name":"host__look_up","arguments":"private',
+        b'b","tool_call_data":true,"type":"reasoning","id":"r1","message":"private',
+    ],
+)
+def test_a_frame_that_starts_and_ends_like_text_is_still_screened(alice, fake, inside):
+    fake.script(IDS, text_frame(b"a"), text_frame(b"a"), text_frame(inside), text_frame(b"c"), DONE, raw=True)
+
+    frames = alice.ask()
+
+    assert "private" not in str(frames)
+    assert text_of(frames).replace("\\", "") == "aabc"
+
+
+def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
+    fake.script(IDS, text_frame(b"a"), DONE, text_frame(b"b"), raw=True)
+
+    with caplog.at_level(logging.WARNING):
+        assert text_of(alice.ask()) == "ab"
+
+    assert "no final status" in caplog.text
+
+
+def test_text_alone_cannot_outgrow_the_turn(start_site, visit, fake):
+    site = start_site(make_ago(fake.base_url, limits=Limits(turn_bytes=2000)))
+    fake.script(IDS, *[text_frame(b"a")] * 100, DONE, raw=True)
+
+    frames = visit(site, "alice").like_our_widget().ask()
+
+    assert frames[-1].name == "error"
+    assert len(text_of(frames)) < 30
