@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import Context
 from typing import Any, TypeVar, cast
 
-from redis.asyncio import Redis
+from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 from throttled.asyncio import RedisStore
 from throttled.exceptions import StoreUnavailableError
 
-from ..errors import logger
+from ..errors import ConfigurationError, logger
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -20,6 +20,27 @@ PATIENCE_SECONDS = 1
 FAILURES = (RedisError, StoreUnavailableError, OSError)
 _CONNECTIONS = 16
 _PROBE_SECONDS = 0.5
+_LAST_CHANCE_SECONDS = 0.25
+# All that a Redis may refuse while it still answers a ping: scripts, writes and channels.
+_PROBE = "redis.call('SET', KEYS[1], 1, 'EX', 1) return redis.call('PUBLISH', ARGV[1], '')"
+# They would change the shape of replies.
+_FIXED_OPTIONS = {"decode_responses", "protocol", "legacy_responses"}
+
+
+def check_url(url: str) -> str:
+    """No error quotes the address, which may hold a password."""
+    try:
+        pool = BlockingConnectionPool.from_url(url)
+        # Opens nothing. An unknown option would otherwise fail every request, and not the start.
+        pool.connection_class(**pool.connection_kwargs)
+    except (ValueError, TypeError, RedisError):
+        raise ConfigurationError(
+            "redis_url (AGO_REDIS_URL) must look like redis://:password@localhost:6379/0, "
+            "with the password percent-encoded and no option that redis-py lacks."
+        ) from None
+    if fixed := sorted(pool.connection_kwargs.keys() & _FIXED_OPTIONS):
+        raise ConfigurationError(f"redis_url (AGO_REDIS_URL) may not set {fixed[0]}. Remove it.")
+    return url
 
 
 class _Counters(RedisStore):
@@ -49,18 +70,21 @@ class Link:
         if not self.up:
             return None
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                return await command()
+            return await _patiently(command)
         except FAILURES as error:
             if self.up:
                 self.up = False
                 # Only the kind of error: its text may quote the address, and so a password.
                 logger.warning(
-                    "Redis is not answering (%s). Chat goes on, with replay and limits per process, until it does.",
+                    "Redis cannot be used (%s). Chat goes on, with replay and limits per process, until it can.",
                     type(error).__name__,
                 )
                 self.spawn(self._probe())
             return None
+
+    async def try_writing(self) -> None:
+        """Raises one of `FAILURES` if this Redis will not do."""
+        await _patiently(lambda: self.redis.eval(_PROBE, 1, f"{self.prefix}mark:probe", f"{self.prefix}signals:probe"))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         # In an empty context, or it would keep the request that happened to start it alive.
@@ -79,11 +103,24 @@ class Link:
         while not self.up:
             await asyncio.sleep(_PROBE_SECONDS)
             try:
+                # Stricter than `attempt`, so that a Redis at the edge of too slow does not come and go.
                 async with asyncio.timeout(PATIENCE_SECONDS / 2):
                     await self.redis.connection_pool.disconnect(inuse_connections=False)
-                    # A write, since a full or read-only Redis still answers a ping.
-                    await self.redis.set(f"{self.prefix}mark:probe", 1, ex=1)
+                    await self.try_writing()
             except FAILURES:
                 continue
             self.up = True
-            logger.info("Redis is answering again.")
+            logger.info("Redis is in use again.")
+
+
+async def _patiently(command: Callable[[], Awaitable[T]]) -> T:
+    """The wait has two parts, so that when our own event loop has stalled, Redis is not blamed for it."""
+    loop = asyncio.get_running_loop()
+    async with asyncio.timeout(None) as limit:
+        timer = loop.call_later(
+            PATIENCE_SECONDS - _LAST_CHANCE_SECONDS, lambda: limit.reschedule(loop.time() + _LAST_CHANCE_SECONDS)
+        )
+        try:
+            return await command()
+        finally:
+            timer.cancel()

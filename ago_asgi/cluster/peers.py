@@ -1,14 +1,13 @@
 """`Peers`, for workers that share a Redis."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
 
-from redis.asyncio.connection import parse_url
 from throttled import Quota, RateLimiterType
 from throttled.asyncio import Throttled
 
-from ..errors import ConfigurationError
 from ..limits import Timeouts
 from ..turns.log import OpenTurn, Segment, Turn
 from ..turns.peers import Listener, Peers, Signal
@@ -18,15 +17,8 @@ from .publisher import LEASE_SECONDS, Publisher, open_key
 from .rosters import Rosters, milliseconds
 from .signals import Signals
 
-
-def check_url(url: str) -> str:
-    scheme, separator, rest = url.partition("://")
-    url = scheme.lower() + separator + rest
-    try:
-        parse_url(url)
-    except ValueError:
-        raise ConfigurationError("redis_url (AGO_REDIS_URL) must look like redis://localhost:6379/0.") from None
-    return url
+# The end of a stream on another worker may reach its reader a moment before it reaches Redis.
+_LEASE_WAITS = (0, 0.03, 0.12)
 
 
 class RedisPeers(Peers):
@@ -52,10 +44,12 @@ class RedisPeers(Peers):
         return max(result.state.retry_after, 0.001) if result.limited else 0
 
     async def lease(self, name: str, room: Sequence[tuple[str, float]]) -> bool:
-        if not await self._rosters.join(room, name, LEASE_SECONDS, self.worker):
-            return False
-        self._publisher.hold_lease(name, [roster for roster, _ in room])
-        return True
+        for wait in _LEASE_WAITS:
+            await asyncio.sleep(wait)
+            if await self._rosters.join(room, name, LEASE_SECONDS, self.worker):
+                self._publisher.hold_lease(name, [roster for roster, _ in room])
+                return True
+        return False
 
     def release(self, name: str) -> None:
         self._publisher.release(name)

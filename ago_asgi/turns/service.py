@@ -57,8 +57,9 @@ class Turns:
         earlier = await self.open_turns(visitor.viewer) if conversation_id and not plan.message_id else []
         if plan.message_id:
             await self._refuse_while_held(visitor.viewer, plan.message_id)
-        offer = await self.shared.hooks.offer(visitor.identity, plan.extra_functions)
-        reply = await self._send(plan, offer.added_to(plan.request))
+        async with (await self._watch.get()).until_shutdown():
+            offer = await self.shared.hooks.offer(visitor.identity, plan.extra_functions)
+            reply = await self._send(plan, offer.added_to(plan.request))
         if isinstance(reply, Answer):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
@@ -73,7 +74,14 @@ class Turns:
         return run
 
     async def call(self, visitor: Visitor, request: Outgoing) -> Answer:
-        return self.shared.screen.answer(await self.shared.upstream.call(visitor, request))
+        async with (await self._watch.get()).until_shutdown():
+            return self.shared.screen.answer(await self.shared.upstream.call(visitor, request))
+
+    async def relay(self, visitor: Visitor, request: Outgoing) -> Answer | httpx.Response:
+        """Like `call`, but AGO may answer with an event stream that is no turn, which the caller must close."""
+        async with (await self._watch.get()).until_shutdown():
+            reply = await self.shared.upstream.send(visitor, request)
+        return self.shared.screen.answer(reply) if isinstance(reply, Answer) else reply
 
     async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> Answer:
         turn = await self._open_turn(visitor.viewer, message_id)
@@ -230,7 +238,8 @@ def _peers_factory(settings: Settings, visitors: Visitors, listener: Listener) -
         return Peers
     if not find_spec("redis"):
         raise ConfigurationError('redis_url (AGO_REDIS_URL) needs the redis extra: pip install "ago-asgi[redis]".')
-    from ..cluster.peers import RedisPeers, check_url
+    from ..cluster.link import check_url
+    from ..cluster.peers import RedisPeers
 
     url = check_url(settings.redis_url)
     # From the secret as well as the tenant, so that two sites on one Redis stay apart too.

@@ -3,7 +3,10 @@
 import asyncio
 import signal
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
+from ..errors import Failure
 from ..limits import Timeouts
 from .run import Run, restarting
 
@@ -17,13 +20,29 @@ class Watch:
         self._timeouts = timeouts
         # Also keeps the tasks alive: the loop holds them weakly, and a server may cancel the request that awaits one.
         self._runs: dict[asyncio.Task[None], Run] = {}
+        self._waits: set[asyncio.Timeout] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._deadline: float | None = None
 
     def add(self, task: asyncio.Task[None], run: Run) -> None:
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)
-        self._timer = self._timer or asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+        self._keep_ticking()
+
+    @asynccontextmanager
+    async def until_shutdown(self) -> AsyncIterator[None]:
+        """For a wait on AGO that is no run yet, and would otherwise hold the process for all of `Timeouts.idle`."""
+        try:
+            async with asyncio.timeout(None) as wait:
+                self._waits.add(wait)
+                self._keep_ticking()
+                yield
+        except TimeoutError:
+            if not wait.expired():
+                raise
+            raise Failure("overloaded", restarting().message, retry_after="1") from None
+        finally:
+            self._waits.discard(wait)
 
     async def aclose(self) -> None:
         for run in self._runs.values():
@@ -33,8 +52,12 @@ class Watch:
         if self._timer:
             self._timer.cancel()
 
+    def _keep_ticking(self) -> None:
+        if self._timer is None and (self._runs or self._waits):
+            self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
+
     def _tick(self) -> None:
-        now = time.monotonic()
+        now, self._timer = time.monotonic(), None
         if self._deadline is None and _server_is_exiting():
             self._deadline = now + self._timeouts.shutdown
         for task, run in self._runs.items():
@@ -44,7 +67,9 @@ class Watch:
                 run.abort(restarting(), stop_ago=False)
             elif run.plan.stop_when_abandoned:
                 self._stop_if_abandoned(run, now)
-        self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick) if self._runs else None
+        while self._waits and self._deadline is not None and now > self._deadline:
+            self._waits.pop().reschedule(0)
+        self._keep_ticking()
 
     def _stop_if_abandoned(self, run: Run, now: float) -> None:
         if run.segment.readers or run.awaits_approval:

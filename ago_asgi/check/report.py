@@ -1,0 +1,49 @@
+"""Print findings: for a person as they come, or as one JSON object at the end."""
+
+import json
+import os
+import shutil
+import sys
+import textwrap
+from collections import Counter
+
+from .findings import Check, Finding
+
+# Each status as it is printed, and its ANSI colour.
+_LABELS = {"ok": ("ok", 32), "warning": ("warn", 33), "failed": ("FAIL", 31), "unchecked": ("skip", 2)}
+_TOTALS = {"failed": "failed", "warning": "with a warning", "ok": "passed", "unchecked": "not checked"}
+_MARGIN = " " * 21
+
+
+async def report(check: Check, *, as_json: bool) -> bool:
+    """Run the check, and return whether nothing failed."""
+    print(_wrapped(check.notice), end="\n\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+    findings = []
+    async for finding in check.run():
+        findings.append(finding)
+        if not as_json:
+            print(_spelled(finding), flush=True)
+    counts = Counter[str](finding.status for finding in findings)
+    if as_json:
+        print(json.dumps({"ok": not counts["failed"], "steps": [finding._asdict() for finding in findings]}, indent=2))
+    else:
+        print(
+            "\n" + ", ".join(f"{counts[status]} {words}" for status, words in _TOTALS.items() if counts[status]) + "."
+        )
+    return not counts["failed"]
+
+
+def _spelled(finding: Finding) -> str:
+    label, colour = _LABELS[finding.status]
+    label = label.ljust(4)
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        label = f"\x1b[{colour}m{label}\x1b[0m"
+    text = f"  {label}  {finding.step:<13}{_wrapped(finding.detail, _MARGIN).lstrip()}"
+    return f"{text}\n{_wrapped(f'Fix: {finding.fix}', _MARGIN)}" if finding.fix else text
+
+
+def _wrapped(text: str, margin: str = "") -> str:
+    width = min(max(shutil.get_terminal_size((100, 0)).columns, 60), 110)
+    return textwrap.fill(
+        text, width, initial_indent=margin, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )
