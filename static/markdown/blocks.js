@@ -331,6 +331,8 @@ class Table {
     for (const [index, alignment] of this.#alignments.entries()) {
       // An empty header would name nothing to a screen reader.
       const cell = add(row, cells[index] ? tag : "td");
+      // A narrow table would stack a sentence word by word, and CSS cannot tell one from a number.
+      if (cells[index]?.length > 40) cell.className = "sentence";
       if (alignment) cell.setAttribute("align", alignment);
       new Inline(cell, this.#imageHosts).write(cells[index] ?? "", true);
     }

@@ -1,6 +1,8 @@
 /** `<ago-chat>`: where it stands in the page, whether it is open, and what it holds. It outlives page swaps. */
 
 import { chat } from "../client/chat.js";
+// Named here, it loads beside the files that lead to it: two round trips sooner.
+import "../markdown/blocks.js";
 import { Composer } from "./composer.js";
 import { alertFor, announcer, h, icon, iconButton, load, loadStyles, sheets } from "./dom.js";
 import { t, wording } from "./strings.js";
@@ -77,9 +79,9 @@ function build(options, french) {
   frame.dataset.placement = /^(left|right|inline)$/.test(placement) ? placement : "bubble";
   frame.dataset.theme = options.theme;
   frame.oncancel = () => chat.setOpen(false);
+  // Outside the shadow root, nobody can tell that this is typing: a page's shortcuts would fire.
+  for (const type of ["keydown", "keypress", "keyup"]) frame.addEventListener(type, (event) => event.stopPropagation());
   frame.onkeydown = (event) => {
-    // Outside the shadow root, nobody can tell that this is typing: a page's shortcuts would fire.
-    event.stopPropagation();
     if (event.key === "Escape" && !event.isComposing) chat.setOpen(false);
   };
   frame.onclick = ({ target }) => {

@@ -2,7 +2,7 @@
 
 import { chat } from "../client/chat.js";
 import { h, icon, load, loadStyles } from "./dom.js";
-import { translator } from "./strings.js";
+import { translator, wording } from "./strings.js";
 
 /** @import { ToolCall, ToolPart } from "../client/types.js" */
 
@@ -35,8 +35,9 @@ export function inWords(name = "") {
 
 /** @param {ToolCall} call */
 export function nameOf({ toolDisplayName, functionName, toolName, type }) {
-  if (functionName === "navigateToPage" || functionName === "setPageState") return t(functionName);
-  return toolDisplayName || inWords(functionName || toolName || type);
+  const name = functionName || toolName || type;
+  const builtIn = (name === "navigateToPage" || name === "setPageState") && t(name);
+  return wording.chosen[`tool:${name}`] || builtIn || toolDisplayName || inWords(name);
 }
 
 /** How a call went wrong, or nothing if it did not. @param {ToolCall} call */

@@ -94,7 +94,7 @@ def test_no_state_breaks_a_strict_content_security_policy(load, fake, policy):
 
 def test_the_chat_is_usable_by_keyboard_alone(load, fake):
     widget = load()
-    widget.page.evaluate("addEventListener('keydown', ({ key }) => (window.shortcuts ??= []).push(key))")
+    widget.page.evaluate("() => { onkeydown = onkeypress = onkeyup = ({ key }) => void (window.keys ??= []).push(key) }")
     keyboard = widget.page.keyboard
     keyboard.press("Tab")
     keyboard.press("Enter")
@@ -126,7 +126,8 @@ def test_the_chat_is_usable_by_keyboard_alone(load, fake):
     expect(widget.launcher).to_be_focused()
     expect(widget.launcher).to_have_attribute("aria-expanded", "false")
     assert [request.body["content"] for request in fake.requests] == ["a\nb"]
-    assert widget.page.evaluate("shortcuts") == ["Tab", "Enter"]
+    # The page hears only what was pressed or released on the launcher.
+    assert set(widget.page.evaluate("keys")) == {"Tab", "Enter", "Escape"}
 
 
 def test_enter_and_escape_belong_to_the_input_method_while_it_composes(widget, fake):

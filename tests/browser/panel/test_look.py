@@ -10,7 +10,7 @@ WHITE = "rgb(255, 255, 255)"
 
 
 @pytest.mark.parametrize(
-    ("placement", "box"), [("bubble", [580, 52, 400, 660]), ("left", [0, 0, 400, 800]), ("right", [600, 0, 400, 800])]
+    ("placement", "box"), [("bubble", [580, 88, 400, 624]), ("left", [0, 0, 400, 800]), ("right", [600, 0, 400, 800])]
 )
 def test_each_floating_placement_stands_in_its_place(load, placement, box):
     widget = load(browser=DESKTOP, placement=placement).open()
