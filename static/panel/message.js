@@ -128,13 +128,17 @@ export class MessageView {
     if (running) this.#unheard = true;
     else if (this.#unheard && role !== "user") {
       this.#unheard = false;
-      const text = [...this.#parts.querySelectorAll(".text")].map(
-        (part) => /** @type {HTMLElement} */ (part).innerText,
-      );
       if (status === "CANCELED") announce(t("stopped"));
-      else if (text.length) announce(`${author}: ${text.join("\n")}`);
+      // A long answer is too much work to draw and to read out in one task.
+      else setTimeout(() => this.#readOut(author));
     }
     return true;
+  }
+
+  /** @param {string} author */
+  #readOut(author) {
+    const text = [...this.#parts.querySelectorAll(".text")].map((part) => /** @type {HTMLElement} */ (part).innerText);
+    if (text.length && this.element.isConnected) announce(`${author}: ${text.join("\n")}`);
   }
 
   #text() {
