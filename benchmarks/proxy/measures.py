@@ -15,7 +15,7 @@ from .trial import CONTENDERS, OURS, PROXIES, Trial
 
 Figures: TypeAlias = dict[str, float]
 
-STREAMS, RATE, SECONDS = 200, 20, 2
+STREAMS, RATE, SECONDS = 200, 20, 3
 _CALLS = 400
 _PAGES_A_SECOND = 100
 # Fewer and faster streams, so that a long answer takes seconds. Together they keep the same rate.
@@ -32,18 +32,18 @@ async def frames(trial: Trial) -> Figures:
     await trial.play(5, RATE)
     pace = await trial.play(SECONDS * RATE, RATE, "frames")
     figures = {"p50": percentile(trial.delays, 50) / 1e6, "p99": percentile(trial.delays, 99) / 1e6}
-    await trial.finish()
     if trial.contender != "direct":
         figures |= {"frame": pace.cpu_per_frame, "frames_per_write": pace.frames / pace.chunks}
+        figures |= await _page_beside_streams(trial)
+    await trial.finish()
     if trial.redis:
         figures["redis_frame"] = pace.usage.redis / pace.frames * 1e6
     return figures
 
 
-async def page(trial: Trial) -> Figures:
+async def _page_beside_streams(trial: Trial) -> Figures:
     # Behind nginx the site is a process of its own, which relays nothing.
     site = trial.servers.host(None, trial.upstream) if trial.contender == "nginx" else trial.proxy
-    await trial.hold(STREAMS)
     with await Connection.to(site.port) as connection:
 
         async def load_page() -> float:
@@ -91,7 +91,7 @@ async def streams(trial: Trial) -> Figures:
 
 
 async def crowd(trial: Trial) -> Figures:
-    figures = await _open_streams(trial, 5000)
+    figures = {"memory_5000": (await _open_streams(trial, 5000))["memory_5000"]}
     if trial.contender in OURS:
         pace = await trial.play(4, rate=0.8)
         await trial.finish()
@@ -149,10 +149,9 @@ class Measure:
 
 MEASURES = {
     "frames": Measure(frames, CONTENDERS),
-    "page": Measure(page, PROXIES),
     "calls": Measure(calls, PROXIES),
     "streams": Measure(streams, PROXIES),
-    "crowd": Measure(crowd, PROXIES, once=True),
+    "crowd": Measure(crowd, PROXIES, once=True, options={"httpx_pools": 25}),
     "length": Measure(length, OURS, once=True),
     "turns": Measure(turns, ["ours"], once=True, options={"limits": {"replay_bytes": 1024 * 1024}}),
     "budget": Measure(budget, ["ours"]),

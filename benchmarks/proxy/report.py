@@ -24,7 +24,6 @@ ROWS = {
     "call": "CPU per JSON call, µs",
     "call_1000": "The same with 1,000 streams open",
     "open_500": "CPU to open a stream, up to 500, µs",
-    "open_5000": "CPU to open a stream, up to 5,000, µs",
     "memory_500": "Memory per stream at 500, KB",
     "memory_5000": "Memory per stream at 5,000, KB",
     "crowd_arrived": "Frames that arrived on 5,000 streams, %",

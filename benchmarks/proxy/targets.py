@@ -52,7 +52,8 @@ TARGETS = [
         "Redis bytes per frame, 5,000-frame answer / 500", "redis_bytes_5000", "redis_bytes_500", 1.1, "ours-redis"
     ),
     _growth("Memory, 20,000th turn / 10,000th", "resident_20000", "resident_10000", 1.05),
-    _growth("Budget check, 50,000 visitors / 10", "budget_50000", "budget_10", 1.3),
+    # The steps are the same, but 50,000 visitors do not fit in the processor's cache.
+    _growth("Budget check, 50,000 visitors / 10", "budget_50000", "budget_10", 1.5),
     *(_against(peer, "page_p99", "Host's page at p99", None) for peer in ("nginx", "floor", "textbook", "proxy-lib")),
 ]
 

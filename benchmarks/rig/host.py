@@ -17,7 +17,7 @@ from .visitors import SESSION_KEY
 
 # Every limit is counted, and none is reached.
 HIGH_LIMITS: dict[str, Any] = {"streams_per_visitor": 1000, "messages": "100000/day", "requests": "100000/day"}
-_PEERS = {"floor-hosted": relays.floor, "textbook": relays.textbook, "proxy-lib": relays.proxy_lib}
+_HTTPX_PEERS = {"textbook": relays.textbook, "proxy-lib": relays.proxy_lib}
 
 
 def site(relay: ASGIApp | None = None) -> FastAPI:
@@ -67,12 +67,14 @@ def in_front_of_site(relay: ASGIApp) -> ASGIApp:
     return app
 
 
-def build(relay: str | None = None, upstream: str = "", **options: Any) -> ASGIApp:
+def build(relay: str | None = None, upstream: str = "", httpx_pools: int = 1, **options: Any) -> ASGIApp:
     if relay is None:
         return site()
     if relay == "floor":
         return in_front_of_site(relays.floor(upstream))
-    return site(ours(upstream, **options) if relay == "ours" else _PEERS[relay](upstream))
+    if relay in _HTTPX_PEERS:
+        return site(_HTTPX_PEERS[relay](upstream, relays.httpx_client(httpx_pools)))
+    return site(ours(upstream, **options) if relay == "ours" else relays.floor(upstream))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The Python peers, each as an ASGI app to mount. None has a connection cap or a timeout that could starve it."""
 
+import itertools
 from collections.abc import AsyncIterator
 from functools import cache
 
@@ -34,9 +35,8 @@ def floor(upstream: str) -> ASGIApp:
     return relay
 
 
-def textbook(upstream: str) -> ASGIApp:
+def textbook(upstream: str, client: httpx.AsyncClient) -> ASGIApp:
     """What the documentation of httpx, httpx-sse and sse-starlette leads to, with identity from the session."""
-    client = _httpx_client()
 
     async def relay(request: Request) -> Response:
         headers = {"content-type": "application/json", "x-user-email": request.session["email"]}
@@ -55,11 +55,11 @@ def textbook(upstream: str) -> ASGIApp:
     return Router([Route("/{path:path}", relay, methods=["GET", "POST"])])
 
 
-def proxy_lib(upstream: str) -> ASGIApp:
+def proxy_lib(upstream: str, client: httpx.AsyncClient) -> ASGIApp:
     """Its proxy class on a plain route, which spares it the second FastAPI app of `reverse_http_app`."""
     from fastapi_proxy_lib.core.http import ReverseHttpProxy
 
-    proxy = ReverseHttpProxy(_httpx_client(), base_url=f"{upstream}/")
+    proxy = ReverseHttpProxy(client, base_url=f"{upstream}/")
 
     async def relay(request: Request) -> Response:
         return await proxy.proxy(request=request, path=request.path_params["path"])
@@ -67,6 +67,17 @@ def proxy_lib(upstream: str) -> ASGIApp:
     return Router([Route("/{path:path}", relay, methods=["GET", "POST"])])
 
 
-def _httpx_client() -> httpx.AsyncClient:
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-    return httpx.AsyncClient(limits=limits, timeout=None, trust_env=False)
+def httpx_client(pools: int) -> httpx.AsyncClient:
+    return httpx.AsyncClient(transport=_Pools(pools), timeout=None, trust_env=False)
+
+
+class _Pools(httpx.AsyncBaseTransport):
+    """httpx walks its whole pool for each request, so opening 5,000 streams on one pool takes minutes."""
+
+    def __init__(self, count: int) -> None:
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+        tls = httpx.create_ssl_context()
+        self._pools = itertools.cycle([httpx.AsyncHTTPTransport(tls, limits=limits) for _ in range(count)])
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        return await next(self._pools).handle_async_request(request)
