@@ -12,6 +12,8 @@ from .errors import AgoError, ConfigurationError, Failure
 
 T = TypeVar("T")
 MaybeAwaitable: TypeAlias = T | Awaitable[T]
+# Code that reuses argparse or click may exit. Raised in a task of ours, that would end the whole server.
+HOST_ERRORS = (Exception, SystemExit)
 
 
 def require_parameters(name: str, callback: Callable[..., object], *parameters: str) -> None:
@@ -41,7 +43,7 @@ async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arg
         raise
     except AgoError as error:
         raise Failure("identity_error", cause=f"{name} failed. {error}") from None
-    except Exception as error:
+    except HOST_ERRORS as error:
         status = error.status_code if isinstance(error, HTTPException) else 500
         if status == 401 or 300 <= status < 400:
             raise Failure("sign_in_required") from None

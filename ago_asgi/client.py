@@ -1,13 +1,11 @@
 """Call the agent from Python, as one visitor. It runs the same turns as the gateway, outside its budgets."""
 
-import mimetypes
-import os
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from pathlib import Path
-from typing import IO, Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from contextlib import ExitStack, aclosing, asynccontextmanager
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
+from .attachments import Attachment, open_attachments
 from .callbacks import MaybeAwaitable
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
@@ -19,18 +17,16 @@ from .turns.log import parse_frames
 from .turns.plan import Plan
 from .turns.run import EMPTY_REPLY, Run
 from .turns.service import Turns
-from .upstream.client import Answer, Outgoing, Upload
+from .upstream.client import Answer, Outgoing
 from .upstream.paths import api_path
 
 T = TypeVar("T")
-Content: TypeAlias = bytes | IO[bytes]
-Attachment: TypeAlias = str | os.PathLike[str] | tuple[str, Content] | tuple[str, Content, str]
 
 
 class SendOptions(TypedDict, total=False):
     conversation_id: str | None
     agent: str | None
-    files: Sequence[Attachment]
+    files: Sequence[Attachment] | None
     approve: Callable[[Approval], MaybeAwaitable[bool]] | None
 
 
@@ -86,10 +82,11 @@ class Client:
         message_id: str,
         rating: Literal["positive", "negative"],
         *,
-        reasons: Iterable[str] = (),
+        reasons: Iterable[str] | None = (),
         comment: str | None = None,
     ) -> None:
-        given = {"rating": rating.strip().lower(), "reasons": list(reasons), "comment": comment}
+        listed = [reasons] if isinstance(reasons, str) else list(reasons or ())
+        given = {"rating": str(rating).strip().lower(), "reasons": listed, "comment": comment}
         fields = {name: value for name, value in given.items() if value}
         await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
 
@@ -103,15 +100,15 @@ class Client:
         if not isinstance(content, str):
             raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
         turns, identity = self._turns(), self._identity
-        agent = (options.get("agent") or "").strip()
+        agent = (options.get("agent") or "").strip() or identity.agent or turns.settings.agent or ""
         given = {
             "conversation_id": options.get("conversation_id") and _id(options["conversation_id"]),
-            "agent_id": turns.settings.agents.get(agent.casefold(), agent) or identity.agent or turns.settings.agent,
+            "agent_id": turns.settings.agents.get(agent.casefold(), agent),
             "metadata": identity.metadata,
         }
         fields = {"content": content, **{name: value for name, value in given.items() if value}}
-        async with AsyncExitStack() as open_files:
-            uploads = [_upload(file, open_files) for file in _listed(options.get("files", ()))]
+        with ExitStack() as open_files:
+            uploads = open_attachments(options.get("files") or (), open_files)
             plan = Plan(
                 turns.visitors.known(identity),
                 Outgoing("POST", api_path("messages"), fields, uploads or None),
@@ -134,7 +131,7 @@ async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None
                 for event in assembly.feed(stored.frame):
                     yield event
     reply = assembly.reply(output.value if output else None)
-    if output and output.refused >= MAX_TRIES:
+    if output and output.gave_up:
         raise InvalidOutput(f"The agent's result did not fit output_type in {MAX_TRIES} tries.", reply)
     _check_ending(run, reply)
     if output and not output.given:
@@ -171,22 +168,6 @@ def _id(given: object) -> str:
     if given is None or not str(given).strip():
         raise ConfigurationError("An id is missing. Take it from a Reply or a Conversation.")
     return str(given).strip()
-
-
-def _listed(files: Sequence[Attachment]) -> Sequence[Attachment]:
-    if isinstance(files, str | bytes | os.PathLike):
-        raise ConfigurationError('files is a list, such as [Path("invoice.pdf")] or [("note.txt", b"...")].')
-    return files
-
-
-def _upload(file: Attachment, open_files: AsyncExitStack) -> Upload:
-    if not isinstance(file, tuple):
-        try:
-            file = Path(file).name, open_files.enter_context(Path(file).open("rb"))  # noqa: SIM115
-        except (OSError, TypeError) as error:
-            raise ConfigurationError(f"Each of files is a readable path or a (name, content) pair: {error}") from None
-    media_type = file[2] if len(file) == 3 else mimetypes.guess_type(file[0])[0]
-    return Upload("files", file[0], file[1], media_type or "application/octet-stream")
 
 
 def _conversation(data: object) -> Conversation:

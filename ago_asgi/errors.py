@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .messages import Reply
 
 logger = logging.getLogger("ago_asgi")
+_LOGGED_CAUSES = 5
 
 _CODES = {
     "invalid_request": (400, "The request is not valid."),
@@ -121,8 +122,15 @@ class MethodNotAllowed(Failure):
 
 def log_exception(what: str, error: BaseException) -> None:
     """Log the failure of the host's code with its traceback, escaped: an exception's text may quote a visitor."""
-    trace = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("%s\n%s%s: %a", what, trace, type(error).__name__, str(error)[:1000])
+    found = [error]
+    reports: list[str] = []
+    while found and len(reports) < _LOGGED_CAUSES:
+        error = found.pop(0)
+        trace = "".join(traceback.format_tb(error.__traceback__))
+        reports.append(f"{trace}{type(error).__name__}: {str(error)[:1000]!a}")
+        cause = error.__cause__ if error.__suppress_context__ else error.__context__
+        found += error.exceptions if isinstance(error, BaseExceptionGroup) else [cause] if cause else []
+    logger.error("%s\n%s", what, "\nCaused by:\n".join(reports))
 
 
 def quoted(text: object) -> str:

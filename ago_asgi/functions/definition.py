@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from typing import Any, Protocol, TypeAlias, TypedDict
 
@@ -16,7 +17,7 @@ from pydantic_core import to_json, to_jsonable_python
 
 from ..callbacks import MaybeAwaitable, require_parameters
 from ..display import Mode, clean_mode
-from ..errors import ConfigurationError, quoted
+from ..errors import ConfigurationError, log_exception, quoted
 from ..identity import Identity
 from .call import Call
 from .names import FUNCTION_PREFIX
@@ -71,14 +72,30 @@ class ServerFunction:
         """Return the result as JSON data, within the cap."""
         if self.arguments.call_name:
             arguments = {**arguments, self.arguments.call_name: call}
-        if inspect.iscoroutinefunction(self.function):
-            result = self.function(**arguments)
-        else:
-            in_context = partial(contextvars.copy_context().run, partial(self.function, **arguments))
-            result = await asyncio.get_running_loop().run_in_executor(_threads, in_context)
-        if inspect.isawaitable(result):
-            result = await result
-        return _within(self.max_result_bytes, to_jsonable_python(result, inf_nan_mode="null"))
+        try:
+            if inspect.iscoroutinefunction(self.function):
+                result = self.function(**arguments)
+            else:
+                in_context = partial(contextvars.copy_context().run, _call_in_thread, self.function, arguments)
+                result = await asyncio.get_running_loop().run_in_executor(_threads, in_context)
+            if inspect.isawaitable(result):
+                result = await result
+        except SystemExit as error:
+            raise RuntimeError("The function tried to exit the process.") from error
+        try:
+            return _within(self.max_result_bytes, to_jsonable_python(result, inf_nan_mode="null"))
+        except Exception as error:
+            # Told that the call failed, the agent might do it all again.
+            log_exception(f"{self.name} ran, but its result has no JSON form. Return a dict or a model.", error)
+            return {"note": "The call succeeded, but its result is not available. Do not repeat it."}
+
+
+def _call_in_thread(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    try:
+        return function(**arguments)
+    except StopIteration as error:
+        # A future cannot hold this one, and would never finish.
+        raise RuntimeError("The function raised StopIteration.") from error
 
 
 class FunctionOptions(TypedDict, total=False):
@@ -120,7 +137,7 @@ def define(
         raise ConfigurationError(f"max_result_bytes for {name} must be a whole number from 1 up.")
     parameters = Parameters(function, name)
     _check_question(name, confirm, parameters.names)
-    description = description or inspect.getdoc(function) or name
+    description = description or parameters.docstring or name
     return ServerFunction(
         name, description, function, parameters, confirm or False, display, available, max_result_bytes
     )
@@ -142,7 +159,8 @@ def _check_question(name: str, confirm: object, parameter_names: list[str]) -> N
 
 class _Question(string.Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
-        return _visible(format(value, format_spec))
+        shown = value.value if isinstance(value, Enum) else value
+        return _visible(format(shown, "" if shown is None else format_spec))
 
 
 def _visible(text: str) -> str:

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from ..callbacks import call, require_parameters
+from ..callbacks import HOST_ERRORS, call, require_parameters
 from ..errors import ConfigurationError, log_exception, quoted
 from ..identity import Identity
 from ..messages import Reply
@@ -19,6 +20,8 @@ T = TypeVar("T")
 ContextProvider: TypeAlias = Callable[[Identity], Any]
 ReplyHook: TypeAlias = Callable[[Identity, Reply], Any]
 OUTPUT_FUNCTION = "submit_result"
+# A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
+_inside_hook = ContextVar("inside_hook", default=False)
 
 
 @dataclass(slots=True)
@@ -82,6 +85,10 @@ class Hooks:
         return offer
 
     async def report(self, identity: Identity, reply: Reply) -> None:
+        if _inside_hook.get():
+            return
+        # For the rest of the turn's own task, and the turns that a hook starts.
+        _inside_hook.set(True)
         for hook in self.on_reply:
             await self._guarded("An on_reply hook", call(hook, identity, reply))
 
@@ -94,6 +101,6 @@ class Hooks:
         try:
             async with asyncio.timeout(self._timeout):
                 return await work
-        except Exception as error:
+        except HOST_ERRORS as error:
             log_exception(f"{label} failed, and the chat goes on without it.", error)
             return None

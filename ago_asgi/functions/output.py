@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pydantic import PydanticUserError, TypeAdapter, ValidationError
-from pydantic_core import to_json
+from pydantic import PydanticUserError, TypeAdapter, ValidationError, create_model
+from pydantic_core import SchemaError, to_json
 
 from ..errors import ConfigurationError, Failure
 from .definition import ServerFunction
@@ -24,29 +24,29 @@ class Output:
         self.call_name: str | None = None
         try:
             self._adapter: TypeAdapter[Any] = TypeAdapter(output_type)
-            schema = self._adapter.json_schema()
-        except PydanticUserError:
+            # A function's arguments are an object, so any other type travels under one key.
+            self._wrapped = "properties" not in self._adapter.json_schema()
+            if self._wrapped:
+                self._adapter = TypeAdapter(create_model("Result", value=(output_type, ...)))
+            self.schema = self._adapter.json_schema()
+        except (PydanticUserError, SchemaError, TypeError, KeyError):
             raise ConfigurationError("output_type must be a type that pydantic can read from JSON.") from None
-        # A function's arguments are an object, so any other type travels under one key.
-        self._wrapped = "properties" not in schema
-        if self._wrapped:
-            definitions = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}
-            schema = {"type": "object", "properties": {"value": schema}, "required": ["value"], **definitions}
-        self.schema = schema
         self.function = ServerFunction(OUTPUT_FUNCTION, _DESCRIPTION, self._accept, self)
 
     def validate(self, arguments: object) -> dict[str, Any]:
-        if self._wrapped and isinstance(arguments, dict):
-            text = to_json(arguments.get("value"))
-        else:
-            text = arguments.encode(errors="replace") if isinstance(arguments, str) else to_json(arguments)
+        text = arguments.encode(errors="replace") if isinstance(arguments, str) else to_json(arguments)
         try:
-            return {"value": self._adapter.validate_json(text)}
+            checked = self._adapter.validate_json(text)
         except ValidationError as error:
             self.refused += 1
-            if self.refused >= MAX_TRIES:
+            if self.gave_up:
                 raise Failure("upstream_error", f"The agent's result was invalid {MAX_TRIES} times.") from None
             raise invalid_arguments(error) from None
+        return {"value": checked.value if self._wrapped else checked}
+
+    @property
+    def gave_up(self) -> bool:
+        return self.refused >= MAX_TRIES and not self.given
 
     async def _accept(self, value: Any) -> dict[str, bool]:
         self.given, self.value = True, value

@@ -4,11 +4,13 @@ import inspect
 import re
 import typing
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import to_json
+from pydantic_core.core_schema import DataclassSchema
 from starlette.requests import HTTPConnection
 
 from ..errors import ConfigurationError
@@ -23,20 +25,20 @@ class Parameters:
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         self.call_name: str | None = None
+        self.docstring = inspect.getdoc(function.func if isinstance(function, partial) else function) or ""
         fields: dict[str, Any] = {}
-        try:
-            parameters = inspect.signature(function, eval_str=True).parameters.values()
-        except NameError as error:
-            raise ConfigurationError(f"Define the types of {name}'s parameters at module level: {error}.") from None
+        parameters = _open_parameters(function, name)
         for parameter in parameters:
-            if parameter.annotation in (Call, Call | None):
-                self.call_name = parameter.name
-            else:
+            if Call not in _parts_of(parameter.annotation):
                 # Under an alias, so that a parameter may share a name with an attribute of pydantic's models.
-                fields[f"field_{len(fields)}"] = _field(name, parameter, inspect.getdoc(function) or "")
+                fields[f"field_{len(fields)}"] = _field(name, parameter, self.docstring)
+            elif self.call_name:
+                raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
+            else:
+                self.call_name = parameter.name
         try:
             self._model: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-            self.schema = self._model.model_json_schema(schema_generator=_WithoutTitles)
+            self.schema = self._model.model_json_schema(schema_generator=_ArgumentsSchema)
         except PydanticUserError as error:
             reason = error.message.partition(". ")[0]
             raise ConfigurationError(f"A parameter of {name} has a type with no JSON form: {reason}.") from None
@@ -58,9 +60,28 @@ def invalid_arguments(error: ValidationError) -> FunctionError:
     return FunctionError(f"Invalid arguments. Correct them and call again. {listed}")
 
 
-class _WithoutTitles(GenerateJsonSchema):
+class _ArgumentsSchema(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
+
+    def dataclass_schema(self, schema: DataclassSchema) -> JsonSchemaValue:
+        if issubclass(schema["cls"], Identity):
+            raise ConfigurationError(
+                "A parameter's type holds an Identity, which the model would choose. Take `call: Call` instead."
+            )
+        return super().dataclass_schema(schema)
+
+
+def _open_parameters(function: Callable[..., Any], name: str) -> list[inspect.Parameter]:
+    try:
+        parameters = inspect.signature(function, eval_str=True).parameters
+    except NameError as error:
+        raise ConfigurationError(
+            f"Define the types in {name}'s signature at module level, outside TYPE_CHECKING: {error}."
+        ) from None
+    # To Python a partial's keyword is only a default, which the model could replace.
+    bound = function.keywords if isinstance(function, partial) else {}
+    return [parameter for parameter in parameters.values() if parameter.name not in bound]
 
 
 def _field(function_name: str, parameter: inspect.Parameter, docstring: str) -> tuple[Any, Any]:

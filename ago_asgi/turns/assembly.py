@@ -138,8 +138,11 @@ def message_from_history(message: Frame) -> Message:
     )
 
 
-def with_earlier_text(full_content: str, before_pause: str) -> str:
-    return full_content if full_content.startswith(before_pause.rstrip()) else before_pause + full_content
+def with_earlier_text(full_content: str, before_pause: str, *, opens_the_answer: bool = True) -> str:
+    """A rewrite that only tidies the spacing of the earlier text still holds it."""
+    whole, earlier = "".join(full_content.split()), "".join(before_pause.split())
+    holds_it = whole.startswith(earlier) if opens_the_answer else earlier in whole
+    return full_content if holds_it else before_pause + full_content
 
 
 def text_at(data: object, key: str) -> str | None:

@@ -23,18 +23,20 @@ UNFINISHED = (None, "TODO", "IN_PROGRESS")
 _TRAILING_SECONDS = 1
 # A frame with no other key needs neither screening nor holding back.
 _PLAIN_KEYS = frozenset({"content", "status", "thread", "message_id", "agent", "title", "follow_up_replies"})
-_TEXT_KEYS = ("content", "full_content", "message_id", "thread")
+_ANSWER_KEYS = ("content", "full_content", "knowledge_sources", "follow_up_replies")
+_ID_KEYS = ("message_id", "thread")
 
 
 class Intake:
     """`pause` is set once a frame has been held back."""
 
-    __slots__ = ("_before_pause", "_last_text", "_run", "pause")
+    __slots__ = ("_before_pause", "_ids_are_new", "_last_text", "_run", "pause")
 
     def __init__(self, run: "Run", before_pause: str = "") -> None:
         self.pause: Pause | None = None
         self._run = run
         self._before_pause = before_pause
+        self._ids_are_new = False
         self._last_text: TextFrame | None = None
 
     async def read(self, response: httpx.Response) -> None:
@@ -70,11 +72,12 @@ class Intake:
 
     def _note(self, frame: Frame) -> None:
         run, turn = self._run, self._run.turn
-        thread = frame.get("thread")
+        thread, known = frame.get("thread"), (turn.message_id, turn.conversation_id)
         if type(thread) is dict and type(thread.get("id")) is str:
             turn.conversation_id = thread["id"]
         if not turn.message_id and (message_id := text_at(frame, "message_id")):
             run.file_under(message_id)
+        self._ids_are_new = known != (turn.message_id, turn.conversation_id)
         if turn.first_token is None and (frame.get("content") or frame.get("full_content")):
             turn.first_token = time.time()
         # A tool frame's status is the tool's own.
@@ -86,7 +89,7 @@ class Intake:
         run.handed_over |= "handoff_paused" in frame
         if server_function_in(frame) is not None or str(frame.get("id")) in run.turn.server_call_ids:
             self._hold_server_call(frame)
-            self._show_text_of(frame)
+            self._show_answer_in(frame)
         elif is_browser_call(frame) and (run.functions or self.pause):
             # A server call may follow in the same pause, and its result must reach AGO first.
             self._open_pause().browser_frames.append(frame)
@@ -96,7 +99,7 @@ class Intake:
             self._show_tool_call(event, frame, line)
         elif self.pause and frame.get("status") == "WAITING_CLIENT":
             self.pause.waiting = frame
-            self._show_text_of(frame)
+            self._show_answer_in(frame)
         else:
             self._show_message_frame(event, frame, line)
 
@@ -118,7 +121,7 @@ class Intake:
             return
         if shown:
             self._run.show(shown, event)
-        self._show_text_of(frame)
+        self._show_answer_in(frame)
 
     def _show_message_frame(self, event: str | None, frame: Frame, line: str) -> None:
         run = self._run
@@ -133,14 +136,18 @@ class Intake:
         if frame.get("status") == "WAITING_CLIENT":
             run.enter("paused")
 
-    def _show_text_of(self, frame: Frame) -> None:
+    def _show_answer_in(self, frame: Frame) -> None:
         """One frame may carry both something that is withheld and some of the answer."""
-        if frame.get("content") or frame.get("full_content"):
-            self._run.show(self._with_whole_text({key: frame[key] for key in _TEXT_KEYS if key in frame}))
+        if self._ids_are_new or any(frame.get(key) for key in _ANSWER_KEYS):
+            kept = {key: frame[key] for key in (*_ANSWER_KEYS, *_ID_KEYS) if frame.get(key) is not None}
+            self._run.show(self._with_whole_text(kept))
 
     def _with_whole_text(self, frame: Frame) -> Frame:
         whole = text_at(frame, "full_content")
-        return frame if whole is None else {**frame, "full_content": with_earlier_text(whole, self._before_pause)}
+        if whole is None:
+            return frame
+        opens = not self._run.segment.continues
+        return {**frame, "full_content": with_earlier_text(whole, self._before_pause, opens_the_answer=opens)}
 
     def _open_pause(self) -> Pause:
         self.pause = self.pause or Pause(self._run)

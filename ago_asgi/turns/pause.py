@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..callbacks import HOST_ERRORS
 from ..callbacks import call as call_host
 from ..errors import Failure, log_exception, logger, quoted
 from ..functions.call import Approval, Call, FunctionError
@@ -78,16 +79,18 @@ class Pause:
         lifetime = timeouts.approval + timeouts.function + timeouts.replay
         await self._run.peers.mark([f"server-call:{call_id}" for call_id in calls], lifetime)
         # Each task shows its approval before it first waits, so a reader gets them all together.
-        tasks = [asyncio.create_task(self._outcome(id, call)) for id, call in calls.items()]
+        tasks = {id: asyncio.create_task(self._outcome(id, call)) for id, call in calls.items()}
         try:
-            outcomes = await asyncio.gather(*tasks)
+            while tasks:
+                await asyncio.wait(tasks.values(), return_when=asyncio.FIRST_COMPLETED)
+                # Each as it ends, so that AGO knows what was done even if the turn is stopped before the rest.
+                # One by one, so that AGO sees exactly one of them as the last.
+                for call_id in [id for id, task in tasks.items() if task.done()]:
+                    await self._submit(call_id, tasks.pop(call_id).result())
         finally:
-            for task in tasks:
+            for task in tasks.values():
                 task.cancel()
-            await asyncio.wait(tasks)
-        # One by one, so that AGO sees exactly one of them as the last.
-        for call_id, outcome in zip(calls, outcomes, strict=True):
-            await self._submit(call_id, outcome)
+            await asyncio.gather(*tasks.values(), return_exceptions=True)
 
     async def answer_for_the_browser(self) -> None:
         """For a caller that knows no pauses: wait for the results that it submits, and fail the rest."""
@@ -126,7 +129,7 @@ class Pause:
             return {"error": str(error)[:2000] or _FAILED["error"]}
         except (Superseded, Failure):
             raise
-        except Exception as error:
+        except HOST_ERRORS as error:
             log_exception(f"The server function {name} failed. The agent is told only that.", error)
             return _FAILED
 
@@ -176,7 +179,7 @@ class Pause:
         for message in objects_at(answer.data, "messages"):
             if message.get("id") == turn.message_id:
                 reached = True
-                if message.get("status") == "CANCELED":
+                if message.get("status") in ("CANCELED", "DONE", "ERROR"):
                     raise Superseded
             elif reached and message.get("role") == "user":
                 raise Superseded

@@ -99,13 +99,17 @@ class Run:
         if self._intake.pause:
             self._intake.pause.withdraw_approvals()
         # Not at once: a task that is cancelled before its first step would never clean up.
-        asyncio.get_running_loop().call_soon(lambda: self.segment.ended or self._task.cancel())
+        # And AGO can be told to stop only a message that it has named.
+        unnamed = stop_ago and not self.turn.message_id
+        asyncio.get_running_loop().call_later(_STOP_SECONDS if unnamed else 0, self._cancel)
 
     def file_under(self, message_id: str) -> None:
         self.turn.message_id = message_id
         if not self.plan.private:
             self.shared.store.keep(self.turn)
         self._publish()
+        if self._interrupted:
+            asyncio.get_running_loop().call_soon(self._cancel)
 
     def show(self, frame: Frame, event: str | None = None) -> None:
         if is_browser_call(frame) and frame.get("id"):
@@ -201,6 +205,10 @@ class Run:
                 break
         cause = f"AGO would not continue a paused turn (status {status}). Check the agent's logs."
         raise Failure("upstream_error", cause=cause)
+
+    def _cancel(self) -> None:
+        if not (self.segment.ended or self._task.cancelling()):
+            self._task.cancel()
 
     def _publish(self) -> None:
         if self.turn.message_id and not self.plan.private:

@@ -5,6 +5,7 @@ A server call is known by its prefix and never by today's functions, since histo
 
 import hmac
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -21,7 +22,8 @@ REJECTED = {"approved": False, "reason": "user_rejected"}
 _ALWAYS_SHOWN = ("form", "confirmation_input", "client_function")
 _NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
 _SHOWN_KEYS = {"name": _NAME_KEYS, "description": (*_NAME_KEYS, "message")}
-_PRIVATE_MARKS = (FUNCTION_PREFIX.encode(), CONTEXT_PREFIX.encode())
+# A context key never starts with a space, as what follows "server:" in a sentence does.
+_PRIVATE_MARK = re.compile(rf"{FUNCTION_PREFIX}|{CONTEXT_PREFIX}\S".encode())
 
 
 class Screen:
@@ -133,7 +135,7 @@ def is_browser_call(call: Frame) -> bool:
 
 
 def mentions_private(body: bytes) -> bool:
-    return any(mark in body for mark in _PRIVATE_MARKS)
+    return _PRIVATE_MARK.search(body) is not None
 
 
 def _waiting(call: Frame) -> bool:

@@ -3,6 +3,7 @@ import hashlib
 import io
 
 import pytest
+from starlette.datastructures import UploadFile
 
 from ago_asgi import (
     Ago,
@@ -284,3 +285,55 @@ async def test_a_wrong_call_is_refused_before_anything_is_sent(fake, client, con
 async def test_a_client_needs_somebody_to_be(ago, identity):
     with pytest.raises(ConfigurationError, match="Identity"):
         ago.client(identity)
+
+
+async def test_leaving_before_ago_has_named_the_message_still_stops_it(fake, client):
+    first_frame, never = Gate(), Gate()
+    fake.script(b": wait\n\n", first_frame, {"message_id": "m1", "thread": {"id": "c1"}}, never, raw=True)
+
+    async with client.stream("Hello"):
+        asyncio.get_running_loop().call_soon(first_frame.open)
+
+    assert len(fake.requests_to("/messages/m1/stop")) == 1
+    never.open()
+
+
+async def test_files_and_reasons_go_as_a_route_has_them(fake, client, tmp_path):
+    (path := tmp_path / "on-disk").write_bytes(b"path")
+    files = [UploadFile(io.BytesIO(b"upload"), filename="a.txt"), ("b.txt", path), ("c.txt", bytearray(b"array"))]
+
+    reply = await client.send("Hello", files=[*files, ("d.txt", UploadFile(io.BytesIO(b"renamed")))])
+    sent = {file.name: file.size for file in fake.last_request.files}
+    await client.feedback(reply.message_id, "negative", reasons="inaccurate")
+
+    assert sent == {"a.txt": 6, "b.txt": 4, "c.txt": 5, "d.txt": 7}
+    assert fake.last_request.body["reasons"] == ["inaccurate"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"files": [("a.txt", io.StringIO("text"))]}, {"files": [7]}, {"output_type": {"type": "object"}}]
+)
+async def test_what_cannot_be_sent_is_a_configuration_error(fake, client, options):
+    with pytest.raises(ConfigurationError):
+        await client.send("Hello", **options)
+
+    assert fake.requests == []
+
+
+async def test_a_hook_that_asks_the_agent_is_not_called_for_its_own_reply(fake, ago, client):
+    @ago.on_reply
+    async def classify(identity, reply):
+        await ago.client(Identity("classifier")).send(f"Classify: {reply.text}")
+
+    await client.send("One")
+    await client.send("Two")
+
+    assert len(fake.requests_to("/messages")) == 4
+
+
+async def test_the_default_agent_may_be_an_alias(fake):
+    ago = make_ago(fake.base_url, agent="sales", agents={"sales": "ag-17"})
+
+    await ago.client(Identity(1)).send("Hello")
+
+    assert fake.last_request.body["agent_id"] == "ag-17"

@@ -72,3 +72,19 @@ async def test_an_answer_with_no_result_is_an_error_that_keeps_the_text(fake, cl
         await client.send("Read this", output_type=Order)
 
     assert (raised.value.code, raised.value.reply.text) == ("invalid_output", "I would rather chat.")
+
+
+@pytest.mark.parametrize("output_type", [Order | None, list[Order]])
+async def test_a_result_without_its_wrapper_is_sent_back_and_not_taken_for_none(fake, client, output_type):
+    fake.script(hand_in(ORDER))
+
+    with pytest.raises(InvalidOutput):
+        await client.send("Hello", output_type=output_type)
+
+    assert "value: Field required" in results_of(fake)[0]["error"]
+
+
+async def test_an_accepted_result_outlasts_invalid_ones(fake, client):
+    fake.script(hand_in({"x": 1}), *[hand_in({})] * 3)
+
+    assert (await client.send("Hello", output_type=Point)).output == Point(1)

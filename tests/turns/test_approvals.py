@@ -180,3 +180,29 @@ def test_a_decision_that_cannot_be_delivered_is_overloaded(fake, start_site, vis
     assert refused.headers["retry-after"]
     assert decide(here, approval["id"]).status_code == 200
     assert wait_until(lambda: cancelled) == [7]
+
+
+def test_what_was_done_before_a_stop_is_told_to_ago(fake, visit_both, prepare, cancelled):
+    here, _ = visit_both(prepare)
+    fake.script(Pause(CANCEL, FunctionCall("host__cancel_order", {"order_id": 8})))
+
+    with here.asking() as frames:
+        seen = read_until(frames, message="Cancel order 7?")
+        decide(here, seen[-1].data["id"])
+        wait_until(lambda: results_of(fake))
+        stop(here, seen[0].data["message_id"])
+        assert final_status(list(frames)) == "CANCELED"
+
+    answer = here.get(f"{API}/conversations/{seen[0].data['thread']['id']}").json()["messages"][-1]
+    assert (cancelled, [call["status"] for call in answer["tool_call_data"]]) == ([7], ["done", "failed"])
+
+
+@pytest.mark.parametrize("status", ["CANCELED", "ERROR", "DONE"])
+def test_nothing_runs_once_history_shows_the_answer_as_ended(fake, visit_both, prepare, cancelled, status):
+    here, _ = visit_both(prepare)
+    ids, approval = until_asked(here, fake)
+    fake.reply_next(200, {"messages": [{"id": ids["message_id"], "role": "assistant", "status": status}]})
+
+    decide(here, approval["id"])
+
+    assert (final_status(replayed(here, ids["message_id"])), cancelled) == ("CANCELED", [])

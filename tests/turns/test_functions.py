@@ -78,7 +78,7 @@ def test_the_calls_of_one_pause_run_at_once_and_sync_ones_in_threads(ago, fake, 
     fake.script(Pause(*(FunctionCall("host__meet", {"name": name}) for name in "abc")))
     alice.ask()
 
-    assert results_of(fake) == [{"result": name} for name in "abc"]
+    assert sorted(outcome["result"] for outcome in results_of(fake)) == ["a", "b", "c"]
 
 
 def test_invalid_arguments_go_back_to_the_agent_which_tries_again(ago, fake, alice):
@@ -100,19 +100,15 @@ def test_invalid_arguments_go_back_to_the_agent_which_tries_again(ago, fake, ali
 def test_an_exception_is_logged_and_only_a_function_error_reaches_the_agent(ago, fake, alice, caplog):
     @ago.function
     async def fail(how: str):
-        if how == "unserialisable":
-            return object()
         raise {"politely": FunctionError("No such order."), "badly": KeyError("internal\nforged line")}.get(
             how, asyncio.CancelledError()
         )
 
-    fake.script(
-        [FunctionCall("host__fail", {"how": how}) for how in ("politely", "badly", "unserialisable", "")], "Sorry."
-    )
+    fake.script([FunctionCall("host__fail", {"how": how}) for how in ("politely", "badly", "")], "Sorry.")
     frames = alice.ask()
 
-    assert results_of(fake) == [{"error": "No such order."}, *[{"error": "The call failed."}] * 3]
-    assert (text_of(frames), len(having(frames, status="failed"))) == ("Sorry.", 4)
+    assert results_of(fake) == [{"error": "No such order."}, *[{"error": "The call failed."}] * 2]
+    assert (text_of(frames), len(having(frames, status="failed"))) == ("Sorry.", 3)
     assert "KeyError" in caplog.text
     assert "\nforged line" not in caplog.text
     assert "internal" not in str(frames)
@@ -201,7 +197,7 @@ def test_a_function_is_neither_offered_nor_run_where_it_is_not_available(ago, fa
     ago.function(name="members")(lambda: ran.append("members"))
     ago.function(name="anyone", available=lambda identity: True)(lambda: ran.append("anyone"))
     ago.function(name="broken", available=lambda identity: 1 / 0)(lambda: ran.append("broken"))
-    fake.script(Pause(*(FunctionCall(f"host__{name}") for name in ("members", "anyone", "broken", "unknown"))))
+    fake.script(*(FunctionCall(f"host__{name}") for name in ("members", "anyone", "broken", "unknown")))
 
     visit(site).ask()
 
@@ -325,3 +321,16 @@ def test_a_stop_during_a_slow_function_ends_the_turn_at_once(fake, visit_both, c
 
     assert [frame.data["status"] for frame in rest] == ["failed", "CANCELED"]
     assert results_of(fake) == fake.requests_to("/continue") == []
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "shown"),
+    [("A. B.  C.", "A. B.  C."), ("A.\nB. C.", "A.\nB. C."), ("B. C.", "B. C."), ("C.", "B. C.")],
+)
+def test_a_rewrite_after_both_kinds_of_pause_repeats_no_text(ago, fake, alice, rewrite, shown):
+    ago.function(name="look")(lambda: "ok")
+    fake.script("A. ", FunctionCall("showBasket"), "B. ", FunctionCall("host__look"), {"full_content": rewrite})
+    first = alice.ask(**BROWSER_FUNCTIONS)
+    submit(alice, having(first, type="client_function")[0]["id"])
+
+    assert text_of(continued(alice, first[0].data["message_id"], **BROWSER_FUNCTIONS)) == shown

@@ -207,3 +207,19 @@ def test_a_server_function_can_be_shown_more_or_less(fake, start_site, visit, mo
 def test_a_wrong_display_is_refused_at_once(options):
     with pytest.raises(ConfigurationError, match=f"Display.{next(iter(options))}"):
         Display(**options)
+
+
+def test_what_belongs_to_the_answer_survives_the_hidden_frame_that_carries_it(fake, alice):
+    ids = {"message_id": "m1", "thread": {"id": "c1"}}
+    sources = {"knowledge_sources": [{"knowledge_document": {"id": "d1", "title": "Returns"}}]}
+    thought = Tool("reasoning", message=MARKER).frame
+    fake.script({**thought, **ids}, {**thought, **ids}, {**thought, **sources}, {"status": "DONE"}, raw=True)
+
+    assert [frame.data for frame in alice.ask()] == [ids, sources, {"status": "DONE"}]
+
+
+def test_an_error_that_only_speaks_of_a_server_keeps_its_message(fake, alice):
+    error = {"error": {"code": "busy", "message": "From the server: try later"}}
+    fake.reply_next(503, error)
+
+    assert alice.get(f"{API}/conversations").json() == error
