@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from ago_asgi.testing import Gate, Tool
 
-from .samples import RETURN_FORM, RICH_ANSWER
+from .tour import tour
 
 # Whatever is added inside a live region that is not switched off.
 LISTEN = """panel => {
@@ -24,45 +24,6 @@ POLICIES = {
     "nonce": "default-src 'none'; script-src 'nonce-abc123'; style-src 'nonce-abc123'; connect-src 'self'",
     "trusted-types": "require-trusted-types-for 'script'; trusted-types 'none'",
 }
-
-
-def tour(widget, fake):
-    """Put the widget in each of its states, and name it."""
-    expect(widget.page.locator("#ago-prompt")).to_be_visible()
-    yield "closed"
-    widget.open()
-    yield "empty"
-    gate = Gate()
-    fake.script(
-        Tool("progress_indicator", status="running", message="Looking"), Tool("status_message"), gate, RICH_ANSWER
-    )
-    widget.send()
-    expect(widget.part("typing")).to_be_visible()
-    yield "working"
-    gate.open()
-    expect(widget.button("Talk to a person")).to_be_visible()
-    widget.log.get_by_text("Reasoning").click()
-    widget.log.evaluate("log => log.scrollTop = 0")
-    expect(widget.button("Go to the latest message")).to_be_visible()
-    yield "answer"
-    widget.button("Not helpful").click()
-    expect(widget.button("Skip")).to_be_visible()
-    yield "feedback"
-    widget.button("New chat").click()
-    fake.script(Tool("form", form_schema=RETURN_FORM))
-    widget.ask()
-    widget.button("Submit").click()
-    yield "form"
-    widget.button("New chat").click()
-    fake.script(
-        Tool("confirmation_input"), Tool("hologram"), Tool("status_message", status="failed"), {"status": "ERROR"}
-    )
-    widget.ask()
-    expect(widget.button("Confirm")).to_be_visible()
-    yield "cards and an error"
-    widget.button("History").click()
-    expect(widget.part("conversation")).to_have_count(3)
-    yield "history"
 
 
 def test_axe_finds_nothing_in_any_state_light_or_dark(load, fake):
@@ -152,7 +113,7 @@ def test_a_screen_reader_hears_an_answer_once_and_not_again_from_history(widget,
     widget.send()
     expect(widget.answer).to_contain_text("One,")
     gate.open()
-    expect(widget.button("Copy answer")).to_be_visible()
+    expect(widget.panel.get_by_role("status").last).to_contain_text("three.")
 
     widget.button("New chat").click()
     widget.button("History").click()
@@ -168,3 +129,12 @@ def test_a_screen_reader_hears_of_a_question_that_holds_up_the_answer(widget, fa
 
     expect(widget.log.get_by_role("group", name="Cancel order 7?")).to_be_visible()
     assert widget.page.evaluate("heard") == ["Cancel order 7?"]
+
+
+def test_a_long_answer_is_announced_whole_without_being_laid_out_in_lines(widget, fake):
+    fake.script("word " * 500)
+    widget.send()
+
+    announcement = widget.panel.get_by_role("status").last.locator("p")
+    expect(announcement).to_have_text("AGO stand-in: " + "word " * 500)
+    assert announcement.bounding_box()["height"] < 30

@@ -32,7 +32,7 @@ def test_the_panel_through_its_first_answer_fits_its_share_of_the_bytes(widget):
     sizes = {
         url: len(gzip.compress(widget.page.request.get(url).body())) for url in widget.requests if "/panel/" in url
     }
-    assert 10_000 < sum(sizes.values()) <= 20_000
+    assert 10_000 < sum(sizes.values()) <= 18_000
     assert not [url for url in sizes if url.endswith(("tools.js", "history.js", "french.js", "extras.css"))]
 
 

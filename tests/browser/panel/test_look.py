@@ -151,3 +151,12 @@ def test_a_right_to_left_page_or_language_mirrors_the_layout(load, page):
     assert left_of(widget.button("Send")) < left_of(widget.input)
     assert left_of(widget.part("user").locator(".text")) < 50
     expect(widget.answer.locator(".text")).to_have_css("direction", "ltr")
+
+
+def test_a_wide_table_scrolls_rather_than_stacking_a_sentence_word_by_word(widget, fake):
+    sentence = "It was held at the depot as the address was not all there"
+    fake.script("| Column " * 7 + "|\n" + "|-" * 7 + f"|\n| {sentence} |")
+    widget.ask()
+
+    assert widget.log.get_by_role("cell", name=sentence).bounding_box()["height"] < 100
+    assert widget.log.evaluate("log => log.scrollWidth === log.clientWidth")

@@ -1,0 +1,121 @@
+"""The examples of docs/widget.md run as they are printed, and its tables agree with the widget."""
+
+import re
+from pathlib import Path
+
+import jinja2
+import pytest
+from playwright.sync_api import expect
+
+from ago_asgi import ConfigurationError
+from ago_asgi.testing import Tool
+
+from .tour import tour
+
+ROOT = Path(__file__).parents[3]
+GUIDE = (ROOT / "docs/widget.md").read_text()
+
+
+def section(heading):
+    return re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", GUIDE, re.S | re.M)[1]
+
+
+def example(heading, language):
+    return re.search(rf"```{language}\n(.*?)```", section(heading), re.S)[1]
+
+
+def names_in(heading, column=0):
+    rows = [line.split("|")[1:] for line in section(heading).splitlines() if line.startswith("|")]
+    return {name for row in rows for name in re.findall(r"`(.+?)`", row[column])}
+
+
+@pytest.fixture
+def load_example(start_pages, load):
+    def load_page(heading, language="jinja", **page):
+        pages, environment = start_pages(), jinja2.Environment()
+        pages.ago.install(environment)
+        pages.add(body=environment.from_string(example(heading, language)).render(csp_nonce="abc123"), **page)
+        return load(pages=pages)
+
+    return load_page
+
+
+def test_the_snippet_with_the_style_sheet(load_example):
+    widget = load_example("The snippet", head=f"<style>{example('Variables and parts', 'css')}</style>").open()
+
+    expect(widget.part("welcome").locator("strong")).to_have_text("delivery")
+    expect(widget.launcher).to_have_css("background-color", "rgb(35, 73, 59)")
+    expect(widget.input).to_have_css("font-family", "Georgia, serif")
+    expect(widget.panel).to_have_css("border-radius", "4px")
+    expect(widget.part("title")).to_have_css("text-transform", "uppercase")
+
+
+def test_the_handwritten_tag_with_the_renderer(load_example, fake):
+    script = f'<script type="module">{example("Tool calls", "js")}</script>'
+    style = "<style>ago-chat::part(parcel) { color: rgb(1, 2, 3) }</style>"
+    widget = load_example("The snippet", "html", head=script + style).open()
+    fake.script(Tool("status_message", tool_name="track_parcel", data={"city": "Lyon"}))
+    widget.ask()
+
+    expect(widget.log.get_by_text("Your parcel is in Lyon.")).to_have_css("color", "rgb(1, 2, 3)")
+    expect(widget.part("title")).to_have_text("Support")
+    expect(widget.button("Attach files")).to_have_count(0)
+
+
+def test_the_inline_panel(load_example):
+    widget = load_example("Placements")
+
+    expect(widget.page.get_by_role("complementary").get_by_role("textbox")).to_be_visible()
+
+
+def test_another_language_and_a_tools_label(load_example, fake):
+    widget = load_example("Languages").open()
+    fake.script(Tool("status_message", tool_name="track_parcel", tool_display_name="Tracking"))
+    widget.input.fill("Hallo")
+    widget.button("Senden").click()
+
+    expect(widget.part("activity")).to_contain_text("Paket wird gesucht")
+    expect(widget.panel).to_have_attribute("lang", "de")
+
+
+def test_the_nonce_policy(load_example):
+    name, policy = example("Content security policy", "http").strip().split(": ")
+    widget = load_example("Content security policy", headers={name: policy}).open()
+    widget.ask()
+
+    expect(widget.panel).to_have_css("width", "400px")
+
+
+def test_the_tables_list_every_option_colour_and_variable(start_pages):
+    ago = start_pages().ago
+    with pytest.raises(ConfigurationError) as options:
+        ago.widget(unknown=1)
+    with pytest.raises(ConfigurationError) as colours:
+        ago.widget(colors={"unknown": "red"})
+    styles = "".join((ROOT / "static" / name).read_text() for name in ("widget.js", "panel/panel.css"))
+
+    assert names_in("Options") == set(re.findall(r"\w+", str(options.value).partition("It has")[2]))
+    assert names_in("Colours") == set(re.findall(r"'(\w+)'", str(colours.value).partition("should be")[2]))
+    variables = {name for name in names_in("Variables and parts") if name.startswith("--")} | names_in("Colours", 1)
+    assert variables == set(re.findall(r"var\((--ago-[\w-]+)", styles))
+
+
+def test_the_table_of_strings_lists_every_key(load):
+    widget = load(language="fr").open()
+    [french] = [url for url in widget.requests if url.endswith("/french.js")]
+
+    keys = widget.page.evaluate(
+        "async url => Object.keys({ ...(await import(url)).FRENCH, ...window[Symbol.for('ago.options')].strings })",
+        french,
+    )
+    assert names_in("Strings", 1) == set(keys)
+
+
+def test_every_listed_part_exists(load, fake):
+    widget = load(prompt="Need help?")
+    missing = {name for name in names_in("Variables and parts") if not name.startswith("--")}
+    assert "panel" in missing
+
+    for _ in tour(widget, fake):
+        missing -= set(widget.page.locator("[part]").evaluate_all("all => all.flatMap(({ part }) => [...part])"))
+    assert missing == set()
