@@ -1,9 +1,10 @@
-"""Workers and a Redis, each a process that a test can stop, freeze or kill."""
+"""Workers, Redis and nginx, each a process that a test can stop, freeze or kill."""
 
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -81,3 +82,29 @@ class Redis:
             yield
         finally:
             self.client.config_set("maxmemory", 0)
+
+
+_NGINX = """
+daemon off;
+master_process off;
+pid nginx.pid;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{
+        listen 127.0.0.1:{port};
+        {locations}
+    }}
+}}
+"""
+
+
+@contextmanager
+def nginx(locations):
+    """Yield the address of an nginx that has these locations, and its defaults for all else."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as directory:
+        Path(directory, "nginx.conf").write_text(_NGINX.format(port=port, locations=locations))
+        with process(["nginx", "-p", directory, "-c", "nginx.conf", "-e", "stderr"], port):
+            yield f"http://127.0.0.1:{port}"
