@@ -8,6 +8,7 @@ import asyncio
 import json
 import time
 from contextlib import suppress
+from statistics import median_high
 from typing import Any
 
 import httpx
@@ -20,13 +21,13 @@ from .findings import Finding
 _MESSAGE = "This is a connection test by ago-asgi check. Please say what you can help with, in about 100 words."
 _POLL_SECONDS = 0.5
 _HELD_SECONDS = 2
-# Bytes that come closer together than this count as one piece.
-_GAP_SECONDS = 0.03
-# Proxies buffer in blocks of 4 KiB or more, so a smaller piece that is not the last was not waiting in one.
+# What arrives within this time counts as one piece, since the network may split a block.
+_PIECE_SECONDS = 0.02
+# Proxies buffer in blocks of 4 KiB or more, so smaller pieces, but for the last, were not waiting in one.
 _BLOCK_BYTES = 3000
 _FIX = (
     "Turn off buffering and compression for text/event-stream in each proxy, CDN and middleware. "
-    "nginx does so by itself unless it ignores X-Accel-Buffering or sits behind another nginx: set proxy_buffering off."
+    "nginx does so by itself unless it ignores X-Accel-Buffering or another nginx took it: set proxy_buffering off."
 )
 _TENANT_FIX = "Run `ago-asgi check` on the server, without an address. The site's log has the cause too."
 
@@ -74,10 +75,10 @@ class Probe:
         if self._held:
             detail = f"Buffered: the answer had been running for {_HELD_SECONDS} s, and none of it had arrived."
             return Finding("streaming", "failed", detail, _FIX)
-        if any(size < _BLOCK_BYTES for size in early):
+        if early and median_high(early) < _BLOCK_BYTES:
             return Finding("streaming", "ok", f"The answer came in {len(self._pieces)} pieces, as it was written.")
         if len(early) > 1:
-            detail = f"Buffered: the answer came in blocks of {min(early) / 1000:.0f} kB or more."
+            detail = f"Buffered: the answer came in blocks of about {median_high(early) / 1000:.0f} kB."
             return Finding("streaming", "failed", detail, _FIX)
         if self._seconds > _HELD_SECONDS:
             detail = (
@@ -98,16 +99,16 @@ class Probe:
         return False
 
     async def _read(self, viewer: str) -> Finding:
-        started, last = time.monotonic(), 0.0
+        started, piece_ends = time.monotonic(), 0.0
         request = {"content": _MESSAGE}
         address, headers = f"{self._address}{API}/messages", {"x-ago-viewer": viewer}
         async with self._client.stream("POST", address, json=request, headers=headers) as response:
             async for chunk in response.aiter_bytes():
-                if time.monotonic() - last > _GAP_SECONDS:
+                if time.monotonic() > piece_ends:
+                    piece_ends = time.monotonic() + _PIECE_SECONDS
                     self._pieces.append(0)
                 self._pieces[-1] += len(chunk)
                 self._body += chunk
-                last = time.monotonic()
         self._seconds = time.monotonic() - started
         lines = [line.removeprefix(b"data: ") for line in self._body.splitlines()]
         frames = [frame for frame in map(_object_in, lines) if frame and not frame.get("tool_call_data")]

@@ -90,9 +90,9 @@ class Caller:
     async def relay(self, allowed: Allowed) -> tuple[httpx.Response, Slot] | Answer:
         """Make a call that AGO may answer with an event stream that is no turn."""
         await self._refuse_server_calls(allowed.ids)
-        reply = await self.turns.shared.upstream.send(self.visitor, allowed.request)
+        reply = await self.turns.relay(self.visitor, allowed.request)
         if isinstance(reply, Answer):
-            return self.turns.shared.screen.answer(reply)
+            return reply
         try:
             return reply, await self._budgets.open_stream(self._peers, self._payer)
         except BaseException:

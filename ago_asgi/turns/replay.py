@@ -5,17 +5,18 @@ an answered function call again would run it twice.
 """
 
 import re
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
 from ..errors import Failure
 from ..upstream.frames import Frame, error_frame, spell, to_line
+from .assembly import Assembly, text_at, with_earlier_text
 from .log import Segment, Turn, parse_frames, split_frames
 from .peers import Peers
 from .screen import is_browser_call
 
 _FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
-_CALL_MARK, _PAUSE_MARK = b"client_function", b"WAITING_CLIENT"
+_CALL_MARK, _PAUSE_MARK, _WHOLE_MARK = b"client_function", b"WAITING_CLIENT", b"full_content"
 
 
 def lost_frame() -> Frame:
@@ -28,7 +29,8 @@ class Replay:
     def __init__(self, turn: Turn, peers: Peers, last_event_id: str | None) -> None:
         self.turn = turn
         self.complete = False
-        self.settled: Collection[str] = ()
+        self._settled_marks: set[str] = set()
+        self._earlier_texts: dict[Segment, str] = {}
         self._peers = peers
         self._start = _position_after(turn, last_event_id)
 
@@ -40,20 +42,26 @@ class Replay:
                 segment = segments[index]
                 async with aclosing(segment.follow(position)) as batches:
                     async for batch in batches:
-                        yield self._up_to_date(segment, batch) if _may_be_outdated(batch) else batch
+                        yield await self._up_to_date(segment, batch) if _may_be_outdated(segment, batch) else batch
                 if segment.lost:
                     yield spell(to_line(lost_frame()), "error")
                     break
                 index, position = index + 1, 0
         self.complete = True
 
-    def _up_to_date(self, segment: Segment, batch: bytes) -> bytes:
+    async def _up_to_date(self, segment: Segment, batch: bytes) -> bytes:
+        if segment is self.turn.segments[-1]:
+            # Not sooner: the frames of another worker's calls may get here after their results.
+            marks = {settled_mark(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_marks
+            self._settled_marks |= await self._peers.marked(marks) if marks else set()
         kept = []
         for spelled in split_frames(batch):
-            if not _may_be_outdated(spelled):
+            if not _may_be_outdated(segment, spelled):
                 kept.append(spelled)
                 continue
             id, event, frame = next(parse_frames(spelled))
+            if segment.continues and (whole := text_at(frame, "full_content")) is not None:
+                frame["full_content"] = with_earlier_text(whole, self._text_before(segment))
             if current := self._current(frame, continued=segment is not self.turn.segments[-1]):
                 kept.append(f"id: {id}\n".encode() + spell(to_line(current), event))
         # A comment stands in for nothing, since some middleware takes an empty chunk for the end.
@@ -71,7 +79,17 @@ class Replay:
         return {**frame, "waiting_tool_call_ids": owed}
 
     def _is_settled(self, call_id: object) -> bool:
-        return str(call_id) in self.settled or self.turn.browser_calls.get(str(call_id), False)
+        id = str(call_id)
+        return settled_mark(self.turn.owner, id) in self._settled_marks or self.turn.browser_calls.get(id, False)
+
+    def _text_before(self, segment: Segment) -> str:
+        if segment not in self._earlier_texts:
+            self._earlier_texts[segment] = assemble(self.turn.segments[: self.turn.segments.index(segment)]).text
+        return self._earlier_texts[segment]
+
+
+def settled_mark(owner: str, call_id: str) -> str:
+    return f"settled:{owner}:{call_id}"
 
 
 def calls_in(segment: Segment) -> list[str]:
@@ -80,8 +98,25 @@ def calls_in(segment: Segment) -> list[str]:
     return [str(frame["id"]) for frame in frames if is_browser_call(frame) and frame.get("id")]
 
 
-def _may_be_outdated(spelled: bytes) -> bool:
-    return _CALL_MARK in spelled or _PAUSE_MARK in spelled
+def _calls_named_in(batch: bytes) -> Iterator[str]:
+    for _, _, frame in parse_frames(batch):
+        if is_browser_call(frame) and frame.get("id"):
+            yield str(frame["id"])
+        elif isinstance(waiting := frame.get("waiting_tool_call_ids"), list):
+            yield from map(str, waiting)
+
+
+def assemble(segments: Iterable[Segment]) -> Assembly:
+    assembly = Assembly()
+    for segment in segments:
+        for stored in parse_frames(b"".join(segment.frames)):
+            assembly.feed(stored.frame)
+        assembly.mark_pause()
+    return assembly
+
+
+def _may_be_outdated(segment: Segment, spelled: bytes) -> bool:
+    return _CALL_MARK in spelled or _PAUSE_MARK in spelled or (segment.continues and _WHOLE_MARK in spelled)
 
 
 def _position_after(turn: Turn, last_event_id: str | None) -> tuple[int, int]:

@@ -22,7 +22,7 @@ from ..visitors import Visitor, Visitors
 from .log import OpenTurn, Turn
 from .peers import Listener, Peers, Signal
 from .plan import Plan, Shared
-from .replay import Replay, calls_in
+from .replay import Replay, calls_in, settled_mark
 from .run import CONTINUE_WAITS, EMPTY_REPLY, Run
 from .screen import Screen
 from .store import MemoryStore
@@ -69,7 +69,7 @@ class Turns:
         run.turn.started = min(run.turn.started, started)
         for turn in earlier:
             if turn.conversation_id == conversation_id:
-                await self._signal(Signal("stop", visitor.viewer, turn.message_id))
+                await self._signal(Signal("superseded", visitor.viewer, turn.message_id))
                 await self._close_if_paused(visitor, turn)
         return run
 
@@ -98,7 +98,7 @@ class Turns:
         if not answer.ok:
             return answer
         peers = await self.peers.get()
-        await peers.mark([f"settled:{visitor.viewer}:{call_id}"], self.settings.timeouts.replay)
+        await peers.mark([settled_mark(visitor.viewer, call_id)], self.settings.timeouts.replay)
         await self._signal(Signal("result", visitor.viewer, call_id))
         turn = self._turn_of_call(visitor.viewer, call_id)
         if turn and _is_ready(turn) and isinstance(answer.data, dict) and not answer.data.get("resume"):
@@ -154,11 +154,7 @@ class Turns:
             turn = await peers.complete(owner, message_id, turn)
         if turn is None:
             raise Failure("not_found")
-        replay = Replay(turn, peers, last_event_id)
-        prefix = f"settled:{owner}:"
-        if marks := [prefix + call_id for call_id in calls_in(turn.segments[-1])]:
-            replay.settled = {mark.removeprefix(prefix) for mark in await peers.marked(marks)}
-        return replay
+        return Replay(turn, peers, last_event_id)
 
     async def aclose(self) -> None:
         await self._watch.aclose()
@@ -225,7 +221,14 @@ class Turns:
     def _hear(self, signal: Signal) -> bool:
         if signal.kind == "result" and (turn := self._turn_of_call(signal.owner, signal.subject)):
             turn.browser_calls[signal.subject] = True
-        heard = [run.hear(signal) for run in self._runs.get(signal.owner, ())]
+        runs = self._runs.get(signal.owner, ())
+        if signal.kind == "superseded":
+            for run in runs:
+                # AGO has had no stop, and its history would show a pause that nobody will ever answer.
+                if run.turn.message_id == signal.subject and run.segment.state == "held":
+                    run.abort(stop_ago=True)
+            signal = signal._replace(kind="stop")
+        heard = [run.hear(signal) for run in runs]
         return any(heard)
 
 

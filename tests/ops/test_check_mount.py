@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from starlette.middleware import Middleware
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
@@ -13,21 +14,22 @@ from tests.support.site import make_ago
 
 STEPS = ["dns", "connection", "tls", "prefix", "widget", "page", "sign_in", "origin", "agent", "streaming"]
 PASS_HOST = "proxy_set_header Host $http_host;"
-BUFFER = "proxy_ignore_headers X-Accel-Buffering;"
+BUFFER = "proxy_ignore_headers X-Accel-Buffering; proxy_http_version 1.1; gzip on; gzip_types *;"
 
 
-async def slowly(word="word ", count=10):
+async def slowly(word="word ", count=10, gap=0.05):
     """The check judges by when bytes arrive, so these answers must take time."""
     for _ in range(count):
         yield word
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(gap)
 
 
 @pytest.fixture
 def start_shop(start_site, fake):
-    def start(**options):
+    def start(middleware=(), **options):
         ago = make_ago(fake.base_url, **{"allow_anonymous": True, **options})
-        return start_site(ago, routes=[Route("/", lambda request: HTMLResponse(ago.widget(request)))])
+        home = Route("/", lambda request: HTMLResponse(ago.widget(request)))
+        return start_site(ago, routes=[home], middleware=middleware)
 
     return start
 
@@ -45,14 +47,14 @@ def behind_nginx(start_shop, cleanup):
 def test_a_sound_mount_behind_nginx_passes_every_step_with_one_message(behind_nginx, fake):
     fake.script(slowly())
 
-    steps = steps_of(f" {behind_nginx().removeprefix('http://')}/ago/ ")
+    steps = steps_of(f" {behind_nginx().removeprefix('http://')}/ago/ ", installed=True)
 
     assert list(statuses(steps).items()) == [(name, "ok") for name in STEPS]
     assert len(fake.requests_to("/messages")) == 1
 
 
 def test_an_agent_that_thinks_for_long_is_not_taken_for_a_buffer(start_shop, fake):
-    fake.script(slowly("", 30), "At last.")
+    fake.script(slowly("", 1, gap=3), "At last.")
 
     assert steps_of(f"{start_shop()}/ago")["streaming"]["status"] == "ok"
 
@@ -60,16 +62,43 @@ def test_an_agent_that_thinks_for_long_is_not_taken_for_a_buffer(start_shop, fak
 def test_a_proxy_that_holds_the_answer_back_is_found(behind_nginx, fake):
     fake.script("Held ", Gate())
 
-    step, said = only_failure(steps_of(f"{behind_nginx(PASS_HOST + BUFFER)}/ago"))
+    step, said = only_failure(steps_of(f"{behind_nginx(PASS_HOST + BUFFER)}/ago", installed=True))
 
     assert step == "streaming"
     assert "proxy_buffering off" in said
 
 
-def test_a_proxy_that_passes_the_answer_on_in_blocks_is_found(behind_nginx, fake):
-    fake.script(slowly("word " * 200, 25))
+def test_a_quick_agent_is_not_taken_for_a_buffer(start_shop, fake):
+    fake.script(slowly(count=150, gap=0.01))
 
-    assert only_failure(steps_of(f"{behind_nginx(PASS_HOST + BUFFER)}/ago"))[0] == "streaming"
+    assert steps_of(f"{start_shop()}/ago")["streaming"]["status"] == "ok"
+
+
+def in_blocks(app):
+    async def buffering(scope, receive, send):
+        block = bytearray()
+
+        async def send_when_full(message):
+            if message["type"] != "http.response.body":
+                return await send(message)
+            block.extend(message.get("body", b""))
+            if len(block) >= 4096 or not message.get("more_body"):
+                await send({**message, "body": bytes(block)})
+                block.clear()
+            return None
+
+        await app(scope, receive, send_when_full)
+
+    return buffering
+
+
+def test_an_answer_that_is_passed_on_in_blocks_is_found(start_shop, fake):
+    fake.script(slowly("word " * 200, 30))
+
+    step, said = only_failure(steps_of(f"{start_shop([Middleware(in_blocks)])}/ago"))
+
+    assert step == "streaming"
+    assert "in blocks" in said
 
 
 def test_a_short_answer_that_was_buffered_is_never_called_ok(behind_nginx, fake):
@@ -82,7 +111,7 @@ def test_a_short_answer_that_was_buffered_is_never_called_ok(behind_nginx, fake)
 def test_a_wrong_prefix_fails_and_names_the_right_one(start_shop, fake, path):
     shop = start_shop()
 
-    step, said = only_failure(steps_of(shop + path))
+    step, said = only_failure(steps_of(shop + path, installed=not path))
 
     assert step == "prefix"
     assert f"answers at {shop}/ago." in said

@@ -38,7 +38,7 @@ def check(settings):
 
 
 def test_a_sound_tenant_passes_every_step_with_two_messages(check, fake):
-    steps = check(AGO_BASE_URL=f" {fake.base_url.upper()}/api/sdk/v1/ ")
+    steps = check(AGO_BASE_URL=f" {fake.base_url.upper()}/api/sdk/v1/ ", installed=True)
 
     assert [(name, step["status"]) for name, step in steps.items()] == [(name, "ok") for name in STEPS]
     assert list(steps["agent"]) == ["step", "status", "detail", "fix"]
@@ -87,7 +87,7 @@ def test_an_empty_reply_means_that_the_agent_is_unknown(check):
 def test_an_agent_that_does_not_answer_fails_with_the_cause(check, fake, arrange, words):
     arrange(fake)
 
-    step, said = only_failure(check("--timeout", "2" if words == "--timeout" else "60"))
+    step, said = only_failure(check("--timeout", "0.5" if words == "--timeout" else "60"))
 
     assert step == "agent"
     assert words in said
@@ -128,7 +128,7 @@ def test_the_settings_can_come_from_the_sites_own_ago(fake, tmp_path):
     options = f"base_url={fake.base_url!r}, secret={SECRET!r}, headers={{'X-Key': 'k'}}, allow_anonymous=True"
     (tmp_path / "chat.py").write_text(f"from ago_asgi import Ago\nago = Ago({options})")
 
-    assert set(statuses(steps_of("--app", "chat:ago", cwd=tmp_path)).values()) == {"ok"}
+    assert set(statuses(steps_of("--app", "chat:ago", cwd=tmp_path, installed=True)).values()) == {"ok"}
     assert fake.last_request.headers["x-key"] == "k"
 
 
@@ -159,12 +159,9 @@ def no_resolver(monkeypatch):
 
 
 @pytest.mark.parametrize("mode", [["--base-url"], []], ids=["tenant", "mount"])
-def test_a_name_that_does_not_resolve_fails_at_dns(no_resolver, monkeypatch, capsys, mode):
-    monkeypatch.setenv("AGO_SECRET", SECRET)
+def test_a_name_that_does_not_resolve_fails_at_dns(no_resolver, mode):
+    steps = steps_of(*mode, "https://localhost", AGO_SECRET=SECRET)
 
-    assert main(["check", "--json", *mode, "https://localhost"]) == 1
-
-    steps = {step["step"]: step for step in json.loads(capsys.readouterr().out)["steps"]}
     assert only_failure(steps)[0] == "dns"
     assert steps["agent"]["status"] == "unchecked"
 
@@ -188,7 +185,7 @@ def over_tls(fake, cleanup, tmp_path):
 def test_a_trusted_certificate_passes_with_its_days_left(check, over_tls, days, status):
     address, pem = over_tls(days=days)
 
-    steps = check(AGO_BASE_URL=address, SSL_CERT_FILE=pem)
+    steps = check(AGO_BASE_URL=address, SSL_CERT_FILE=pem, installed=True)
 
     assert statuses(steps) == {**dict.fromkeys(STEPS, "ok"), "tls": status}
     assert f"{days} more days" in steps["tls"]["detail"]

@@ -115,18 +115,23 @@ def test_a_pending_approval_and_a_live_stream_end_without_waiting_for_the_deadli
     assert len(fake.requests_to("/stop")) == 1
 
 
-def test_a_message_that_ago_has_not_begun_to_answer_does_not_hold_the_process(server, visit, fake):
+def test_requests_that_ago_has_not_begun_to_answer_do_not_hold_the_process(server, visit, fake):
     alice = visit(f"{server.address}/hasty", "alice")
     gate = Gate()
-    fake.reply_next(200, after=gate)
+    for _ in range(3):
+        fake.reply_next(200, after=gate)
 
     with ThreadPoolExecutor() as pool:
-        response = pool.submit(alice.post, f"{API}/messages", json={"content": "Hello"})
-        gate.wait_until_reached()
+        responses = [
+            pool.submit(alice.post, f"{API}/messages", json={"content": "Hello"}),
+            pool.submit(alice.post, f"{API}/messages/m1/stop"),
+            pool.submit(alice.get, f"{API}/conversations"),
+        ]
+        gate.wait_until_reached(3)
         terminate(server)
-        assert error_of(response.result()) == (503, "overloaded")
 
-    assert "retry-after" in response.result().headers
+    assert [error_of(response.result()) for response in responses] == [(503, "overloaded")] * 3
+    assert all("retry-after" in response.result().headers for response in responses)
     assert_exits_cleanly(server)
 
 

@@ -84,6 +84,8 @@ def test_no_click_runs_it_after(fake, visit_both, prepare, cancelled, ending):
     frames = replayed(here, ids["message_id"])
     assert (cancelled, final_status(frames)) == ([], "CANCELED")
     assert having(frames, id=approval["id"])[-1]["status"] == "canceled"
+    wait_until(lambda: here.get(f"{API}/messages/{ids['message_id']}/status").json()["status"] == "CANCELED")
+    assert len(fake.requests_to("/stop")) == 1
 
 
 @pytest.mark.parametrize("ending", ["stop", "newer message"])

@@ -96,6 +96,21 @@ def test_a_replay_crosses_pauses_without_calling_anything_again(fake, visit_both
         wait_until(lambda: open_turns(visitor) == [])  # noqa: B023
 
 
+@pytest.mark.parametrize("whole", ["Two!", "One. Two!"])
+def test_a_full_content_after_a_pause_is_replayed_with_the_text_before_it(fake, visit_both, whole):
+    here, there = visit_both()
+    fake.script("One. ", FunctionCall("showBasket"), "Two.", {"full_content": whole})
+    first = here.ask(**BROWSER_FUNCTIONS)
+    message_id = first[0].data["message_id"]
+    submit(there, having(first, tool_call_data=True)[0]["id"])
+    continued(there, message_id)
+
+    for visitor in (here, there):
+        wait_until(lambda: final_status(replayed(visitor, message_id)) == "DONE")  # noqa: B023
+        assert text_of(replayed(visitor, message_id)) == "One. Two!"
+        assert text_of(replayed(visitor, message_id, after=first[-1].id)) == "One. Two!"
+
+
 def test_a_replay_of_a_paused_turn_holds_only_the_calls_that_are_owed(fake, visit_both):
     here, there = visit_both()
     fake.script(Pause(FunctionCall("showBasket", {"n": 1}), FunctionCall("showBasket", {"n": 2}), bare="before"))
