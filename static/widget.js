@@ -10,7 +10,7 @@
   const CSS_TEXT = `
 #ago-wrapper,#ago-wrapper>:not(ago-chat),#ago-prompt>*,#ago-chat-button>*{all:initial;box-sizing:border-box}
 #ago-wrapper{display:contents;--fill:var(--ago-button,#3b4fd8);--gap:var(--ago-offset,20px)}
-#ago-wrapper>:is(button,div){position:fixed;z-index:var(--ago-z-index,2147483000);inset-inline-end:var(--gap);box-shadow:0 4px 20px #0004}
+#ago-wrapper>:is(button,div){position:fixed;z-index:var(--ago-z-index,2147483000);inset-inline-end:var(--gap);color-scheme:var(--scheme);box-shadow:0 4px 20px #0004}
 #ago-wrapper[data-placement=left]>:is(button,div){left:var(--gap);right:auto}
 #ago-wrapper[data-placement=right]>:is(button,div){left:auto;right:var(--gap)}
 #ago-wrapper>button{bottom:var(--gap);display:grid;place-items:center;width:56px;height:56px;border:1px solid #0000;border-radius:50%;background:var(--fill);color:lch(from var(--fill) clamp(0,(49.5 - l)*999,100) 0 0);cursor:pointer;transition:scale .15s}
@@ -18,7 +18,7 @@
 #ago-wrapper>button>*{width:28px;height:28px;object-fit:contain;color:inherit;pointer-events:none}
 #ago-wrapper>button>span{forced-color-adjust:none;background:currentColor;clip-path:path("M8 3h12a6 6 0 0 1 6 6v7a6 6 0 0 1-6 6h-7l-6 5v-5a6 6 0 0 1-5-6V9a6 6 0 0 1 6-6zM8 9v2h12V9zm0 5v2h8v-2z")}
 #ago-wrapper>button:not(.closed)>span{clip-path:path("M5 11l2-2 7 7 7-7 2 2-9 9z")}
-#ago-wrapper>div{bottom:calc(var(--gap) + 68px);display:flex;max-width:280px;border-radius:14px;color-scheme:var(--scheme);background:light-dark(#fff,#262930);color:light-dark(#1a1c22,#f1f2f4);font:14px/1.4 var(--ago-font-family,system-ui,sans-serif)}
+#ago-wrapper>div{bottom:calc(var(--gap) + 68px);display:flex;max-width:280px;border-radius:14px;background:light-dark(#fff,#262930);color:light-dark(#1a1c22,#f1f2f4);font:14px/1.4 var(--ago-font-family,system-ui,sans-serif)}
 #ago-wrapper>div>*{padding:12px 14px;color:inherit;font:inherit;cursor:pointer;unicode-bidi:plaintext}
 #ago-wrapper>div>*+*{padding-inline:6px 14px;align-self:start}
 #ago-wrapper button:focus-visible{outline:2px solid #fff;box-shadow:0 0 0 4px #000}

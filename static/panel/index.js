@@ -30,6 +30,8 @@ let view;
 let frame;
 let look = "";
 let wasOpen = false;
+/** @type {HTMLElement | undefined} */
+let opener;
 
 /**
  * Called by the loader, also after every page swap.
@@ -96,6 +98,7 @@ function present() {
   const floating = frame instanceof HTMLDialogElement;
   const modal = floating && chat.open && phone.matches && frame.isConnected;
   const hadFocus = frame.matches(":focus-within");
+  if (!wasOpen) opener = /** @type {HTMLElement} */ (document.activeElement);
   wasOpen = chat.open;
   launcher.ariaExpanded = String(chat.open);
   launcher.hidden = !floating || (chat.open && (modal || frame.dataset.placement !== "bubble"));
@@ -112,7 +115,7 @@ function present() {
       if (modal) frame.showModal();
     }
     frame.open = chat.open;
-    if (!chat.open && hadFocus) launcher.focus();
+    if (!chat.open && hadFocus) (launcher.checkVisibility() ? launcher : opener)?.focus();
   }
 }
 

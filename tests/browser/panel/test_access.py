@@ -55,7 +55,9 @@ def test_no_state_breaks_a_strict_content_security_policy(load, fake, policy):
 
 def test_the_chat_is_usable_by_keyboard_alone(load, fake):
     widget = load()
-    widget.page.evaluate("() => { onkeydown = onkeypress = onkeyup = ({ key }) => void (window.keys ??= []).push(key) }")
+    widget.page.evaluate(
+        "() => { onkeydown = onkeypress = onkeyup = ({ key }) => void (window.keys ??= []).push(key) }"
+    )
     keyboard = widget.page.keyboard
     keyboard.press("Tab")
     keyboard.press("Enter")

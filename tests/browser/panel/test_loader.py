@@ -72,6 +72,19 @@ def test_the_pages_own_code_opens_and_closes_the_panel(load):
     expect(widget.panel).to_be_hidden()
 
 
+def test_a_sites_own_button_stands_in_for_the_launcher_and_gets_the_focus_back(load):
+    widget = load(
+        head="<style>#ago-chat-button { display: none !important }</style>", body="<button>Ask</button>{widget}"
+    )
+    widget.with_client("document.querySelector('button').onclick = () => ago.open()")
+    own = widget.page.get_by_role("button", name="Ask")
+    own.click()
+    expect(widget.input).to_be_focused()
+
+    widget.input.press("Escape")
+    expect(own).to_be_focused()
+
+
 def test_a_panel_that_cannot_be_fetched_says_so_and_loads_on_the_next_click(load):
     widget = load()
     widget.page.context.set_offline(True)

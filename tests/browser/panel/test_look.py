@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from .widget import PHONE
 
 DESKTOP = {"viewport": {"width": 1000, "height": 800}}
-WHITE = "rgb(255, 255, 255)"
+WHITE, DARK = "rgb(255, 255, 255)", "rgb(24, 26, 32)"
 
 
 @pytest.mark.parametrize(
@@ -57,11 +57,12 @@ def test_on_a_phone_the_panel_is_a_full_screen_dialog_that_a_link_leaves(load, f
 
 @pytest.mark.parametrize(("theme", "dark_when"), [("auto", ["dark"]), ("light", []), ("dark", ["light", "dark"])])
 def test_the_theme_follows_the_system_unless_it_is_set(load, theme, dark_when):
-    widget = load(theme=theme).open()
+    widget = load(theme=theme, colors={"button": f"light-dark({WHITE}, {DARK})"}).open()
 
     for scheme in ("light", "dark"):
         widget.page.emulate_media(color_scheme=scheme)
-        expect(widget.panel).to_have_css("background-color", "rgb(24, 26, 32)" if scheme in dark_when else WHITE)
+        for part in (widget.panel, widget.launcher, widget.part("avatar")):
+            expect(part).to_have_css("background-color", DARK if scheme in dark_when else WHITE)
 
 
 def test_every_colour_key_paints_its_part_and_a_page_can_restyle_parts(load):
