@@ -15,6 +15,8 @@ from starlette.templating import Jinja2Templates
 from starlette.types import Receive, Scope, Send
 
 from .client import Client
+from .dialects import DIALECT_ROUTES, dialects
+from .dialects.ai_sdk.functions import clean_functions
 from .display import Display
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
@@ -69,6 +71,7 @@ class Ago:
         limits: Limits | None = None,
         timeouts: Timeouts | None = None,
         display: Display | None = None,
+        ai_sdk_functions: Iterable[Mapping[str, Any]] | None = None,
         redis_url: str | None = None,
         transport: TransportFactory | None = None,
         **unknown: Never,
@@ -99,7 +102,8 @@ class Ago:
             transport=transport,
         )
         self._hooks = Hooks(self._settings.timeouts.function)
-        self._routes = RouteTable(extra_routes)
+        self._routes = RouteTable(extra_routes, DIALECT_ROUTES)
+        self._dialects = dialects(clean_functions(ai_sdk_functions))
         self._public_path = clean_public_path(public_path)
         self._last_prefix = "/ago"
         self._gateway = self._make_gateway(self._settings) if is_enabled else None
@@ -183,7 +187,7 @@ class Ago:
             await self._gateway.turns.aclose()
 
     def _make_gateway(self, settings: Settings) -> Gateway:
-        return Gateway(Turns(settings, self._hooks), self._routes, {})
+        return Gateway(Turns(settings, self._hooks), self._routes, self._dialects)
 
     def _turns(self) -> Turns:
         if self._gateway is None:

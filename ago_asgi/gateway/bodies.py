@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from starlette.datastructures import FormData, Headers, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -40,45 +40,58 @@ class Body:
             _close_files(self.form)
 
 
+@dataclass(slots=True)
+class _Meter:
+    receive: Receive
+    declared: str
+    limit: float
+    received: int = 0
+
+    async def __call__(self) -> Message:
+        if self.declared.isdecimal() and float(self.declared) > self.limit:
+            raise too_large("The request", self.limit)
+        message = await self.receive()
+        self.received += len(message.get("body", b""))
+        if self.received > self.limit:
+            raise too_large("The request", self.limit)
+        return message
+
+
 def limited(receive: Receive, headers: Headers, limits: Limits) -> Receive:
     """Count the body as it arrives, whoever reads it: a Content-Length may be absent or untrue."""
     limit = ceiling(limits.upload_bytes if _media_type(headers) == _MULTIPART else limits.json_bytes)
-    received = 0
+    return _Meter(receive, headers.get("content-length", ""), limit)
 
-    async def receive_within_limit() -> Message:
-        nonlocal received
-        declared = headers.get("content-length", "")
-        if declared.isdecimal() and float(declared) > limit:
-            raise _too_large("The request", limit)
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise _too_large("The request", limit)
-        return message
 
-    return receive_within_limit
+def stream_json(request: Request, limit: float) -> AsyncGenerator[bytes, None]:
+    """A `limited` request's JSON under another limit, for a reader that does not hold it all in memory."""
+    _require_json(request)
+    cast(_Meter, request.receive).limit = limit
+    return request.stream()
 
 
 async def read_body(request: Request, limits: Limits, *, uploads: bool) -> Body:
     if request.method == "GET":
         return Body()
-    media_type = _media_type(request.headers)
-    if media_type == _MULTIPART:
+    if _media_type(request.headers) == _MULTIPART:
         if not uploads:
             raise invalid("This address takes application/json, not an upload.")
         return await _read_multipart(request, limits)
     raw = await request.body()
     if not raw:
         return Body()
-    if media_type != "application/json":
-        raise invalid("Send the body with Content-Type: application/json.")
-    fields = parse_json(raw, "The body")
+    _require_json(request)
+    return Body(parse_object(raw))
+
+
+def parse_object(raw: bytes, max_values: float = math.inf) -> dict[str, Any]:
+    fields = parse_json(raw, "The body", max_values)
     if not isinstance(fields, dict):
         raise invalid("The body must be a JSON object.")
-    return Body(fields)
+    return fields
 
 
-def parse_json(text: str | bytes, label: str) -> Any:
+def parse_json(text: str | bytes, label: str, max_values: float = math.inf) -> Any:
     too_deep = f"{label} is nested more than {MAX_DEPTH} levels deep."
     try:
         value = json.loads(text, parse_float=_finite, parse_constant=_finite)
@@ -90,17 +103,28 @@ def parse_json(text: str | bytes, label: str) -> Any:
         raise invalid(f"{label} holds a number that is out of range.") from None
     except RecursionError:
         raise invalid(too_deep) from None
-    level = [value]
+    level, values = [value], 0
     for _ in range(MAX_DEPTH + 1):
         containers = [item.values() if type(item) is dict else item for item in level if type(item) in (dict, list)]
         if not containers:
             return value
         level = [child for container in containers for child in container]
+        values += len(level)
+        if values > max_values:
+            raise Failure("too_large", f"{label} holds more than {max_values:,} values.")
     raise invalid(too_deep)
 
 
 def invalid(message: str) -> Failure:
     return Failure("invalid_request", message)
+
+
+def invalid_field(path: str, reason: str) -> Failure:
+    return invalid(f"The field {quoted(path)} is not valid: {reason}.")
+
+
+def too_large(what: str, limit: float) -> Failure:
+    return Failure("too_large", f"{what} is over the limit of {limit:,} bytes.")
 
 
 def safe_media_type(given: str | None) -> str:
@@ -118,8 +142,9 @@ def _media_type(headers: Headers) -> str:
     return headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def _too_large(what: str, limit: float) -> Failure:
-    return Failure("too_large", f"{what} is over the limit of {limit:,} bytes.")
+def _require_json(request: Request) -> None:
+    if _media_type(request.headers) != "application/json":
+        raise invalid("Send the body with Content-Type: application/json.")
 
 
 class _UploadParser(MultiPartParser):
@@ -137,7 +162,7 @@ class _UploadParser(MultiPartParser):
         if self._current_part.file is None:
             self._text_bytes += end - start
             if self._text_bytes > self._text_limit:
-                raise _too_large("The text beside the files", self._text_limit)
+                raise too_large("The text beside the files", self._text_limit)
         super().on_part_data(data, start, end)
 
     def on_end(self) -> None:

@@ -44,9 +44,10 @@ class Caller:
         self._budgets = budgets
         self._peers = peers
 
-    async def allow(self, route: Route, ids: dict[str, str], body: Body) -> Allowed:
+    async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
         settings = self.turns.settings
-        outgoing, actions = build_request(self.request, route, ids, body, self.visitor.identity, settings)
+        query = self.request.scope["query_string"] if with_query else b""
+        outgoing, actions = build_request(self.request, query, route, ids, body, self.visitor.identity, settings)
         for action in actions:
             await guard.authorize(self.request, settings, self.visitor, action)
         return Allowed(route, ids, outgoing)

@@ -4,10 +4,11 @@ Keys that this module does not know pass through, because AGO's API grows betwee
 """
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 from starlette.requests import Request
 
 from ..errors import Failure, quoted
@@ -15,7 +16,7 @@ from ..functions.names import resembles_server_context, resembles_server_functio
 from ..identity import Identity
 from ..settings import Action, Settings
 from ..upstream.client import Outgoing
-from .bodies import Body, invalid
+from .bodies import Body, invalid, invalid_field
 from .routes import ID_PATTERN, Route
 
 MAX_QUERY_BYTES = 8192
@@ -27,6 +28,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 _DEFAULT_AGENT_FIELD = {"send": "agent_id", "proactive_evaluate": "agent"}
 
+Shape = TypeVar("Shape", bound=BaseModel)
 Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
@@ -73,11 +75,17 @@ _SHAPES: dict[str, type[_AnyBody]] = {
 
 
 def build_request(
-    request: Request, route: Route, ids: dict[str, str], body: Body, identity: Identity, settings: Settings
+    request: Request,
+    query_string: bytes,
+    route: Route,
+    ids: dict[str, str],
+    body: Body,
+    identity: Identity,
+    settings: Settings,
 ) -> tuple[Outgoing, list[Action]]:
     """Return what to send, and what `authorize` must allow first: one action for each agent that it names."""
     agents = _AgentPolicy(identity, settings)
-    query = _read_query(request)
+    query = _read_query(query_string)
     fields = dict(body.fields or {})
     for source in (query, fields):
         if source.get("conversation_id") == "":
@@ -114,18 +122,34 @@ def language_of(request: Request) -> str | None:
     return language if _LANGUAGES.fullmatch(language) else None
 
 
-def check_shape(shape: type[BaseModel], fields: dict[str, Any]) -> None:
+def check_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:
     try:
-        shape.model_validate(fields)
+        return shape.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        reason = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
-        raise invalid(f"The field {quoted('.'.join(map(str, problem['loc'])))} is not valid: {reason}.") from None
+        first, *others = error.errors(include_input=False, include_url=False, include_context=False)
+    problem, path = first, _path_in(fields, first)
+    # Each member of a union reports its own problem, and the one that got further is the one that was meant.
+    if others and (deeper := _path_in(fields, others[0])).startswith(f"{path}."):
+        problem, path = others[0], deeper
+    reason = "Input should be an object" if problem["type"].startswith("model_") else problem["msg"][:200]
+    raise invalid_field(path, reason)
 
 
-def _read_query(request: Request) -> dict[str, Any]:
+def _path_in(value: Any, problem: ErrorDetails) -> str:
+    """Where a problem is, less the names that pydantic gives to the members of a union."""
+    steps, missing = (
+        (problem["loc"][:-1], problem["loc"][-1:]) if problem["type"] == "missing" else (problem["loc"], ())
+    )
+    path = []
+    for step in steps:
+        if step in value if isinstance(value, dict) else isinstance(value, list) and isinstance(step, int):
+            path.append(step)
+            value = value[step]
+    return ".".join(map(str, (*path, *missing)))
+
+
+def _read_query(raw: bytes) -> dict[str, Any]:
     """A key's value is a string, or a list where the key repeats."""
-    raw = request.scope["query_string"]
     if not raw:
         return {}
     if len(raw) > MAX_QUERY_BYTES:
@@ -187,7 +211,7 @@ class _AgentPolicy:
             if _plain(key) not in _AGENT_KEYS:
                 checked[key] = value
             elif not isinstance(value, str | None):
-                raise invalid(f"The field {quoted(key)} is not valid: Input should be a valid string.")
+                raise invalid_field(key, "Input should be a valid string")
             elif value and value.strip():
                 checked[key] = self._real_id(value.strip())
         return checked

@@ -11,6 +11,7 @@ from tests.support.site import SECRET, make_ago
 from tests.support.visitor import API, error_of
 
 TENANT = "https://tenant.invalid"
+SHOW = {"name": "show", "description": "Show the basket"}
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,15 @@ TENANT = "https://tenant.invalid"
         ({"public_path": "//other.example"}, "a path such as /ago"),
         ({"limits": {"json_bytes": 1}}, "Limits"),
         ({"display": "full"}, "Display"),
+        ({"ai_sdk_functions": SHOW}, "must be a list"),
+        ({"ai_sdk_functions": ["show"]}, "must be a list"),
+        ({"ai_sdk_functions": [{**SHOW, "inputSchema": {}}]}, "no key 'inputSchema'"),
+        ({"ai_sdk_functions": [{**SHOW, "name": "show it"}]}, "letters, digits"),
+        ({"ai_sdk_functions": [{"name": "show"}]}, "a description"),
+        ({"ai_sdk_functions": [{**SHOW, "parameters": {"id": int}}]}, "JSON Schema"),
+        ({"ai_sdk_functions": [SHOW, SHOW]}, "taken"),
+        ({"ai_sdk_functions": [{**SHOW, "name": "ago_form"}]}, "taken"),
+        ({"ai_sdk_functions": [{**SHOW, "name": "host__show"}]}, "taken"),
         ({"redis_url": "http://:hush@localhost"}, "redis://"),
         ({"timeouts": 30}, "Timeouts"),
         ({"allow_anonymus": True}, "Did you mean allow_anonymous"),

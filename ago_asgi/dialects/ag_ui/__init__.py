@@ -1,0 +1,46 @@
+"""AG-UI 1.0. This is imported on first use, since it needs the `ag-ui` extra."""
+
+from contextlib import closing
+
+from ag_ui import core
+from starlette.types import ASGIApp
+
+from ...gateway.caller import Caller
+from ...gateway.policy import check_shape
+from ...gateway.responses import json_response
+from ..exchange import Exchange
+from ..handle import Handles
+from ..transcript import Transcript
+from .events import Events
+from .history import restore
+from .request import read_request, texts_of_answer
+
+
+def capabilities(caller: Caller) -> ASGIApp:
+    shows_reasoning = caller.turns.settings.display.reasoning in ("description", "full")
+    offered = core.AgentCapabilities(
+        identity=core.IdentityCapabilities(name="AGO"),
+        transport=core.TransportCapabilities(streaming=True, resumable=False),
+        tools=core.ToolsCapabilities(supported=True, parallel_calls=True, client_provided=True),
+        state=core.StateCapabilities(snapshots=True, deltas=True),
+        reasoning=core.ReasoningCapabilities(supported=shows_reasoning, streaming=shows_reasoning),
+        multimodal=core.MultimodalCapabilities(input=core.MultimodalInputCapabilities(image=True, pdf=True, file=True)),
+        human_in_the_loop=core.HumanInTheLoopCapabilities(supported=True, approvals=True, interrupts=True),
+    )
+    return json_response(offered.model_dump(by_alias=True))
+
+
+async def run(caller: Caller) -> ASGIApp:
+    with closing(Transcript(caller.turns.settings.limits)) as transcript:
+        await transcript.read(caller.request)
+        request = check_shape(core.RunAgentInput, transcript.fields)
+        ask = await read_request(request, transcript, Handles(caller))
+        events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
+        exchange = Exchange(caller, events)
+        if not (ask.message or ask.responses):
+            return await restore(exchange, events, ask.handle)
+        earlier_texts = [] if ask.message else texts_of_answer(request, ask.handle)
+        events.remember(
+            transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts]
+        )
+        return await exchange.carry_out(ask)

@@ -1,0 +1,138 @@
+"""Spell an answer as AG-UI events. Each response is one run."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from ag_ui import core
+
+from ...messages import File, Source
+from ...upstream.frames import Frame
+from ..speller import Ending, Notice, PartKind, Question, Speller, present, to_json
+
+ACTIVITY = "ago.activity"
+_DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
+
+
+class Events(Speller):
+    def __init__(self, thread_id: str, run_id: str, state: object) -> None:
+        super().__init__()
+        self._run: dict[str, Any] = {"thread_id": thread_id, "run_id": run_id}
+        self._metadata: Frame | None = None
+        self._texts: list[str] = []
+        self._transcript: str | None = None
+        self._emit(core.RunStartedEvent(**self._run))
+        # A state that is no object has no room for the handle, which then travels in the messages alone.
+        self._has_state = isinstance(state, dict | None)
+        if self._has_state:
+            self._emit(core.StateSnapshotEvent(snapshot=state or {}))
+
+    def remember(self, messages: list[Frame] | None, earlier_texts: list[str]) -> None:
+        """Keep the front end's messages for a rewrite, since a snapshot deletes whatever it leaves out."""
+        self._texts = earlier_texts
+        if messages is not None:
+            # The client keeps its own activity and reasoning as long as a snapshot has none.
+            self._transcript = to_json([item for item in messages if item["role"] not in ("activity", "reasoning")])
+
+    def messages(self, messages: list[Frame]) -> None:
+        self._emit(core.MessagesSnapshotEvent.model_validate({"messages": messages}))
+
+    def begin(self, message_id: str | None) -> None:
+        """The run has started already, since that needs nothing from AGO."""
+
+    def place(self, place: dict[str, str]) -> None:
+        self._metadata = {"ago": place}
+        if self._has_state:
+            self._emit(core.StateDeltaEvent.model_validate({"delta": [{"op": "add", "path": "/ago", "value": place}]}))
+
+    def open_part(self, kind: PartKind, id: str) -> None:
+        if kind == "text":
+            self._texts.append(id)
+            self._emit(core.TextMessageStartEvent(message_id=id, role="assistant", metadata=self._metadata))
+        else:
+            self._emit(core.ReasoningStartEvent(message_id=id))
+            self._emit(core.ReasoningMessageStartEvent(message_id=id, role="reasoning"))
+
+    def extend_part(self, kind: PartKind, id: str, text: str) -> None:
+        event = core.TextMessageContentEvent if kind == "text" else core.ReasoningMessageContentEvent
+        self._emit(event(message_id=id, delta=text))
+
+    def close_part(self, kind: PartKind, id: str) -> None:
+        if kind == "text":
+            self._emit(core.TextMessageEndEvent(message_id=id))
+        else:
+            self._emit(core.ReasoningMessageEndEvent(message_id=id))
+            self._emit(core.ReasoningEndEvent(message_id=id))
+
+    def retract_text(self) -> None:
+        if self._transcript is not None:
+            void = set(self._texts)
+            self.messages([message for message in json.loads(self._transcript) if message["id"] not in void])
+            return
+        # The chat is too large to send back. An activity takes the place of a message with its id.
+        for id in self._texts:
+            self._activity(id, "ago.rewritten", {})
+        self._texts.clear()
+
+    def activity(self, id: str, activity: Frame) -> None:
+        self._activity(id, ACTIVITY, activity)
+
+    def ui_resource(self, id: str, resource: Frame) -> None:
+        self._emit(core.CustomEvent(name="ago.ui_resource", value=resource))
+
+    def references(self, message_id: str, sources: list[Source], files: list[File]) -> None:
+        for activity in reference_activities(message_id, sources, files):
+            self._activity(*activity)
+
+    def notice(self, name: Notice, value: object) -> None:
+        self._emit(core.CustomEvent(name=f"ago.{name}", value=value))
+
+    def decided(self, id: str, status: str) -> None:
+        self._emit(core.CustomEvent(name="ago.decision", value={"interruptId": id, "status": status}))
+
+    def end(self, ending: Ending) -> None:
+        if ending.status == "failed":
+            self._emit(core.RunErrorEvent(message=ending.message, code=ending.code))
+            return
+        calls = [question for question in ending.questions if question.kind == "function"]
+        for call in calls:
+            self._emit(core.ToolCallStartEvent(tool_call_id=call.id, tool_call_name=call.name, metadata=self._metadata))
+            self._emit(core.ToolCallArgsEvent(tool_call_id=call.id, delta=to_json(call.input)))
+            self._emit(core.ToolCallEndEvent(tool_call_id=call.id))
+        outcome: core.RunFinishedOutcome
+        if ending.status == "canceled":
+            outcome = core.RunFinishedCancelledOutcome()
+        elif interrupts := [_interrupt(question) for question in ending.questions if question.kind != "function"]:
+            outcome = core.RunFinishedInterruptOutcome(interrupts=interrupts)
+        else:
+            outcome = core.RunFinishedSuccessOutcome(pending_tool_call_ids=[call.id for call in calls] or None)
+        self._emit(core.RunFinishedEvent(**self._run, outcome=outcome))
+
+    def _activity(self, id: str, kind: str, content: Frame) -> None:
+        self._emit(core.ActivitySnapshotEvent(message_id=id, activity_type=kind, content=content))
+
+    def _emit(self, event: core.BaseEvent) -> None:
+        event.timestamp = time.time_ns() // 1_000_000
+        # Not the package's encoder, which raises on half a surrogate pair.
+        self._write(event.model_dump(by_alias=True))
+
+
+def reference_activities(message_id: str, sources: list[Source], files: list[File]) -> Iterator[tuple[str, str, Frame]]:
+    if sources:
+        listed = [present(id=source.id, title=source.title, url=source.url) for source in sources]
+        yield f"{message_id}.sources", "ago.sources", {"sources": listed}
+    if files:
+        listed = [present(name=file.name, url=file.url, mimeType=file.content_type) for file in files]
+        yield f"{message_id}.files", "ago.files", {"files": listed}
+
+
+def _interrupt(question: Question) -> core.Interrupt:
+    is_form = question.kind == "form"
+    return core.Interrupt(
+        id=question.id,
+        reason="input_required" if is_form else "confirmation",
+        message=question.message,
+        response_schema=question.input if is_form else _DECISION_SCHEMA,
+        metadata={"name": question.name},
+    )

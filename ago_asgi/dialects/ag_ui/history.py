@@ -1,0 +1,105 @@
+"""Answer a run that brings nothing new: restore the thread from AGO's history, and take up what is still open."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
+
+from starlette.types import ASGIApp
+
+from ...gateway.responses import answer_response
+from ...messages import Message, Reasoning, ToolCall
+from ...turns.assembly import message_from_history, objects_at, text_at
+from ...upstream.frames import Frame
+from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
+from ..exchange import Exchange
+from ..handle import Handle, digest
+from ..speller import present, to_json
+from ..streams import told_at_once
+from .events import ACTIVITY, Events, reference_activities
+
+_STATUSES = {"DONE": "done", "WAITING_CLIENT": "waiting", "CANCELED": "canceled", "ERROR": "failed"}
+
+
+async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
+    handle = Handle(known.thread, known.conversation_id)
+    if handle.conversation_id is None:
+        narrator = exchange.narrator(handle)
+        narrator.go_on("", 0)
+        return told_at_once(narrator)
+    answer = await exchange.history(handle.conversation_id)
+    if not answer.ok:
+        return answer_response(answer)
+    history = [
+        replace(message, id=message.id or secrets.token_hex(8))
+        for message in map(message_from_history, objects_at(answer.data, "messages"))
+        if message.role in ("user", "assistant", "staff") and not message.hidden
+    ]
+    last = history[-1] if history and history[-1].role == "assistant" else None
+    running = {turn.message_id for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"}
+    replay = await exchange.replay(str(last.id)) if last and last.id in running else None
+    past = history[:-1] if replay else history
+    messages = [item for message in past for item in _spelled(message)]
+    spoken = [message for message in messages if message["role"] not in ("activity", "reasoning")]
+    if spoken and spoken[-1]["role"] == "user":
+        handle = replace(handle, unanswered=digest(spoken[-1]["id"]))
+    if answers := [message for message in spoken if "metadata" in message]:
+        answers[-1]["metadata"]["ago"]["handle"] = exchange.handles.write(Handle(known.thread, known.conversation_id))
+    narrator = exchange.narrator(handle if replay or not last else replace(handle, message_id=last.id))
+    events.remember(messages, [])
+    events.messages(messages)
+    for call in (call for message in past for call in _calls(message) if call.type == UI_RESOURCE):
+        events.ui_resource(call.id, resource_of(call))
+    if title := text_at(answer.data, "title"):
+        events.notice("title", title)
+    if replay:
+        return exchange.follow(narrator, *replay)
+    narrator.go_on("", 0)
+    waiting = _still_waiting(last) if last else []
+    for call in waiting:
+        narrator.feed(call.raw)
+    return told_at_once(narrator, last.status if last and waiting else "DONE")
+
+
+def _still_waiting(message: Message) -> list[ToolCall]:
+    is_open = message.status in ("DONE", "WAITING_CLIENT")
+    return [call for call in _calls(message) if is_open and question_in(call) and is_waiting(call)]
+
+
+def _calls(message: Message) -> list[ToolCall]:
+    return [part for part in message.parts if isinstance(part, ToolCall) and part.id]
+
+
+def _spelled(message: Message) -> Iterator[Frame]:
+    for part in message.parts:
+        if isinstance(part, Reasoning) and part.id and part.text:
+            yield {"id": part.id, "role": "reasoning", "content": part.text}
+        elif isinstance(part, ToolCall) and part.id:
+            yield from _spelled_call(part)
+    status = _STATUSES.get(message.status or "DONE", "streaming")
+    if message.role == "user":
+        yield {"id": message.id, "role": "user", "content": message.text}
+    elif message.text or status == "failed":
+        name = "staff" if message.role == "staff" else None
+        said = present(id=message.id, role="assistant", name=name, content=message.text)
+        yield {**said, "metadata": {"ago": {"status": status}}}
+    for id, kind, content in reference_activities(str(message.id), *references_in(message.parts)):
+        yield {"id": id, "role": "activity", "activityType": kind, "content": content}
+
+
+def _spelled_call(call: ToolCall) -> Iterator[Frame]:
+    question = question_in(call)
+    if question is None and call.type != UI_RESOURCE:
+        yield {"id": call.id, "role": "activity", "activityType": ACTIVITY, "content": activity_of(call)}
+    elif question and question.kind == "function" and not is_waiting(call):
+        function = {"name": question.name, "arguments": to_json(question.input)}
+        yield {
+            "id": call.id,
+            "role": "assistant",
+            "toolCalls": [{"id": call.id, "type": "function", "function": function}],
+        }
+        outcome = call.raw["data"] if isinstance(call.raw.get("data"), dict) else {}
+        result = outcome.get("result", "")
+        answer = present(
+            content=result if isinstance(result, str) else to_json(result), error=text_at(outcome, "error")
+        )
+        yield {"id": f"{call.id}.result", "role": "tool", "toolCallId": call.id, **answer}

@@ -1,0 +1,121 @@
+"""Read a `RunAgentInput`: the handle, and the last user message or the answers to calls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ag_ui import core
+
+from ...errors import Failure
+from ...gateway.bodies import invalid_field, parse_json
+from ...turns.assembly import text_at
+from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
+from ..handle import Handle, Handles, digest, token_in
+from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
+
+
+async def read_request(request: core.RunAgentInput, transcript: Transcript, handles: Handles) -> Ask:
+    for name, id in (("threadId", request.thread_id), ("runId", request.run_id)):
+        if not 0 < len(id) <= MAX_ID_LENGTH:
+            raise invalid_field(name, f"Input should have 1 to {MAX_ID_LENGTH} characters")
+    handle = handles.read(next((token for token in _tokens(request) if token is not None), None), request.thread_id)
+    ask = Ask(handle, agent=_agent(request.forwarded_props))
+    ask.functions = transcript.restored([_function(tool) for tool in request.tools or ()])
+    ask.context = transcript.restored({f"context-{at}": _entry(item) for at, item in enumerate(request.context or ())})
+    spoken = [(at, item) for at, item in enumerate(request.messages) if item.role in ("user", "assistant", "tool")]
+    at, last = spoken[-1] if spoken else (0, None)
+    if isinstance(last, core.UserMessage) and digest(last.id) != handle.unanswered:
+        ask.message = await _user_message(transcript, f"messages.{at}.content", last)
+    elif isinstance(last, core.ToolMessage) and handle.conversation_id is None:
+        raise invalid_field(f"messages.{at}.toolCallId", "No such call waits for an answer")
+    else:
+        ask.shown = "".join(transcript.restored([text.content or "" for text in texts_of_answer(request, handle)]))
+    ask.responses = transcript.restored(dict(_resumed(request, ask)))
+    results = {message.tool_call_id: message for message in request.messages if isinstance(message, core.ToolMessage)}
+    for id, kind in handle.waiting.items():
+        if kind == "function" and id in results:
+            ask.responses[id] = _result(results[id], transcript)
+    return ask
+
+
+def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.AssistantMessage]:
+    """An answer's texts have AGO's id for it, or that and a suffix."""
+    return [
+        message
+        for message in request.messages
+        if isinstance(message, core.AssistantMessage)
+        and handle.message_id in (message.id, message.id.rpartition(".")[0])
+        and not message.tool_calls
+    ]
+
+
+def _tokens(request: core.RunAgentInput) -> Iterator[object]:
+    """Newest first. The messages have it too, for an app that replaces the whole state."""
+    yield token_in(request.state)
+    for message in reversed(request.messages):
+        if isinstance(message, core.AssistantMessage):
+            yield from (token_in(call.metadata) for call in message.tool_calls or ())
+            yield token_in(message.metadata)
+
+
+def _agent(props: object) -> str | None:
+    agent = props.get("agent") if isinstance(props, dict) else None
+    if not isinstance(agent, str | None):
+        raise invalid_field("forwardedProps.agent", "Input should be a valid string")
+    return agent
+
+
+def _function(tool: core.Tool) -> dict[str, Any]:
+    parameters = tool.parameters or {"type": "object", "properties": {}}
+    return {"name": tool.name, "description": tool.description, "parameters": parameters}
+
+
+def _entry(item: core.Context) -> dict[str, Any]:
+    return {"description": item.description, "data": {"value": item.value}}
+
+
+async def _user_message(transcript: Transcript, where: str, message: core.UserMessage) -> UserMessage:
+    files = []
+    for at, part in enumerate(() if isinstance(message.content, str) else message.content):
+        if not isinstance(part, core.TextPart):
+            source, name = part.source, text_at(part.metadata, "filename") or text_at(part.metadata, "name")
+            files.append(
+                InlineFile(f"{where}.{at}.source", source.value, source.type != "data", name, source.mime_type)
+            )
+    said = await user_message(transcript, where, _texts(message), files)
+    return said._replace(digest=digest(message.id))
+
+
+def _texts(message: core.UserMessage | core.ToolMessage) -> list[str]:
+    if isinstance(message.content, str):
+        return [message.content]
+    return [part.text for part in message.content if isinstance(part, core.TextPart)]
+
+
+def _resumed(request: core.RunAgentInput, ask: Ask) -> Iterator[tuple[str, Response]]:
+    for at, entry in enumerate(request.resume or ()):
+        id, is_resolved = entry.interrupt_id, entry.status == "resolved"
+        match ask.handle.waiting.get(id):
+            case "form":
+                yield id, form_values(entry.payload, f"resume.{at}.payload") if is_resolved else None
+            case "approval" | "confirmation":
+                yield id, is_resolved and _decision(entry.payload, f"resume.{at}.payload.approved")
+            # After a failed run, the client insists on answering its interrupts again.
+            case _ if is_resolved and not ask.message:
+                raise invalid_field(f"resume.{at}.interruptId", "No such interrupt waits for an answer")
+
+
+def _decision(payload: object, where: str) -> bool:
+    approved = payload.get("approved") if isinstance(payload, dict) else payload
+    if not isinstance(approved, bool):
+        raise invalid_field(where, "Input should be true or false")
+    return approved
+
+
+def _result(message: core.ToolMessage, transcript: Transcript) -> Response:
+    if message.error:
+        return function_error(transcript.restored(message.error))
+    text = "\n\n".join(transcript.restored(_texts(message)))
+    try:
+        return function_result(parse_json(text, "A result"))
+    except Failure:
+        return function_result(text)

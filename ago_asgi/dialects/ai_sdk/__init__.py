@@ -1,0 +1,36 @@
+"""The AI SDK's UI message stream, as `useChat` reads it in versions 6 and 7."""
+
+from contextlib import closing
+from typing import Any
+
+from starlette.types import ASGIApp
+
+from ...gateway.caller import Caller
+from ...gateway.responses import json_response
+from ..exchange import Exchange
+from ..handle import Handle, Handles, digest
+from ..transcript import Transcript
+from .chunks import Chunks
+from .request import read_request
+
+
+async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
+    with closing(Transcript(caller.turns.settings.limits)) as transcript:
+        await transcript.read(caller.request)
+        ask, earlier_parts = await read_request(transcript, Handles(caller))
+        ask.functions = functions
+        return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(ask)
+
+
+async def resume(caller: Caller, chat_id: str) -> ASGIApp:
+    """This request has no handle, so the turn is found by its owner and its label."""
+    exchange, thread = Exchange(caller, Chunks(_can_erase(caller))), digest(chat_id)
+    turns = await exchange.open_turns(thread)
+    if turns and (replay := await exchange.replay(turns[-1].message_id)):
+        return exchange.follow(exchange.narrator(Handle(thread, turns[-1].conversation_id)), *replay)
+    return json_response(b"", 204)
+
+
+def _can_erase(caller: Caller) -> bool:
+    """Version 6 fails on `reset-step`, and only the page knows which version it has."""
+    return caller.request.headers.get("x-ago-rewrite", "").strip().lower() == "reset-step"

@@ -1,0 +1,105 @@
+"""Read what `DefaultChatTransport` posts: the handle, and the last user message or the answers to calls."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from ...gateway.bodies import invalid_field
+from ...gateway.policy import check_shape
+from ...turns.assembly import text_at
+from ...upstream.frames import Frame
+from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
+from ..handle import Handle, Handles, token_in
+from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
+from .chunks import text_parts
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(strict=True, alias_generator=to_camel)
+
+
+class _Message(_Shape):
+    role: Literal["system", "user", "assistant"]
+    parts: Annotated[list[dict[str, Any]], Field(fail_fast=True)]
+    metadata: Any = None
+
+
+class _Request(_Shape):
+    id: Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
+    messages: Annotated[list[_Message], Field(fail_fast=True)]
+    trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
+    message_id: str | None = None
+    agent: str | None = None
+    context: dict[str, Any] | None = None
+
+
+async def read_request(transcript: Transcript, handles: Handles) -> tuple[Ask, list[Frame]]:
+    """Also returns the parts of the assistant's message, if the response is to go on with it."""
+    request = check_shape(_Request, transcript.fields)
+    spoken = [
+        (f"messages.{at}.parts", message) for at, message in enumerate(request.messages) if message.role != "system"
+    ]
+    if not spoken:
+        raise invalid_field("messages", "There is no user message")
+    tokens = (token_in(message.metadata) for _, message in reversed(spoken) if message.role == "assistant")
+    handle = handles.read(next((token for token in tokens if token is not None), None), request.id)
+    context = transcript.restored(request.context or {})
+    ask = Ask(handle, agent=request.agent, context={key: _entry(key, data) for key, data in context.items()})
+    where, last = spoken[-1]
+    if last.role == "assistant":
+        if not handle.waiting:
+            raise invalid_field("messages", "The last message is not the user's, and no call waits for an answer")
+        ask.responses = transcript.restored(dict(_responses(handle, where, last)))
+        ask.shown = "".join(transcript.restored(text_parts(last.parts)))
+        return ask, last.parts
+    ask.message = await _user_message(transcript, where, last)
+    # An edit or a regeneration comes with answers that were delivered the first time.
+    if len(spoken) > 1 and request.trigger == "submit-message" and request.message_id is None:
+        ask.responses = transcript.restored(dict(_responses(handle, *spoken[-2])))
+    return ask, []
+
+
+def _entry(key: str, data: object) -> Frame:
+    # AGO's client always sends an object here.
+    return {"name": key, "data": data if isinstance(data, dict) else {key: data}}
+
+
+async def _user_message(transcript: Transcript, where: str, message: _Message) -> UserMessage:
+    texts, files = [], []
+    for at, part in enumerate(message.parts):
+        kind = _string(part, f"{where}.{at}", "type")
+        if kind == "text":
+            texts.append(_string(part, f"{where}.{at}", "text"))
+        elif kind == "file":
+            url, name = _string(part, f"{where}.{at}", "url"), text_at(part, "filename")
+            files.append(InlineFile(f"{where}.{at}.url", url, True, name, text_at(part, "mediaType")))
+    return await user_message(transcript, where, texts, files)
+
+
+def _responses(handle: Handle, where: str, message: _Message) -> Iterator[tuple[str, Response]]:
+    for at, part in enumerate(message.parts):
+        id, state = text_at(part, "toolCallId") or "", part.get("state")
+        match handle.waiting.get(id), state:
+            case "function", "output-available":
+                yield id, function_result(part.get("output"))
+            case "function", "output-error":
+                yield id, function_error(text_at(part, "errorText"))
+            case "form", "output-available":
+                yield id, form_values(part.get("output"), f"{where}.{at}.output")
+            case "form", "output-error":
+                yield id, None
+            case "approval" | "confirmation", "approval-responded":
+                approval = part.get("approval")
+                if not (isinstance(approval, dict) and isinstance(approval.get("approved"), bool)):
+                    raise invalid_field(f"{where}.{at}.approval.approved", "Input should be true or false")
+                yield id, approval["approved"]
+            case "approval" | "confirmation", "output-error" | "output-denied":
+                yield id, False
+
+
+def _string(part: Frame, where: str, key: str) -> str:
+    if (value := text_at(part, key)) is None:
+        raise invalid_field(f"{where}.{key}", "Input should be a valid string")
+    return value

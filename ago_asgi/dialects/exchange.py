@@ -1,0 +1,174 @@
+"""Carry out an `Ask` as the calls that the widget would make, each allowed by the `Caller` before any is made."""
+
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from starlette.types import ASGIApp
+
+from ..budgets import Slot
+from ..errors import Failure, quoted
+from ..gateway.bodies import Body, invalid_field, too_large
+from ..gateway.caller import Allowed, Caller
+from ..gateway.responses import answer_response
+from ..gateway.routes import ROUTES
+from ..limits import ceiling
+from ..turns.log import OpenTurn
+from ..turns.replay import Replay
+from ..upstream.client import Answer, Upload
+from .ask import Ask, Response, UserMessage
+from .handle import Handle, Handles
+from .narrator import Narrator
+from .speller import Speller, present, to_json
+from .streams import told_at_once, told_live
+
+
+class Exchange:
+    def __init__(self, caller: Caller, speller: Speller) -> None:
+        self.handles = Handles(caller)
+        self._caller = caller
+        self._speller = speller
+        self._settings = caller.turns.settings
+
+    async def carry_out(self, ask: Ask) -> ASGIApp:
+        return await (self._send(ask, ask.message) if ask.message else self._respond(ask))
+
+    async def open_turns(self, thread: str) -> list[OpenTurn]:
+        return [
+            turn for turn in await self._caller.turns.open_turns(self._caller.visitor.viewer) if turn.label == thread
+        ]
+
+    async def replay(self, message_id: str) -> tuple[Replay, Slot] | None:
+        """A turn from its start, if that is still kept. Pass it to `follow`."""
+        await self._allow("replay", {"message_id": message_id})
+        try:
+            return await self._caller.replay(message_id)
+        except Failure as failure:
+            if failure.code != "not_found":
+                raise
+            return None
+
+    def follow(self, narrator: Narrator, replay: Replay, slot: Slot) -> ASGIApp:
+        return told_live(narrator, replay.turn, replay.frames(), self._settings.timeouts, slot)
+
+    async def history(self, conversation_id: str) -> Answer:
+        return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
+
+    def narrator(self, handle: Handle) -> Narrator:
+        return Narrator(self._speller, self.handles, handle)
+
+    async def _send(self, ask: Ask, message: UserMessage) -> ASGIApp:
+        handle = ask.handle
+        fields = {
+            **present(content=message.text, conversation_id=handle.conversation_id, agent_id=ask.agent),
+            **_offer(ask),
+            **({"client_functions_mode": "pause"} if ask.functions else {}),
+        }
+        send = await self._allow("send", {}, fields, message.uploads)
+        # The message replaces the turn that waited for a result or an approval, but not what was put in a form.
+        lasting = {id: given for id, given in ask.responses.items() if handle.waiting[id] in ("form", "confirmation")}
+        for id, call in (await self._allow_responses(lasting)).items():
+            answer = await self._caller.call(call)
+            if not answer.ok and lasting[id] is not False:
+                return answer_response(answer)
+        await self._stop_earlier_answers(handle.thread)
+        return await self._start(send, Handle(handle.thread, handle.conversation_id, unanswered=message.digest))
+
+    async def _stop_earlier_answers(self, thread: str) -> None:
+        """A front end that sends again has left them, and need not wait for `Timeouts.abandoned` to show it."""
+        for turn in await self.open_turns(thread):
+            if turn.state != "paused":
+                with suppress(Failure):
+                    await self._caller.call(await self._allow("stop", {"message_id": turn.message_id}))
+
+    async def _respond(self, ask: Ask) -> ASGIApp:
+        handle = ask.handle
+        for id, kind in handle.waiting.items():
+            if id not in ask.responses:
+                raise invalid_field("messages", f"The {kind} {quoted(id)} still waits for its answer")
+        calls = await self._allow_responses(ask.responses)
+        if "approval" in handle.waiting.values():
+            return await self._decide(ask, calls)
+        resume = await self._allow_continue(ask) if handle.paused else None
+        for call in calls.values():
+            answer = await self._caller.call(call)
+            if not answer.ok:
+                return answer_response(answer)
+            if resume is None and _is_ready(answer):
+                resume = await self._allow_continue(ask)
+        if resume is None:
+            return told_at_once(self._going_on(ask, len(ask.shown)))
+        return await self._start(resume, handle, continuing=ask)
+
+    async def _decide(self, ask: Ask, calls: dict[str, Allowed]) -> ASGIApp:
+        """The turn has waited in its own task, perhaps on another worker, and is followed from where it was left."""
+        handle, message_id = ask.handle, ask.handle.message_id or ""
+        await self._allow("replay", {"message_id": message_id})
+        try:
+            replay, slot = await self._caller.replay(message_id, handle.cursor)
+        except Failure as failure:
+            gone = Failure("not_found", "This approval is no longer open. Please send a new message.")
+            raise gone if failure.code == "not_found" else failure from None
+        with ExitStack() as unless_followed:
+            unless_followed.callback(slot.release)
+            # Approvals last: once they are in, the turn moves on.
+            for id in sorted(calls, key=lambda id: handle.waiting[id] == "approval"):
+                try:
+                    answer = await self._caller.call(calls[id])
+                except Failure as failure:
+                    if failure.code != "not_found":
+                        raise
+                    continue  # It has expired or was decided before, and the turn's frames say which.
+                if not answer.ok:
+                    return answer_response(answer)
+            response = self.follow(self._going_on(ask, handle.text_at_pause), replay, slot)
+            unless_followed.pop_all()
+            return response
+
+    async def _start(self, allowed: Allowed, handle: Handle, continuing: Ask | None = None) -> ASGIApp:
+        started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
+        if isinstance(started, Answer) and not started.ok:
+            return answer_response(started)
+        narrator = self._going_on(continuing, len(continuing.shown)) if continuing else self.narrator(handle)
+        if isinstance(started, Answer):
+            return told_at_once(narrator, status=None)
+        run, slot = started
+        return told_live(narrator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
+
+    def _going_on(self, ask: Ask, text_at_pause: int) -> Narrator:
+        narrator = self.narrator(ask.handle)
+        narrator.go_on(ask.shown, text_at_pause, ask.responses)
+        for id, granted in ask.responses.items():
+            if ask.handle.waiting[id] == "confirmation":
+                self._speller.decided(id, "confirmed" if granted else "rejected")
+        return narrator
+
+    async def _allow_responses(self, responses: dict[str, Response]) -> dict[str, Allowed]:
+        calls = {}
+        for id, response in responses.items():
+            if isinstance(response, bool):
+                calls[id] = await self._allow("confirm" if response else "reject", {"tool_call_id": id})
+            elif response is not None:
+                calls[id] = await self._allow("submit", {"tool_call_id": id}, {"formData": response})
+        return calls
+
+    async def _allow_continue(self, ask: Ask) -> Allowed:
+        return await self._allow("continue", {"message_id": ask.handle.message_id or ""}, _offer(ask))
+
+    async def _allow(
+        self, name: str, ids: dict[str, str], fields: dict[str, Any] | None = None, uploads: list[Upload] | None = None
+    ) -> Allowed:
+        # The request had room for a whole chat. What goes on to AGO has only as much as any other.
+        limit = ceiling(self._settings.limits.json_bytes)
+        if len(to_json(fields).encode(errors="replace")) > limit:
+            raise too_large("What is new in the request", limit)
+        return await self._caller.allow(ROUTES[name], ids, Body(fields, uploads or None), with_query=False)
+
+
+def _offer(ask: Ask) -> dict[str, Any]:
+    context = {"entries": ask.context} if ask.context else None
+    return present(client_functions=ask.functions or None, client_context=context)
+
+
+def _is_ready(answer: Answer) -> bool:
+    resume = answer.data.get("resume") if isinstance(answer.data, dict) else None
+    return isinstance(resume, dict) and resume.get("ready") is True

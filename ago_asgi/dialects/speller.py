@@ -1,0 +1,103 @@
+"""What a dialect must be able to say. The narrator decides when, so no speller keeps track of what is open."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+
+from ..messages import File, Source
+from ..upstream.frames import Frame
+from .handle import Kind
+
+PartKind: TypeAlias = Literal["text", "reasoning"]
+Notice: TypeAlias = Literal["follow_ups", "title", "handoff"]
+
+
+class Question(NamedTuple):
+    """A call that the front end is to answer. `input` is a function's arguments or a form's schema."""
+
+    kind: Kind
+    id: str
+    name: str
+    message: str | None
+    input: Any
+
+
+class Ending(NamedTuple):
+    status: Literal["done", "waiting", "canceled", "failed"]
+    questions: Sequence[Question] = ()
+    code: str = ""
+    message: str = ""
+
+
+class Speller(ABC):
+    headers: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+
+    def take(self) -> bytes:
+        """Everything spelled since the last call."""
+        spelled = "".join(f"data: {line}\n\n" for line in self._lines)
+        self._lines.clear()
+        # Half a surrogate pair has no UTF-8 form, and Python's escape for it is also JSON's.
+        return spelled.encode(errors="backslashreplace")
+
+    @abstractmethod
+    def begin(self, message_id: str | None) -> None:
+        """Comes once, before all else. An answer that the front end already shows in part has no `message_id`."""
+
+    @abstractmethod
+    def place(self, place: dict[str, str]) -> None:
+        """The newest handle and AGO's ids, for the front end to keep under `ago`."""
+
+    @abstractmethod
+    def open_part(self, kind: PartKind, id: str) -> None: ...
+
+    @abstractmethod
+    def extend_part(self, kind: PartKind, id: str, text: str) -> None: ...
+
+    @abstractmethod
+    def close_part(self, kind: PartKind, id: str) -> None: ...
+
+    @abstractmethod
+    def retract_text(self) -> None:
+        """All of the answer's text so far is void. No part is open."""
+
+    @abstractmethod
+    def activity(self, id: str, activity: Frame) -> None:
+        """Replaces the one with the same id."""
+
+    @abstractmethod
+    def ui_resource(self, id: str, resource: Frame) -> None: ...
+
+    @abstractmethod
+    def references(self, message_id: str, sources: list[Source], files: list[File]) -> None:
+        """The whole lists, each time that either grows."""
+
+    @abstractmethod
+    def notice(self, name: Notice, value: object) -> None: ...
+
+    @abstractmethod
+    def decided(self, id: str, status: str) -> None:
+        """What came of an earlier request's confirmation or approval: confirmed, rejected, expired or canceled."""
+
+    @abstractmethod
+    def end(self, ending: Ending) -> None:
+        """Comes once, last. No part is open."""
+
+    def _write(self, event: Mapping[str, Any]) -> None:
+        self._lines.append(to_json(event))
+
+
+def to_json(value: object) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except ValueError:
+        # Python reads NaN in a frame from AGO, and no browser would.
+        return to_json(json.loads(json.dumps(value), parse_constant=lambda name: None))
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """Both clients refuse a null where a field is optional."""
+    return {name: value for name, value in values.items() if value is not None}
