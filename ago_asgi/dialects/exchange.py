@@ -24,7 +24,7 @@ from .streams import told_at_once, told_live
 
 class Exchange:
     def __init__(self, caller: Caller, speller: Speller) -> None:
-        self.handles = Handles(caller)
+        self.handles = Handles(caller.turns.visitors, caller.visitor)
         self._caller = caller
         self._speller = speller
         self._settings = caller.turns.settings

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ..errors import Failure
-from ..gateway.caller import Caller
+from ..visitors import Visitor, Visitors
 
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "confirmation", "approval"]
@@ -51,9 +51,9 @@ class Handle:
 class Handles:
     """One visitor's handles."""
 
-    def __init__(self, caller: Caller) -> None:
-        self._key = caller.turns.visitors.key_for("handles")
-        self._viewer = caller.visitor.viewer
+    def __init__(self, visitors: Visitors, visitor: Visitor) -> None:
+        self._key = visitors.key_for("handles")
+        self._viewer = visitor.viewer
 
     def write(self, handle: Handle) -> str:
         payload = {key: value for name, key in _KEYS.items() if (value := getattr(handle, name))}

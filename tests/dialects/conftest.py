@@ -2,6 +2,7 @@ import pytest
 
 from ago_asgi import Call
 from tests.dialects.clients import SHOW_BASKET, AgUi, AiSdk, run_node
+from tests.dialects.wire import AG_UI, AI_SDK
 from tests.support.site import make_ago
 from tests.turns.conftest import redis_url, start_workers  # noqa: F401
 
@@ -61,3 +62,14 @@ def open_chat(open_client, start_shop, visit):
 @pytest.fixture
 def chat(open_chat):
     return open_chat()
+
+
+@pytest.fixture(params=[AG_UI, AI_SDK], ids=["ag-ui", "ai-sdk"])
+def wire(request):
+    return request.param
+
+
+@pytest.fixture
+def post(wire, alice):
+    """Post these messages as Alice, or as `visitor`."""
+    return lambda *messages, visitor=alice, **fields: visitor.post(wire.path, json=wire.body(*messages, **fields))

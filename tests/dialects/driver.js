@@ -8,21 +8,18 @@ console.warn = (...words) => report({ event: "warning", data: { text: words.join
 
 // What a browser would add to a same-origin request. Each response's body is reported once it has ended.
 let site;
+let recording;
 const plainFetch = globalThis.fetch;
 globalThis.fetch = async (path, options = {}) => {
   const headers = new Headers(options.headers);
   headers.set("Cookie", site.cookie);
   const response = await plainFetch(site.address + path, { ...options, headers });
-  if (response.status !== 200) return response;
-  const chunks = [];
-  const record = new TransformStream({
-    transform(chunk, controller) {
-      chunks.push(chunk);
-      controller.enqueue(chunk);
-    },
-    flush: () => report({ event: "stream", data: { body: Buffer.concat(chunks).toString() } }),
-  });
-  return new Response(response.body.pipeThrough(record), response);
+  if (response.status === 200) {
+    // A copy, since a client may stop reading at an error. An aborted one has no end to report.
+    const reportBody = (body) => report({ event: "stream", data: { body } });
+    recording = response.clone().text().then(reportBody, Boolean);
+  }
+  return response;
 };
 
 const progress = (text) => report({ event: "text", data: { text } });
@@ -139,7 +136,9 @@ const commands = {
 
 async function run({ id, method, args }) {
   try {
-    report({ id, value: (await (commands[method] ?? client[method])(...args)) ?? null });
+    const value = await (commands[method] ?? client[method])(...args);
+    await recording;
+    report({ id, value: value ?? null });
   } catch (error) {
     report({ id, error: { name: error.name, message: error.message } });
   }
