@@ -7,6 +7,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from ago_asgi import Ago
+from ago_asgi.widget import bundled
 from tests.support.site import host_app, make_ago
 
 
@@ -47,6 +48,13 @@ async def test_every_module_that_the_entry_points_reach_is_served_for_good(brows
         waiting |= {urljoin(path, name) for name in re.findall(r'from "(\.[^"]+)";', response.text)} - seen
 
     assert f"static/{version}/markdown/index.js" in seen
+
+
+async def test_a_module_keeps_every_line_and_loses_only_its_indentation(browser, version):
+    source = (bundled("static") / "panel/form.js").read_text()
+    served = await browser.get(f"static/{version}/panel/form.js")
+
+    assert served.text.splitlines() == [line.lstrip() for line in source.splitlines()]
 
 
 async def test_a_page_left_open_across_a_deploy_gets_todays_file_which_is_not_kept(browser, version):

@@ -35,6 +35,8 @@ class _Release(NamedTuple):
 
 
 def _asset(content: bytes, suffix: str = ".js") -> _Asset:
+    # Indentation costs a kilobyte even gzipped. Comments and line numbers stay, and no string relies on it.
+    content = re.sub(rb"(?m)^ +", b"", content)
     return _Asset(content, gzip.compress(content, mtime=0), _MEDIA_TYPES[suffix])
 
 

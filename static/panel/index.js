@@ -1,8 +1,6 @@
 /** `<ago-chat>`: where it stands in the page, whether it is open, and what it holds. It outlives page swaps. */
 
 import { chat } from "../client/chat.js";
-// Named here, it loads beside the files that lead to it: two round trips sooner.
-import "../markdown/blocks.js";
 import { Composer } from "./composer.js";
 import { alertFor, announcer, h, icon, iconButton, load, loadStyles, sheets } from "./dom.js";
 import { t, wording } from "./strings.js";

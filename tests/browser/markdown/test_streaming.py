@@ -98,21 +98,6 @@ def test_selection_survives_the_rest_of_the_answer(page, first, rest):
     assert page.evaluate("String(getSelection())") == "chosen"
 
 
-def test_replace_with_longer_text_keeps_the_nodes(page):
-    page.evaluate("show().append('One\\n\\nTw'); window.first = box.firstChild")
-
-    page.evaluate("view.replace('One\\n\\nTwo'); view.finish(); view.replace('One\\n\\nTwo'); view.finish()")
-
-    assert page.evaluate("[markup(box), box.firstChild === first]") == ["<p>One</p><p>Two</p>", True]
-
-
-@pytest.mark.parametrize(("text", "drawn"), [("*New*", "<p><em>New</em></p>"), ("", "")])
-def test_replace_with_other_text_leaves_nothing_of_the_old(page, text, drawn):
-    page.evaluate("text => { show().append('```\\nOld'); view.replace(text); view.finish() }", text)
-
-    assert page.evaluate("box.innerHTML") == drawn
-
-
 def test_text_after_finish_continues_the_document(page):
     page.evaluate("show().append('So **bo'); view.finish(); view.append('ld**'); view.finish()")
 

@@ -29,10 +29,9 @@ def test_a_closed_page_view_fetches_only_the_loader_and_stores_nothing(load):
 def test_the_panel_through_its_first_answer_fits_its_share_of_the_bytes(widget):
     widget.ask()
 
-    sizes = {
-        url: len(gzip.compress(widget.page.request.get(url).body())) for url in widget.requests if "/panel/" in url
-    }
-    assert 10_000 < sum(sizes.values()) <= 18_000
+    fetched = [url for url in widget.requests if "/panel/" in url or "/markdown/" in url]
+    sizes = {url: len(gzip.compress(widget.page.request.get(url).body())) for url in fetched}
+    assert 20_000 < sum(sizes.values()) <= 25_500
     assert not [url for url in sizes if url.endswith(("tools.js", "history.js", "french.js", "extras.css"))]
 
 
