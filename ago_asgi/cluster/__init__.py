@@ -9,4 +9,5 @@ The keys are a stored format. Each starts with `ago:v1:<site>:`, and each expire
     rate:…                        throttled-py's counters
 
 A roster is a hash whose values are "<expiry in ms> <payload>", so that a dead worker's entries lapse by themselves.
+The channels `signals:all` and `signals:<worker>` have the same prefix, and carry JSON.
 """

@@ -137,7 +137,13 @@ class Turns:
 
     async def open_turns(self, owner: str) -> list[OpenTurn]:
         """The owner's turns that are running or paused, oldest first."""
-        shared = await (await self.peers.get()).open_turns(owner)
+        peers = await self.peers.get()
+        shared = await peers.open_turns(owner)
+        paused_here = {turn.message_id for turn in self._store.turns_of(owner) if turn.state == "paused"}
+        if shared is not None and paused_here - {turn.message_id for turn in shared if turn.state == "paused"}:
+            # Either another worker has taken the turn on, or our own news of the pause is still on its way.
+            await peers.published()
+            shared = await peers.open_turns(owner)
         turns = {turn.message_id: turn for turn in shared or ()}
         for turn in self._store.turns_of(owner):
             # Another worker may have continued a turn that is paused here.

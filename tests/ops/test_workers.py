@@ -1,5 +1,6 @@
 """Two uvicorn processes and one Redis, and what happens when one of the three fails."""
 
+import json
 import re
 import secrets
 from contextlib import ExitStack
@@ -290,6 +291,31 @@ def test_every_key_has_its_pinned_form_and_expires(workers, visit, fake, redis):
     assert all(lifetime != -1 and lifetime <= 3_600_000 for _, lifetime in keys.values())
     assert re.fullmatch(r"[0-9a-f]{8} 0 0 (open|paused)", batch["head"])
     assert batch["frames"].startswith(f"id: {paused[0].id}\ndata: ")
+
+
+def test_the_marks_and_channels_that_workers_share_keep_their_form(on_both, fake, redis):
+    here, there = on_both()
+    fake.script(FunctionCall("host__cancel_order"))
+    fake.script(FunctionCall("showBasket"))
+    redis.client.flushall()
+
+    with redis.client.pubsub(ignore_subscribe_messages=True) as overheard:
+        overheard.psubscribe("*")
+        wait_until(redis.client.pubsub_numpat)
+        with here.asking() as frames:
+            decide(there, read_until(frames, type="confirmation_input")[-1].data["id"], "reject")
+            list(frames)
+        message_id = here.ask(**BROWSER_FUNCTIONS)[0].data["message_id"]
+        stop(here, message_id)
+        question, answer, told = (wait_until(overheard.get_message) for _ in range(3))
+
+    closed, server_call = sorted(key for key in redis.client.keys("*:mark:*") if "probe" not in key)
+    assert re.fullmatch(f"ago:v1:{SITE}:mark:closed:{VIEWER}:{message_id}", closed)
+    assert re.fullmatch(f"ago:v1:{SITE}:mark:server-call:[0-9a-f-]{{36}}", server_call)
+    assert re.fullmatch(f"ago:v1:{SITE}:signals:[0-9a-f]{{12}}", question["channel"])
+    assert re.fullmatch(f"ago:v1:{SITE}:signals:all", told["channel"])
+    assert json.loads(answer["data"]) == {"question": json.loads(question["data"])["question"], "accepted": True}
+    assert json.loads(told["data"])["signal"] == ["stop", here.headers["x-ago-viewer"], message_id]
 
 
 def test_a_turn_paused_on_one_worker_is_continued_on_the_other_and_replayed_whole(on_both, fake):
