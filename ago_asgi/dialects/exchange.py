@@ -96,7 +96,7 @@ class Exchange:
             if resume is None and _is_ready(answer):
                 resume = await self._allow_continue(ask)
         if resume is None:
-            return told_at_once(self._going_on(ask, len(ask.shown)))
+            return told_at_once(self._going_on(ask))
         return await self._start(resume, handle, continuing=ask)
 
     async def _decide(self, ask: Ask, calls: dict[str, Allowed]) -> ASGIApp:
@@ -120,7 +120,7 @@ class Exchange:
                     continue  # It has expired or was decided before, and the turn's frames say which.
                 if not answer.ok:
                     return answer_response(answer)
-            response = self.follow(self._going_on(ask, handle.text_at_pause), replay, slot)
+            response = self.follow(self._going_on(ask), replay, slot)
             unless_followed.pop_all()
             return response
 
@@ -128,15 +128,15 @@ class Exchange:
         started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
         if isinstance(started, Answer) and not started.ok:
             return answer_response(started)
-        narrator = self._going_on(continuing, len(continuing.shown)) if continuing else self.narrator(handle)
+        narrator = self._going_on(continuing) if continuing else self.narrator(handle)
         if isinstance(started, Answer):
             return told_at_once(narrator, status=None)
         run, slot = started
         return told_live(narrator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
 
-    def _going_on(self, ask: Ask, text_at_pause: int) -> Narrator:
+    def _going_on(self, ask: Ask) -> Narrator:
         narrator = self.narrator(ask.handle)
-        narrator.go_on(ask.shown, text_at_pause, ask.responses)
+        narrator.go_on(ask.shown, ask.responses)
         for id, granted in ask.responses.items():
             if ask.handle.waiting[id] == "confirmation":
                 self._speller.decided(id, "confirmed" if granted else "rejected")

@@ -25,7 +25,6 @@ _KEYS = {
     "waiting": "w",
     "paused": "p",
     "cursor": "f",
-    "text_at_pause": "n",
     "unanswered": "u",
 }
 
@@ -42,8 +41,6 @@ class Handle:
     paused: bool = False
     # The last frame that was told before an approval.
     cursor: str | None = None
-    # How much of the answer's text came before its last continue.
-    text_at_pause: int = 0
     # A digest of the id of a user message that AGO has, and that no message follows yet.
     unanswered: str | None = None
 

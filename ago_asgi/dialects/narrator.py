@@ -49,21 +49,18 @@ class Narrator:
     def awaits_approval(self) -> bool:
         return any(question.kind == "approval" for question in self._questions.values())
 
-    def go_on(self, shown: str, text_at_pause: int, answered: Iterable[str] = ()) -> None:
+    def go_on(self, shown: str = "", answered: Iterable[str] = ()) -> None:
         """Take up an answer of which an earlier response told the start."""
         waiting = self._handle.waiting
         self._goes_on = self._has_content = self._has_text = True
         self._answered = set(answered)
         self._undecided = {id for id in self._answered if waiting.get(id) == "approval"}
-        self._assembly.feed({"message_id": self._handle.message_id, "content": shown[:text_at_pause]})
-        self._assembly.mark_pause()
-        self._assembly.feed({"content": shown[text_at_pause:]})
-        self._handle = replace(self._handle, waiting={}, paused=False, cursor=None, text_at_pause=text_at_pause)
+        self._assembly.feed({"message_id": self._handle.message_id, "content": shown})
+        # After an approval the frames come from a replay, which has put the earlier text in each rewrite.
+        if not self._undecided:
+            self._assembly.mark_pause()
+        self._handle = replace(self._handle, waiting={}, paused=False, cursor=None)
         self._begin()
-
-    def mark_pause(self) -> None:
-        self._assembly.mark_pause()
-        self._handle = replace(self._handle, text_at_pause=len(self._assembly.text))
 
     def feed(self, frame: Frame) -> None:
         is_call = frame.get("tool_call_data") is True or is_browser_call(frame)
@@ -85,6 +82,10 @@ class Narrator:
     def end(self, *, acted: bool = False) -> None:
         """The frames are over. `acted` says that a server function ran, which may have shown nothing."""
         self._end(self._ending(acted))
+
+    def fail(self, frame: Frame) -> None:
+        self.feed(frame)
+        self.end()
 
     def end_for_approval(self, cursor: str | None) -> None:
         self._handle = replace(self._handle, cursor=cursor)

@@ -1,15 +1,16 @@
 """Put a narrator between a turn's frames and the response."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
 
 from starlette.types import ASGIApp
 
 from ..budgets import Slot
+from ..errors import Failure, log_exception
 from ..gateway.responses import EventStream, json_response
 from ..limits import Timeouts
 from ..turns.log import Turn, parse_frames
 from ..turns.replay import lost_frame
+from ..upstream.frames import error_frame
 from .narrator import Narrator
 
 
@@ -22,8 +23,7 @@ def told_live(
     afterwards: Callable[[], Awaitable[None]] | None = None,
 ) -> ASGIApp:
     def last_words() -> bytes:
-        narrator.feed(lost_frame())
-        narrator.end()
+        narrator.fail(lost_frame())
         return narrator.speller.take()
 
     return EventStream(
@@ -48,14 +48,12 @@ def told_at_once(narrator: Narrator, status: str | None = "DONE") -> ASGIApp:
 
 async def _tell(narrator: Narrator, turn: Turn, batches: AsyncGenerator[bytes, None]) -> AsyncGenerator[bytes, None]:
     cursor = None
-    async with aclosing(batches):
+    try:
         if opening := narrator.speller.take():
             yield opening
         async for batch in batches:
             # A replay says with a comment that it has left out a whole batch.
             for id, _, frame in () if batch.startswith(b":") else parse_frames(batch):
-                if id and cursor and _segment_of(id) != _segment_of(cursor):
-                    narrator.mark_pause()
                 cursor = id or cursor
                 narrator.feed(frame)
             # An approval in an older frame may have its decision in a later one.
@@ -66,11 +64,12 @@ async def _tell(narrator: Narrator, turn: Turn, batches: AsyncGenerator[bytes, N
                 yield spelled
         else:
             narrator.end(acted=turn.server_pauses > 0)
+    except Exception as error:
+        log_exception("An answer could not be put in the front end's dialect.", error)
+        narrator.fail(error_frame(Failure("upstream_error")))
+    finally:
+        await batches.aclose()
     yield narrator.speller.take()
-
-
-def _segment_of(frame_id: str) -> str:
-    return frame_id.partition(".")[0]
 
 
 def _newest_frame(turn: Turn) -> str:

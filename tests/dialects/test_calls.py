@@ -64,6 +64,13 @@ def test_a_rewrite_after_a_pause_keeps_the_earlier_text_once(chat, fake, pause, 
     assert "".join(chat.send().answer(answer).texts) == "Before. Final"
 
 
+@pytest.mark.parametrize("whole", ["A. B. Final", "B. Final", "Final"])
+def test_a_rewrite_after_both_kinds_of_pause_keeps_the_earlier_text_once(chat, fake, whole):
+    fake.script("A. ", SHOW, "B. ", CANCEL, "Draft", {"full_content": whole})
+
+    assert "".join(chat.send().answer("ok").answer(True).texts) == "A. B. Final"
+
+
 def test_a_granted_approval_runs_the_server_function_once(chat, fake, cancelled):
     fake.script("Sure. ", CANCEL, "It is cancelled.")
 

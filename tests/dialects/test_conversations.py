@@ -6,6 +6,7 @@ import pytest
 
 from ago_asgi import Display, Timeouts
 from ago_asgi.testing import Cut, End, FunctionCall, Gate, Tool
+from tests.dialects.wire import AI_SDK
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, stop
 
@@ -160,11 +161,11 @@ def test_an_answer_that_is_read_or_waits_for_approval_is_not_abandoned(open_chat
     fake.script("Read", gate := Gate())
     fake.script("Left", Gate())
     chat.send()
-    body = {"messages": [{"role": "user", "parts": [{"type": "text", "text": "Hi"}]}]}
-    with chat.visitor.stream("POST", "/ago/ai-sdk", json={**body, "id": "read"}) as read:
+    body = AI_SDK.body(AI_SDK.message("user", "Hi"))
+    with chat.visitor.stream("POST", AI_SDK.path, json={**body, "id": "read"}) as read:
         gate.wait_until_reached()
         # The timer that stops this one has looked at the other two as well.
-        with chat.visitor.stream("POST", "/ago/ai-sdk", json={**body, "id": "left"}):
+        with chat.visitor.stream("POST", AI_SDK.path, json={**body, "id": "left"}):
             wait_until(lambda: len(open_turns(chat.visitor)) == 3)
         wait_until(lambda: fake.requests_to("/stop"))
         assert len(open_turns(chat.visitor)) == 2
@@ -229,3 +230,11 @@ def test_the_front_end_may_pick_only_a_listed_agent(open_chat, fake):
     assert chat.send(agent=" Sales ").status == "done"
     assert "agent_not_allowed" in chat.send(agent="admin").error
     assert [request.body["agent_id"] for request in fake.requests] == ["ag-17"]
+
+
+def test_a_fault_of_our_own_still_ends_the_stream_as_a_failure(chat, fake, monkeypatch, caplog):
+    monkeypatch.setattr("ago_asgi.dialects.narrator.activity_of", lambda call: 1 / 0)
+    fake.script("Half", Tool("status_message"))
+
+    assert (chat.send().status, chat.texts) == ("failed", ["Half"])
+    assert "ZeroDivisionError" in caplog.text

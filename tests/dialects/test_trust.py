@@ -16,7 +16,7 @@ from tests.support.visitor import error_of
 PINNED_TENANT = "https://tenant.invalid"
 PINNED_HANDLE = (
     "1.eyJ0IjoiU3dwZjc4TW81cmtsZThVMSIsImMiOiJjLTEiLCJtIjoibS0xIiwidyI6eyJjYWxsLTEiOiJmdW5jdGlvbiJ9LCJwIjp0cnVlLCJm"
-    "IjoiMGExYjJjM2QuNCIsIm4iOjUsInUiOiJva3BfVmZKNDNVbjdINW5GIn0.nmc5eK8wW73wjiz2CIbX59YiNlVQC7J3AsAlKCiZ5HQ"
+    "IjoiMGExYjJjM2QuNCIsInUiOiJva3BfVmZKNDNVbjdINW5GIn0.TT5MeXUNrNlVSuIqFqR4GgM1IhJG54kPWFXBJnHwAMA"
 )
 
 
@@ -86,7 +86,7 @@ def test_a_saved_handle_keeps_its_meaning(wire, post, start_site, visit):
 def test_the_handles_format_is_pinned():
     visitors = Visitors(SECRET, PINNED_TENANT)
     handles = Handles(visitors, visitors.known(Identity("alice")))
-    handle = Handle(digest("thread-1"), "c-1", "m-1", {"call-1": "function"}, True, "0a1b2c3d.4", 5, digest("u-1"))
+    handle = Handle(digest("thread-1"), "c-1", "m-1", {"call-1": "function"}, True, "0a1b2c3d.4", digest("u-1"))
 
     assert handles.write(handle) == PINNED_HANDLE
     assert handles.read(PINNED_HANDLE, "thread-1") == handle

@@ -12,7 +12,8 @@ from ...turns.assembly import message_from_history, objects_at, text_at
 from ...upstream.frames import Frame
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
 from ..exchange import Exchange
-from ..handle import Handle, digest
+from ..handle import Handle, Handles, digest
+from ..narrator import Narrator
 from ..speller import present, to_json
 from ..streams import told_at_once
 from .events import ACTIVITY, Events, reference_activities
@@ -23,9 +24,9 @@ _STATUSES = {"DONE": "done", "WAITING_CLIENT": "waiting", "CANCELED": "canceled"
 async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
     handle = Handle(known.thread, known.conversation_id)
     if handle.conversation_id is None:
-        narrator = exchange.narrator(handle)
-        narrator.go_on("", 0)
-        return told_at_once(narrator)
+        return _ask_again(exchange.narrator(handle), None)
+    # Before the history is read, so that an answer which ends in between is not left half told.
+    running = [turn for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"]
     answer = await exchange.history(handle.conversation_id)
     if not answer.ok:
         return answer_response(answer)
@@ -34,26 +35,36 @@ async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
         for message in map(message_from_history, objects_at(answer.data, "messages"))
         if message.role in ("user", "assistant", "staff") and not message.hidden
     ]
-    last = history[-1] if history and history[-1].role == "assistant" else None
-    running = {turn.message_id for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"}
-    replay = await exchange.replay(str(last.id)) if last and last.id in running else None
-    past = history[:-1] if replay else history
-    messages = [item for message in past for item in _spelled(message)]
-    spoken = [message for message in messages if message["role"] not in ("activity", "reasoning")]
-    if spoken and spoken[-1]["role"] == "user":
-        handle = replace(handle, unanswered=digest(spoken[-1]["id"]))
-    if answers := [message for message in spoken if "metadata" in message]:
-        answers[-1]["metadata"]["ago"]["handle"] = exchange.handles.write(Handle(known.thread, known.conversation_id))
-    narrator = exchange.narrator(handle if replay or not last else replace(handle, message_id=last.id))
-    events.remember(messages, [])
-    events.messages(messages)
-    for call in (call for message in past for call in _calls(message) if call.type == UI_RESOURCE):
-        events.ui_resource(call.id, resource_of(call))
     if title := text_at(answer.data, "title"):
         events.notice("title", title)
-    if replay:
-        return exchange.follow(narrator, *replay)
-    narrator.go_on("", 0)
+    if running and (found := await exchange.replay(running[-1].message_id)):
+        replay, slot = found
+        try:
+            past = [message for message in history if message.id != replay.turn.message_id]
+            return exchange.follow(exchange.narrator(_show(past, events, exchange.handles, handle)), replay, slot)
+        except BaseException:
+            slot.release()
+            raise
+    last = history[-1] if history and history[-1].role == "assistant" else None
+    handle = replace(_show(history, events, exchange.handles, handle), message_id=last.id if last else None)
+    return _ask_again(exchange.narrator(handle), last)
+
+
+def _show(history: list[Message], events: Events, handles: Handles, handle: Handle) -> Handle:
+    """Replace the front end's messages, and return the handle that goes with them."""
+    messages = [item for message in history for item in _spelled(message)]
+    if answers := [message for message in messages if "metadata" in message]:
+        answers[-1]["metadata"]["ago"]["handle"] = handles.write(handle)
+    events.remember(messages, [])
+    events.messages(messages)
+    for call in (call for message in history for call in _calls(message) if call.type == UI_RESOURCE):
+        events.ui_resource(call.id, resource_of(call))
+    spoken = [message for message in messages if message["role"] not in ("activity", "reasoning")]
+    return replace(handle, unanswered=digest(spoken[-1]["id"])) if spoken and spoken[-1]["role"] == "user" else handle
+
+
+def _ask_again(narrator: Narrator, last: Message | None) -> ASGIApp:
+    narrator.go_on()
     waiting = _still_waiting(last) if last else []
     for call in waiting:
         narrator.feed(call.raw)
