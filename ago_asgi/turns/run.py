@@ -18,12 +18,12 @@ from ..limits import ceiling
 from ..upstream.client import Answer, Outgoing
 from ..upstream.frames import Frame, error_frame, to_line
 from ..upstream.paths import api_path
-from .assembly import Assembly
 from .intake import UNFINISHED, Intake, outgrown
-from .log import Segment, State, Turn, parse_frames
+from .log import Segment, State, Turn
 from .pause import Pause, Superseded
 from .peers import Peers, Signal
 from .plan import Plan, Shared
+from .replay import assemble
 from .screen import is_browser_call
 
 EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
@@ -152,6 +152,8 @@ class Run:
     async def _answer(self, pause: Pause) -> httpx.Response | None:
         """Return the stream that follows the pause, unless the segment ends here."""
         if self.stopped:
+            # AGO would otherwise show the message as waiting for ever.
+            self._ago_must_stop |= pause.waiting is not None
             return None
         if pause.waiting is None:
             pause.release_browser_frames()
@@ -185,7 +187,7 @@ class Run:
 
     async def _continue(self) -> httpx.Response:
         plan = self.plan
-        self._intake = Intake(self, _assemble([self.segment]).text)
+        self._intake = Intake(self, assemble([self.segment]).text)
         fields = plan.request.fields or {}
         fields = {key: fields[key] for key in ("client_functions", "client_context") if key in fields}
         path = api_path("messages", self.turn.message_id, "continue")
@@ -255,18 +257,9 @@ class Run:
         await self.peers.published()
         if shared.hooks.on_reply and self.segment.state == "over" and turn.message_id:
             whole = await self.peers.complete(turn.owner, turn.message_id, turn) if self.segment.continues else turn
-            assembly = _assemble((whole or turn).segments)
+            assembly = assemble((whole or turn).segments)
             await shared.hooks.report(plan.visitor.identity, assembly.reply(plan.output.value if plan.output else None))
 
 
 def restarting() -> Failure:
     return Failure("overloaded", "The server is restarting. The answer may turn up in the history.")
-
-
-def _assemble(segments: list[Segment]) -> Assembly:
-    assembly = Assembly()
-    for segment in segments:
-        for stored in parse_frames(b"".join(segment.frames)):
-            assembly.feed(stored.frame)
-        assembly.mark_pause()
-    return assembly

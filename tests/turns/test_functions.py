@@ -334,3 +334,18 @@ def test_a_rewrite_after_both_kinds_of_pause_repeats_no_text(ago, fake, alice, r
     submit(alice, having(first, type="client_function")[0]["id"])
 
     assert text_of(continued(alice, first[0].data["message_id"], **BROWSER_FUNCTIONS)) == shown
+
+
+def test_a_turn_that_pauses_after_a_newer_message_runs_nothing_and_is_stopped_at_ago(ago, fake, alice):
+    ran, gate = [], Gate()
+    ago.function(name="look")(lambda: ran.append("look"))
+    fake.script("One. ", gate, FunctionCall("host__look"))
+
+    with alice.asking() as frames:
+        ids = next(frames).data
+        alice.ask(conversation_id=ids["thread"]["id"])
+        gate.open()
+        assert final_status(list(frames)) == "CANCELED"
+
+    wait_until(lambda: fake.requests_to(f"/{ids['message_id']}/stop"))
+    assert ran == []
