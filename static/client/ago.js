@@ -1,11 +1,12 @@
 /** The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. */
 
 import { execute } from "./calls.js";
+import { guarded } from "./chat.js";
 import { AgoError, load, pathTo } from "./http.js";
 import { snapshot } from "./messages.js";
 import { navigation } from "./navigation.js";
+import { browserPage, contextSnapshot, schemas } from "./offer.js";
 import { companionOf, pageState } from "./page-state.js";
-import { browserPage } from "./page.js";
 import { guestId, store, stored } from "./storage.js";
 
 /** @import { ChatState } from "./chat.js" */
@@ -233,7 +234,7 @@ export class AgoClient {
   }
 
   getRegisteredFunctions() {
-    return this.#page.schemas();
+    return schemas(this.#page);
   }
 
   /**
@@ -242,7 +243,6 @@ export class AgoClient {
    * @param {Record<string, unknown>} [values]
    */
   async executeClientFunction(name, values = {}) {
-    await this.#page.loadRoutes();
     return execute(this.#page, name, values, (go) => void go());
   }
 
@@ -303,7 +303,7 @@ export class AgoClient {
   }
 
   getContextSnapshot() {
-    return this.#page.contextSnapshot();
+    return contextSnapshot(this.#page);
   }
 
   notifyContextChanged() {
@@ -378,13 +378,14 @@ export class AgoClient {
    * @param {Renderer} renderer
    */
   registerRenderer(target, renderer) {
-    const { renderers } = this.#page;
+    const renderers = (this.#page.renderers ??= new Map());
     const { type, tool } = typeof target === "string" ? { type: target, tool: target } : target;
     const keys = [type && `type:${type}`, tool && `tool:${tool}`].filter((key) => typeof key === "string");
     if (!keys.length || typeof renderer !== "function") {
       throw invalidRegistration("A renderer needs a type or a tool's name, and a function.");
     }
     for (const key of keys) renderers.set(key, renderer);
+    this.#page.render = (call) => this.#render(call);
     for (const message of this.#chat.messages) {
       for (const part of message.parts)
         if (part.type === "tool") this.#chat.updateCall(message, part, { ...part.call });
@@ -410,6 +411,21 @@ export class AgoClient {
     }
     chat.api.getHeaders = this.#page.config.getHeaders;
     if (config.getHeaders !== undefined || agent !== this.#page.agent) this.#checking = chat.viewer.check();
+  }
+
+  /** @param {import("./types.js").ToolCall} call */
+  #render(call) {
+    const { renderers } = this.#page;
+    const renderer =
+      renderers?.get(`tool:${call.functionName ?? call.toolName}`) ?? renderers?.get(`type:${call.type}`);
+    const node = guarded(() =>
+      renderer?.(call, {
+        submit: (values) => this.submitToolCallForm(call.id, values),
+        confirm: () => this.confirmToolCall(call.id),
+        reject: () => this.rejectToolCall(call.id),
+      }),
+    );
+    return node instanceof Node ? node : undefined;
   }
 
   #shown() {

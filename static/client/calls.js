@@ -1,10 +1,9 @@
 /** Runs the browser functions that the agent calls, hands in their results, and continues the paused turn. */
 
-import { AgoError, backOff, isTransient, pathTo } from "./http.js";
+import { AgoError, backOff, isTransient, load, pathTo } from "./http.js";
 
-/** @import { Page } from "./page.js" */
 /** @import { Turn } from "./turn.js" */
-/** @import { ToolPart } from "./types.js" */
+/** @import { Page, ToolPart } from "./types.js" */
 
 export const MAX_RESULT_BYTES = 50_000;
 /** Browsers refuse a larger request that is to outlive its page. */
@@ -56,7 +55,9 @@ export function capped(result, maxBytes) {
  */
 export async function execute(page, name, values, leave) {
   try {
-    const definition = page.definitions.find((definition) => definition.name === name);
+    const offer = await load("offer");
+    await offer.loadRoutes(page);
+    const definition = offer.definitions(page).find((definition) => definition.name === name);
     if (!definition) throw new Error(`This page has no function "${name}".`);
     const result = (await definition.handler(values, { leave })) ?? null;
     return capped(result, definition.maxResultBytes ?? page.config.maxFunctionResultBytes ?? MAX_RESULT_BYTES);
@@ -66,14 +67,29 @@ export async function execute(page, name, values, leave) {
   }
 }
 
+/** @param {Turn} turn @returns {import("./types.js").Calls} */
+const stateOf = (turn) => (turn.calls ??= { taken: new Map(), owed: 0, refusedContinues: 0 });
+
 /**
- * How many calls of a turn have yet to hand in their result.
+ * Runs a call once, if it is a browser function's and AGO still waits for it.
  * @param {Turn} turn
+ * @param {string} id
  */
-const owed = (turn) => [...turn.calls.keys()].filter((id) => !turn.answered.has(id)).length;
+export function takeOn(turn, id) {
+  const state = stateOf(turn);
+  const part = turn.answer.tools.get(id);
+  if (!turn.own || state.taken.has(id) || part?.call.type !== "client_function") return;
+  if (!["waiting_input", "running", ""].includes(part.call.status)) return;
+  state.owed++;
+  state.taken.set(
+    id,
+    run(turn, part).catch((error) => turn.end(error)),
+  );
+}
 
 /** @param {Turn} turn @param {ToolPart} part */
-export async function run(turn, part) {
+async function run(turn, part) {
+  const state = stateOf(turn);
   const { chat, message, signal } = turn;
   const { page } = chat;
   const { id, functionName = part.call.toolName } = part.call;
@@ -87,9 +103,8 @@ export async function run(turn, part) {
   const mark = (status) => chat.updateCall(message, part, { ...part.call, status });
 
   // A call that comes while the page is being left belongs to the next one.
-  await turn.departing;
+  await state.departing;
   await settled(page);
-  await page.loadRoutes();
   if (signal.aborted) return;
   page.emit("function:invoke", invocation);
   let approved = true;
@@ -108,7 +123,7 @@ export async function run(turn, part) {
   /** @type {{ result?: unknown, error?: string }} */
   let outcome = { result: { approved: false, reason: "user_rejected" } };
   if (approved) {
-    outcome = await execute(page, functionName, invocation.arguments, (go) => (turn.departure = go)).then(
+    outcome = await execute(page, functionName, invocation.arguments, (go) => (state.departure = go)).then(
       (result) => ({ result }),
       (error) => ({ error: error.message || "The function failed." }),
     );
@@ -117,8 +132,7 @@ export async function run(turn, part) {
   }
   page.emit("function:result", { invocationId: id, result: undefined, ...outcome });
   await submit(turn, id, outcome);
-  turn.answered.add(id);
-  if (turn.departure && !owed(turn) && !signal.aborted) await (turn.departing = depart(turn));
+  if (--state.owed === 0 && state.departure && !signal.aborted) await (state.departing = depart(turn));
 }
 
 /**
@@ -163,12 +177,14 @@ async function submit({ chat, signal }, id, outcome) {
  * @param {Turn} turn
  */
 async function depart(turn) {
-  const { departure, chat, signal } = turn;
+  const { chat, signal } = turn;
+  const state = stateOf(turn);
+  const { departure } = state;
   const from = location.href;
   let unloading = false;
   const onUnload = () => (unloading = true);
   const arrived = () => location.href !== from || signal.aborted;
-  turn.departure = undefined;
+  state.departure = undefined;
   addEventListener("beforeunload", onUnload);
   try {
     // Safari on iOS sends no `beforeunload`, so a departure that knows it loads a page says so.
@@ -190,8 +206,9 @@ async function depart(turn) {
  */
 export async function resume(turn) {
   const { chat, answer, signal } = turn;
-  for (const id of answer.tools.keys()) turn.runCall(id);
-  await Promise.all(turn.calls.values());
+  const state = stateOf(turn);
+  for (const id of answer.tools.keys()) takeOn(turn, id);
+  await Promise.all(state.taken.values());
   await settled(chat.page);
   if (signal.aborted) return;
   try {
@@ -200,13 +217,15 @@ export async function resume(turn) {
     reportError(error);
   }
   try {
-    const body = await chat.page.describe();
+    const body = await (await load("offer")).forContinue(chat.page);
     const response = await chat.api.request(pathTo("messages", turn.message.id, "/continue"), { body, signal });
-    Object.assign(turn, { gone: false, refusedContinues: 0 });
+    turn.gone = false;
+    state.refusedContinues = 0;
     answer.setStatus("IN_PROGRESS");
     return response;
   } catch (error) {
     // AGO has not saved the pause yet, or the server or another tab has continued it.
-    if (/** @type {AgoError} */ (error).statusCode !== 409 || ++turn.refusedContinues >= CONTINUE_ATTEMPTS) throw error;
+    if (/** @type {AgoError} */ (error).statusCode !== 409 || ++state.refusedContinues >= CONTINUE_ATTEMPTS)
+      throw error;
   }
 }

@@ -2,13 +2,43 @@
 
 import { AgoError, API, Api, load } from "./http.js";
 import { newMessage, textOf } from "./messages.js";
-import { guarded, Page } from "./page.js";
 import { store, stored, updateTab } from "./storage.js";
 import { Turn } from "./turn.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Change, Chat, ChatError, FeedbackDetails } from "./types.js" */
-/** @import { Handoff, Message, SendOptions, ToolCall, ToolPart } from "./types.js" */
+/** @import { Handoff, Message, Page, SendOptions, ToolCall, ToolPart } from "./types.js" */
+
+/**
+ * Runs someone else's callback, whose failure must not break the chat.
+ * @template T
+ * @param {() => T} callback
+ */
+export function guarded(callback) {
+  try {
+    return callback();
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/** @returns {Page} */
+const newPage = () => ({
+  config: {},
+  functions: new Map(),
+  context: new Map(),
+  handlers: new Map(),
+  changedAt: 0,
+  get options() {
+    return Reflect.get(globalThis, Symbol.for("ago.options")) ?? {};
+  },
+  get agent() {
+    return this.config.agent ?? this.config.defaultAgentId ?? this.options.agent ?? "";
+  },
+  emit(event, data) {
+    for (const handler of [...(this.handlers.get(event) ?? [])]) guarded(() => handler(data));
+  },
+});
 
 /** @implements {Chat} */
 export class ChatState {
@@ -32,7 +62,7 @@ export class ChatState {
   /** @type {ChatError | null} */
   error = null;
 
-  page = new Page();
+  page = newPage();
   /** @type {Api} */
   api = new Api((error) => this.viewer.lose(error));
   /** @type {Viewer} */
@@ -235,16 +265,15 @@ export class ChatState {
       this.add(turn.message);
       this.set({ busy: true, error: null, uploaded: files.length ? 0 : null });
 
-      const offered = await page.describe();
-      const mode = options.clientFunctionsMode ?? page.config.clientFunctionsMode ?? "pause";
+      const offers =
+        page.functions.size || page.context.size || page.options.routes?.length || page.options.pageContext;
       const body = {
         content: text,
         conversation_id: conversationId || undefined,
         agent_id: options.agentId || page.agent || undefined,
         hidden: hidden || undefined,
         metadata: page.config.metadata ?? page.options.metadata,
-        client_functions_mode: offered.client_functions && mode === "pause" ? mode : undefined,
-        ...offered,
+        ...(offers && (await (await load("offer")).forMessage(page, options.clientFunctionsMode))),
       };
       const request = files.length ? (await load("upload")).withFiles(this, body, files) : { body };
       const response = await this.api.request(`${API}/messages`, { ...request, signal: turn.signal });
@@ -288,16 +317,7 @@ export class ChatState {
 
   /** @param {ToolCall} call */
   render(call) {
-    const { renderers } = this.page;
-    const renderer = renderers.get(`tool:${call.functionName ?? call.toolName}`) ?? renderers.get(`type:${call.type}`);
-    const node = guarded(() =>
-      renderer?.(call, {
-        submit: (values) => this.submitForm(call.id, values),
-        confirm: () => this.decide(call.id, true),
-        reject: () => this.decide(call.id, false),
-      }),
-    );
-    return node instanceof Node ? node : undefined;
+    return this.page.render?.(call);
   }
 }
 

@@ -1,9 +1,8 @@
 /** Named conversational forms: the agent fills one in as the visitor talks, and the page decides where it goes. */
 
-import { chat } from "./chat.js";
+import { chat, guarded } from "./chat.js";
 import { AgoError } from "./http.js";
 import { callsOf } from "./messages.js";
-import { guarded } from "./page.js";
 
 /** @import { AgoClient } from "./ago.js" */
 /** @import { FunctionDefinition, ToolCall } from "./types.js" */

@@ -1,7 +1,7 @@
-/** AGO's history: the list, a conversation brought back, and the rest of an answer that replay no longer has. */
+/** AGO's history: the list of conversations, and one brought back. */
 
 import { AgoError, API, backOff, pathTo } from "./http.js";
-import { attachmentFrom, callsOf, isFinal, itemsOf, newMessage, snapshot, textOf, toolCallFrom } from "./messages.js";
+import { attachmentFrom, isFinal, itemsOf, newMessage, snapshot, textOf, toolCallFrom } from "./messages.js";
 import { Turn } from "./turn.js";
 
 /** @import { ChatState } from "./chat.js" */
@@ -11,10 +11,9 @@ import { Turn } from "./turn.js";
 /** @typedef {{ open_turns: { message_id: string, conversation_id: string }[] }} Session */
 
 const ROLES = ["user", "assistant", "staff", "system"];
-const SEARCHES = 3;
+/** How often to look for an answer that AGO had not named yet. */
+export const SEARCHES = 3;
 const JUST_SENT_MS = 60_000;
-
-const answerLost = () => new AgoError("The connection broke before the answer was finished.", "stream_error");
 
 /** @param {any} wire */
 const summaryFrom = (wire) => ({
@@ -154,77 +153,7 @@ export async function restore(chat, record, session) {
 }
 
 /** @param {Api} api */
-async function justStarted(api) {
+export async function justStarted(api) {
   const [newest] = (await list(api, 1, 1)).data;
   return newest && Date.now() - newest.lastMessageDate.getTime() < JUST_SENT_MS ? newest.id : undefined;
-}
-
-/**
- * Finds the answer whose stream broke before its first frame.
- * @param {Turn} turn
- */
-export async function nameTurn({ chat, answer, message, signal }) {
-  /** @param {string} id */
-  const isNew = (id) => !chat.messages.some((shown) => shown.id === id);
-  for (let attempt = 0; attempt < SEARCHES; attempt++) {
-    /** @type {Session} */
-    const session = await chat.api.json("session", { signal });
-    const running = session.open_turns.findLast((turn) => {
-      return isNew(turn.message_id) && [turn.conversation_id, ""].includes(message.conversationId);
-    });
-    if (running) return answer.apply({ message_id: running.message_id, thread: { id: running.conversation_id } });
-    await backOff(attempt);
-  }
-  const id = message.conversationId || (await justStarted(chat.api));
-  const [asked, last] = id ? (await read(chat.api, id, signal)).messages.slice(-2) : [];
-  const question = chat.messages.findLast((shown) => shown.role === "user");
-  if (!last || !question || !isNew(last.id) || textOf(asked) !== textOf(question)) throw answerLost();
-  answer.apply({ message_id: last.id, thread: { id } });
-}
-
-/**
- * A replay from the start takes the place of what history had.
- * @param {Turn} turn
- * @param {() => Promise<void>} replay
- */
-export async function startOver(turn, replay) {
-  const { answer, message } = turn;
-  const known = textOf(message);
-  // Replay leaves out the calls that have their result.
-  answer.replaceParts([...answer.tools.values()].filter(({ call }) => call.functionName && call.status === "done"));
-  answer.beforePause = "";
-  answer.setStatus("IN_PROGRESS");
-  await replay();
-  // The server may hold only what followed the last pause.
-  if (!turn.over && !textOf(message).startsWith(known)) await catchUp(turn);
-}
-
-/**
- * Brings an answer up to what history has of it.
- * @param {Turn} turn
- */
-export async function catchUp(turn) {
-  const { chat, answer, message, signal } = turn;
-  const conversation = await read(chat.api, message.conversationId, signal);
-  if (turn.over) return;
-  chat.setConnected(true);
-  const saved = conversation.messages.find(({ id }) => id === message.id);
-  if (!saved) return;
-
-  for (const call of callsOf(saved)) {
-    // This page knows better how its own calls stand.
-    if (!turn.calls.has(call.id) && answer.tools.get(call.id)?.call.status !== call.status) answer.putCall(call);
-  }
-  // History may lag behind what the stream already gave.
-  if (!textOf(message).startsWith(textOf(saved))) {
-    answer.setText(textOf(saved));
-    turn.attempts = 0;
-  }
-  if (isFinal(saved)) {
-    const { sources, followUpReplies, attachments } = saved;
-    answer.update({ sources: sources.length ? sources : message.sources, followUpReplies, attachments });
-    chat.set({ title: conversation.title });
-  }
-  if (saved.error) turn.end(/** @type {AgoError} */ (saved.error));
-  else answer.setStatus(saved.status);
 }

@@ -133,7 +133,8 @@ export async function readFrames(response, onFrame, silenceLimit = () => 40_000)
   try {
     for (let partial = "", id = ""; ;) {
       const { done, value } = await reader.read().catch(() => Promise.reject(networkError()));
-      if (broken) throw networkError();
+      // Some proxies turn a break into a clean end, which shows if it falls inside a frame.
+      if (broken || (done && (partial || id))) throw networkError();
       if (done) return;
       heardAt = Date.now();
       const lines = decoder.decode(value, { stream: true }).split("\n");
@@ -142,6 +143,7 @@ export async function readFrames(response, onFrame, silenceLimit = () => 40_000)
       for (const line of lines) {
         if (line.startsWith("id: ")) id = line.slice(4);
         else if (line.startsWith("data: ")) onFrame(JSON.parse(line.slice(6)), id);
+        else if (!line) id = "";
       }
     }
   } finally {

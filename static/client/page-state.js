@@ -2,8 +2,7 @@
 
 import { byteSize, capped, MAX_RESULT_BYTES, until } from "./calls.js";
 
-/** @import { Page } from "./page.js" */
-/** @import { ContextProvider, FunctionDefinition } from "./types.js" */
+/** @import { ContextProvider, FunctionDefinition, Page } from "./types.js" */
 
 /** @typedef {{ type: string, enum?: unknown[], items?: Schema }} Schema */
 

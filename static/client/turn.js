@@ -3,9 +3,8 @@
  * It never sends the visitor's message again.
  */
 
-import { Answer } from "./answer.js";
 import { AgoError, backOff, errorFrom, isTransient, load, pathTo, readFrames } from "./http.js";
-import { isFinal, snapshot } from "./messages.js";
+import { Answer, isFinal, snapshot } from "./messages.js";
 
 /** @import { ChatState } from "./chat.js" */
 /** @import { Message } from "./types.js" */
@@ -21,16 +20,9 @@ export class Turn {
   own = true;
   /** Tries since the last progress. */
   attempts = 0;
-  refusedContinues = 0;
-  /** The browser function calls that this page has taken on. @type {Map<string, Promise<void>>} */
-  calls = new Map();
-  /** Those whose result AGO has. @type {Set<string>} */
-  answered = new Set();
-  /** Leaves the page, once AGO has every result. @type {(() => unknown) | undefined} */
-  departure;
-  /** @type {Promise<void> | undefined} */
-  departing;
-  #lastEventId = "";
+  /** @type {import("./types.js").Calls | undefined} */
+  calls;
+  lastEventId = "";
   #stopOnceNamed = false;
   #abort = new AbortController();
   /** @type {(value: unknown) => void} */
@@ -64,13 +56,13 @@ export class Turn {
       try {
         const stream = response;
         response = undefined;
-        const lastEventId = this.#lastEventId;
-        await (stream ? this.#read(stream) : this.#reattach());
+        const { lastEventId } = this;
+        await (stream ? this.read(stream) : (await load("recovery")).reattach(this));
         if (this.over || isFinal(message)) break;
         if (this.paused && this.own) {
           response = await (await load("calls")).resume(this);
           if (response) continue;
-        } else if (!this.paused && !this.gone && (!message.id || (!stream && lastEventId === this.#lastEventId))) {
+        } else if (!this.paused && !this.gone && (!message.id || (!stream && lastEventId === this.lastEventId))) {
           // A proxy can make a break look like an end, so it takes a replay with nothing new to be sure.
           if (!message.id && !message.parts.length) break;
           throw new AgoError("The answer ended before it was finished.", "answer_unfinished");
@@ -89,23 +81,8 @@ export class Turn {
     this.end();
   }
 
-  async #reattach() {
-    if (!this.message.id) await (await load("history")).nameTurn(this);
-    if (!this.gone) {
-      const headers = this.#lastEventId ? { "last-event-id": this.#lastEventId } : undefined;
-      const path = `turns/${encodeURIComponent(this.message.id)}`;
-      const replay = await this.chat.api.request(path, { headers, signal: this.signal }).catch((error) => {
-        if (error.statusCode !== 404) throw error;
-      });
-      if (replay && (headers || !this.message.parts.length)) return this.#read(replay);
-      if (replay) return (await load("history")).startOver(this, () => this.#read(replay));
-      this.gone = true;
-    }
-    await (await load("history")).catchUp(this);
-  }
-
   /** @param {Response} response */
-  async #read(response) {
+  async read(response) {
     if (!this.over) this.chat.setConnected(true);
     try {
       // After a pause, nothing more is owed on this stream.
@@ -124,12 +101,19 @@ export class Turn {
       this.#postStop();
     }
     if (this.over) return;
-    this.#lastEventId = eventId;
+    this.lastEventId = eventId;
     this.attempts = 0;
     chat.page.emit("stream:message", frame);
     if (this.over) return;
     this.answer.apply(frame);
-    if (frame.tool_call_data) return this.runCall(frame.id);
+    if (frame.type === "client_function") {
+      // If the module cannot load now, the pause takes the call on.
+      load("calls").then(
+        (calls) => calls.takeOn(this, frame.id),
+        () => {},
+      );
+    }
+    if (frame.tool_call_data) return;
     if (frame.handoff) chat.setHandoff(frame.handoff);
     if (frame.handoff_paused) {
       chat.remove(message);
@@ -141,22 +125,6 @@ export class Turn {
       else this.end(new AgoError("The assistant could not finish its answer.", "answer_failed"));
     }
   };
-
-  /**
-   * Runs a call if it is a browser function's, and still owed.
-   * @param {string} id
-   */
-  runCall(id) {
-    const part = this.answer.tools.get(id);
-    if (!this.own || this.calls.has(id) || part?.call.type !== "client_function") return;
-    if (!["waiting_input", "running", ""].includes(part.call.status)) return;
-    const running = load("calls").then(
-      (calls) => calls.run(this, part).catch((error) => this.end(error)),
-      // The pause takes it on again.
-      () => void this.calls.delete(id),
-    );
-    this.calls.set(id, running);
-  }
 
   /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
   async stop() {

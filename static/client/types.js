@@ -214,12 +214,41 @@
 /** @typedef {() => ContextEntry | null | undefined} ContextProvider */
 
 /**
+ * What the page around the chat provides.
+ * @typedef {object} Page
+ * @property {Config} config
+ * @property {Options} options
+ * @property {string} agent
+ * @property {Map<string, FunctionDefinition>} functions
+ * @property {number} changedAt When a function was last registered.
+ * @property {Map<string, ContextProvider>} context
+ * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
+ * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
+ * @property {Map<string, Renderer>} [renderers]
+ * @property {(call: ToolCall) => Node | undefined} [render]
+ * @property {Map<string, Set<(data: any) => void>>} handlers
+ * @property {(event: string, data: unknown) => void} emit
+ */
+
+/**
+ * The state of a turn's browser function calls on this page.
+ * @typedef {object} Calls
+ * @property {Map<string, Promise<void>>} taken
+ * @property {number} owed How many have yet to hand in their result.
+ * @property {number} refusedContinues
+ * @property {() => unknown} [departure] Leaves the page, once AGO has every result.
+ * @property {Promise<void>} [departing]
+ */
+
+/**
  * @typedef {object} LazyModules
  * @property {typeof import("./calls.js")} calls
  * @property {typeof import("./decisions.js")} decisions
  * @property {typeof import("./history.js")} history
  * @property {typeof import("./live.js")} live
  * @property {typeof import("./navigation.js")} navigation
+ * @property {typeof import("./offer.js")} offer
+ * @property {typeof import("./recovery.js")} recovery
  * @property {typeof import("./upload.js")} upload
  */
 
