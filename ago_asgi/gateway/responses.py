@@ -1,5 +1,6 @@
 """What the browser gets back. No header of AGO's is copied but `Retry-After`."""
 
+import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
@@ -16,6 +17,7 @@ from ..turns.replay import lost_frame
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import Answer
 from ..upstream.frames import spell, to_line
+from ..watchdog import Watchdog
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
@@ -60,7 +62,7 @@ class EventStream:
     ) -> None:
         self._frames = frames
         self._headers = {**_HEADERS, **headers} if headers else _HEADERS
-        self._heartbeat = timeouts.heartbeat
+        self._timeouts = timeouts
         self._grace = timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0
         self._sending = False
         self._slot: Slot | None = slot
@@ -73,10 +75,11 @@ class EventStream:
         def send_or_end(message: Message) -> Awaitable[None]:
             return send(message) if message.get("more_body", True) else self._end(send, message)
 
+        stall = Watchdog(self._timeouts.idle)
         response = EventSourceResponse(
-            self._pass_on(send),
+            self._pass_on(send, stall),
             headers=self._headers,
-            ping=self._heartbeat,
+            ping=self._timeouts.heartbeat,
             sep="\n",
             shutdown_grace_period=self._grace,
         )
@@ -84,18 +87,25 @@ class EventStream:
             await response(scope, receive, send_or_end)
         except OSError:
             pass  # How a server reports a reader that has left.
+        except asyncio.CancelledError:
+            # A reader that takes nothing would keep its slot and its turn's frames for ever. It is cut, and can resume.
+            if not stall.claim_cancellation():
+                raise
         finally:
+            stall.close()
             self._release()
             if self._afterwards:
                 await self._afterwards()
 
-    async def _pass_on(self, send: Send) -> AsyncGenerator[bytes, None]:
+    async def _pass_on(self, send: Send, stall: Watchdog) -> AsyncGenerator[bytes, None]:
         """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
         async with aclosing(self._frames) as frames:
             async for batch in frames:
+                stall.begin()
                 self._sending = True
                 await send({"type": "http.response.body", "body": batch, "more_body": True})
-                self._sending = False
+                self._sending, stall.since = False, None
+        stall.begin()
         return
         yield
 

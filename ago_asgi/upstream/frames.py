@@ -15,6 +15,7 @@ from httpx_sse import EventSource
 
 from ..errors import Failure, logger
 from ..limits import Limits, Timeouts, ceiling
+from ..watchdog import Watchdog
 from .client import TRANSPORT_ERRORS, chunks_of, without_credentials
 
 Frame: TypeAlias = dict[str, Any]
@@ -27,7 +28,7 @@ async def read_frames(
     response: httpx.Response, limits: Limits, timeouts: Timeouts, shortcut: Callable[[str], bool] | None = None
 ) -> AsyncGenerator[Parsed, None]:
     """`shortcut` sees each frame's raw text first, and returns true if it has dealt with it."""
-    splitter, silence = _Splitter(ceiling(limits.frame_bytes)), _Silence(timeouts.idle)
+    splitter, silence = _Splitter(ceiling(limits.frame_bytes)), Watchdog(timeouts.idle)
     try:
         silence.begin()
         async for chunk in chunks_of(response):
@@ -147,32 +148,3 @@ class _Splitter:
         if size > self._frame_bytes:
             cause = f"A frame from AGO is over {self._frame_bytes} bytes. Raise Limits.frame_bytes if that is expected."
             raise Failure("upstream_error", cause=cause)
-
-
-class _Silence:
-    """Cancels the reading task once it has waited too long, with one timer per period and none per chunk."""
-
-    def __init__(self, limit: float) -> None:
-        self.since: float | None = None
-        self._limit = limit
-        self._loop = asyncio.get_running_loop()
-        self._task = cast(asyncio.Task[Any], asyncio.current_task())
-        self._expired = False
-        self._timer = self._loop.call_later(limit, self._check)
-
-    def begin(self) -> None:
-        self.since = self._loop.time()
-
-    def claim_cancellation(self) -> bool:
-        return self._expired and self._task.uncancel() == 0
-
-    def close(self) -> None:
-        self._timer.cancel()
-
-    def _check(self) -> None:
-        left = self._limit if self.since is None else self.since + self._limit - self._loop.time()
-        if left > 0:
-            self._timer = self._loop.call_later(left, self._check)
-        else:
-            self._expired = True
-            self._task.cancel()

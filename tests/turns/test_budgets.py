@@ -1,13 +1,14 @@
 import socket
-from contextlib import ExitStack
+from contextlib import contextmanager
 
 import pytest
 from starlette.middleware import Middleware
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from ago_asgi import ConfigurationError, Limits
+from ago_asgi import ConfigurationError, Limits, Timeouts
 from ago_asgi.testing import FunctionCall, Gate
 from tests.support.servers import wait_until
+from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
 from .support import BROWSER_FUNCTIONS, continued, following, having, open_turns, stop, submit, when_known
@@ -157,23 +158,43 @@ def test_a_visitor_is_remembered_behind_a_crowd(start_site, visit):
     assert guest.get("/ago/session", headers={"X-User-Anon-Id": "invented-guest-id-0"}).status_code == 429
 
 
-def test_a_reader_that_stalls_holds_up_neither_the_turn_nor_another_reader(fake, alice):
-    gate, words = Gate(), ["x" * 50_000] * 200
-    fake.script(gate, words)
+WORDS = ["x" * 50_000] * 200
+
+
+@contextmanager
+def asking_without_reading(visitor):
+    """Yields the answer's id."""
     body = b'{"content":"Hello"}'
     head = (
-        f"POST {API}/messages HTTP/1.1\r\nHost: x\r\nCookie: session={alice.cookies['session']}\r\n"
+        f"POST {API}/messages HTTP/1.1\r\nHost: x\r\nCookie: session={visitor.cookies['session']}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
     )
-    with ExitStack() as stack:
-        stalled = stack.enter_context(socket.socket())
+    with socket.socket() as stalled:
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        stalled.connect((alice.base_url.host, alice.base_url.port))
+        stalled.connect((visitor.base_url.host, visitor.base_url.port))
         stalled.sendall(head.encode() + body)
-        frames = stack.enter_context(following(alice, wait_until(lambda: open_turns(alice))[0]["message_id"]))
-        gate.open()
+        yield wait_until(lambda: open_turns(visitor))[0]["message_id"]
 
-        assert text_of(frames) == "".join(words)
+
+def test_a_reader_that_stalls_holds_up_neither_the_turn_nor_another_reader(fake, alice):
+    gate = Gate()
+    fake.script(gate, WORDS)
+
+    with asking_without_reading(alice) as message_id, following(alice, message_id) as frames:
+        gate.open()
+        assert text_of(frames) == "".join(WORDS)
+
+
+def test_a_reader_that_stalls_for_the_idle_time_loses_its_slot_and_can_resume(fake, start_site, visit):
+    ago = make_ago(fake.base_url, limits=Limits(streams_per_visitor=1, requests=None), timeouts=Timeouts(idle=2))
+    alice, gate = visit(start_site(ago), "alice"), Gate()
+    fake.script(gate, WORDS)
+
+    with asking_without_reading(alice) as message_id:
+        gate.open()
+        wait_until(lambda: alice.post(f"{API}/messages", json={"content": "Hello"}).status_code == 200)
+        with following(alice, message_id) as frames:
+            assert text_of(frames) == "".join(WORDS)
 
 
 @pytest.mark.parametrize(
