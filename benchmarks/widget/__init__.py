@@ -1,6 +1,6 @@
 """Our widget beside the vendor's `mountChatWidget` (`@useago/sdk` 1.9.0), in one run of Chromium.
 
-    .venv/bin/python -m benchmarks.widget
+    scripts/bench-widget
 
 Each target is printed as met or missed, and a miss makes the exit status 1. Both widgets talk to
 the same mount, with `FakeAgo` behind it, and each measurement has a fresh browser profile.
