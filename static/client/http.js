@@ -131,8 +131,10 @@ export async function readFrames(response, onFrame, silenceLimit = () => 40_000)
   const watch = setInterval(() => Date.now() - heardAt > silenceLimit() && giveUp(), 1000);
   addEventListener("offline", giveUp);
   try {
-    for (let partial = "", id = ""; ;) {
+    for (let partial = "", id = "", replayable = false; ;) {
+      const askedAt = performance.now();
       const { done, value } = await reader.read().catch(() => Promise.reject(networkError()));
+      const caughtUp = performance.now() - askedAt > 0.3;
       // Some proxies turn a break into a clean end, which shows if it falls inside a frame.
       if (broken || (done && (partial || id))) throw networkError();
       if (done) return;
@@ -144,7 +146,10 @@ export async function readFrames(response, onFrame, silenceLimit = () => 40_000)
         if (line.startsWith("id: ")) id = line.slice(4);
         else if (line.startsWith("data: ")) onFrame(JSON.parse(line.slice(6)), id);
         else if (!line) id = "";
+        if (id) replayable = true;
       }
+      // A wake per token is costly, so let them gather. But a break drops unread bytes, and hidden tabs wake late.
+      if (caughtUp && replayable && !document.hidden) await new Promise((resolve) => setTimeout(resolve, 50));
     }
   } finally {
     clearInterval(watch);

@@ -64,7 +64,8 @@ export class Viewer {
       const { viewer } = await chat.api.json("session");
       if (chat.phase !== "ready") return;
       if (viewer !== chat.api.viewer) return this.restart();
-      if (chat.messages.at(-1)?.error?.code === "stream_error") await chat.switchTo(chat.conversationId);
+      const wasCut = chat.messages.at(-1)?.error?.code === "stream_error";
+      if (wasCut && chat.conversationId) await chat.switchTo(chat.conversationId);
     } catch (caught) {
       const error = /** @type {AgoError} */ (caught);
       if (error.code === "sign_in_required") this.#blank({ phase: "unavailable", error, draft: "" });

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -8,15 +9,20 @@ expect.set_options(timeout=20_000)
 
 # Playwright's sync API keeps an event loop running in this thread, so it must end before any async test starts.
 @pytest.fixture(scope="package")
-def chromium():
+def launch():
+    """Starts a Chromium that reaches loopback only."""
     executable = shutil.which("chromium") or shutil.which("chromium-browser")
     assert executable, "Install Chromium, or run scripts/test."
     with sync_playwright() as playwright:
         # `plain.test` is a name that the browser does not treat as secure, unlike loopback.
         arguments = ["--host-resolver-rules=MAP plain.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=executable, args=[*arguments, "--no-proxy-server"])
+        yield partial(playwright.chromium.launch, executable_path=executable, args=[*arguments, "--no-proxy-server"])
+
+
+@pytest.fixture(scope="package")
+def chromium(launch):
+    with launch() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -100,6 +100,35 @@ def test_a_function_that_needs_consent_runs_only_with_it_even_after_a_reload(ope
     assert tab("[ran, calls()[0].status]") == [1, "canceled"]
 
 
+def test_a_conversation_left_in_a_pause_is_resumed_or_stopped_by_its_id(open_tab, fake):
+    tab = open_tab("define('pay', () => 'paid', { requiresApproval: true });")
+
+    def leave_paused():
+        fake.script("A ", FunctionCall("pay", {"sum": 3}), results)
+        asked = tab("Promise.all([ago.waitFor('function:awaiting-approval'), chat.send('Pay')])")[0]
+        tab.until("chat.turn.paused")
+        return asked, tab("() => { const { id } = last(); chat.newChat(); return id; }")
+
+    asked, message_id = leave_paused()
+    assert (asked["functionName"], asked["arguments"]) == ("pay", {"sum": 3})
+    replies = tab(
+        """async ([{ conversationId, invocationId }, messageId]) => {
+            const resumed = ago.resumePendingClientFunctions({ id: conversationId });
+            await ago.waitFor("function:awaiting-approval");
+            return Promise.all([resumed, ago.continueMessage(messageId), ago.rejectFunction(invocationId)]);
+        }""",
+        [asked, message_id],
+    )
+    refused = 'A [{"result": {"approved": false, "reason": "user_rejected"}}]'
+    assert [reply["content"] for reply in replies[:2]] == [refused] * 2
+    assert tab("(id) => ago.resumePendingClientFunctions({ id })", asked["conversationId"]) is None
+
+    _, message_id = leave_paused()
+    assert tab.failure(f"ago.continueMessage({message_id!r})") == "not_found"
+    assert tab("(id) => ago.stopMessage(id)", message_id)["messageStatus"] == "CANCELED"
+    assert len(fake.requests_to(f"/{message_id}/stop")) == 1
+
+
 ROUTES = """
     setOptions({ pageContext: true, routes: [
         { name: "orders", path: "/pages/orders", description: "All orders" },
@@ -179,6 +208,9 @@ def test_a_router_navigates_in_place_and_bad_destinations_are_refused(open_tab, 
     context = fake.requests_to("/continue")[0].body["client_context"]["entries"]
     assert (context["gate"], context["current-page"]["data"]["page"]) == ({"name": "/pages/orders/7"}, "order")
     assert context["page-state:setPageState"]["data"] == {"status": "all"}
+    tab("ago.unregisterNavigationFunction()")
+    assert tab("ago.getRegisteredFunctions().map(({ name }) => name)") == ["setPageState"]
+    assert "current-page" not in tab("ago.getContextSnapshot().entries")
 
 
 def test_another_tab_follows_a_turn_but_runs_none_of_its_functions(open_tab, fake):
@@ -278,3 +310,16 @@ def test_a_form_defined_at_ago_is_loaded_by_name_and_submitted_through_it(tab, f
 
     assert (early["result"], sent["result"]["ok"]) == ({"ok": False, "missing": ["phone"]}, True)
     assert [request.body["values"] for request in fake.requests_to("/forms/submit")] == [{"phone": "1"}]
+
+
+def test_a_form_that_its_destination_refuses_keeps_its_values_and_tells_the_agent(open_tab, fake):
+    tab = open_tab("""
+        const schema = { type: "object", required: ["phone"], properties: { phone: { type: "string" } } };
+        createFormCollector({ name: "call", description: "A call", schema, submit: "/nowhere" }).install(ago);
+    """)
+
+    [outcome] = outcomes(tab, fake, FunctionCall("update_call", {"phone": "1"}))
+
+    error = "The form was refused, with status 404."
+    assert (outcome["result"]["submitted"], outcome["result"]["submitError"]) == (False, error)
+    assert tab.events("form:error") == [{"name": "call", "values": {"phone": "1"}, "error": error}]

@@ -58,6 +58,29 @@ def test_a_token_makes_one_change_and_touches_no_storage(tab, fake):
     assert tab("changes") == ["text"] * 100
 
 
+def test_tokens_gather_between_reads_unless_the_tab_is_hidden_or_the_stream_has_no_replay(tab):
+    # Each frame is `late` milliseconds in coming, on a clock that moves only then. A backlog is never late.
+    waits = """async ([prefix, hidden, late]) => {
+        const { name } = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/http.js"));
+        const { readFrames } = await import(name);
+        let [now, left, waits] = [0, 5, 0];
+        performance.now = () => now;
+        window.setTimeout = (then) => then(waits++);
+        Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+        function pull(stream) {
+            now += late;
+            left-- ? stream.enqueue(new TextEncoder().encode(`${prefix}data: {}\\n\\n`)) : stream.close();
+        }
+        await readFrames(new Response(new ReadableStream({ pull }, { highWaterMark: 0 })), () => {});
+        return waits;
+    }"""
+
+    assert tab(waits, ["id: 1\n", False, 1]) == 5
+    assert tab(waits, ["id: 1\n", False, 0]) == 0
+    assert tab(waits, ["id: 1\n", True, 1]) == 0
+    assert tab(waits, ["", False, 1]) == 0
+
+
 def test_full_content_replaces_the_text_and_keeps_the_activity(tab, fake):
     fake.script("One. ", Tool("status_message"), "Twoo", {"full_content": "One. Two"}, {"full_content": "One. Two."})
 

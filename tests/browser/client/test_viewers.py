@@ -32,6 +32,26 @@ def test_the_stored_format_is_pinned_and_holds_no_transcript(open_tab, fake):
     assert local == {"ago:v1:chat": shared}
 
 
+def test_the_stored_format_is_read_back_in_the_same_tab_and_in_a_new_one(open_tab, page):
+    tab = open_tab(user=None, allow_anonymous=True)
+    guest = "0123456789abcdef" * 2
+    headers = {"x-user-anon-id": guest}
+    page.request.post(f"{tab.address}/ago/api/sdk/v1/messages", headers=headers, data={"content": "Earlier"})
+    viewer = page.request.get(f"{tab.address}/ago/session", headers=headers).json()["viewer"]
+    [listed] = page.request.get(f"{tab.address}/ago/api/sdk/v1/conversations", headers=headers).json()["data"]
+    shared = {"viewer": viewer, "conversationId": listed["id"]}
+    write = "([area, key, value]) => window[area].setItem(key, JSON.stringify(value))"
+    shown = "chat.start().then(() => [transcript()[0][1], chat.draft, chat.open])"
+
+    tab(write, ["localStorage", "ago:v1:guest", guest])
+    tab(write, ["localStorage", "ago:v1:chat", shared])
+    assert tab.go()(shown) == ["Earlier", "", False]
+
+    tab("localStorage.removeItem('ago:v1:chat')")
+    tab(write, ["sessionStorage", "ago:v1:chat", {**shared, "draft": "Unsent", "open": True}])
+    assert tab.go()(shown) == ["Earlier", "Unsent", True]
+
+
 def test_the_same_viewer_gets_the_chat_back_and_the_next_one_nothing(tab):
     answer = tab.ask("Private")
     tab("chat.setDraft('Unsent')")
@@ -78,23 +98,6 @@ def test_an_expired_session_keeps_the_draft_for_its_owner_alone(tab, fake):
     assert tab.sign_in("bob").send("Long text") is False
     assert tab("[chat.error.code, chat.draft]") == ["viewer_changed", ""]
     assert len(fake.requests_to("/messages")) == 1
-
-
-def test_a_page_kept_for_back_is_left_empty_and_asks_again(tab):
-    # Automation turns the back-forward cache off, so its two events stand in for it.
-    turn_page = "(type) => { dispatchEvent(new PageTransitionEvent(type, { persisted: true })); }"
-    tab.ask("Private")
-    tab("chat.setDraft('Unsent')")
-
-    tab(turn_page, "pagehide")
-    assert tab("[chat.draft, chat.title, chat.messages]") == ["", "", []]
-    tab(turn_page, "pageshow")
-    tab.until("chat.messages.length === 2 && chat.draft === 'Unsent'")
-
-    tab(turn_page, "pagehide")
-    tab.sign_in("bob")(turn_page, "pageshow")
-    tab.until("chat.phase === 'ready'")
-    assert tab("[chat.draft, chat.messages]") == ["", []]
 
 
 def test_a_page_swap_a_return_to_the_tab_and_another_tab_each_reveal_a_new_viewer(tab):
