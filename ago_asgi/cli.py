@@ -9,6 +9,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -86,7 +87,8 @@ def _seconds(text: str) -> float:
 
 def _tenant_check(options: argparse.Namespace) -> Check:
     _refuse(options, ("cookie", "page"), "is for a deployed mount. Give its address too.")
-    settings = _settings_of(options.app) if options.app else _settings_from_environment()
+    base_url = (options.base_url or "").strip() or None
+    settings = _settings_of(options.app) if options.app else _settings_from_environment(base_url)
     try:
         headers = clean_headers(_headers(options.header))
         tokens = [clean_token("--jwt", token) or "" for token in options.jwt or ()]
@@ -96,7 +98,7 @@ def _tenant_check(options: argparse.Namespace) -> Check:
         raise ConfigurationError("--jwt takes one user's token. Give it once, or twice for two different users.")
     settings = replace(
         settings,
-        base_url=clean_base_url((options.base_url or "").strip() or None) or settings.base_url,
+        base_url=clean_base_url(base_url) or settings.base_url,
         agent=(options.agent or "").strip() or settings.agent,
         headers={**settings.headers, **headers},
     )
@@ -108,19 +110,24 @@ def _tenant_check(options: argparse.Namespace) -> Check:
     return check_tenant(settings, tokens, options.timeout)
 
 
-def _settings_from_environment() -> Settings:
+def _settings_from_environment(base_url: str | None) -> Settings:
     # Disabled, so that a missing secret is a finding and does not end the check.
     settings = Ago(enabled=False)._settings
-    return replace(settings, base_url=clean_base_url(read_environment().base_url))
+    return replace(settings, base_url=clean_base_url(read_environment(base_url=base_url).base_url))
 
 
 def _settings_of(name: str) -> Settings:
     # As uvicorn does, since a console script does not look in the working directory.
     sys.path.insert(0, str(Path.cwd()))
     try:
-        ago = pkgutil.resolve_name(name.strip())
-    except (ImportError, AttributeError, ValueError) as error:
+        with redirect_stdout(sys.stderr):
+            ago = pkgutil.resolve_name(name.strip())
+    except (ImportError, AttributeError, ConfigurationError) as error:
         raise ConfigurationError(f"Could not load --app {quoted(name)}: {error}") from None
+    except (Exception, SystemExit) as error:
+        # Only the kind of error: one from a site's own settings may quote a password.
+        fix = "Give it as in shop.chat:ago, and check that Python can import that module here."
+        raise ConfigurationError(f"Could not load --app {quoted(name)} ({type(error).__name__}). {fix}") from None
     if not isinstance(ago, Ago):
         raise ConfigurationError(f"--app must name the Ago, as in shop.chat:ago, not a {type(ago).__name__}.")
     if not ago._settings.base_url:

@@ -132,9 +132,13 @@ class Agent:
         if self._visitor.identity.jwt and not stranger.identity.jwt:
             detail = "A visitor with no token cannot read the conversation. Another signed-in one was not tried."
             return Finding("isolation", "unchecked", detail, "Pass --jwt twice, with two users' tokens.")
+        fix = "Check the second --jwt, if any, and run the check again."
+        if not listed.ok:
+            detail = f"A second test visitor is refused their own list too ({listed.status}), so nothing is proved."
+            return Finding("isolation", "unchecked", detail, fix)
         if answer.status not in (403, 404):
             detail = f"A second test visitor got status {answer.status}: neither the conversation nor a refusal of it."
-            return Finding("isolation", "unchecked", detail, "Check the second --jwt, if any, and run the check again.")
+            return Finding("isolation", "unchecked", detail, fix)
         return Finding("isolation", "ok", f"A second test visitor is refused the first one's chat ({answer.status}).")
 
     async def _send(self, content: str, **fields: Any) -> _Heard:

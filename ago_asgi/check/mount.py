@@ -105,9 +105,11 @@ class _Mount:
     async def page(self, path: str) -> Finding:
         """Behind a proxy that strips a prefix, the mount works while the pages point somewhere else."""
         page = f"{self._origin}/{path.removeprefix(self._origin).lstrip('/')}"
-        sources = await self._scripts_on(page)
+        response = await self._client.get(page)
+        sources = self._scripts_in(response, page)
         if not sources:
-            return Finding("page", "unchecked", f"Found no widget on {page}.", "Name a page that has it with --page.")
+            detail = f"Found no widget on {page}." if response.is_success else f"{page} gave {_described(response)}."
+            return Finding("page", "unchecked", detail, "Name a page that has the widget with --page.")
         if f"{self._address}/widget.js" in sources:
             return Finding("page", "ok", f"{page} loads the widget from this mount.")
         detail = f"{page} loads the widget from {quoted(sources[0].removeprefix(self._origin))}, not from this mount."
@@ -139,14 +141,15 @@ class _Mount:
         fix = "Have the proxy pass Host on (nginx: proxy_set_header Host $http_host), or set trusted_origins."
         return Finding("origin", "warning", detail, fix)
 
-    async def _scripts_on(self, page: str) -> list[str]:
-        sources = _SCRIPT.findall((await self._client.get(page)).text)
+    def _scripts_in(self, response: httpx.Response, page: str) -> list[str]:
+        sources = _SCRIPT.findall(response.text)
         addresses = [urljoin(page, html.unescape(source)) for source in sources if source.isprintable()]
         return [address for address in addresses if address.startswith(f"{self._origin}/")]
 
     async def _look_elsewhere(self) -> str | None:
         """Where the page at this address says that the mount is, then the usual slips."""
-        named = [source.removesuffix("/widget.js") for source in await self._scripts_on(self._address)]
+        sources = self._scripts_in(await self._client.get(self._address), self._address)
+        named = [source.removesuffix("/widget.js") for source in sources]
         for address in dict.fromkeys([*named[:1], f"{self._address}/ago", f"{self._origin}/ago"]):
             if _is_ours(await self._client.get(f"{address}/session")):
                 return address

@@ -78,10 +78,13 @@ async def _redis(url: str) -> Finding:
 
     try:
         async with aclosing(Link(check_url(url), "check")) as link:
-            await link.try_writing()
+            await link.try_out()
     except ConfigurationError as error:
         return Finding("redis", "failed", "The address cannot be used.", str(error))
     except FAILURES as error:
-        fix = "Check the host, port and password in AGO_REDIS_URL, and that Redis is neither full nor read-only."
-        return Finding("redis", "failed", f"Redis took no write ({type(error).__name__}).", fix)
-    return Finding("redis", "ok", "Redis takes writes.")
+        fix = (
+            "Check the host, port and password in AGO_REDIS_URL. Redis must be one primary, not a cluster, "
+            "with room to write, and allow scripts, strings, hashes, streams and pub/sub."
+        )
+        return Finding("redis", "failed", f"Redis cannot be used ({type(error).__name__}).", fix)
+    return Finding("redis", "ok", "Redis takes every kind of command that the workers send.")

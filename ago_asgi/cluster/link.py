@@ -1,7 +1,10 @@
 """The connection to Redis, and what happens when it fails: one warning, no waiting, and a quiet recovery."""
 
 import asyncio
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import closing
 from contextvars import Context
 from typing import Any, TypeVar, cast
 
@@ -20,9 +23,21 @@ PATIENCE_SECONDS = 1
 FAILURES = (RedisError, StoreUnavailableError, OSError)
 _CONNECTIONS = 16
 _PROBE_SECONDS = 0.5
-_LAST_CHANCE_SECONDS = 0.25
-# All that a Redis may refuse while it still answers a ping: scripts, writes and channels.
-_PROBE = "redis.call('SET', KEYS[1], 1, 'EX', 1) return redis.call('PUBLISH', ARGV[1], '')"
+_PATIENCE_STEPS = 20
+_STEP_SECONDS = PATIENCE_SECONDS / _PATIENCE_STEPS
+# A longer wait for a free connection means that Redis, though it answers, cannot keep up.
+_QUEUE_SECONDS = 5
+_BACKLOG_BYTES = 16 * 1024 * 1024
+# Every command that the workers send, on keys that a cluster would keep apart. A Redis may refuse any, and still ping.
+_PROBE = """
+local flag, stream, hash = unpack(KEYS)
+for _, command in ipairs({
+  {'SET', flag, 1, 'EX', 1}, {'GET', flag}, {'MGET', flag}, {'EXISTS', flag}, {'PTTL', flag}, {'PEXPIRE', flag, 1000},
+  {'XADD', stream, '*', 'a', 1}, {'PEXPIRE', stream, 0}, {'XRANGE', stream, '-', '+'}, {'XREAD', 'STREAMS', stream, 0},
+  {'HSET', hash, 'a', 1}, {'PEXPIRE', hash, 0}, {'HGETALL', hash}, {'HDEL', hash, 'a'},
+  {'TIME'}, {'PUBLISH', ARGV[1], ''},
+}) do redis.call(unpack(command)) end
+"""
 # They would change the shape of replies.
 _FIXED_OPTIONS = {"decode_responses", "protocol", "legacy_responses"}
 
@@ -63,14 +78,23 @@ class Link:
             },
         )
         self.redis = self.counters.client()
-        self._tasks: set[asyncio.Task[None]] = set()
+        # The subscription has the last connection.
+        self._connections = asyncio.Semaphore(max(self.redis.connection_pool.max_connections - 1, 1))
+        self._backlog: deque[tuple[Callable[[float], object], float, int]] = deque()
+        self._backlog_bytes = 0
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def attempt(self, command: Callable[[], Awaitable[T]]) -> T | None:
         """None if Redis is down or slow."""
         if not self.up:
             return None
         try:
-            return await _patiently(command)
+            async with asyncio.timeout(_QUEUE_SECONDS if self._connections.locked() else None):
+                await self._connections.acquire()
+            try:
+                return await _patiently(command) if self.up else None
+            finally:
+                self._connections.release()
         except FAILURES as error:
             if self.up:
                 self.up = False
@@ -82,11 +106,18 @@ class Link:
                 self.spawn(self._probe())
             return None
 
-    async def try_writing(self) -> None:
-        """Raises one of `FAILURES` if this Redis will not do."""
-        await _patiently(lambda: self.redis.eval(_PROBE, 1, f"{self.prefix}mark:probe", f"{self.prefix}signals:probe"))
+    def on_recovery(self, retry: Callable[[float], object], lifetime: float, size: int) -> None:
+        """Call `retry` with what is left of `lifetime`, if anything. It holds `size` bytes; the oldest make room."""
+        self._backlog.append((retry, time.monotonic() + lifetime, size))
+        self._backlog_bytes += size
+        while self._backlog_bytes > _BACKLOG_BYTES:
+            self._backlog_bytes -= self._backlog.popleft()[2]
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    async def try_out(self) -> None:
+        """Raises one of `FAILURES` if this Redis will not do."""
+        await _patiently(self._use_everything)
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         # In an empty context, or it would keep the request that happened to start it alive.
         task = asyncio.create_task(work, name="ago-redis", context=Context())
         self._tasks.add(task)
@@ -99,6 +130,14 @@ class Link:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.redis.aclose(close_connection_pool=True)
 
+    async def _use_everything(self) -> None:
+        keys = [f"{self.prefix}mark:probe{kind}" for kind in ("", "-stream", "-hash")]
+        channel = f"{self.prefix}signals:probe"
+        await self.redis.register_script(_PROBE)(keys, [channel])
+        async with self.redis.pubsub() as subscription:
+            await subscription.subscribe(channel)
+            await subscription.get_message(timeout=None)
+
     async def _probe(self) -> None:
         while not self.up:
             await asyncio.sleep(_PROBE_SECONDS)
@@ -106,21 +145,35 @@ class Link:
                 # Stricter than `attempt`, so that a Redis at the edge of too slow does not come and go.
                 async with asyncio.timeout(PATIENCE_SECONDS / 2):
                     await self.redis.connection_pool.disconnect(inuse_connections=False)
-                    await self.try_writing()
+                    await self.try_out()
             except FAILURES:
                 continue
             self.up = True
-            logger.info("Redis is in use again.")
+        logger.info("Redis is in use again.")
+        backlog, self._backlog, self._backlog_bytes = self._backlog, deque(), 0
+        for retry, expiry, _ in backlog:
+            if (left := expiry - time.monotonic()) > 0:
+                retry(left)
 
 
 async def _patiently(command: Callable[[], Awaitable[T]]) -> T:
-    """The wait has two parts, so that when our own event loop has stalled, Redis is not blamed for it."""
-    loop = asyncio.get_running_loop()
     async with asyncio.timeout(None) as limit:
-        timer = loop.call_later(
-            PATIENCE_SECONDS - _LAST_CHANCE_SECONDS, lambda: limit.reschedule(loop.time() + _LAST_CHANCE_SECONDS)
-        )
-        try:
+        with closing(_Countdown(limit)):
             return await command()
-        finally:
-            timer.cancel()
+
+
+class _Countdown:
+    """The wait is counted in steps, so that when our own event loop is slow to turn, Redis is not blamed for it."""
+
+    def __init__(self, limit: asyncio.Timeout) -> None:
+        self._limit = limit
+        self._wait(_PATIENCE_STEPS)
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def _wait(self, steps: int) -> None:
+        if steps:
+            self._timer = asyncio.get_running_loop().call_later(_STEP_SECONDS, self._wait, steps - 1)
+        else:
+            self._limit.reschedule(0)

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 from ..turns.log import OpenTurn, Segment, State, Turn, split_frames
 from .link import Link
@@ -28,7 +30,8 @@ class Mirror(Turn):
         self.cursor = (0, 0)
         self.seen_alive = time.monotonic()
         self.remote: dict[str, Segment] = {}
-        self._local = local
+        self.local = local
+        self.loading = asyncio.Lock()
         if local:
             self.browser_calls = local.browser_calls
 
@@ -36,10 +39,14 @@ class Mirror(Turn):
     def waiting(self) -> list[Segment]:
         return [segment for segment in self.remote.values() if not segment.ended]
 
+    def may_lag(self, segment: Segment) -> bool:
+        return segment in self.waiting
+
     def take(self, batches: Batches) -> None:
         """A batch may come twice: its writer repeats whatever Redis did not acknowledge."""
-        own = {segment.name: segment for segment in self._local.segments} if self._local else {}
+        own = {segment.name: segment for segment in self.local.segments} if self.local else {}
         for id, fields in batches:
+            self.seen_alive = time.monotonic()
             time_part, _, sequence = id.partition(b"-")
             self.cursor = max(self.cursor, (int(time_part), int(sequence)))
             name, index, continues, ending = fields[b"head"].decode().split()
@@ -76,27 +83,35 @@ class Mirrors:
         self._link = link
         self._rosters = rosters
         self._on_followed = on_followed
-        self._followed: set[Mirror] = set()
+        self._followed: Counter[Mirror] = Counter()
+        # A turn's readers share one mirror, which goes with the last of them.
+        self._shared: WeakValueDictionary[bytes, Mirror] = WeakValueDictionary()
         self._poller: asyncio.Task[None] | None = None
 
     async def load(self, owner: str, message_id: str, local: Turn | None) -> Turn | None:
         key = (self._link.prefix + turn_key(owner, message_id)).encode(errors="replace")
-        batches: Any = await self._link.attempt(lambda: self._link.redis.xrange(key))
-        if not batches:
-            return local
-        mirror = Mirror(owner, message_id, key, local)
-        mirror.take(batches)
+        mirror = self._shared.get(key)
+        if mirror is None or mirror.local is not local or any(segment.lost for segment in mirror.segments):
+            mirror = self._shared[key] = Mirror(owner, message_id, key, local)
+        async with mirror.loading:
+            unread = f"{mirror.cursor[0]}-{mirror.cursor[1] + 1}"
+            batches: Any = await self._link.attempt(lambda: self._link.redis.xrange(key, unread))
+            if batches is None:
+                return local
+            mirror.take(batches)
         return mirror if mirror.remote else local
 
     @contextmanager
     def following(self, mirror: Mirror) -> Iterator[None]:
-        self._followed.add(mirror)
+        self._followed[mirror] += 1
         if self._poller is None or self._poller.done():
             self._poller = self._link.spawn(self._poll())
         try:
             yield
         finally:
-            self._followed.discard(mirror)
+            self._followed[mirror] -= 1
+            if not self._followed[mirror]:
+                del self._followed[mirror]
 
     async def _poll(self) -> None:
         next_check = 0.0
@@ -117,7 +132,6 @@ class Mirrors:
         for mirror in mirrors:
             if mirror.key in news:
                 mirror.take(news[mirror.key])
-                mirror.seen_alive = time.monotonic()
 
     async def _check(self, mirrors: list[Mirror]) -> None:
         rosters = await self._rosters.read([open_key(mirror.owner) for mirror in mirrors]) if mirrors else None

@@ -19,6 +19,8 @@ from .signals import Signals
 
 # The end of a stream on another worker may reach its reader a moment before it reaches Redis.
 _LEASE_WAITS = (0, 0.03, 0.12)
+# About what a mark costs while it waits for Redis.
+_MARK_BYTES = 1024
 
 
 class RedisPeers(Peers):
@@ -74,7 +76,12 @@ class RedisPeers(Peers):
         pipeline = self._link.redis.pipeline(transaction=False)
         for key in self._mark_keys(names):
             pipeline.set(key, 1, px=milliseconds(lifetime), nx=True)
-        return all(await self._link.attempt(pipeline.execute) or ())
+        were_new = await self._link.attempt(pipeline.execute)
+        if were_new is None:
+            self._link.on_recovery(
+                lambda left: self._link.spawn(self.mark(names, left)), lifetime, _MARK_BYTES * len(names)
+            )
+        return all(were_new or ())
 
     async def marked(self, names: Collection[str]) -> set[str]:
         values: Any = await self._link.attempt(lambda: self._link.redis.mget(self._mark_keys(names)))

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..turns.log import Segment, Turn
 from .link import PATIENCE_SECONDS, Link
@@ -48,6 +48,7 @@ class _Copy:
     frames: int = 0
     renew_at: float = 0
     listed_as_paused: bool = False
+    begun: float = field(default_factory=time.monotonic)
 
 
 @dataclass(slots=True)
@@ -73,9 +74,7 @@ class Publisher:
 
     def publish(self, turn: Turn, segment: Segment) -> None:
         key = f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
-        copy = self._urgent[segment] = self._copies.setdefault(segment, _Copy(turn, segment, key))
-        copy.renew_at = 0
-        self._wake.set()
+        self._write_soon(self._copies.get(segment) or _Copy(turn, segment, key))
 
     def hold_lease(self, name: str, rosters: Sequence[str]) -> None:
         if not (self._leases or self._copies):
@@ -93,6 +92,22 @@ class Publisher:
             async with asyncio.timeout(2 * PATIENCE_SECONDS):
                 await self._written.wait()
 
+    def _write_soon(self, copy: _Copy) -> None:
+        self._copies[copy.segment] = self._urgent[copy.segment] = copy
+        copy.renew_at = 0
+        self._wake.set()
+
+    def _set_aside(self, copy: _Copy) -> None:
+        """Keep an ended segment for Redis's return if its turn has paused, as other workers may take that for open.
+
+        Any other turn's entry will lapse, which sends its readers on other workers to AGO's history.
+        """
+        segment = copy.segment
+        # By then another worker may have taken the pause on, so it is never listed late.
+        copy.listed_as_paused = segment.state == "paused"
+        if self._copies.pop(segment, None) and (segment.continues or segment.state == "paused"):
+            self._link.on_recovery(lambda _: self._write_soon(copy), self._replay_seconds, copy.turn.memory)
+
     async def _keep_writing(self) -> None:
         next_batch = 0.0
         while True:
@@ -108,8 +123,10 @@ class Publisher:
                 copies = self._copies
                 entries += self._renewals(now)
             due = [copy for copy in copies.values() if copy.frames < len(copy.segment.frames) or copy.renew_at <= now]
+            # Readers take a turn's segments in the order that Redis first had them.
+            due.sort(key=lambda copy: copy.begun)
             for start in range(0, len(due), _PER_COMMAND):
-                entries += await self._write_frames(due[start : start + _PER_COMMAND], now)
+                await self._write(due[start : start + _PER_COMMAND], now)
             for start in range(0, len(entries), _PER_COMMAND):
                 await self._rosters.put(entries[start : start + _PER_COMMAND])
             written.set()
@@ -123,14 +140,13 @@ class Publisher:
                 entries += [Entry(roster, name, LEASE_SECONDS, self._worker) for roster in lease.rosters]
         return entries
 
-    async def _write_frames(self, copies: list[_Copy], now: float) -> list[Entry]:
-        """Returns the entries for the rosters of open turns, which must not get ahead of the frames."""
+    async def _write(self, copies: list[_Copy], now: float) -> None:
+        """Frames first, since the rosters of open turns must not get ahead of them."""
         if not self._link.up:
             for copy in copies:
-                # Its entry will lapse, which sends its readers on other workers to AGO's history.
                 if copy.segment.ended:
-                    self._copies.pop(copy.segment, None)
-            return []
+                    self._set_aside(copy)
+            return
         arguments: list[bytes | int] = [milliseconds(self._replay_seconds + LEASE_SECONDS)]
         sent, entries = [], []
         for copy in copies:
@@ -142,6 +158,8 @@ class Publisher:
                 copy.renew_at = now + _RENEW_SECONDS
                 entries += self._listing(copy)
         forgotten = await self._link.attempt(lambda: self._append([copy.key for copy in copies], arguments))
+        if forgotten is not None and entries and not await self._rosters.put(entries):
+            forgotten = None
         for place, (copy, (frames, ended)) in enumerate(zip(copies, sent, strict=True)):
             if forgotten is None or place in forgotten:
                 copy.frames, copy.renew_at = copy.frames if forgotten is None else 0, 0
@@ -149,7 +167,6 @@ class Publisher:
                 self._copies.pop(copy.segment, None)
             else:
                 copy.frames = frames
-        return entries
 
     def _listing(self, copy: _Copy) -> list[Entry]:
         turn, segment = copy.turn, copy.segment

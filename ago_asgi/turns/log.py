@@ -129,6 +129,14 @@ class Turn:
     def state(self) -> State:
         return self.segments[-1].state
 
+    @property
+    def memory(self) -> int:
+        return sum(segment.memory for segment in self.segments)
+
+    def may_lag(self, segment: Segment) -> bool:
+        """Whether a reader may have had frames of the segment, from another worker, that are not here yet."""
+        return False
+
     def summary(self) -> OpenTurn:
         return OpenTurn(self.started, self.message_id, self.conversation_id, self.state, self.label)
 

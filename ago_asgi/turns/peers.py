@@ -16,7 +16,7 @@ from .log import OpenTurn, Segment, Turn
 class Signal(NamedTuple):
     """Something that a visitor did. `subject` is a message's id, or a call's."""
 
-    kind: Literal["stop", "superseded", "followed", "result", "confirm", "reject"]
+    kind: Literal["stop", "superseded", "continued", "followed", "result", "confirm", "reject"]
     owner: str
     subject: str
 

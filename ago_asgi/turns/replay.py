@@ -43,7 +43,7 @@ class Replay:
                 async with aclosing(segment.follow(position)) as batches:
                     async for batch in batches:
                         yield await self._up_to_date(segment, batch) if _may_be_outdated(segment, batch) else batch
-                if segment.lost:
+                if segment.lost or position > len(segment.frames):
                     yield spell(to_line(lost_frame()), "error")
                     break
                 index, position = index + 1, 0
@@ -127,7 +127,6 @@ def _position_after(turn: Turn, last_event_id: str | None) -> tuple[int, int]:
         return 0, 0
     found = _FRAME_ID.fullmatch(last_event_id)
     for index, segment in enumerate(turn.segments):
-        # Another worker's copy of a running segment may be a moment behind its reader.
-        if found and segment.name == found[1] and (int(found[2]) < len(segment.frames) or not segment.ended):
+        if found and segment.name == found[1] and (int(found[2]) < len(segment.frames) or turn.may_lag(segment)):
             return index, int(found[2]) + 1
     raise Failure("not_found")

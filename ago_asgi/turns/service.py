@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -29,6 +30,8 @@ from .store import MemoryStore
 from .watch import Watch
 
 _APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
+# A segment's first frame may reach a browser, and the browser another worker, before the frame reaches Redis.
+_REPLAY_WAITS = (0.02, 0.06, 0.2)
 
 
 class Turns:
@@ -67,6 +70,8 @@ class Turns:
         # The upload has been sent, and a long turn should not hold on to it.
         run = await self._run(replace(plan, request=replace(plan.request, uploads=None)), offer, reply, slot)
         run.turn.started = min(run.turn.started, started)
+        if plan.message_id:
+            await run.peers.tell(Signal("continued", visitor.viewer, plan.message_id))
         for turn in earlier:
             if turn.conversation_id == conversation_id:
                 await self._signal(Signal("superseded", visitor.viewer, turn.message_id))
@@ -139,21 +144,34 @@ class Turns:
         """The owner's turns that are running or paused, oldest first."""
         peers = await self.peers.get()
         shared = await peers.open_turns(owner)
-        paused_here = {turn.message_id for turn in self._store.turns_of(owner) if turn.state == "paused"}
-        if shared is not None and paused_here - {turn.message_id for turn in shared if turn.state == "paused"}:
-            # Either another worker has taken the turn on, or our own news of the pause is still on its way.
-            await peers.published()
-            shared = await peers.open_turns(owner)
         turns = {turn.message_id: turn for turn in shared or ()}
+        listed_as_paused = {turn.message_id for turn in shared or () if turn.state == "paused"}
+        for turn in list(self._store.turns_of(owner)):
+            if shared is not None and turn.state == "paused" and turn.message_id not in listed_as_paused:
+                # Either Redis lacks the pause, or we missed the news that another worker has taken the turn on.
+                whole = await peers.complete(owner, turn.message_id, turn) or turn
+                if whole.segments[-1] is not turn.segments[-1]:
+                    self._store.forget(turn)
         for turn in self._store.turns_of(owner):
-            # Another worker may have continued a turn that is paused here.
             if turn.state == "over":
                 turns.pop(turn.message_id, None)
-            elif turn.state != "paused" or shared is None or turn.running:
+            else:
                 turns[turn.message_id] = turn.summary()
         return sorted(turns.values(), key=lambda turn: turn.started)
 
     async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
+        for wait in _REPLAY_WAITS if self.settings.redis_url else ():
+            with suppress(Failure):
+                return await self._replay(owner, message_id, last_event_id)
+            await asyncio.sleep(wait)
+        return await self._replay(owner, message_id, last_event_id)
+
+    async def aclose(self) -> None:
+        await self._watch.aclose()
+        await self.peers.aclose()
+        await self.shared.upstream.aclose()
+
+    async def _replay(self, owner: str, message_id: str, last_event_id: str | None) -> Replay:
         peers = await self.peers.get()
         turn = self._store.get(owner, message_id)
         if turn is None or turn.state == "paused" or turn.segments[0].continues or len(turn.segments) > 1:
@@ -161,11 +179,6 @@ class Turns:
         if turn is None:
             raise Failure("not_found")
         return Replay(turn, peers, last_event_id)
-
-    async def aclose(self) -> None:
-        await self._watch.aclose()
-        await self.peers.aclose()
-        await self.shared.upstream.aclose()
 
     async def _send(self, plan: Plan, request: Outgoing) -> Answer | httpx.Response:
         reply = await self.shared.upstream.send(plan.visitor, request)
@@ -216,6 +229,7 @@ class Turns:
         if local is None or local.state == "paused":
             run = await self._run(Plan(visitor, Outgoing("POST", ""), turn.message_id), Offer(), None, None)
             run.turn.conversation_id, run.turn.started = turn.conversation_id, turn.started
+            await run.peers.tell(Signal("continued", visitor.viewer, turn.message_id))
 
     def _turn_of_call(self, owner: str, call_id: str) -> Turn | None:
         return next((turn for turn in self._store.turns_of(owner) if call_id in turn.browser_calls), None)
@@ -225,6 +239,11 @@ class Turns:
             await (await self.peers.get()).tell(signal)
 
     def _hear(self, signal: Signal) -> bool:
+        if signal.kind == "continued":
+            # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
+            if (turn := self._store.get(signal.owner, signal.subject)) and turn.state == "paused":
+                self._store.forget(turn)
+            return False
         if signal.kind == "result" and (turn := self._turn_of_call(signal.owner, signal.subject)):
             turn.browser_calls[signal.subject] = True
         runs = self._runs.get(signal.owner, ())

@@ -1,5 +1,6 @@
-"""The turns of this process: all that are running, and finished ones while time and room allow."""
+"""The turns of this process: all that are running, and paused and finished ones while time and room allow."""
 
+import math
 import time
 from collections import OrderedDict
 from collections.abc import Collection
@@ -13,25 +14,35 @@ class MemoryStore:
         self._room = ceiling(limits.replay_bytes)
         self._lifetime = timeouts.replay
         self._by_owner: dict[str, dict[str, Turn]] = {}
-        # Oldest first, each with when it expires and the memory that it was counted as.
-        self._finished: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
-        self._finished_bytes = 0
+        # Each oldest first, with when a turn expires and the memory that it was counted as.
+        self._over: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
+        self._paused: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
+        self._bytes = 0
 
     def keep(self, turn: Turn) -> None:
         """File a turn that is running from now on."""
-        turns = self._by_owner.setdefault(turn.owner, {})
-        if (earlier := turns.get(turn.message_id)) in self._finished and earlier:
-            self._finished_bytes -= self._finished.pop(earlier)[1]
-        turns[turn.message_id] = turn
+        if earlier := self._by_owner.get(turn.owner, {}).get(turn.message_id):
+            self.forget(earlier)
+        self._by_owner.setdefault(turn.owner, {})[turn.message_id] = turn
 
     def finish(self, turn: Turn) -> None:
         """Note that one of the turn's segments has ended."""
-        if turn.running or turn in self._finished or self.get(turn.owner, turn.message_id) is not turn:
+        counted = turn in self._over or turn in self._paused
+        if turn.running or counted or self.get(turn.owner, turn.message_id) is not turn:
             return
-        memory = sum(segment.memory for segment in turn.segments)
-        self._finished[turn] = time.monotonic() + self._lifetime, memory
-        self._finished_bytes += memory
+        queue = self._paused if turn.state == "paused" else self._over
+        queue[turn] = time.monotonic() + self._lifetime, turn.memory
+        self._bytes += turn.memory
         self._evict()
+
+    def forget(self, turn: Turn) -> None:
+        """Drop a turn, unless it is running."""
+        if counted := self._over.pop(turn, None) or self._paused.pop(turn, None):
+            self._bytes -= counted[1]
+            turns = self._by_owner[turn.owner]
+            del turns[turn.message_id]
+            if not turns:
+                del self._by_owner[turn.owner]
 
     def get(self, owner: str, message_id: str) -> Turn | None:
         self._evict()
@@ -43,13 +54,10 @@ class MemoryStore:
 
     def _evict(self) -> None:
         now = time.monotonic()
-        while self._finished:
-            turn, (expiry, memory) = next(iter(self._finished.items()))
-            if expiry > now and self._finished_bytes <= self._room:
-                return
-            del self._finished[turn]
-            self._finished_bytes -= memory
-            turns = self._by_owner[turn.owner]
-            del turns[turn.message_id]
-            if not turns:
-                del self._by_owner[turn.owner]
+        # What has expired goes first. Then, for room, a paused turn goes last: it still needs its beginning.
+        for queue, room in ((self._paused, math.inf), (self._over, self._room), (self._paused, self._room)):
+            while queue:
+                turn, (expiry, _) = next(iter(queue.items()))
+                if expiry > now and self._bytes <= room:
+                    break
+                self.forget(turn)

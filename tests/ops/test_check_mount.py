@@ -134,6 +134,13 @@ def test_pages_that_do_not_know_the_proxys_prefix_are_found(behind_nginx):
     assert 'public_path="/shop/ago"' in said
 
 
+def test_a_page_that_is_missing_is_called_so(start_shop):
+    page = steps_of(f"{start_shop(allow_anonymous=False)}/ago", "--page", "/missing")["page"]
+
+    assert page["status"] == "unchecked"
+    assert page["detail"].endswith("/missing gave status 404.")
+
+
 def test_a_rule_for_static_files_and_a_lost_host_header_are_found(behind_nginx):
     steps = steps_of(f"{behind_nginx('', more='location ~ /static/ { return 404; }')}/ago")
 

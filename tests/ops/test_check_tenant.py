@@ -6,10 +6,12 @@ import socket
 import subprocess
 
 import pytest
+from redis import Redis
+from starlette.responses import JSONResponse
 
 from ago_asgi.cli import main
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate
-from tests.ops.command import COMMAND, environment, only_failure, run, statuses, steps_of
+from tests.ops.command import COMMAND, environment, only_failure, run, run_here, statuses, steps_of
 from tests.support.servers import free_port, redis_server, serve
 from tests.support.site import SECRET
 
@@ -108,6 +110,34 @@ def test_what_could_not_be_tried_is_not_called_ok(check, fake):
     assert found["pause"] == found["isolation"] == "unchecked"
 
 
+def test_a_second_visitor_who_is_refused_everything_proves_no_isolation(check, fake, cleanup):
+    fake.checks_ownership = False
+
+    async def tenant(scope, receive, send):
+        expired = (b"authorization", b"Bearer expired") in scope.get("headers", ())
+        await (JSONResponse({}, 403) if expired else fake)(scope, receive, send)
+
+    steps = check("--jwt", "good", "--jwt", "expired", AGO_BASE_URL=cleanup.enter_context(serve(tenant)))
+
+    assert (steps["agent"]["status"], steps["isolation"]["status"]) == ("ok", "unchecked")
+
+
+def test_base_url_replaces_a_variable_that_is_wrong(check, fake):
+    assert check("--base-url", fake.base_url, AGO_BASE_URL="http://user:hush@localhost")["agent"]["status"] == "ok"
+
+
+@pytest.mark.parametrize("ending", ["raise KeyError('hush')", "raise SystemExit(1)", "def"])
+def test_an_app_that_cannot_be_imported_exits_with_2(monkeypatch, tmp_path, ending):
+    (tmp_path / "broken_site.py").write_text(f"print('Starting')\n{ending}")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    result = run_here("--json", "--app", "broken_site:ago")
+
+    assert result.returncode == 2
+    assert "Could not load" in json.loads(result.stdout)["error"]
+    assert "hush" not in result.stdout + result.stderr
+
+
 def test_credentials_reach_the_tenant_and_are_never_printed(settings, fake):
     result = run("--jwt", "Bearer hush-ann", "--jwt", " hush-bob ", "-H", "X-Key: hush-key", **settings)
 
@@ -139,6 +169,13 @@ def test_redis_is_checked_when_it_is_set(check):
 
     assert step == "redis"
     assert "hush" not in said
+
+
+def test_a_redis_that_refuses_one_kind_of_command_fails(check):
+    with redis_server() as (url, _), Redis.from_url(url) as admin:
+        for refused in ("-@stream", "-@hash", "-subscribe"):
+            admin.execute_command("ACL", "SETUSER", "default", "+@all", refused)
+            assert only_failure(check(AGO_REDIS_URL=url))[0] == "redis"
 
 
 def test_a_closed_port_fails_at_the_connection(check):

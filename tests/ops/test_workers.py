@@ -234,6 +234,56 @@ def test_a_worker_that_starts_without_redis_has_limits_of_its_own_until_redis_is
     assert PASSWORD not in late.log
 
 
+def pause(fake, here, there):
+    """Returns the first frame of a turn that both workers know to be paused, and the call that it waits for."""
+    fake.script("Before. ", FunctionCall("showBasket"), "After.")
+    frames = here.ask(**BROWSER_FUNCTIONS)
+    wait_until(lambda: final_status(replayed(there, frames[0].data["message_id"])) == "WAITING_CLIENT")
+    when_known(there, frames[0].data["message_id"])
+    return frames[0].data, frames[-1].data["waiting_tool_call_ids"][0]
+
+
+def test_what_became_of_pauses_while_redis_took_no_writes_is_written_afterwards(on_both, fake, redis):
+    here, there = on_both()
+    (finished, first_call), (answered, second_call) = pause(fake, here, there), pause(fake, here, there)
+
+    with redis.full():
+        submit(here, first_call)
+        submit(here, second_call)
+        continued(here, finished["message_id"])
+
+    wait_until(lambda: [turn["message_id"] for turn in open_turns(there)] == [answered["message_id"]])
+    assert text_of(replayed(there, finished["message_id"])) == "Before. After."
+    wait_until(lambda: replayed(there, answered["message_id"])[-1].data["waiting_tool_call_ids"] == [])
+
+
+def test_without_redis_a_worker_knows_which_of_its_pauses_another_has_finished(on_both, workers, fake, redis):
+    here, there = on_both()
+    (finished, call), (waiting, _) = pause(fake, here, there), pause(fake, here, there)
+    submit(there, call)
+    continued(there, finished["message_id"])
+    only_one = [{"message_id": waiting["message_id"], "conversation_id": waiting["thread"]["id"]}]
+
+    with redis.stopped():
+        assert open_turns(here) == only_one
+    wait_until(lambda: uses_redis(workers[0]))
+
+    assert open_turns(here) == only_one
+    stop(here, waiting["message_id"])
+    assert final_status(replayed(here, waiting["message_id"])) == "CANCELED"
+
+
+def test_an_answer_can_be_resumed_on_the_other_worker_at_once(on_both, fake):
+    here, there = on_both()
+    for _ in range(10):
+        gate = Gate()
+        fake.script(gate)
+        with here.asking() as frames:
+            first = next(frames)
+            with following(there, first.data["message_id"], first.id):
+                gate.open()
+
+
 def test_open_streams_hold_no_connection_to_redis(on_both, fake, redis):
     here, there = on_both()
     gate = Gate()

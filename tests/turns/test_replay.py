@@ -174,6 +174,22 @@ def test_an_id_that_names_no_frame_is_refused_and_not_guessed_at(alice, last_eve
     assert error_of(alice.get(f"/ago/turns/{first.data['message_id']}", headers=headers)) == (404, "not_found")
 
 
+def test_an_id_ahead_of_a_running_turn_never_gives_a_clean_end(fake, visit_both):
+    here, there = visit_both()
+    gate = Gate()
+    fake.script("Hel", gate, "lo")
+    with here.asking() as frames:
+        first = next(frames)
+    message_id, ahead = first.data["message_id"], f"{first.id.partition('.')[0]}.999"
+
+    assert error_of(here.get(f"/ago/turns/{message_id}", headers={"Last-Event-ID": ahead})) == (404, "not_found")
+    if there.base_url != here.base_url:
+        when_known(there, message_id)
+        with following(there, message_id, ahead) as frames:
+            gate.open()
+            assert [frame.name for frame in frames] == ["error"]
+
+
 def test_a_turn_whose_start_is_unknown_here_is_not_replayed_short(fake, start_site, visit):
     here, there = visit(start_site(), "alice"), visit(start_site(), "alice")
     fake.script("One. ", FunctionCall("showBasket"), "Two.")
@@ -195,6 +211,19 @@ def test_the_oldest_finished_turns_make_way_and_a_running_one_stays(fake, start_
         finished.append(alice.ask()[0].data["message_id"])
 
     assert [_is_there(alice, id) for id in (running, *finished)] == [True, False, False, True, True]
+
+
+def test_a_paused_turn_makes_way_only_for_other_paused_ones(fake, start_site, visit):
+    alice = visit(start_site(limits=Limits(replay_bytes=30_000)), "alice")
+
+    def turn(*steps):
+        fake.script("y" * 10_000, *steps)
+        return alice.ask(**BROWSER_FUNCTIONS)[0].data["message_id"]
+
+    ids = [turn(FunctionCall("showBasket")), turn(), turn()]
+    assert [_is_there(alice, id) for id in ids] == [True, False, True]
+    ids += [turn(FunctionCall("showBasket")) for _ in range(2)]
+    assert [_is_there(alice, id) for id in ids] == [False, False, False, True, True]
 
 
 def test_a_finished_turn_expires(start_site, visit):
