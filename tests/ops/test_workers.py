@@ -327,6 +327,7 @@ def test_every_key_has_its_pinned_form_and_expires(workers, visit, fake, redis):
 
     paused = here.ask(**BROWSER_FUNCTIONS)
     message_id = paused[0].data["message_id"]
+    when_known(there, message_id)
     submit(there, paused[-1].data["waiting_tool_call_ids"][0])
     with there.stream("POST", f"{API}/messages/{message_id}/continue", json={}), following(there, message_id):
         keys = {key: (redis.client.type(key), redis.client.pttl(key)) for key in redis.client.keys("*")}
