@@ -15,11 +15,13 @@ DIALECT_ROUTES = (
     Route("ag_ui", "GET", "/ag-ui"),
     Route("ag_ui", "POST", "/ag-ui"),
     Route("ai_sdk", "POST", "/ai-sdk"),
-    Route("ai_sdk_resume", "GET", "/ai-sdk/{chat_name}/stream"),
     # An address in a front end's settings often has one.
     Route("ag_ui", "GET", "/ag-ui/"),
     Route("ag_ui", "POST", "/ag-ui/"),
     Route("ai_sdk", "POST", "/ai-sdk/"),
+    Route("ai_sdk_resume", "GET", "/ai-sdk//{chat_name}/stream"),
+    # Last, since a chat's id may have slashes.
+    Route("ai_sdk_resume", "GET", "/ai-sdk/{chat_name}/stream"),
 )
 _NO_EXTRA = 'AG-UI needs the ag-ui extra: pip install "ago-asgi[ag-ui]".'
 

@@ -1,5 +1,6 @@
 """What a request asks for, in either dialect. Nothing else of its transcript can reach AGO."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -24,6 +25,8 @@ class UserMessage(NamedTuple):
 class Ask:
     handle: Handle
     message: UserMessage | None = None
+    # Reads a last message that AGO already has. Only the history can tell a retry of it from a reload.
+    repeated: Callable[[], Awaitable[UserMessage]] | None = None
     # By the ids in `handle.waiting`.
     responses: dict[str, Response] = field(default_factory=dict)
     functions: list[dict[str, Any]] = field(default_factory=list)

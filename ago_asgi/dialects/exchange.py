@@ -16,10 +16,13 @@ from ..turns.log import OpenTurn
 from ..turns.replay import Replay
 from ..upstream.client import Answer, Upload
 from .ask import Ask, Response, UserMessage
-from .handle import Handle, Handles
+from .handle import Handle, Handles, digest
 from .narrator import Narrator
 from .speller import Speller, present, to_json
 from .streams import told_at_once, told_live
+
+# A 4xx with another status is AGO's last word on an answer.
+_PASSING_REFUSALS = (401, 408, 429)
 
 
 class Exchange:
@@ -54,7 +57,11 @@ class Exchange:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
     def narrator(self, handle: Handle) -> Narrator:
-        return Narrator(self._speller, self.handles, handle)
+        return Narrator(self._speller, self.handles, handle, self._caller.marks)
+
+    async def take_up(self, ask: Ask) -> ASGIApp:
+        """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
+        return await self._start(await self._allow_continue(ask), ask.handle, ask, keeps_status=False)
 
     async def _send(self, ask: Ask, message: UserMessage) -> ASGIApp:
         handle = ask.handle
@@ -66,8 +73,13 @@ class Exchange:
         send = await self._allow("send", {}, fields, message.uploads)
         # The message replaces the turn that waited for a result or an approval, but not what was put in a form.
         lasting = {id: given for id, given in ask.responses.items() if handle.waiting[id] in ("form", "confirmation")}
-        for id, call in (await self._allow_responses(lasting)).items():
-            answer = await self._caller.call(call)
+        calls = await self._allow_responses(lasting)
+        await self._caller.pay_for_message()
+        for id, call in calls.items():
+            # The front end has been told of the refusal, and has no way to take the answer back.
+            if await self._caller.marks.among([_mark("refused", call)]):
+                continue
+            answer = await self._deliver(call)
             if not answer.ok and lasting[id] is not False:
                 return answer_response(answer)
         await self._stop_earlier_answers(handle.thread)
@@ -86,11 +98,13 @@ class Exchange:
             if id not in ask.responses:
                 raise invalid_field("messages", f"The {kind} {quoted(id)} still waits for its answer")
         calls = await self._allow_responses(ask.responses)
+        for id in ask.responses.keys() - calls.keys():
+            await self._caller.marks.add(id)  # A dismissed form, of which AGO hears nothing.
         if "approval" in handle.waiting.values():
             return await self._decide(ask, calls)
         resume = await self._allow_continue(ask) if handle.paused else None
         for call in calls.values():
-            answer = await self._caller.call(call)
+            answer = await self._deliver(call)
             if not answer.ok:
                 return answer_response(answer)
             if resume is None and _is_ready(answer):
@@ -113,7 +127,7 @@ class Exchange:
             # Approvals last: once they are in, the turn moves on.
             for id in sorted(calls, key=lambda id: handle.waiting[id] == "approval"):
                 try:
-                    answer = await self._caller.call(calls[id])
+                    answer = await self._deliver(calls[id])
                 except Failure as failure:
                     if failure.code != "not_found":
                         raise
@@ -124,9 +138,23 @@ class Exchange:
             unless_followed.pop_all()
             return response
 
-    async def _start(self, allowed: Allowed, handle: Handle, continuing: Ask | None = None) -> ASGIApp:
+    async def _deliver(self, call: Allowed) -> Answer:
+        """Give AGO an answer once, however often a front end that retries brings it."""
+        marks, taken, ready = self._caller.marks, _mark("taken", call), _mark("ready", call)
+        if known := await marks.among([taken, ready]):
+            return Answer(200, b"", {"resume": {"ready": ready in known}})
+        answer = await self._caller.call(call)
+        if answer.ok:
+            await marks.add(call.ids["tool_call_id"], ready if _is_ready(answer) else taken)
+        elif answer.status < 500 and answer.status not in _PASSING_REFUSALS:
+            await marks.add(_mark("refused", call))
+        return answer
+
+    async def _start(
+        self, allowed: Allowed, handle: Handle, continuing: Ask | None = None, *, keeps_status: bool = True
+    ) -> ASGIApp:
         started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
-        if isinstance(started, Answer) and not started.ok:
+        if isinstance(started, Answer) and not started.ok and keeps_status:
             return answer_response(started)
         narrator = self._going_on(continuing) if continuing else self.narrator(handle)
         if isinstance(started, Answer):
@@ -167,6 +195,10 @@ class Exchange:
 def _offer(ask: Ask) -> dict[str, Any]:
     context = {"entries": ask.context} if ask.context else None
     return present(client_functions=ask.functions or None, client_context=context)
+
+
+def _mark(outcome: str, call: Allowed) -> str:
+    return f"{outcome}:{digest(to_json([call.request.path, call.request.fields]))}"
 
 
 def _is_ready(answer: Answer) -> bool:

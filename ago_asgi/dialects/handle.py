@@ -8,7 +8,7 @@ import hashlib
 import hmac
 import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -18,6 +18,10 @@ from ..visitors import Visitor, Visitors
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "confirmation", "approval"]
 _VERSION = "1"
+_FOREIGN = (
+    "This chat's handle is someone else's or was altered. "
+    "Please start a new chat, without the old messages and, in AG-UI, without state.ago."
+)
 _KEYS = {
     "thread": "t",
     "conversation_id": "c",
@@ -41,7 +45,7 @@ class Handle:
     paused: bool = False
     # The last frame that was told before an approval.
     cursor: str | None = None
-    # A digest of the id of a user message that AGO has, and that no message follows yet.
+    # A digest of the id and content of a user message that AGO has, and that no message follows yet.
     unanswered: str | None = None
 
 
@@ -57,18 +61,19 @@ class Handles:
         signed = f"{_VERSION}.{_encode(json.dumps(payload, separators=(',', ':')).encode())}"
         return f"{signed}.{self._signature(signed)}"
 
-    def read(self, token: object, thread_id: str) -> Handle:
-        """With no token, or one for another thread, the handle has no conversation."""
+    def read(self, tokens: Iterable[object], thread_id: str) -> Handle:
+        """The first that is for this thread. With none, the handle has no conversation."""
         blank = Handle(digest(thread_id))
-        if token is None:
-            return blank
+        handles = (self._verified(token) for token in tokens if token is not None)
+        return next((handle for handle in handles if handle.thread == blank.thread), blank)
+
+    def _verified(self, token: object) -> Handle:
         signed, _, signature = token.rpartition(".") if isinstance(token, str) and token.isascii() else ("", "", "")
         version, _, encoded = signed.partition(".")
         if version != _VERSION or not hmac.compare_digest(signature, self._signature(signed)):
-            raise Failure("forbidden", "This chat's handle is someone else's or was altered. Please start a new chat.")
+            raise Failure("forbidden", _FOREIGN)
         payload = json.loads(urlsafe_b64decode(encoded + "=="))
-        handle = Handle(**{name: payload[key] for name, key in _KEYS.items() if key in payload})
-        return handle if handle.thread == blank.thread else blank
+        return Handle(**{name: payload[key] for name, key in _KEYS.items() if key in payload})
 
     def _signature(self, signed: str) -> str:
         return _encode(hmac.digest(self._key, f"{self._viewer}.{signed}".encode(), "sha256"))
@@ -80,8 +85,15 @@ def token_in(holder: object) -> object:
     return ours.get("handle") if isinstance(ours, dict) else None
 
 
-def digest(id: str) -> str:
-    return _encode(hashlib.sha256(id.encode(errors="surrogatepass")).digest()[:12])
+def digest(text: str) -> str:
+    return digest_of([text.encode(errors="surrogatepass")])
+
+
+def digest_of(pieces: Iterable[bytes]) -> str:
+    hashed = hashlib.sha256()
+    for piece in pieces:
+        hashed.update(piece)
+    return _encode(hashed.digest()[:12])
 
 
 def _encode(data: bytes) -> str:

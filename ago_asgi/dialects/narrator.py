@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..errors import CutReply, EmptyReply, Failure
+from ..gateway.marks import Marks
 from ..messages import Event, File, Reasoning, Source, TextDelta, TextReplaced, ToolCall
 from ..turns.assembly import HANDED_OVER, Assembly, text_at
 from ..turns.screen import is_browser_call
@@ -23,11 +24,12 @@ _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. T
 
 
 class Narrator:
-    def __init__(self, speller: Speller, handles: Handles, handle: Handle) -> None:
+    def __init__(self, speller: Speller, handles: Handles, handle: Handle, marks: Marks) -> None:
         self.speller = speller
         self.ended = False
         self._handles = handles
         self._handle = handle
+        self._marks = marks
         self._assembly = Assembly()
         self._begun = False
         # The front end already shows some of this answer.
@@ -78,6 +80,11 @@ class Narrator:
             self.speller.references(self._message_id, *references_in(assembly.parts()))
         if not is_call:
             self._note(frame)
+
+    async def drop_answered(self) -> None:
+        """Call before the end. An approval is left alone, since its own frames say what became of it."""
+        for id in await self._marks.among(id for id, asked in self._questions.items() if asked.kind != "approval"):
+            del self._questions[id]
 
     def end(self, *, acted: bool = False) -> None:
         """The frames are over. `acted` says that a server function ran, which may have shown nothing."""
@@ -215,7 +222,7 @@ class Narrator:
         for id in self._undecided:
             self.speller.decided(id, "canceled")
         waiting = {question.id: question.kind for question in ending.questions}
-        paused = "function" in waiting.values() and self._assembly.status == "WAITING_CLIENT"
+        paused = self._assembly.status == "WAITING_CLIENT"
         # Sending a failed message again is a retry, and a function's call is a message that follows it.
         is_unanswered = (ending.status != "failed" or self._goes_on) and "function" not in waiting.values()
         unanswered = self._handle.unanswered if is_unanswered else None

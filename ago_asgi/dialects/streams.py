@@ -58,11 +58,13 @@ async def _tell(narrator: Narrator, turn: Turn, batches: AsyncGenerator[bytes, N
                 narrator.feed(frame)
             # An approval in an older frame may have its decision in a later one.
             if narrator.awaits_approval and cursor == _newest_frame(turn):
+                await narrator.drop_answered()
                 narrator.end_for_approval(cursor)
                 break
             if spelled := narrator.speller.take():
                 yield spelled
         else:
+            await narrator.drop_answered()
             narrator.end(acted=turn.server_pauses > 0)
     except Exception as error:
         log_exception("An answer could not be put in the front end's dialect.", error)

@@ -22,6 +22,7 @@ from ..errors import Failure
 from ..gateway.bodies import MAX_PARTS, invalid_field, parse_object, safe_media_type, stream_json, too_large
 from ..limits import Limits, ceiling
 from ..upstream.client import Upload
+from .handle import digest_of
 
 T = TypeVar("T")
 # The text of a whole chat may be this many times `Limits.json_bytes`.
@@ -81,6 +82,10 @@ class Transcript:
             self._add_text(piece, text)
         whole: T = json.loads(text)
         return whole
+
+    async def digest(self, marked: str) -> str:
+        """The same whether or not any of it was set aside."""
+        return await to_thread.run_sync(digest_of, self._pieces(marked))
 
     async def uploads(self, files: list[InlineFile]) -> list[Upload]:
         if len(files) > MAX_PARTS:

@@ -1,5 +1,6 @@
 """What an identified visitor can do, behind the policy, `authorize` and the budgets. Every dialect goes through it."""
 
+from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
 
 import httpx
@@ -17,10 +18,12 @@ from ..upstream.client import Answer, Outgoing
 from ..visitors import Visitor
 from . import guard
 from .bodies import Body
+from .marks import Marks
 from .policy import build_request
 from .routes import Route
 
 _SETTLED = Answer(200, b'{"status":"ok"}', {"status": "ok"})
+_KNOWN_STREAMS = ("follow_conversation", "follow_message")
 
 
 class Allowed(NamedTuple):
@@ -35,11 +38,20 @@ class Caller:
     """Whoever gets a `Slot` from a method must release it, as `EventStream` does."""
 
     def __init__(
-        self, request: Request, visitor: Visitor, payer: Payer, turns: Turns, budgets: Budgets, peers: Peers
+        self,
+        request: Request,
+        visitor: Visitor,
+        payer: Payer,
+        turns: Turns,
+        budgets: Budgets,
+        peers: Peers,
+        marks: Marks,
     ) -> None:
         self.request = request
         self.visitor = visitor
         self.turns = turns
+        self.marks = marks
+        self._has_paid = False
         self._payer = payer
         self._budgets = budgets
         self._peers = peers
@@ -52,13 +64,19 @@ class Caller:
             await guard.authorize(self.request, settings, self.visitor, action)
         return Allowed(route, ids, outgoing)
 
+    async def pay_for_message(self) -> None:
+        """`start` does this, unless it was done before something that a refused message must not cause."""
+        if not self._has_paid:
+            await self._budgets.spend(self._peers, self._payer, "messages")
+            self._has_paid = True
+
     async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | Answer:
         """Send a message, or continue a paused turn, which no budget refuses."""
         message_id = allowed.ids.get("message_id")
         slot = await self._budgets.open_stream(self._peers, self._payer, refusable=message_id is None)
         try:
             if message_id is None:
-                await self._budgets.spend(self._peers, self._payer, "messages")
+                await self.pay_for_message()
             run = await self.turns.start(Plan(self.visitor, allowed.request, message_id, **plan_options), slot)
             if isinstance(run, Answer):
                 return run
@@ -91,14 +109,18 @@ class Caller:
     async def relay(self, allowed: Allowed) -> tuple[httpx.Response, Slot] | Answer:
         """Make a call that AGO may answer with an event stream that is no turn."""
         await self._refuse_server_calls(allowed.ids)
-        reply = await self.turns.relay(self.visitor, allowed.request)
-        if isinstance(reply, Answer):
-            return reply
-        try:
-            return reply, await self._budgets.open_stream(self._peers, self._payer)
-        except BaseException:
-            await reply.aclose()
-            raise
+        async with AsyncExitStack() as unless_streamed:
+            slot = None
+            if allowed.route.name in _KNOWN_STREAMS:
+                slot = await self._budgets.open_stream(self._peers, self._payer)
+                unless_streamed.callback(slot.release)
+            reply = await self.turns.relay(self.visitor, allowed.request)
+            if isinstance(reply, Answer):
+                return reply
+            unless_streamed.push_async_callback(reply.aclose)
+            slot = slot or await self._budgets.open_stream(self._peers, self._payer)
+            unless_streamed.pop_all()
+            return reply, slot
 
     async def _refuse_server_calls(self, ids: dict[str, str]) -> None:
         if "tool_call_id" in ids:

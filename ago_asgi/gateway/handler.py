@@ -8,6 +8,7 @@ import httpx
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
+from throttled import MemoryStore
 
 from ..budgets import Budgets, Slot
 from ..errors import Failure
@@ -18,6 +19,7 @@ from ..upstream.frames import error_frame, read_frames, spell, to_line
 from . import guard
 from .bodies import limited, read_body
 from .caller import Allowed, Caller
+from .marks import REMEMBERED, Marks
 from .responses import EventStream, answer_response, error_response, json_response
 from .routes import Route, RouteTable
 
@@ -32,6 +34,7 @@ class Gateway:
         self._settings = turns.settings
         self._routes = routes
         self._dialects = dialects
+        self._marks = MemoryStore(options={"MAX_SIZE": REMEMBERED})
         self._budgets = Budgets(turns.settings.limits, turns.shared.telemetry, turns.visitors.key_for("addresses"))
 
     async def handle(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,10 +51,10 @@ class Gateway:
         settings = self._settings
         request = Request(scope, limited(receive, Headers(scope=scope), settings.limits))
         guard.refuse_cross_site(request, settings.trusted_origins)
-        # The server has decoded the path, so an encoded slash would otherwise turn an id into a route.
-        if b"%2f" in (scope.get("raw_path") or b"").partition(b"?")[0].lower():
-            raise Failure("not_found")
         route, ids = self._routes.match(request.method, path)
+        # The server has decoded the path, so an encoded slash would otherwise turn an id into a route.
+        if "chat_name" not in ids and b"%2f" in (scope.get("raw_path") or b"").partition(b"?")[0].lower():
+            raise Failure("not_found")
         caller = await self._admit(request)
         if route.name in self._dialects:
             return await self._dialects[route.name](caller, route, ids)
@@ -63,7 +66,8 @@ class Gateway:
         client = request.scope.get("client")
         payer, peers = self._budgets.payer(visitor, client[0] if client else None), await self.turns.peers.get()
         await self._budgets.spend(peers, payer, "requests")
-        return Caller(request, visitor, payer, self.turns, self._budgets, peers)
+        marks = Marks(self._marks, peers, visitor.viewer)
+        return Caller(request, visitor, payer, self.turns, self._budgets, peers, marks)
 
     async def _serve(self, caller: Caller, allowed: Allowed) -> ASGIApp:
         name = allowed.route.name

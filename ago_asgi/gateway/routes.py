@@ -10,9 +10,8 @@ from ..settings import string_list
 from ..upstream.client import API
 
 ID_PATTERN = r"[A-Za-z0-9_-]{1,128}"
-_NAME_PATTERN = r"(?!\.\.?\Z)[^/]+"
-# The site chooses these, so they may be any one segment.
-_NAMES = ("form_name", "chat_name")
+# The site chooses these. A form's name may be any one segment, and a chat's, which never reaches AGO, anything.
+_NAME_PATTERNS = {"form_name": r"(?!\.\.?\Z)[^/]+", "chat_name": r"(?s:.+)"}
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}", re.ASCII)
 _EXTRA_ROUTE = re.compile(
     r"(GET|POST|PUT|PATCH|DELETE)\s+((?:/(?:[\w~-][\w.~-]*|\{[A-Z_]\w*\}))+/?)", re.ASCII | re.IGNORECASE
@@ -34,7 +33,7 @@ class Route:
     def __post_init__(self) -> None:
         def group(placeholder: re.Match[str]) -> str:
             name = placeholder[1]
-            return f"(?P<{name}>{_NAME_PATTERN if name in _NAMES else ID_PATTERN})"
+            return f"(?P<{name}>{_NAME_PATTERNS.get(name, ID_PATTERN)})"
 
         object.__setattr__(self, "pattern", re.compile(_PLACEHOLDER.sub(group, self.template.replace(".", r"\."))))
 

@@ -9,11 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+import pytest
 from ag_ui_validate.pytest_plugin import validate_agui
 
 from tests.vendor.sdk import Sdk
 
 SHOW_BASKET = {"name": "showBasket", "description": "Show it", "parameters": {"type": "object", "properties": {}}}
+
+
+def only(*clients):
+    """For a test of the server's own logic, which need not run in all three clients."""
+    return pytest.mark.parametrize("open_client", clients, indirect=True)
 
 
 class Call(NamedTuple):

@@ -49,8 +49,8 @@ def site(start_shop):
 @pytest.fixture(params=["ag-ui", "ai-6", "ai-7"])
 def open_client(request, node):
     if request.param == "ag-ui":
-        return lambda visitor: AgUi(node, visitor)
-    return lambda visitor: AiSdk(node, visitor, version=request.param.removeprefix("ai-"))
+        return lambda visitor, **config: AgUi(node, visitor, **config)
+    return lambda visitor, **config: AiSdk(node, visitor, version=request.param.removeprefix("ai-"), **config)
 
 
 @pytest.fixture

@@ -24,8 +24,14 @@ globalThis.fetch = async (path, options = {}) => {
 
 const progress = (text) => report({ event: "text", data: { text } });
 
-function agUi({ id, messages, state }) {
-  const agent = new HttpAgent({ url: "/ago/ag-ui", threadId: id, initialMessages: messages, initialState: state });
+function agUi({ id, messages, state, headers }) {
+  const agent = new HttpAgent({
+    url: "/ago/ag-ui",
+    headers,
+    threadId: id,
+    initialMessages: messages,
+    initialState: state,
+  });
   let events = [];
   agent.subscribe({
     onEvent: ({ event }) => void events.push(event),

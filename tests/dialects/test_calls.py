@@ -4,7 +4,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import FunctionCall, Pause, Tool
-from tests.dialects.clients import SHOW_BASKET
+from tests.dialects.clients import SHOW_BASKET, only
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, results_of
 
@@ -32,6 +32,7 @@ def test_front_end_tools_run_once_and_the_answer_goes_on(chat, fake, bare):
         assert request.body["client_functions"][0] == SHOW_BASKET
 
 
+@only("ag-ui", "ai-7")
 def test_the_answer_goes_on_when_ago_races_its_own_pause(chat, fake):
     fake.omits_resume, fake.early_continues = True, 1
     fake.script(SHOW, SHOW, "There.")
@@ -39,6 +40,7 @@ def test_the_answer_goes_on_when_ago_races_its_own_pause(chat, fake):
     assert (chat.send().answer(1).answer(2).status, chat.texts) == ("done", ["There."])
 
 
+@only("ag-ui", "ai-7")
 def test_a_tenant_that_cannot_pause_still_gets_the_result(chat, fake):
     fake.supports_pause = False
     fake.script(SHOW, "Opening it.")
@@ -58,6 +60,7 @@ def test_a_refused_result_is_a_failure_that_can_be_sent_again(chat, fake):
 
 @pytest.mark.parametrize(("pause", "answer"), [(SHOW, "ok"), (CANCEL, True)], ids=["tool", "approval"])
 @pytest.mark.parametrize("whole", ["Before. Final", "Final"])
+@only("ag-ui", "ai-7")
 def test_a_rewrite_after_a_pause_keeps_the_earlier_text_once(chat, fake, pause, answer, whole):
     fake.script("Before. ", pause, "Draft", {"full_content": whole})
 
@@ -65,6 +68,7 @@ def test_a_rewrite_after_a_pause_keeps_the_earlier_text_once(chat, fake, pause, 
 
 
 @pytest.mark.parametrize("whole", ["A. B. Final", "B. Final", "Final"])
+@only("ag-ui", "ai-7")
 def test_a_rewrite_after_both_kinds_of_pause_keeps_the_earlier_text_once(chat, fake, whole):
     fake.script("A. ", SHOW, "B. ", CANCEL, "Draft", {"full_content": whole})
 
@@ -103,6 +107,7 @@ def test_an_approval_that_comes_too_late_says_so(open_chat, fake, cancelled):
     assert (chat.answer(True).decisions, chat.texts, cancelled) == (["expired"], ["Too late."], [])
 
 
+@only("ag-ui", "ai-7")
 def test_an_approval_whose_turn_is_gone_fails_and_the_thread_goes_on(open_chat, fake, cancelled):
     chat = open_chat(timeouts=Timeouts(approval=0.3), limits=Limits(replay_bytes=0))
     fake.script(CANCEL)
@@ -114,6 +119,7 @@ def test_an_approval_whose_turn_is_gone_fails_and_the_thread_goes_on(open_chat, 
 
 
 @pytest.mark.parametrize("pause", [SHOW, CANCEL, Tool("form", form_schema=SCHEMA)], ids=["tool", "approval", "form"])
+@only("ag-ui", "ai-7")
 def test_a_new_message_takes_the_place_of_an_answer(chat, fake, cancelled, pause):
     fake.script(pause)
     fake.script("Something else, then.")
@@ -124,6 +130,7 @@ def test_a_new_message_takes_the_place_of_an_answer(chat, fake, cancelled, pause
     wait_until(lambda: not open_turns(chat.visitor))
 
 
+@only("ag-ui", "ai-7")
 def test_approvals_and_tools_in_one_pause_are_all_answered_on_any_worker(
     open_client, start_workers, add_functions, visit, fake, cancelled
 ):
@@ -170,6 +177,7 @@ def test_a_dismissed_form_sends_nothing(chat, fake):
     assert (chat.send().answer(RuntimeError("Closed")).status, len(fake.requests)) == ("done", 1)
 
 
+@only("ag-ui", "ai-7")
 def test_the_answer_goes_on_after_a_form_if_ago_says_that_it_can(chat, fake):
     fake.script(Tool("form", form_schema=SCHEMA), {"status": "WAITING_CLIENT"}, raw=False)
     chat.send()
@@ -189,6 +197,7 @@ def test_a_form_beside_an_approval_is_answered_with_it(chat, fake, cancelled):
 
 
 @pytest.mark.parametrize(("granted", "route"), [(True, "confirm"), (False, "reject")])
+@only("ag-ui", "ai-7")
 def test_a_confirmation_of_agos_own_goes_to_ago(chat, fake, granted, route):
     fake.script(Tool("confirmation_input", id="ask-1", message="Sure?"))
 
@@ -197,6 +206,7 @@ def test_a_confirmation_of_agos_own_goes_to_ago(chat, fake, granted, route):
     assert fake.last_request.path == f"/api/tool-calls/ask-1/{route}/"
 
 
+@only("ag-ui", "ai-7")
 def test_authorize_sees_each_step_as_it_would_from_the_widget(open_chat, fake):
     actions = []
     chat = open_chat(authorize=lambda request, identity, action: actions.append(action) is None)
@@ -220,6 +230,7 @@ def test_authorize_sees_each_step_as_it_would_from_the_widget(open_chat, fake):
 
 
 @pytest.mark.parametrize(("pause", "answer", "refused"), [(SHOW, "ok", "continue"), (CANCEL, True, "replay")])
+@only("ag-ui", "ai-7")
 def test_nothing_is_done_unless_authorize_allows_every_step(open_chat, fake, cancelled, pause, answer, refused):
     chat = open_chat(authorize=lambda request, identity, action: action.name != refused)
     fake.script(pause)

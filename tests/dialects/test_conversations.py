@@ -6,6 +6,7 @@ import pytest
 
 from ago_asgi import Display, Timeouts
 from ago_asgi.testing import Cut, End, FunctionCall, Gate, Tool
+from tests.dialects.clients import only
 from tests.dialects.wire import AI_SDK
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, stop
@@ -65,6 +66,7 @@ def test_activity_and_reasoning_follow_the_display_policy(open_chat, fake):
     ]
 
 
+@only("ag-ui", "ai-7")
 def test_reasoning_is_hidden_by_default(chat, fake):
     fake.script(Tool("reasoning", message="Private"), "Hello")
 
@@ -145,6 +147,7 @@ def test_an_abort_stops_ago(open_chat, fake):
     assert open_turns(chat.visitor) == []
 
 
+@only("ag-ui", "ai-7")
 def test_the_next_message_stops_an_aborted_answer_at_once(chat, fake):
     fake.script("One ", Gate())
     finish = chat.start_sending()
@@ -155,6 +158,7 @@ def test_the_next_message_stops_an_aborted_answer_at_once(chat, fake):
     assert [request.path.rpartition("/")[2] for request in fake.requests] == ["messages", "stop", "messages"]
 
 
+@only("ag-ui", "ai-7")
 def test_an_answer_that_is_read_or_waits_for_approval_is_not_abandoned(open_chat, fake, cancelled):
     chat = open_chat(timeouts=Timeouts(abandoned=0.01))
     fake.script(CANCEL, "Done.")
@@ -201,6 +205,7 @@ def test_a_reloaded_page_takes_up_the_running_answer(chat, fake):
     assert len(fake.requests_to("/messages")) == 2
 
 
+@only("ag-ui", "ai-7")
 def test_a_takeover_by_a_person_is_no_empty_reply(chat, fake):
     fake.take_over(chat.send().place["conversationId"], "Sam")
 
@@ -208,6 +213,7 @@ def test_a_takeover_by_a_person_is_no_empty_reply(chat, fake):
     assert '"agent_name":"Sam"' in chat.node.events("stream")[-1]["body"]
 
 
+@only("ag-ui", "ai-7")
 def test_another_visitor_cannot_use_a_saved_chat(chat, fake, visit):
     fake.checks_ownership = False
     chat.send()
@@ -216,14 +222,41 @@ def test_another_visitor_cannot_use_a_saved_chat(chat, fake, visit):
 
     assert (stolen.status, len(fake.requests)) == ("failed", 1)
     assert "forbidden" in stolen.error
+    assert "without state.ago" in stolen.error
 
 
+def test_a_guest_keeps_a_conversation_and_answers_its_calls(open_client, start_shop, visit, fake):
+    guest = visit(start_shop(allow_anonymous=True))
+    fake.script(FunctionCall("showBasket"), "There.")
+    assert "X-User-Anon-Id" in open_client(guest).send().error
+
+    chat = open_client(guest, headers={"X-User-Anon-Id": "guest-of-a-real-client"}).send().answer("ok").send()
+
+    assert (chat.status, chat.texts[0]) == ("done", "There.")
+    assert fake.last_request.body["conversation_id"] == chat.messages[-1]["metadata"]["ago"]["conversationId"]
+
+
+@pytest.mark.parametrize(
+    ("open_client", "refused"),
+    [("ag-ui", "read_conversation"), ("ag-ui", "replay"), ("ai-7", "replay")],
+    indirect=["open_client"],
+)
+def test_authorize_can_refuse_a_reloaded_page(open_chat, fake, refused):
+    chat = open_chat(authorize=lambda request, identity, action: action.name != refused)
+    fake.script("Private", CANCEL)
+
+    assert "forbidden" in chat.send().start_resuming()().error
+    assert chat.node.events("stream") == []
+
+
+@only("ag-ui", "ai-7")
 def test_a_handle_from_another_thread_starts_a_conversation(chat, fake):
     chat.send().reopened(id="thread-2").send()
 
     assert "conversation_id" not in fake.last_request.body
 
 
+@only("ag-ui", "ai-7")
 def test_the_front_end_may_pick_only_a_listed_agent(open_chat, fake):
     chat = open_chat(agents={"sales": "ag-17"})
 
@@ -232,6 +265,7 @@ def test_the_front_end_may_pick_only_a_listed_agent(open_chat, fake):
     assert [request.body["agent_id"] for request in fake.requests] == ["ag-17"]
 
 
+@only("ag-ui", "ai-7")
 def test_a_fault_of_our_own_still_ends_the_stream_as_a_failure(chat, fake, monkeypatch, caplog):
     monkeypatch.setattr("ago_asgi.dialects.narrator.activity_of", lambda call: 1 / 0)
     fake.script("Half", Tool("status_message"))

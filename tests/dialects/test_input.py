@@ -7,8 +7,10 @@ import tracemalloc
 from base64 import b64encode, encodebytes
 
 import pytest
+from pydantic import ValidationError
 
 from ago_asgi import Limits
+from ago_asgi.dialects.ag_ui.shape import RunInput
 from ago_asgi.testing import FunctionCall, Tool
 from tests.dialects.clients import events_in
 from tests.dialects.wire import AG_UI, AI_SDK, data_url
@@ -63,6 +65,18 @@ def test_malformed_input_gets_a_400_that_names_the_field(wire, alice, fake):
 
         assert (status, message.partition(" is not valid")[0]) == (400, f"The field '{path}'")
     assert fake.requests == []
+
+
+def test_no_list_is_checked_past_its_first_error():
+    def errors(length):
+        bad = [0] * length
+        inner = [{**USER, "role": role, "content": bad, "toolCalls": bad} for role in ("user", "assistant", "tool")]
+        for fields in (dict.fromkeys(("messages", "tools", "context", "resume"), bad), *map(AG_UI.body, inner)):
+            with pytest.raises(ValidationError) as raised:
+                RunInput.model_validate(fields)
+            yield raised.value.error_count()
+
+    assert list(errors(100)) == list(errors(1))
 
 
 def test_a_body_that_is_no_json_object_is_refused(wire, alice):

@@ -1,5 +1,7 @@
 """Of all that a front end posts, only the new message or the answers that its handle lists reach AGO."""
 
+from urllib.parse import quote
+
 import httpx
 import pytest
 
@@ -10,7 +12,7 @@ from ago_asgi.visitors import Visitors
 from tests.dialects.clients import events_in
 from tests.dialects.wire import AG_UI, AI_SDK
 from tests.support.site import SECRET, make_ago
-from tests.support.visitor import error_of
+from tests.support.visitor import API, error_of
 
 # Alice's, for "thread-1", under the tests' secret and this tenant. Front ends have saved handles like it.
 PINNED_TENANT = "https://tenant.invalid"
@@ -89,7 +91,7 @@ def test_the_handles_format_is_pinned():
     handle = Handle(digest("thread-1"), "c-1", "m-1", {"call-1": "function"}, True, "0a1b2c3d.4", digest("u-1"))
 
     assert handles.write(handle) == PINNED_HANDLE
-    assert handles.read(PINNED_HANDLE, "thread-1") == handle
+    assert handles.read([PINNED_HANDLE], "thread-1") == handle
 
 
 def test_a_result_for_a_call_that_the_handle_does_not_list_goes_nowhere(wire, post, fake):
@@ -143,7 +145,21 @@ def test_the_gateways_checks_apply(wire, post, start_shop, visit, fake):
     assert len(fake.requests) == 1
 
 
-@pytest.mark.parametrize("chat_id", ["thread-1", "user:42 é"])
+def test_a_stream_over_the_cap_is_refused_before_ago_hears_of_it(start_shop, visit, fake):
+    alice = visit(start_shop(limits=Limits(streams_per_visitor=1)), "alice")
+    # A refusal by AGO gives its place back.
+    assert alice.get(f"{API}/conversations/unknown/live").status_code == 404
+    fake.script("One", Gate())
+
+    with alice.stream("POST", AI_SDK.path, json=AI_SDK.body(AI_SDK.message("user", "Hi"))) as running:
+        assert running.status_code == 200
+        for path in ("conversations/c1/live", "messages/m1/events"):
+            assert error_of(alice.get(f"{API}/{path}")) == (429, "rate_limited")
+
+    assert len(fake.requests) == 2
+
+
+@pytest.mark.parametrize("chat_id", ["thread-1", "user:42 é", "org/7"])
 def test_only_its_owner_resumes_a_chat(site, alice, visit, fake, chat_id):
     fake.script("One", gate := Gate())
     path = f"/ago/ai-sdk/{chat_id}/stream"
@@ -153,6 +169,9 @@ def test_only_its_owner_resumes_a_chat(site, alice, visit, fake, chat_id):
         next(chunks)
         assert visit(site, "bob").get(path).status_code == 204
         assert alice.get("/ago/ai-sdk/another/stream").status_code == 204
+        for spelling in (f"{AI_SDK.path}/{quote(chat_id, safe='')}/stream", f"{AI_SDK.path}//{chat_id}/stream"):
+            with alice.stream("GET", spelling) as resumed:
+                assert resumed.status_code == 200
         with alice.stream("GET", path) as resumed:
             gate.open()
             assert b'"delta":"One"' in resumed.read()

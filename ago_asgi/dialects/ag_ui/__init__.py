@@ -14,6 +14,7 @@ from ..transcript import Transcript
 from .events import Events
 from .history import restore
 from .request import read_request, texts_of_answer
+from .shape import RunInput
 
 
 def capabilities(caller: Caller) -> ASGIApp:
@@ -33,12 +34,12 @@ def capabilities(caller: Caller) -> ASGIApp:
 async def run(caller: Caller) -> ASGIApp:
     with closing(Transcript(caller.turns.settings.limits)) as transcript:
         await transcript.read(caller.request)
-        request = check_shape(core.RunAgentInput, transcript.fields)
+        request = check_shape(RunInput, transcript.fields)
         ask = await read_request(request, transcript, Handles(caller.turns.visitors, caller.visitor))
         events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
         exchange = Exchange(caller, events)
-        if not (ask.message or ask.responses):
-            return await restore(exchange, events, ask.handle)
+        if not (ask.message or ask.responses) and (restored := await restore(exchange, events, ask)):
+            return restored
         earlier_texts = [] if ask.message else texts_of_answer(request, ask.handle)
         events.remember(
             transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts]

@@ -4,12 +4,14 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ag_ui import core
 from starlette.types import ASGIApp
 
 from ...gateway.responses import answer_response
 from ...messages import Message, Reasoning, ToolCall
 from ...turns.assembly import message_from_history, objects_at, text_at
 from ...upstream.frames import Frame
+from ..ask import Ask
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
 from ..exchange import Exchange
 from ..handle import Handle, Handles, digest
@@ -17,14 +19,16 @@ from ..narrator import Narrator
 from ..speller import present, to_json
 from ..streams import told_at_once
 from .events import ACTIVITY, Events, reference_activities
+from .request import fingerprint
 
 _STATUSES = {"DONE": "done", "WAITING_CLIENT": "waiting", "CANCELED": "canceled", "ERROR": "failed"}
 
 
-async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
-    handle = Handle(known.thread, known.conversation_id)
+async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | None:
+    """Returns None if the run turns out to be a retry, whose message is then in `ask`."""
+    handle = Handle(ask.handle.thread, ask.handle.conversation_id)
     if handle.conversation_id is None:
-        return _ask_again(exchange.narrator(handle), None)
+        return await _ask_again(exchange.narrator(handle), None)
     # Before the history is read, so that an answer which ends in between is not left half told.
     running = [turn for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"]
     answer = await exchange.history(handle.conversation_id)
@@ -35,6 +39,10 @@ async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
         for message in map(message_from_history, objects_at(answer.data, "messages"))
         if message.role in ("user", "assistant", "staff") and not message.hidden
     ]
+    last = history[-1] if history and history[-1].role == "assistant" else None
+    if ask.repeated and not running and last and last.status in ("CANCELED", "ERROR"):
+        ask.message = await ask.repeated()
+        return None
     if title := text_at(answer.data, "title"):
         events.notice("title", title)
     if running and (found := await exchange.replay(running[-1].message_id)):
@@ -45,9 +53,10 @@ async def restore(exchange: Exchange, events: Events, known: Handle) -> ASGIApp:
         except BaseException:
             slot.release()
             raise
-    last = history[-1] if history and history[-1].role == "assistant" else None
     handle = replace(_show(history, events, exchange.handles, handle), message_id=last.id if last else None)
-    return _ask_again(exchange.narrator(handle), last)
+    if last and last.status == "WAITING_CLIENT" and not _still_waiting(last):
+        return await exchange.take_up(replace(ask, handle=handle, shown=last.text))
+    return await _ask_again(exchange.narrator(handle), last)
 
 
 def _show(history: list[Message], events: Events, handles: Handles, handle: Handle) -> Handle:
@@ -55,20 +64,24 @@ def _show(history: list[Message], events: Events, handles: Handles, handle: Hand
     messages = [item for message in history for item in _spelled(message)]
     if answers := [message for message in messages if "metadata" in message]:
         answers[-1]["metadata"]["ago"]["handle"] = handles.write(handle)
-    events.remember(messages, [])
+    # Only an answer that goes on can be rewritten, and its text is then the last.
+    events.remember(messages, [str(message.id) for message in history[-1:] if message.status == "WAITING_CLIENT"])
     events.messages(messages)
     for call in (call for message in history for call in _calls(message) if call.type == UI_RESOURCE):
         events.ui_resource(call.id, resource_of(call))
     spoken = [message for message in messages if message["role"] not in ("activity", "reasoning")]
-    return replace(handle, unanswered=digest(spoken[-1]["id"])) if spoken and spoken[-1]["role"] == "user" else handle
+    if spoken and spoken[-1]["role"] == "user":
+        return replace(handle, unanswered=digest(fingerprint(core.UserMessage(**spoken[-1]))))
+    return handle
 
 
-def _ask_again(narrator: Narrator, last: Message | None) -> ASGIApp:
+async def _ask_again(narrator: Narrator, last: Message | None) -> ASGIApp:
+    """The run ends as the last answer did."""
     narrator.go_on()
-    waiting = _still_waiting(last) if last else []
-    for call in waiting:
+    for call in _still_waiting(last) if last else ():
         narrator.feed(call.raw)
-    return told_at_once(narrator, last.status if last and waiting else "DONE")
+    await narrator.drop_answered()
+    return told_at_once(narrator, (last and last.status) or "DONE")
 
 
 def _still_waiting(message: Message) -> list[ToolCall]:

@@ -1,6 +1,7 @@
 """Read a `RunAgentInput`: the handle, and the last user message or the answers to calls."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ag_ui import core
@@ -9,27 +10,35 @@ from ...errors import Failure
 from ...gateway.bodies import invalid_field, parse_json
 from ...turns.assembly import text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
-from ..handle import Handle, Handles, digest, token_in
+from ..handle import Handle, Handles, token_in
+from ..speller import to_json
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
+
+_UNLISTED = "No such interrupt waits for an answer. Keep state.ago while one is open, and cancel one that is over"
 
 
 async def read_request(request: core.RunAgentInput, transcript: Transcript, handles: Handles) -> Ask:
     for name, id in (("threadId", request.thread_id), ("runId", request.run_id)):
         if not 0 < len(id) <= MAX_ID_LENGTH:
             raise invalid_field(name, f"Input should have 1 to {MAX_ID_LENGTH} characters")
-    handle = handles.read(next((token for token in _tokens(request) if token is not None), None), request.thread_id)
+    handle = handles.read(_tokens(request), request.thread_id)
     ask = Ask(handle, agent=_agent(request.forwarded_props))
     ask.functions = transcript.restored([_function(tool) for tool in request.tools or ()])
     ask.context = transcript.restored({f"context-{at}": _entry(item) for at, item in enumerate(request.context or ())})
     spoken = [(at, item) for at, item in enumerate(request.messages) if item.role in ("user", "assistant", "tool")]
     at, last = spoken[-1] if spoken else (0, None)
-    if isinstance(last, core.UserMessage) and digest(last.id) != handle.unanswered:
-        ask.message = await _user_message(transcript, f"messages.{at}.content", last)
+    if isinstance(last, core.UserMessage):
+        digest = await transcript.digest(fingerprint(last))
+        read = partial(_user_message, transcript, f"messages.{at}.content", last, digest)
+        if digest == handle.unanswered:
+            ask.repeated = read
+        else:
+            ask.message = await read()
     elif isinstance(last, core.ToolMessage) and handle.conversation_id is None:
         raise invalid_field(f"messages.{at}.toolCallId", "No such call waits for an answer")
-    else:
+    if not ask.message:
         ask.shown = "".join(transcript.restored([text.content or "" for text in texts_of_answer(request, handle)]))
-    ask.responses = transcript.restored(dict(_resumed(request, ask)))
+    ask.responses = transcript.restored(dict(_resumed(request, handle)))
     results = {message.tool_call_id: message for message in request.messages if isinstance(message, core.ToolMessage)}
     for id, kind in handle.waiting.items():
         if kind == "function" and id in results:
@@ -48,8 +57,15 @@ def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.As
     ]
 
 
+def fingerprint(message: core.UserMessage) -> str:
+    """An edit keeps the id."""
+    parts = () if isinstance(message.content, str) else message.content
+    files = [part.source.value for part in parts if not isinstance(part, core.TextPart)]
+    return to_json([message.id, _texts(message), files])
+
+
 def _tokens(request: core.RunAgentInput) -> Iterator[object]:
-    """Newest first. The messages have it too, for an app that replaces the whole state."""
+    """Newest first. The messages have it too, for an app that replaces the whole state or switches threads."""
     yield token_in(request.state)
     for message in reversed(request.messages):
         if isinstance(message, core.AssistantMessage):
@@ -73,7 +89,7 @@ def _entry(item: core.Context) -> dict[str, Any]:
     return {"description": item.description, "data": {"value": item.value}}
 
 
-async def _user_message(transcript: Transcript, where: str, message: core.UserMessage) -> UserMessage:
+async def _user_message(transcript: Transcript, where: str, message: core.UserMessage, digest: str) -> UserMessage:
     files = []
     for at, part in enumerate(() if isinstance(message.content, str) else message.content):
         if not isinstance(part, core.TextPart):
@@ -82,7 +98,7 @@ async def _user_message(transcript: Transcript, where: str, message: core.UserMe
                 InlineFile(f"{where}.{at}.source", source.value, source.type != "data", name, source.mime_type)
             )
     said = await user_message(transcript, where, _texts(message), files)
-    return said._replace(digest=digest(message.id))
+    return said._replace(digest=digest)
 
 
 def _texts(message: core.UserMessage | core.ToolMessage) -> list[str]:
@@ -91,17 +107,17 @@ def _texts(message: core.UserMessage | core.ToolMessage) -> list[str]:
     return [part.text for part in message.content if isinstance(part, core.TextPart)]
 
 
-def _resumed(request: core.RunAgentInput, ask: Ask) -> Iterator[tuple[str, Response]]:
+def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str, Response]]:
     for at, entry in enumerate(request.resume or ()):
         id, is_resolved = entry.interrupt_id, entry.status == "resolved"
-        match ask.handle.waiting.get(id):
+        match handle.waiting.get(id):
             case "form":
                 yield id, form_values(entry.payload, f"resume.{at}.payload") if is_resolved else None
             case "approval" | "confirmation":
                 yield id, is_resolved and _decision(entry.payload, f"resume.{at}.payload.approved")
-            # After a failed run, the client insists on answering its interrupts again.
-            case _ if is_resolved and not ask.message:
-                raise invalid_field(f"resume.{at}.interruptId", "No such interrupt waits for an answer")
+            # After a failed run the client insists on an entry for each interrupt, so a cancelled one passes.
+            case _ if is_resolved:
+                raise invalid_field(f"resume.{at}.interruptId", _UNLISTED)
 
 
 def _decision(payload: object, where: str) -> bool:

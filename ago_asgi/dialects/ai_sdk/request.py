@@ -30,7 +30,6 @@ class _Request(_Shape):
     id: Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
     messages: Annotated[list[_Message], Field(fail_fast=True)]
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
-    message_id: str | None = None
     agent: str | None = None
     context: dict[str, Any] | None = None
 
@@ -43,21 +42,20 @@ async def read_request(transcript: Transcript, handles: Handles) -> tuple[Ask, l
     ]
     if not spoken:
         raise invalid_field("messages", "There is no user message")
-    tokens = (token_in(message.metadata) for _, message in reversed(spoken) if message.role == "assistant")
-    handle = handles.read(next((token for token in tokens if token is not None), None), request.id)
+    answers = [(where, message) for where, message in reversed(spoken) if message.role == "assistant"]
+    handle = handles.read((token_in(message.metadata) for _, message in answers), request.id)
     context = transcript.restored(request.context or {})
     ask = Ask(handle, agent=request.agent, context={key: _entry(key, data) for key, data in context.items()})
     where, last = spoken[-1]
     if last.role == "assistant":
-        if not handle.waiting:
+        if not (handle.waiting or handle.paused):
             raise invalid_field("messages", "The last message is not the user's, and no call waits for an answer")
         ask.responses = transcript.restored(dict(_responses(handle, where, last)))
         ask.shown = "".join(transcript.restored(text_parts(last.parts)))
         return ask, last.parts
     ask.message = await _user_message(transcript, where, last)
-    # An edit or a regeneration comes with answers that were delivered the first time.
-    if len(spoken) > 1 and request.trigger == "submit-message" and request.message_id is None:
-        ask.responses = transcript.restored(dict(_responses(handle, *spoken[-2])))
+    if answers:
+        ask.responses = transcript.restored(dict(_responses(handle, *answers[0], strict=False)))
     return ask, []
 
 
@@ -78,17 +76,18 @@ async def _user_message(transcript: Transcript, where: str, message: _Message) -
     return await user_message(transcript, where, texts, files)
 
 
-def _responses(handle: Handle, where: str, message: _Message) -> Iterator[tuple[str, Response]]:
+def _responses(handle: Handle, where: str, message: _Message, *, strict: bool = True) -> Iterator[tuple[str, Response]]:
+    """A form's bad output stays in the chat for good, so only a `strict` reading refuses it."""
     for at, part in enumerate(message.parts):
-        id, state = text_at(part, "toolCallId") or "", part.get("state")
+        id, state, output = text_at(part, "toolCallId") or "", part.get("state"), part.get("output")
         match handle.waiting.get(id), state:
             case "function", "output-available":
-                yield id, function_result(part.get("output"))
+                yield id, function_result(output)
             case "function", "output-error":
                 yield id, function_error(text_at(part, "errorText"))
-            case "form", "output-available":
-                yield id, form_values(part.get("output"), f"{where}.{at}.output")
-            case "form", "output-error":
+            case "form", "output-available" if isinstance(output, dict) or (strict and output is not None):
+                yield id, form_values(output, f"{where}.{at}.output")
+            case "form", "output-available" | "output-error":
                 yield id, None
             case "approval" | "confirmation", "approval-responded":
                 approval = part.get("approval")
