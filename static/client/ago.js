@@ -3,11 +3,11 @@
 import { execute } from "./calls.js";
 import { guarded } from "./chat.js";
 import { AgoError, load, pathTo } from "./http.js";
-import { snapshot } from "./messages.js";
+import { newMessage, snapshot } from "./messages.js";
 import { navigation } from "./navigation.js";
 import { browserPage, contextSnapshot, schemas } from "./offer.js";
 import { companionOf, pageState } from "./page-state.js";
-import { guestId, store, stored } from "./storage.js";
+import { guestId, store, stored, UNSENT, write } from "./storage.js";
 
 /** @import { ChatState } from "./chat.js" */
 /** @import { Control, PageStateOptions } from "./page-state.js" */
@@ -29,12 +29,15 @@ const IDENTITY_KEYS = ["userEmail", "userJwt", "permission", "widgetId"];
 
 /** @param {string} message */
 const invalidRegistration = (message) => new AgoError(message, "function_invalid_registration");
+const turnRunning = () => new AgoError("Wait for the answer, or stop it.", "turn_running");
 
 export class AgoClient {
   #chat;
   #page;
   /** A check of the viewer that a change of headers or a reset set off. @type {Promise<unknown> | undefined} */
   #checking;
+  /** A message that waits for the viewer or its conversation. @type {{ stopped: boolean } | undefined} */
+  #held;
 
   /** @param {ChatState} chat */
   constructor(chat) {
@@ -61,14 +64,34 @@ export class AgoClient {
    * @param {SendOptions} [options]
    */
   async sendMessage(content, options = {}) {
-    const chat = await this.#checked();
+    const chat = this.#chat;
     const { conversationId } = options;
-    if (conversationId && conversationId !== chat.conversationId) await chat.switchTo(conversationId);
+    const held = { stopped: false };
+    try {
+      if (this.#held && !this.#held.stopped) throw turnRunning();
+      this.#held = held;
+      await this.#ready();
+      if (conversationId && conversationId !== chat.conversationId && !held.stopped) {
+        if (chat.busy) throw turnRunning();
+        await chat.switchTo(conversationId);
+        if (conversationId !== chat.conversationId) throw new AgoError("That conversation was left.", "not_found");
+      }
+    } catch (caught) {
+      const error = /** @type {AgoError} */ (caught);
+      this.#page.emit("message:error", { error: error.message, code: error.code, conversationId: chat.conversationId });
+      throw error;
+    } finally {
+      if (this.#held === held) this.#held = undefined;
+    }
+    if (held.stopped) {
+      return snapshot(newMessage("assistant", { conversationId: chat.conversationId, status: "CANCELED" }));
+    }
     const turn = await chat.ask(String(content ?? ""), { ...options, files: [...(options.files ?? [])] });
     return this.#outcome(turn);
   }
 
   stop() {
+    if (this.#held) this.#held.stopped = true;
     return this.#chat.stop();
   }
 
@@ -81,7 +104,7 @@ export class AgoClient {
   }
 
   isGenerating() {
-    return this.#chat.busy;
+    return this.#chat.busy || this.#held?.stopped === false;
   }
 
   /**
@@ -100,7 +123,7 @@ export class AgoClient {
    */
   async resumePendingClientFunctions({ id }) {
     const chat = await this.#checked();
-    await chat.switchTo(id);
+    await chat.switchTo(id, true);
     return chat.busy && chat.turn ? this.#outcome(chat.turn) : null;
   }
 
@@ -368,6 +391,7 @@ export class AgoClient {
     const chat = this.#chat;
     if (forgetGuest) guestId(true);
     store({ viewer: stored().viewer ?? stored("localStorage").viewer, open: chat.open });
+    write("sessionStorage", UNSENT, null);
     chat.viewer.last = "";
     await (this.#checking = chat.viewer.restart());
   }

@@ -7,7 +7,7 @@ import { AgoError, backOff, isTransient, load, pathTo } from "./http.js";
 
 export const MAX_RESULT_BYTES = 50_000;
 /** Browsers refuse a larger request that is to outlive its page. */
-const KEEPALIVE_BYTES = 30_000;
+export const KEEPALIVE_BYTES = 30_000;
 const SUBMIT_ATTEMPTS = 8;
 const CONTINUE_ATTEMPTS = 5;
 const LOAD_MS = 5000;
@@ -65,6 +65,15 @@ export async function execute(page, name, values, leave) {
     const error = new AgoError(cause instanceof Error ? cause.message : String(cause), "function_error");
     throw Object.assign(error, { functionName: name, originalError: cause });
   }
+}
+
+/**
+ * How a call went. AGO marks it `done`, whatever its result says.
+ * @param {{ result?: any, error?: string }} outcome
+ */
+export function statusOf({ result, error }) {
+  if (result?.approved === false && result.reason === "user_rejected") return "rejected";
+  return error || result?.success === false ? "failed" : "done";
 }
 
 /** @param {Turn} turn @returns {import("./types.js").Calls} */
@@ -128,7 +137,7 @@ async function run(turn, part) {
       (error) => ({ error: error.message || "The function failed." }),
     );
     if (signal.aborted) return;
-    mark(outcome.error ? "failed" : "done");
+    mark(statusOf(outcome));
   }
   page.emit("function:result", { invocationId: id, result: undefined, ...outcome });
   await submit(turn, id, outcome);
@@ -186,6 +195,7 @@ async function depart(turn) {
   const arrived = () => location.href !== from || signal.aborted;
   state.departure = undefined;
   addEventListener("beforeunload", onUnload);
+  chat.notify({ type: "depart" });
   try {
     // Safari on iOS sends no `beforeunload`, so a departure that knows it loads a page says so.
     const loadsPage = (await departure?.()) === "loads-page";

@@ -1,8 +1,8 @@
 /** The page's one chat: its state, and all that the panel and the page can do with it. `types.js` has the contract. */
 
 import { AgoError, API, Api, load } from "./http.js";
-import { newMessage, textOf } from "./messages.js";
-import { store, stored, updateTab } from "./storage.js";
+import { newMessage } from "./messages.js";
+import { store, stored, UNSENT, updateTab, write } from "./storage.js";
 import { Turn } from "./turn.js";
 import { Viewer } from "./viewer.js";
 
@@ -71,14 +71,13 @@ export class ChatState {
   agent = "";
   /** @type {Turn | undefined} */
   turn;
-  /** Of two conversations opened in quick succession, the later wins. */
-  opening = Symbol();
   /** Settles the browser function calls that wait for consent. @type {Map<string, (approved: boolean) => void>} */
   approvals = new Map();
   /** @type {Set<(change: Change) => void>} */
   #listeners = new Set();
   #conversation = new AbortController();
-  #live = false;
+  /** @type {Promise<unknown> | undefined} */
+  #live;
   /** @type {{ text: string, options: SendOptions } | undefined} */
   #lastSent;
 
@@ -112,8 +111,7 @@ export class ChatState {
   show(fields) {
     this.#conversation.abort();
     this.#conversation = new AbortController();
-    this.turn = this.#lastSent = undefined;
-    this.#live = false;
+    this.turn = this.#lastSent = this.#live = undefined;
     const empty = { messages: [], conversationId: "", title: "", handoff: null, error: null, uploaded: null };
     this.set({ ...empty, busy: false, connected: true, agent: this.page.agent, ...fields }, "reset");
   }
@@ -122,7 +120,8 @@ export class ChatState {
     if (this.phase !== "ready") return;
     const { agent, conversationId, draft, open } = this;
     const turn = this.busy && this.turn?.own && (this.turn.message.id || true);
-    store({ viewer: this.api.viewer, agent, conversationId, turn, draft, open });
+    const sent = turn === true && !this.#lastSent?.options.hidden ? this.#lastSent?.text : "";
+    store({ viewer: this.api.viewer, agent, conversationId, turn, sent, draft, open });
   }
 
   /** @param {Message} message */
@@ -157,11 +156,10 @@ export class ChatState {
     this.set({ handoff: isHeld ? { state: wire.state, agentName: wire.agent_name ?? undefined } : null });
     if (!isHeld || this.#live) return;
     const { signal } = this;
-    this.#live = true;
-    load("live")
+    this.#live = load("live")
       .then((live) => live.followStaff(this, signal))
       .catch((error) => signal.aborted || this.set({ error }))
-      .finally(() => signal.aborted || (this.#live = false));
+      .finally(() => signal.aborted || (this.#live = undefined));
   }
 
   start() {
@@ -178,6 +176,7 @@ export class ChatState {
   setDraft(draft) {
     this.draft = draft;
     this.#store();
+    if (this.phase === "unavailable") write("sessionStorage", UNSENT, { viewer: this.viewer.last, draft });
   }
 
   newChat() {
@@ -189,10 +188,10 @@ export class ChatState {
     return this.switchTo(id).catch((error) => this.set({ error }));
   }
 
-  /** @param {string} id */
-  async switchTo(id) {
+  /** @param {string} id @param {boolean} [own] */
+  async switchTo(id, own) {
     await this.viewer.ready();
-    if (id !== this.conversationId || !this.busy) await (await load("history")).open(this, id, { own: true });
+    await (await load("history")).pick(this, id, own);
   }
 
   /** @param {number} [page] @param {number} [pageSize] */
@@ -207,25 +206,28 @@ export class ChatState {
   }
 
   async retry() {
-    const asked = this.messages.findLast((message) => message.role === "user");
-    const last = this.#lastSent ?? (asked && { text: textOf(asked), options: {} });
-    return last ? this.#sendForVisitor(last.text, last.options) : false;
+    const last = this.#lastSent;
+    return last ? this.#sendForVisitor(last.text, last.options) : (await load("history")).askAgain(this);
   }
 
   /** @param {string} text @param {SendOptions} options */
   async #sendForVisitor(text, options) {
     const typed = this.draft.trim() === text.trim() ? this.draft : "";
+    const viewer = this.viewer.last;
     if (typed) this.set({ draft: "" });
     try {
       await this.ask(text, options);
       return true;
     } catch (caught) {
       const error = /** @type {ChatError} */ (caught);
-      // One person's words never go into another's draft.
-      const returned = error.code === "viewer_changed" || options.hidden ? "" : typed || (this.draft ? "" : text);
+      const returned = options.hidden ? "" : typed || (this.draft ? "" : text);
       const draft = [returned, this.draft].filter(Boolean).join("\n");
-      if (error.code === "sign_in_required" && stored().viewer === this.viewer.last) updateTab({ draft, turn: false });
-      this.set({ error, draft });
+      if (["viewer_changed", "sign_in_required"].includes(error.code)) {
+        write("sessionStorage", UNSENT, { viewer, draft });
+        updateTab({ turn: false, sent: "" });
+      }
+      // One person's words never go into another's draft.
+      this.set(error.code === "viewer_changed" ? { error } : { error, draft });
       return false;
     }
   }
@@ -254,9 +256,6 @@ export class ChatState {
       if (this.phase !== "ready") await this.viewer.ready();
       if (!text.trim() && !files.length) throw new AgoError("Write a message first.", "invalid_request");
       if (this.busy) throw new AgoError("Wait for the answer, or stop it.", "turn_running");
-      if (files.reduce((sum, file) => sum + file.size, 0) > (this.uploadBytes ?? Infinity)) {
-        throw new AgoError("These files are too large.", "too_large");
-      }
       const { conversationId } = this;
       question.conversationId = conversationId;
       turn = this.turn = new Turn(this, newMessage("assistant", { conversationId, status: "IN_PROGRESS" }));

@@ -1,8 +1,10 @@
 /** Named conversational forms: the agent fills one in as the visitor talks, and the page decides where it goes. */
 
+import { byteSize, KEEPALIVE_BYTES } from "./calls.js";
 import { chat, guarded } from "./chat.js";
 import { AgoError } from "./http.js";
-import { callsOf } from "./messages.js";
+import { callsOf, itemsOf } from "./messages.js";
+import { read, write } from "./storage.js";
 
 /** @import { AgoClient } from "./ago.js" */
 /** @import { FunctionDefinition, ToolCall } from "./types.js" */
@@ -21,6 +23,10 @@ import { callsOf } from "./messages.js";
  * @property {Values} [initialValues]
  * @property {boolean} [autoSubmit]
  */
+
+/** The forms that have gone, as `<conversation id>/<name>`. History learns of it too late, or never. */
+const SENT = "ago:v1:forms";
+const MAX_SENT = 100;
 
 /** @type {Record<string, (a: number, b: number) => boolean>} */
 const COMPARISONS = { ">": (a, b) => a > b, ">=": (a, b) => a >= b, "<": (a, b) => a < b, "<=": (a, b) => a <= b };
@@ -92,10 +98,23 @@ function createStore(state) {
   };
 }
 
+/** @param {string} name */
+const wasSent = (name) => itemsOf(read("localStorage", SENT)).includes(`${chat.conversationId}/${name}`);
+
+/** @param {string} name @param {boolean} sent */
+function markSent(name, sent) {
+  if (!chat.conversationId || sent === wasSent(name)) return;
+  const entry = `${chat.conversationId}/${name}`;
+  const others = itemsOf(read("localStorage", SENT)).filter((other) => other !== entry);
+  write("localStorage", SENT, sent ? [...others, entry].slice(-MAX_SENT) : others);
+}
+
 /** @param {string} url @param {Values} values */
 async function post(url, values) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(values), credentials: "include" });
+  const keepalive = byteSize(values) < KEEPALIVE_BYTES;
+  const body = JSON.stringify(values);
+  const response = await fetch(url, { method: "POST", headers, body, keepalive, credentials: "include" });
   if (!response.ok) throw new Error(`The form was refused, with status ${response.status}.`);
   return response.json().catch(() => undefined);
 }
@@ -128,17 +147,24 @@ export function createFormCollector({
     const { missing, complete } = getStatus();
     if (!complete) return { ok: false, missing };
     if (!target) return { ok: false, error: "This form has nowhere to go." };
+    if (!target.handler && !target.url && !client) {
+      return { ok: false, error: "Install the form before submitting it through AGO." };
+    }
+    const { conversationId } = chat;
+    const isOnShow = () => !conversationId || conversationId === chat.conversationId;
+    // Before it goes, since the page may not live to hear the reply.
+    markSent(name, true);
     try {
       let result;
       if (target.handler) result = await target.handler(values);
       else if (target.url) result = await post(target.url, values);
-      else if (client) result = await client.submitFormCollector(name, values);
-      else return { ok: false, error: "Install the form before submitting it through AGO." };
-      store.set({ ...store.get(), submitted: true, submitResult: result });
+      else result = await client?.submitFormCollector(name, values);
+      if (isOnShow()) store.set({ ...store.get(), submitted: true, submitResult: result });
       chat.page.emit("form:submitted", { name, values, result });
       return { ok: true, result };
     } catch (cause) {
       const error = cause instanceof Error ? cause.message : String(cause);
+      if (isOnShow()) markSent(name, store.get().submitted);
       chat.page.emit("form:error", { name, values, error });
       return { ok: false, error };
     }
@@ -146,9 +172,12 @@ export function createFormCollector({
 
   const submit = () => (submitting ??= deliver().finally(() => (submitting = undefined)));
 
+  /** Another tab may have sent it. */
+  const hasGone = () => store.get().submitted || (!submitting && wasSent(name));
+
   /** @param {Values} patch @param {boolean} [maySubmit] */
   function update(patch, maySubmit = true) {
-    store.set({ ...store.get(), values: { ...store.get().values, ...patch } });
+    store.set({ ...store.get(), values: { ...store.get().values, ...patch }, submitted: hasGone() });
     return maySubmit && submitsItself && !store.get().submitted && getStatus().complete ? submit() : undefined;
   }
 
@@ -157,7 +186,7 @@ export function createFormCollector({
    * @param {readonly ToolCall[]} calls
    */
   function hydrate(calls) {
-    const state = { values: { ...initialValues }, submitted: false };
+    const state = { values: { ...initialValues }, submitted: wasSent(name) };
     for (const call of calls) {
       const called = (call.functionName ?? call.toolName).replace(/^client__/, "");
       if (call.status !== "done") continue;
@@ -195,7 +224,7 @@ export function createFormCollector({
       name: `submit_${name}`,
       description: `Send the form "${name}", once it is complete and the visitor agrees.`,
       parameters: { type: "object", properties: {} },
-      handler: () => (store.get().submitted ? { ok: true } : submit()),
+      handler: () => (hasGone() ? { ok: true } : submit()),
     });
   }
 
@@ -208,7 +237,10 @@ export function createFormCollector({
     getStatus,
     getValues: () => store.get().values,
     setValues: (/** @type {Values} */ patch) => void update(patch),
-    reset: () => hydrate([]),
+    reset() {
+      markSent(name, false);
+      hydrate([]);
+    },
 
     /**
      * Offers the form to the agent, and returns the way to take it back.
@@ -232,7 +264,11 @@ export function createFormCollector({
       if (chat.messages.length) follow();
       const stops = [
         store.subscribe(() => ago.notifyContextChanged()),
-        chat.subscribe((change) => change.type === "reset" && follow()),
+        chat.subscribe(({ type }) => {
+          if (type === "reset") follow();
+          // A form may go before its conversation has an id.
+          else if (type === "state" && store.get().submitted) markSent(name, true);
+        }),
       ];
       return () => {
         for (const stop of stops) stop();

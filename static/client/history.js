@@ -1,7 +1,8 @@
 /** AGO's history: the list of conversations, and one brought back. */
 
-import { AgoError, API, backOff, pathTo } from "./http.js";
-import { attachmentFrom, isFinal, itemsOf, newMessage, snapshot, textOf, toolCallFrom } from "./messages.js";
+import { AgoError, API, backOff, load, pathTo } from "./http.js";
+import { attachmentFrom, callsOf, isEmpty, isFinal, itemsOf, lastStatus, newMessage } from "./messages.js";
+import { snapshot, textOf, toolCallFrom } from "./messages.js";
 import { Turn } from "./turn.js";
 
 /** @import { ChatState } from "./chat.js" */
@@ -75,6 +76,13 @@ export async function list(api, page, pageSize) {
 export async function read(api, id, signal) {
   const reply = await api.json(pathTo("conversations", id), { signal });
   const messages = itemsOf(reply.messages).map((wire) => messageFrom(wire, id));
+  const answered = messages
+    .flatMap(callsOf)
+    .filter((call) => call.type === "client_function" && call.status === "done");
+  if (answered.length) {
+    const { statusOf } = await load("calls");
+    for (const call of answered) call.status = statusOf(call.data ?? {});
+  }
   return { ...summaryFrom(reply), id, messages, handoff: reply.handoff };
 }
 
@@ -90,18 +98,36 @@ export const forPage = ({ id, title, lastMessageDate, messages }) => ({
 });
 
 /**
+ * Goes to a conversation. Sends wait for it, and fail with it, so that none lands in the one that was on show.
+ * @param {ChatState} chat @param {string} id
+ * @param {boolean} [own] Whether to run the functions that it waits for.
+ */
+export async function pick(chat, id, own = false) {
+  if (id === chat.conversationId) return chat.busy ? undefined : open(chat, id, { own });
+  chat.show({ phase: "loading" });
+  const { signal, viewer } = chat;
+  const opening = open(chat, id, { own });
+  viewer.starting = opening.catch((error) => {
+    if (signal.aborted) return;
+    // The next start brings back the earlier conversation, which storage still names.
+    viewer.starting = undefined;
+    chat.set({ phase: "unavailable", error });
+  });
+  await opening;
+}
+
+/**
  * Shows a conversation, and follows its last answer if that is still running.
  * @param {ChatState} chat
  * @param {string} id
  * @param {{ own: boolean, runningId?: string }} how
  */
-export async function open(chat, id, { own, runningId }) {
-  const { signal } = chat;
-  const opening = (chat.opening = Symbol());
+async function open(chat, id, { own, runningId }) {
+  const { signal, turn: before } = chat;
   const conversation = await read(chat.api, id, signal).catch((error) => {
     if (!signal.aborted) throw error;
   });
-  if (!conversation || signal.aborted || chat.opening !== opening) return;
+  if (!conversation || signal.aborted || chat.turn !== before) return;
 
   const messages = conversation.messages.filter(isShown);
   // AGO may not list an answer until it is finished.
@@ -111,8 +137,16 @@ export async function open(chat, id, { own, runningId }) {
   const last = messages.at(-1);
   const isAbandoned = !own && !runningId && last?.status === "WAITING_CLIENT";
   const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;
-  // A newer message has replaced these, or the tab that they waited for has gone, so they will never end.
-  for (const message of messages) if (message !== running && !isFinal(message)) message.status = "CANCELED";
+  for (const message of messages) {
+    if (message === running) continue;
+    // A newer message has replaced it, or the tab that it waited for has gone, so it will never end.
+    if (!isFinal(message)) message.status = "CANCELED";
+    for (const call of callsOf(message)) call.status = lastStatus(call, message);
+  }
+  const isHeld = ["waiting", "human"].includes(conversation.handoff?.state);
+  if (last?.role === "assistant" && last.status === "DONE" && isEmpty(last) && !isHeld) {
+    Object.assign(last, { status: "ERROR", error: new AgoError("The assistant sent no answer.", "empty_reply") });
+  }
 
   chat.show({ phase: "ready", messages, conversationId: id, title: conversation.title, busy: Boolean(running) });
   if (running) {
@@ -126,30 +160,69 @@ export async function open(chat, id, { own, runningId }) {
 }
 
 /**
- * Brings back what this browser was showing.
- * @param {ChatState} chat @param {Stored} record @param {Session} session
+ * Brings back what this browser was showing. Without a record, as where storage is blocked, that is a running answer.
+ * @param {ChatState} chat @param {Stored | undefined} record @param {Session} session
  */
 export async function restore(chat, record, session) {
   const { api, signal } = chat;
-  let id = record.conversationId;
+  let id = record?.conversationId;
   /** @param {Session} session */
   const runningIn = (session) => session.open_turns.findLast((turn) => !id || turn.conversation_id === id);
   let running = runningIn(session);
-  if (record.turn === true) {
+  // A tab that was opened from another gets a copy of its record. Only a page that has gone hands its turn on.
+  let own = !record || Boolean(record.turn && (record.left || Reflect.get(document, "wasDiscarded")));
+  let unsent = "";
+  /** A conversation that is gone is no reason to refuse a new one. @param {AgoError} error */
+  const unlessGone = (error) => {
+    if (![403, 404].includes(error.statusCode ?? 0)) throw error;
+    return false;
+  };
+  if (!record) id = running?.conversation_id;
+  else if (record.turn === true) {
     // The page was left before AGO had named the answer, and it may not have yet.
     for (let attempt = 0; !running && attempt < SEARCHES; attempt++) {
       await backOff(attempt);
       running = runningIn(await api.json("session", { signal }));
     }
-    id ||= running?.conversation_id ?? (await justStarted(api));
+    const likely = id || (running?.conversation_id ?? (await justStarted(api)));
+    if (likely && (await endsWith(chat, likely, record.sent).catch(unlessGone))) id = likely;
+    else {
+      if (own) unsent = String(record.sent ?? "");
+      [own, running] = [false, undefined];
+    }
   }
-  try {
-    if (id) return await open(chat, id, { own: Boolean(record.turn), runningId: running?.message_id });
-  } catch (error) {
-    // A conversation that is gone is no reason to refuse a new one.
-    if (![403, 404].includes(/** @type {AgoError} */ (error).statusCode ?? 0)) throw error;
+  const runningId = running?.message_id;
+  const opened = id && (await open(chat, id, { own, runningId }).then(() => true, unlessGone));
+  if (!opened && !signal.aborted) chat.newChat();
+  if (unsent && api.viewer === record?.viewer) {
+    giveBack(chat, unsent, new AgoError("The page was left before your message was sent.", "not_sent"));
   }
-  if (!signal.aborted) chat.newChat();
+}
+
+/**
+ * Whether a conversation's last question is this text. A hidden message's text is not kept.
+ * @param {ChatState} chat @param {string} id
+ */
+async function endsWith({ api, signal }, id, text = "") {
+  const asked = (await read(api, id, signal)).messages.findLast((message) => message.role === "user");
+  return !asked || (asked.hidden ? "" : textOf(asked).trim()) === String(text).trim();
+}
+
+/** @param {ChatState} chat @param {string} text @param {AgoError} error */
+function giveBack(chat, text, error) {
+  chat.set({ error, draft: chat.draft.includes(text) ? chat.draft : [text, chat.draft].filter(Boolean).join("\n") });
+}
+
+/**
+ * Sends again a question that was read from history. Its files are not in the browser any more.
+ * @param {ChatState} chat
+ */
+export function askAgain(chat) {
+  const asked = chat.messages.findLast((message) => message.role === "user");
+  if (!asked || chat.busy) return false;
+  if (!asked.attachments.length) return chat.send(textOf(asked));
+  giveBack(chat, textOf(asked), new AgoError("Attach your files again, then send.", "files_needed"));
+  return false;
 }
 
 /** @param {Api} api */

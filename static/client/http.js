@@ -1,6 +1,6 @@
 /** Requests to the mount that served this file, their errors, and their event streams. */
 
-import { guestId } from "./storage.js";
+import { CHAT, guestId, write } from "./storage.js";
 
 export const API = "api/sdk/v1";
 const MOUNT = new URL("../../../", import.meta.url);
@@ -84,6 +84,8 @@ export class Api {
       response.type === "opaqueredirect"
         ? new AgoError("Please sign in to chat.", "sign_in_required", 401)
         : errorFrom(await response.json().catch(() => null), response);
+    // Other tabs hear of this, and check their viewer.
+    if (error.code === "sign_in_required") write("localStorage", CHAT, {});
     if (viewer && ["viewer_changed", "sign_in_required"].includes(error.code)) this.onViewerLost(error);
     throw error;
   }

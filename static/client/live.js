@@ -55,7 +55,8 @@ async function showNews(chat, id, signal) {
   });
   for (const message of news) chat.add(message);
   chat.setHandoff(conversation.handoff);
-  if (chat.open && !document.hidden && news.some((message) => message.role === "staff")) {
+  const isOnShow = chat.open || chat.page.options.placement === "inline";
+  if (isOnShow && !document.hidden && news.some((message) => message.role === "staff")) {
     // A read receipt is a courtesy, and some tenants have no such route.
     chat.api.json(pathTo("conversations", id, "/read"), { method: "PUT" }).catch(() => {});
   }

@@ -21,10 +21,24 @@ export const newMessage = (role, fields) => ({
 export const isFinal = (message) => ["DONE", "ERROR", "CANCELED"].includes(message.status);
 
 /** @param {Message} message */
+export const isEmpty = (message) =>
+  !(message.parts.length || message.followUpReplies.length || message.attachments.length);
+
+/** @param {Message} message */
 export const textOf = (message) => message.parts.map((part) => (part.type === "text" ? part.text : "")).join("");
 
 /** @param {Message} message */
 export const callsOf = (message) => message.parts.flatMap((part) => (part.type === "tool" ? part.call : []));
+
+/**
+ * A call's status once its answer has ended.
+ * @param {ToolCall} call @param {Message} message
+ */
+export function lastStatus({ id, type, status }, message) {
+  const needsTurn = type === "client_function" || id.startsWith("host-");
+  if (status !== "running" && !(needsTurn && status.startsWith("waiting"))) return status;
+  return needsTurn || message.status !== "DONE" ? "canceled" : "done";
+}
 
 /**
  * A copy for the page's own code, with the fields of the vendor's `AgoMessage`.

@@ -2,8 +2,8 @@
 
 /** @import { ContextProvider, FunctionDefinition, Route } from "./types.js" */
 
-/** A name after a slash or an equals sign, so that a port is not one. */
-const PLACEHOLDER = /(?<=[/=]):([A-Za-z_]\w*)/g;
+/** `{name}` or `{name:int}`, as in Starlette; or `:name` after a slash or an equals sign, so that a port is not one. */
+const PLACEHOLDER = /\{([A-Za-z_]\w*)(?::\w+)?\}|(?<=[/=]):([A-Za-z_]\w*)/g;
 
 /**
  * The argument `page` names the route, so `/blog/:page` needs another.
@@ -12,16 +12,21 @@ const PLACEHOLDER = /(?<=[/=]):([A-Za-z_]\w*)/g;
 const argumentFor = (placeholder) => (placeholder === "page" ? "page_value" : placeholder);
 
 /** @param {Route} route */
-const placeholders = (route) => Array.from(route.path.matchAll(PLACEHOLDER), (found) => argumentFor(found[1]));
+const placeholders = (route) =>
+  Array.from(route.path.matchAll(PLACEHOLDER), (found) => argumentFor(found[1] ?? found[2]));
 
 /** @param {string} path */
 const segments = (path) => path.split("/").filter(Boolean);
 
 /** @param {Route} route */
 function isCurrent(route) {
-  const url = new URL(route.path, location.href);
+  const url = new URL(route.path.replace(PLACEHOLDER, "*"), location.href);
   const [wanted, here] = [segments(url.pathname), segments(location.pathname)];
-  const matches = wanted.every((segment, index) => segment.startsWith(":") || segment === here[index]);
+  const matches = wanted.every((segment, index) => {
+    const [start, ...rest] = segment.split("*");
+    if (!rest.length) return segment === here[index];
+    return here[index]?.startsWith(start) && here[index].endsWith(rest[rest.length - 1]);
+  });
   return url.origin === location.origin && wanted.length === here.length && matches;
 }
 
@@ -60,7 +65,9 @@ export function navigation(routes, navigate = loadPage) {
         // Dots survive encoding, and would climb out of the route.
         const missing = placeholders(route).filter((name) => /^\.{0,2}$/.test(valueOf(name)));
         if (missing.length) return { success: false, error: `The page "${route.name}" needs ${missing.join(", ")}.` };
-        const path = route.path.replace(PLACEHOLDER, (_, name) => encodeURIComponent(valueOf(argumentFor(name))));
+        const path = route.path.replace(PLACEHOLDER, (_, braced, plain) =>
+          encodeURIComponent(valueOf(argumentFor(braced ?? plain))),
+        );
         if (new URL(path, location.href).href !== location.href) leave(() => navigate(path));
         return { success: true, navigatedTo: path };
       },

@@ -60,7 +60,9 @@ async function startOver(turn, replay) {
   const { answer, message } = turn;
   const known = textOf(message);
   // Replay leaves out the calls that have their result.
-  answer.replaceParts([...answer.tools.values()].filter(({ call }) => call.functionName && call.status === "done"));
+  const answered = ["done", "failed", "rejected"];
+  const parts = [...answer.tools.values()];
+  answer.replaceParts(parts.filter(({ call }) => call.functionName && answered.includes(call.status)));
   answer.beforePause = "";
   answer.setStatus("IN_PROGRESS");
   await turn.read(replay);

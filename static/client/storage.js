@@ -6,11 +6,13 @@ export const PREFIX = "ago:";
 const GUEST = "ago:v1:guest";
 /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
 export const CHAT = "ago:v1:chat";
+/** Text that waits for its viewer to sign in. */
+export const UNSENT = "ago:v1:unsent";
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
 /** @param {Area} area @param {string} key */
-function read(area, key) {
+export function read(area, key) {
   try {
     return JSON.parse(window[area].getItem(key) ?? "null");
   } catch {
@@ -19,10 +21,11 @@ function read(area, key) {
 }
 
 /** @param {Area} area @param {string} key @param {unknown} value */
-function write(area, key, value) {
+export function write(area, key, value) {
   try {
     const withoutEmptyFields = JSON.stringify(value, (_, field) => field || undefined);
-    window[area].setItem(key, withoutEmptyFields);
+    if (value) window[area].setItem(key, withoutEmptyFields);
+    else window[area].removeItem(key);
     return true;
   } catch {
     return false;

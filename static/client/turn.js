@@ -4,7 +4,7 @@
  */
 
 import { AgoError, backOff, errorFrom, isTransient, load, pathTo, readFrames } from "./http.js";
-import { Answer, isFinal, snapshot } from "./messages.js";
+import { Answer, isEmpty, isFinal, lastStatus, snapshot } from "./messages.js";
 
 /** @import { ChatState } from "./chat.js" */
 /** @import { Message } from "./types.js" */
@@ -137,14 +137,16 @@ export class Turn {
     return null;
   }
 
-  async #postStop() {
+  async #postStop(attempt = 0) {
     this.#abort.abort();
     try {
       const path = pathTo("messages", this.message.id, "/stop");
       const reply = await this.chat.api.json(path, { method: "POST", keepalive: true });
       return { status: reply.status, messageStatus: reply.message_status };
-    } catch (error) {
-      this.chat.set({ error: /** @type {AgoError} */ (error) });
+    } catch (caught) {
+      const error = /** @type {AgoError} */ (caught);
+      if (!isTransient(error) || (navigator.onLine && attempt > MAX_ATTEMPTS)) this.chat.set({ error });
+      else backOff(attempt, error).then(() => this.#postStop(attempt + 1));
       return null;
     }
   }
@@ -154,30 +156,22 @@ export class Turn {
     if (this.over) return;
     const { answer, chat, message } = this;
     const stopped = message.status === "CANCELED";
-    const isEmpty = !(
-      error ||
-      stopped ||
-      message.parts.length ||
-      message.followUpReplies.length ||
-      message.attachments.length
-    );
-    if (isEmpty) error = new AgoError("The assistant sent no answer.", "empty_reply");
+    const empty = !error && !stopped && isEmpty(message);
+    if (empty) error = new AgoError("The assistant sent no answer.", "empty_reply");
     if (error) answer.update({ status: "ERROR", error });
-    if (error || stopped || this.gone) {
-      for (const part of answer.tools.values()) {
-        const { id, type, status } = part.call;
-        const needsTurn = type === "client_function" || id.startsWith("host-");
-        const isOpen = status === "running" || (needsTurn && status.startsWith("waiting"));
-        if (isOpen) chat.updateCall(message, part, { ...part.call, status: "canceled" });
-      }
+    for (const part of answer.tools.values()) {
+      const status = lastStatus(part.call, message);
+      // In placeholder mode, a function may outlast its answer.
+      if (status === part.call.status || (status === "canceled" && !(error || stopped || this.gone))) continue;
+      chat.updateCall(message, part, { ...part.call, status });
     }
     this.#close();
     if (error) this.#abort.abort();
-    if (!error || isEmpty || error.code === "answer_failed") chat.page.emit("message:complete", snapshot(message));
+    if (!error || empty || error.code === "answer_failed") chat.page.emit("message:complete", snapshot(message));
     if (error) chat.page.emit("message:error", { error: error.message, code: error.code, ...answer.ids });
     if (stopped) chat.page.emit("message:stopped", answer.ids);
     // As in the vendor's client, a page may subscribe to this one after `sendMessage` has resolved.
-    if (isEmpty) setTimeout(() => chat.page.emit("message:empty", answer.ids));
+    if (empty) setTimeout(() => chat.page.emit("message:empty", answer.ids));
   }
 
   #close() {

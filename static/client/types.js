@@ -21,6 +21,8 @@
  * @property {string} [agent] The agent that the conversation was started with.
  * @property {string} [conversationId]
  * @property {string | boolean} [turn] The running answer's id, or true until it has one.
+ * @property {string} [sent] The visitor's message, until its answer has an id.
+ * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
  * @property {string} [draft]
  * @property {boolean} [open]
  */
@@ -29,6 +31,7 @@
  * The options that the client reads. The loader may keep its others in the same object.
  * @typedef {object} Options
  * @property {string} [agent] Another agent starts another conversation.
+ * @property {string} [placement]
  * @property {Route[]} [routes]
  * @property {boolean} [pageContext]
  * @property {Record<string, unknown>} [metadata]
@@ -43,6 +46,7 @@
  * - `stream_error`: the stream broke, and neither replay nor history had the rest.
  * - `answer_failed`: AGO ended the answer with `ERROR`. `answer_unfinished`: it ended with no final status.
  * - `empty_reply`: nothing came, as for an unknown agent. `headers_error`: the page's `getHeaders` failed.
+ * - `not_sent`, `files_needed`: the text is back in the draft, after a reload during a send or before a retry.
  * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
  * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number }} ChatError
  */
@@ -107,7 +111,8 @@
  * - `part`: one was added at the end of its message, or a tool part's `call` was replaced.
  * - `text`: `text` was appended to a text part, the last part of its message. The only change that a token makes.
  * - `parts`: a message's parts were replaced. Rare.
- * @typedef {{ type: "state" | "reset" }
+ * - `depart`: the agent is about to take the visitor to another page.
+ * @typedef {{ type: "state" | "reset" | "depart" }
  *   | { type: "message" | "remove" | "parts", message: Message }
  *   | { type: "part", message: Message, part: Part }
  *   | { type: "text", message: Message, part: TextPart, text: string }} Change
@@ -134,7 +139,8 @@
  * Fields are read-only. Actions that are not said to reject never do: they set `error`, or a message's `error`.
  * @typedef {object} Chat
  * @property {"loading" | "ready" | "unavailable"} phase `loading` until the viewer is named and the conversation
- *   is back. `unavailable` when that failed: `error` says why, and `start` or `send` tries again.
+ *   is back, and while a picked one is read. `unavailable` when that failed: `error` says why,
+ *   and `start` or `send` tries again.
  * @property {Message[]} messages
  * @property {string} conversationId Empty in a new chat.
  * @property {string} title

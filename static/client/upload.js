@@ -1,9 +1,14 @@
 /** Sends a message with files. Only `XMLHttpRequest` reports how much has gone up. */
 
+import { AgoError } from "./http.js";
+
 /** @import { ChatState } from "./chat.js" */
 
 /** @param {ChatState} chat @param {Record<string, unknown>} fields @param {File[]} files */
 export function withFiles(chat, fields, files) {
+  if (files.reduce((sum, file) => sum + file.size, 0) > (chat.uploadBytes ?? Infinity)) {
+    throw new AgoError("These files are too large.", "too_large");
+  }
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     if (value != null) body.append(name, typeof value === "string" ? value : JSON.stringify(value));

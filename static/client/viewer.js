@@ -1,7 +1,7 @@
 /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
 
 import { load, viewerChanged } from "./http.js";
-import { CHAT, stored, updateTab } from "./storage.js";
+import { CHAT, read, stored, UNSENT, updateTab, write } from "./storage.js";
 
 /** @import { ChatState } from "./chat.js" */
 /** @import { AgoError } from "./http.js" */
@@ -17,8 +17,8 @@ export class Viewer {
   /** The viewer that this page last showed a chat to. */
   last = "";
   #wanted = false;
-  /** @type {Promise<void> | undefined} */
-  #starting;
+  /** What a send waits for. @type {Promise<void> | undefined} */
+  starting;
 
   /** @param {ChatState} chat */
   constructor(chat) {
@@ -31,6 +31,7 @@ export class Viewer {
       if (this.#wanted || stored().turn) this.start();
     });
     addEventListener("online", () => this.check());
+    addEventListener("focus", () => this.check());
     addEventListener(
       "storage",
       ({ key }) => key === CHAT && stored("localStorage").viewer !== this.last && this.check(),
@@ -42,7 +43,7 @@ export class Viewer {
 
   start() {
     this.#wanted = true;
-    return this.chat.phase === "ready" ? Promise.resolve() : (this.#starting ??= this.#restore());
+    return this.chat.phase === "ready" ? Promise.resolve() : (this.starting ??= this.#restore());
   }
 
   /** Rejects unless the chat is usable, by the same person as before. */
@@ -57,7 +58,7 @@ export class Viewer {
   async check() {
     const { chat } = this;
     if (chat.phase === "unavailable") return this.start();
-    if (chat.phase === "loading") await this.#starting;
+    if (chat.phase === "loading") await this.starting;
     if (chat.phase !== "ready") return;
     if (chat.agent !== chat.page.agent) chat.newChat();
     try {
@@ -65,7 +66,7 @@ export class Viewer {
       if (chat.phase !== "ready") return;
       if (viewer !== chat.api.viewer) return this.restart();
       const wasCut = chat.messages.at(-1)?.error?.code === "stream_error";
-      if (wasCut && chat.conversationId) await chat.switchTo(chat.conversationId);
+      if (wasCut && chat.conversationId) await chat.switchTo(chat.conversationId, chat.turn?.own);
     } catch (caught) {
       const error = /** @type {AgoError} */ (caught);
       if (error.code === "sign_in_required") this.#blank({ phase: "unavailable", error, draft: "" });
@@ -91,7 +92,8 @@ export class Viewer {
    * @param {Partial<ChatState>} fields
    */
   #blank(fields) {
-    this.#starting = undefined;
+    this.starting = undefined;
+    if (this.chat.phase === "ready") updateTab({ left: true });
     this.chat.api.viewer = "";
     this.chat.show({ phase: "loading", signedIn: false, ...fields });
   }
@@ -109,15 +111,18 @@ export class Viewer {
       const record = [stored(), stored("localStorage")].find((record) => record.viewer === viewer);
       chat.signedIn = session.signed_in;
       chat.uploadBytes = session.upload_bytes;
+      const unsent = read("sessionStorage", UNSENT);
+      if (unsent && (unsent.viewer ?? viewer) === viewer) chat.draft ||= String(unsent.draft ?? "");
+      if (unsent && (chat.draft || chat.signedIn)) write("sessionStorage", UNSENT, null);
       chat.draft ||= String(record?.draft ?? "");
       const sameAgent = (record?.agent ?? "") === chat.page.agent;
       const canStore = updateTab({});
       if (record ? sameAgent && (record.conversationId || record.turn) : !canStore && session.open_turns.length) {
-        await (await load("history")).restore(chat, record ?? { turn: true }, session);
+        await (await load("history")).restore(chat, record, session);
       } else chat.newChat();
     } catch (error) {
       if (signal.aborted) return;
-      this.#starting = undefined;
+      this.starting = undefined;
       chat.set({ phase: "unavailable", error: /** @type {AgoError} */ (error) });
     }
   }

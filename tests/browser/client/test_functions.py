@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ago_asgi.testing import FunctionCall, Gate, Pause
+from ago_asgi.testing import FunctionCall, Gate, Pause, Tool
 
 
 def results(prompt):
@@ -204,6 +204,8 @@ def test_a_router_navigates_in_place_and_bad_destinations_are_refused(open_tab, 
     *refused, went = outcomes(tab, fake, Pause(*(FunctionCall("navigateToPage", values) for values in [*wrong, right])))
 
     assert [outcome["result"]["success"] for outcome in refused] == [False] * 3
+    assert tab("calls().map((call) => call.status)") == ["failed"] * 3 + ["done"]
+    assert tab("changes").count("depart") == 1
     assert went == {"result": {"success": True, "navigatedTo": "/pages/orders/7?page=2"}}
     context = fake.requests_to("/continue")[0].body["client_context"]["entries"]
     assert (context["gate"], context["current-page"]["data"]["page"]) == ({"name": "/pages/orders/7"}, "order")
@@ -227,6 +229,66 @@ def test_another_tab_follows_a_turn_but_runs_none_of_its_functions(open_tab, fak
 
     assert other.finished() == tab.finished() == [["user", "Hello"], ["assistant", "AB"]]
     assert (tab("ran"), other("ran"), len(fake.requests_to("/continue"))) == (1, 0, 1)
+
+
+def test_a_copy_of_the_tab_runs_none_of_its_functions(open_tab, fake):
+    tab = open_tab("window.ran = 0; define('count', () => ++ran);")
+    gate = Gate()
+    fake.script("A", gate, FunctionCall("count"), "B")
+    tab.send()
+    tab.shows("A")
+    tab.go().shows("A")
+    with tab.page.expect_popup() as opened:
+        tab("void open('/pages/copy')")
+    opened.value.wait_for_url("**/pages/copy")
+    copy = type(tab)(opened.value, tab.address)
+    copy.shows("A")
+
+    gate.open()
+
+    assert copy.finished() == tab.finished()
+    assert (tab("ran"), copy("ran"), len(fake.requests_to("/submit"))) == (1, 0, 1)
+
+
+def test_picking_a_conversation_runs_nothing_that_it_was_left_waiting_for(open_tab, fake):
+    tab = open_tab("define('empty', () => {}, { requiresApproval: true });")
+    fake.script("A", FunctionCall("empty"))
+    tab.send()
+    tab.until("chat.turn.paused")
+
+    tab("() => { const id = chat.conversationId; chat.newChat(); return chat.openConversation(id); }")
+
+    assert tab("[chat.busy, last().status, calls()[0].status]") == [False, "CANCELED", "canceled"]
+
+
+def test_each_call_keeps_its_outcome_across_a_page_load(open_tab, fake):
+    tab = open_tab("""
+        define("works", () => 1);
+        define("throws", () => { throw new Error("No"); });
+        define("refuses", () => ({ success: false }));
+        define("asks", () => 1, { requiresApproval: true });
+        ago.on("function:awaiting-approval", ({ invocationId }) => ago.rejectFunction(invocationId));
+        define("gone", () => 1);
+    """)
+    assert tab("[ago.unregisterFunction('gone'), ago.unregisterFunction('gone')]") == [True, False]
+    calls = map(FunctionCall, ["works", "throws", "refuses", "asks", "gone"])
+    fake.script(Pause(*calls), Tool("progress_indicator", status="running"), "Over")
+    statuses = "chat.start().then(() => calls().map((call) => call.status))"
+
+    tab.ask()
+
+    assert tab(statuses) == tab.go()(statuses) == ["done", "failed", "failed", "rejected", "failed", "done"]
+
+
+@pytest.mark.parametrize("path", ["/pages/no-{id}", "/pages/no-{id:int}"])
+def test_a_route_may_be_written_as_in_starlette(tab, path):
+    tab("(path) => ago.registerNavigationFunction((to) => history.pushState(0, '', to), [{ name: 'o', path }])", path)
+    current = "ago.getContextSnapshot().entries['current-page'].data.page"
+    assert tab(current) is None
+
+    tab("ago.executeClientFunction('navigateToPage', { page: 'o', id: 7 })")
+
+    assert tab(f"[location.pathname, {current}]") == ["/pages/no-7", "o"]
 
 
 def test_page_state_checks_each_value_and_returns_what_the_page_then_shows(tab):
@@ -296,6 +358,30 @@ def test_a_conversational_form_fills_up_across_pages_submits_once_and_goes_with_
 
     tab.sign_in("bob")("chat.viewer.check()")
     assert tab("form.store.get()") == {"values": {}, "submitted": False}
+
+
+def test_a_form_is_not_sent_again_by_a_reload_during_its_delivery(open_tab, fake):
+    tab = open_tab(FORM.replace("sent.push(values)", "new Promise(() => sent.push(values))"))
+    fake.script(FunctionCall("update_quote", {"seats": 1}), results)
+    tab.send()
+    tab.until("sent.length")
+
+    [outcome] = json.loads(tab.go().finished()[-1][1])
+
+    assert (outcome["result"]["submitted"], tab("sent")) == (True, [])
+    assert tab("JSON.parse(localStorage['ago:v1:forms'])") == [tab("chat.conversationId") + "/quote"]
+
+
+def test_a_form_that_the_page_completed_stays_submitted_until_it_is_reset(open_tab, fake):
+    tab = open_tab(FORM)
+    tab("chat.start().then(() => form.setValues({ seats: 1 }))")
+    tab.ask()
+
+    outcomes(tab.go(), fake, FunctionCall("update_quote", {"seats": 1}))
+    assert tab("sent") == []
+
+    tab("() => { form.reset(); form.setValues({ seats: 2 }); }")
+    assert tab("sent") == [{"seats": 2}]
 
 
 def test_a_form_defined_at_ago_is_loaded_by_name_and_submitted_through_it(tab, fake):

@@ -258,3 +258,69 @@ def test_a_takeover_is_no_empty_reply_and_staff_messages_arrive_live(tab, fake):
     tab.shows("Still here")
     fake.take_over(conversation, None)
     tab.until("chat.handoff === null && last().event === 'handoff_ended'")
+
+
+def test_a_stop_before_the_viewer_is_known_keeps_the_message_from_going(tab, fake):
+    states = tab("""async () => {
+        const reply = ago.sendMessage("Hi");
+        const before = ago.isGenerating();
+        ago.stop();
+        return [before, ago.isGenerating(), (await reply).status];
+    }""")
+
+    assert (states, fake.requests) == ([True, False, "CANCELED"], [])
+
+
+def test_a_stop_made_offline_reaches_ago_when_the_network_is_back(tab, fake):
+    fake.script("Partly", Gate())
+    tab.send()
+    tab.shows("Partly")
+    tab.page.context.set_offline(True)
+    tab("ago.stop()")
+
+    with tab.page.expect_response("**/stop"):
+        tab.page.context.set_offline(False)
+
+    assert (len(fake.requests_to("/stop")), tab("chat.error")) == (1, None)
+
+
+def test_a_send_to_another_conversation_is_refused_during_an_answer(tab, fake):
+    other = tab("ago.sendMessage('First')")["conversationId"]
+    fake.script("Partly", Gate())
+    tab("() => { chat.newChat(); chat.send('Second'); }")
+    tab.shows("Partly")
+
+    assert tab.failure(f"ago.sendMessage('More', {{ conversationId: {other!r} }})") == "turn_running"
+    assert tab.ending == ["IN_PROGRESS", None]
+
+
+@pytest.mark.parametrize("loads", [True, False])
+def test_a_send_waits_for_the_conversation_that_was_picked(tab, fake, loads):
+    picked = tab("ago.sendMessage('First')")["conversationId"]
+    tab("chat.newChat()")
+    tab.ask("Second")
+    held = []
+    tab.page.route(f"**/conversations/{picked}", lambda route: held.append(route))
+    with tab.page.expect_request(f"**/conversations/{picked}"):
+        tab("(id) => { chat.openConversation(id); }", picked)
+    tab("() => { window.sent = chat.send('More'); }")
+    assert tab("[chat.phase, chat.messages]") == ["loading", []]
+
+    held[0].continue_() if loads else held[0].abort()
+
+    assert tab("sent.then((sent) => [sent, chat.draft])") == [loads, "" if loads else "More"]
+    assert [request.body["conversation_id"] for request in fake.requests_to("/messages")[2:]] == [picked] * loads
+    assert tab("chat.start().then(() => transcript()[0][1])") == ("First" if loads else "Second")
+
+
+def test_after_a_page_load_an_empty_reply_still_shows_and_retry_asks_for_the_files(tab, fake):
+    fake.script()
+    tab("chat.send('Read this', [new File(['x'], 'x.txt')])")
+    tab.finished()
+
+    tab.go()("chat.start()")
+    assert tab.ending == ["ERROR", "empty_reply"]
+
+    assert tab("chat.retry()") is False
+    assert tab("[chat.draft, chat.error.code]") == ["Read this", "files_needed"]
+    assert len(fake.requests_to("/messages")) == 1

@@ -30,6 +30,7 @@ def test_the_stored_format_is_pinned_and_holds_no_transcript(open_tab, fake):
     assert session == {"ago:v1:chat": {**shared, "turn": tab("last().id"), "draft": "Unsent", "open": True}}
     assert len(local.pop("ago:v1:guest")) == 32
     assert local == {"ago:v1:chat": shared}
+    assert tab.go("/sign-in/alice")(STORAGE)[0] == {"ago:v1:chat": {**session["ago:v1:chat"], "left": True}}
 
 
 def test_the_stored_format_is_read_back_in_the_same_tab_and_in_a_new_one(open_tab, page):
@@ -105,12 +106,36 @@ def test_a_page_swap_a_return_to_the_tab_and_another_tab_each_reveal_a_new_viewe
     for name, notice in [
         ("bob", lambda: tab("setOptions({})")),
         ("carol", lambda: tab("document.dispatchEvent(new Event('visibilitychange'))")),
+        ("erin", lambda: tab("dispatchEvent(new Event('focus'))")),
         ("dave", lambda: other.go()("chat.start()")),
     ]:
         tab.ask("Private")
         tab.sign_in(name)
         notice()
         tab.until("chat.phase === 'ready' && !chat.messages.length")
+
+    tab.ask("Private")
+    other.sign_in(None).go()("chat.start()")
+    tab.until("chat.phase === 'unavailable' && !chat.messages.length")
+
+
+def test_a_question_typed_before_signing_in_is_there_afterwards(open_tab):
+    tab = open_tab(user=None)
+    tab("chat.start().then(() => chat.setDraft('Long text'))")
+    assert tab(STORAGE)[0] == {"ago:v1:unsent": {"draft": "Long text"}}
+
+    assert tab.sign_in("alice").go()("chat.start().then(() => chat.draft)") == "Long text"
+    assert list(tab(STORAGE)[0]) == ["ago:v1:chat"]
+
+
+def test_a_user_who_has_become_a_guest_gets_the_message_back_on_signing_in(open_tab):
+    tab = open_tab(allow_anonymous=True)
+    tab.ask()
+    draft = "chat.start().then(() => chat.draft)"
+
+    assert tab.sign_in(None).send("Long text") is False
+
+    assert [tab(draft), tab.go()(draft), tab.sign_in("alice").go()(draft)] == ["", "", "Long text"]
 
 
 def test_another_agent_starts_another_conversation(open_tab, fake):
