@@ -25,7 +25,10 @@ export const ENGLISH = {
 const t = translator(ENGLISH);
 
 /** @typedef {Record<string, any>} Schema It comes from the agent's side, so any key may be missing or odd. */
-/** @typedef {{ element: HTMLElement, read(): any, check(): void }} Field An empty one reads `undefined`. */
+/**
+ * An empty one reads `undefined`.
+ * @typedef {{ element: HTMLElement, read(): any, isFilled(): boolean, check(active: boolean): void }} Field
+ */
 /** @typedef {{ control: HTMLElement, read(): any }} Control */
 
 /** @type {Record<string, string>} */
@@ -59,7 +62,7 @@ export function schemaForm(schema, submit) {
   const form = h("form", "form", { noValidate: true }, ...fields.element.children);
   form.onsubmit = (event) => {
     event.preventDefault();
-    fields.check();
+    fields.check(true);
     const wrong = /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"));
     if (wrong) (wrong.querySelector("input") ?? wrong).focus();
     else submit(fields.read());
@@ -95,7 +98,8 @@ function objectField(schema, label, required) {
     return { name, ...build(property, String(property.title ?? inWords(name)), isRequired) };
   });
   const entries = () => fields.map(({ name, read }) => [name, read()]).filter(([, value]) => value !== undefined);
-  const inUse = () => required || entries().some(([, value]) => value !== false);
+  const isFilled = () => fields.some((field) => field.isFilled());
+  const inUse = () => required || isFilled();
   return {
     element: h(
       "fieldset",
@@ -105,7 +109,12 @@ function objectField(schema, label, required) {
       ...fields.map(({ element }) => element),
     ),
     read: () => (inUse() ? Object.fromEntries(entries()) : undefined),
-    check: () => inUse() && fields.forEach(({ check }) => check()),
+    isFilled,
+    check(active) {
+      // An optional group that was left empty has no problems, nor have the groups within it.
+      const counts = active && inUse();
+      for (const { check } of fields) check(counts);
+    },
   };
 }
 
@@ -133,18 +142,19 @@ function valueField(schema, label, required) {
     control.ariaRequired = String(required);
   }
 
-  function check() {
+  function check(active = true) {
     const { validity, type } = /** @type {HTMLInputElement} */ (control);
     const value = read();
     let text = "";
     if (validity.badInput || validity.typeMismatch) text = t(type === "email" ? "invalidEmail" : "invalid");
+    else if (!active) text = "";
     else if (value !== undefined) text = problemWith(value, schema);
     else if (required) text = t("required");
     problem.textContent = text;
     control.ariaInvalid = text ? "true" : null;
   }
   element.oninput = () => control.ariaInvalid && check();
-  return { element, read, check };
+  return { element, read, check, isFilled: () => (read() ?? false) !== false };
 }
 
 /** @type {(schema: Schema) => Control} */
@@ -234,7 +244,17 @@ function problemWith(value, schema) {
     if (typeof value === appliesTo && typeof limit === "number" && !holds(value, limit)) return t(keyword, { limit });
   }
   if (typeof value === "string" && schema.pattern && !matches(schema.pattern, value)) return t("invalid");
+  if (typeof value === "string" && !fitsFormat(value, schema.format))
+    return t(schema.format === "email" ? "invalidEmail" : "invalid");
   return (Array.isArray(value) && value.map((item) => problemWith(item, schema.items ?? {})).find(Boolean)) || "";
+}
+
+/** @type {(value: string, format: string) => boolean} The lines of a list have no input of their own to check them. */
+function fitsFormat(value, format) {
+  if (!Object.hasOwn(INPUT_TYPES, format)) return true;
+  if (format === "date-time") return fitsFormat(value.slice(0, 10), "date") && !Number.isNaN(Date.parse(value));
+  const input = h("input", "", { type: INPUT_TYPES[format], value });
+  return Boolean(input.value) === Boolean(value) && !input.validity.typeMismatch;
 }
 
 /** @type {(pattern: string, text: string) => boolean} A pattern that JavaScript cannot read must not lock the form. */

@@ -48,6 +48,20 @@ FIELDS = [
     ({"format": "email"}, "a", "Enter an email address, such as name@example.com.", "a@b.fr", "a@b.fr"),
     ({"type": "array", "items": {"type": "integer"}}, "1\nx", "Enter a whole number. One per line.", "1\n\n2", [1, 2]),
     ({"type": "array", "maxItems": 1}, "a\nb", "Give at most 1. One per line.", "a", ["a"]),
+    (
+        {"type": "array", "items": {"format": "email"}},
+        "a@b.fr\nnope",
+        "Enter an email address, such as name@example.com. One per line.",
+        "a@b.fr",
+        ["a@b.fr"],
+    ),
+    (
+        {"type": "array", "items": {"format": "date"}},
+        "2030-02-30",
+        "This is not in the expected format. One per line.",
+        "2030-02-28",
+        ["2030-02-28"],
+    ),
     ({"type": "object"}, "{", "This is not in the expected format.", '{"a": 1}', {"a": 1}),
     ({"type": "string", "pattern": "(?P<x>a)"}, "", "This is required.", "b", "b"),
     ({"format": "date-time"}, "", "This is required.", "2030-01-02T03:04", "2030-01-02T02:04:00.000Z"),
@@ -79,6 +93,21 @@ def test_a_form_honours_each_keyword_of_its_schema(load, fake):
     expect(widget.part("card")).to_contain_text("Sent")
     values = {name: field[-1] for name, field in zip(checked, FIELDS, strict=True)}
     assert fake.last_request.body == {"formData": {**values, "size": 2, "address": {"city": "Lyon"}}}
+
+
+def test_an_optional_group_that_is_emptied_again_no_longer_holds_the_form_up(widget, fake):
+    place = {"properties": {"city": {}}, "required": ["city"]}
+    gift = {"properties": {"note": {}, "name": {}, "place": place}, "required": ["name", "place"]}
+    fake.script(Tool("form", form_schema={"properties": {"gift": gift}}))
+    widget.ask()
+    widget.log.get_by_label("Note").fill("Enjoy")
+    widget.button("Submit").click()
+    expect(widget.log.get_by_text("This is required.")).to_have_count(2)
+
+    widget.log.get_by_label("Note").clear()
+    widget.button("Submit").click()
+    expect(widget.part("card")).to_contain_text("Sent")
+    assert fake.last_request.body == {"formData": {}}
 
 
 def test_a_half_filled_form_survives_the_rest_of_the_answer(widget, fake):
