@@ -4,6 +4,7 @@
  */
 
 import { PREFIX } from "./client/storage.js";
+import { fill } from "./helpers/fill.js";
 
 /** @import { FunctionDefinition, FunctionHandler } from "./client/types.js" */
 
@@ -208,39 +209,27 @@ export const highlightElement = helper(
   },
 );
 
-/**
- * What a visitor could change by hand.
- * @param {Element} field
- * @returns {field is HTMLInputElement}
- */
-const isEditable = (field) =>
-  field.matches(":is(input, select, textarea):not(:disabled, [readonly], [type=hidden], [type=file], [type=submit])");
-
 export const submitForm = helper(
   "submitForm",
   "Fill in a form on this page and send it.",
   { selector: text("A CSS selector for the form.") },
   { values: text("A JSON object of field names and values.") },
-  ({ selector, values }, { leave }) => {
+  async ({ selector, values }, { leave }) => {
     const form = find(selector);
     if (!(form instanceof HTMLFormElement)) throw new Error(`${selector} is not a form.`);
-    const editable = [...form.elements].filter(isEditable);
-    const entries = Object.entries(objectFrom(values));
-    const unknown = entries.find(([name]) => !editable.some((field) => field.name === name));
-    if (unknown) throw new Error(`The form has no field "${unknown[0]}" that can be filled in.`);
-    for (const [name, value] of entries) {
-      const wanted = [value].flat().map(String);
-      for (const field of editable.filter((field) => field.name === name)) {
-        if (field.type === "radio") field.checked = wanted.includes(field.value);
-        else if (field.type === "checkbox") field.checked = wanted.includes(field.value) || wanted[0] === "true";
-        else field.value = String(value ?? "");
-        for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
-      }
+    for (const [name, value] of Object.entries(objectFrom(values))) {
+      fill(form, name, value);
+      // The page may answer by showing another field, or by enabling its button.
+      await new Promise((resolve) => setTimeout(resolve));
     }
-    const wrong = form.noValidate ? undefined : editable.find((field) => !field.checkValidity());
+    const controls = /** @type {HTMLInputElement[]} */ ([...form.elements]);
+    // The button that Enter would press. Its name and value are part of what is sent.
+    const button = controls.find(({ type }) => type === "submit");
+    const wrong = !form.noValidate && !button?.formNoValidate && controls.find((field) => !field.checkValidity());
     if (wrong) return { submitted: false, error: `${wrong.name}: ${wrong.validationMessage}` };
+    if (button?.matches(":disabled")) return { submitted: false, error: "The form's button is disabled." };
     // Sending it may load another page, which would lose the result.
-    leave(() => form.requestSubmit());
+    leave(() => form.requestSubmit(button?.form === form ? button : null));
     return { submitted: true };
   },
 );
