@@ -91,6 +91,16 @@ def test_options_work_as_people_write_them(ago):
     assert [found["data-image-hosts"], found["data-metadata"]] == ['["cdn.example"]', '{"since": "2020-01-02"}']
 
 
+def test_colours_and_image_hosts_pass_in_each_spelling(ago):
+    colors = {"header": "Teal", "font": "light-dark(#000, rgb(1 2 3))", "background": "var(--paper)"}
+    hosts = ["cdn.example:8443", "https://example.com/media/", "[::1]:8000", "bücher.example"]
+
+    found = attributes_of(ago.widget(colors={**colors, "button": " 23493B "}, image_hosts=hosts))
+
+    assert json.loads(found["data-colors"]) == {**colors, "button": "#23493B"}
+    assert json.loads(found["data-image-hosts"]) == hosts
+
+
 def test_a_variable_that_the_template_lacks_is_left_out(ago):
     assert render(ago, "{{ ago_widget(title=missing) }}") == ago.widget()
 
@@ -105,6 +115,15 @@ def test_a_variable_that_the_template_lacks_is_left_out(ago):
         ({"title": ["a"]}, "'title' is wrong"),
         ({"strings": {"send": None}}, "'strings.send' is wrong"),
         ({"routes": [{"name": "orders"}]}, "'routes.0.path' is wrong"),
+        ({"routes": [{"name": " ", "path": "/"}]}, "'routes.0.name' is wrong"),
+        ({"routes": [{"name": "home", "path": ""}]}, "'routes.0.path' is wrong"),
+        ({"routes": [{"name": "a", "path": "/a"}, {"name": "a ", "path": "/b"}]}, "a name of its own"),
+        ({"image_hosts": ["*.cdn.example"]}, "'image_hosts.0' is wrong: Input should be one host"),
+        ({"image_hosts": "a.example, b.example"}, "'image_hosts.0' is wrong"),
+        ({"image_hosts": ["https://cdn.example/*"]}, "'image_hosts.0' is wrong"),
+        ({"image_hosts": ["ftp://cdn.example"]}, "'image_hosts.0' is wrong"),
+        ({"colors": {"button": "#23493"}}, "'colors.button' is wrong: Input should be a CSS colour"),
+        ({"colors": {"button": "35, 73, 59"}}, "'colors.button' is wrong"),
         ({"metadata": {"user": object()}}, "'metadata' holds a value with no JSON form"),
     ],
 )

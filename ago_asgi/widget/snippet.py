@@ -1,12 +1,14 @@
 """The widget's script tag. It is rendered here because the host's own templates may not autoescape."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import jinja2
 from markupsafe import Markup
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+from pydantic_core import PydanticCustomError
 
 from ..errors import ConfigurationError, quoted
 from . import bundled
@@ -24,10 +26,26 @@ def _as_text(value: object) -> object:
     return value if value is None or isinstance(value, list | dict | bool) else str(value)
 
 
+def _as_css_color(value: str) -> str:
+    if re.fullmatch(r"#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})", value, re.IGNORECASE):
+        return f"#{value.removeprefix('#')}"
+    # Only the browser knows every name and function.
+    if not re.fullmatch(r"[a-z-]+(\(.+\))?", value, re.IGNORECASE | re.DOTALL):
+        raise PydanticCustomError("color", "Input should be a CSS colour, such as '#23493b'")
+    return value
+
+
+def _as_image_host(value: str) -> str:
+    if not re.fullmatch(r"((https?:)?//)?[\w\[][\w.:\[\]-]*(?<!:)(/[^\s*]*)?", value, re.IGNORECASE):
+        raise PydanticCustomError("host", "Input should be one host, such as 'cdn.example.com', with no wildcard")
+    return value
+
+
 _keyword = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True)]
+_Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Color = Literal[
     "button", "header", "background", "font", "agentMessage", "agentMessageFont", "userMessage", "userMessageFont"
 ]
@@ -36,9 +54,15 @@ _Color = Literal[
 class _Page(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: _Name
-    path: _Name
+    name: _Filled
+    path: _Filled
     description: _Text = ""
+
+
+def _with_distinct_names(pages: list[_Page]) -> list[_Page]:
+    if len({page.name for page in pages}) < len(pages):
+        raise PydanticCustomError("routes", "Each route needs a name of its own")
+    return pages
 
 
 class _Options(BaseModel):
@@ -49,15 +73,15 @@ class _Options(BaseModel):
     welcome: _Text | None = None
     placeholder: _Text | None = None
     icon: _Text | None = None
-    colors: dict[_Color, str] | None = None
+    colors: dict[_Color, Annotated[_Name, AfterValidator(_as_css_color)]] | None = None
     theme: Annotated[Literal["auto", "light", "dark"], _keyword] | None = None
     placement: Annotated[Literal["bubble", "left", "right", "inline"], _keyword] | None = None
     agent: _Name | None = None
     language: _Text | None = None
     strings: dict[str, _Text] | None = None
     allow_files: bool | None = None
-    image_hosts: Annotated[list[_Name], _one_or_more] | None = None
-    routes: list[_Page] | None = None
+    image_hosts: Annotated[list[Annotated[_Name, AfterValidator(_as_image_host)]], _one_or_more] | None = None
+    routes: Annotated[list[_Page], AfterValidator(_with_distinct_names)] | None = None
     page_context: bool | None = None
     metadata: dict[str, Any] | None = None
     nonce: _Text | None = None
