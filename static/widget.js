@@ -1,7 +1,10 @@
 // The loader: all that a page with the chat closed pays for. It draws the launcher and fetches the panel on intent.
 (() => {
   const page = /** @type {any} */ (window);
-  let tag = /** @type {HTMLScriptElement} */ (document.currentScript);
+  // A module has no current script, but a stack names its address.
+  let tag = /** @type {HTMLScriptElement} */ (
+    document.currentScript ?? [...document.scripts].findLast(({ src }) => src && Error().stack?.includes(src))
+  );
   const running = Symbol.for("ago.widget");
   if (page[running]) return page[running](tag);
 

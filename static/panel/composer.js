@@ -60,6 +60,7 @@ export class Composer {
   }
 
   update() {
+    this.#tray?.followViewer();
     if (this.input.value !== chat.draft) this.input.value = chat.draft;
     this.#progress.hidden = chat.uploaded === null;
     this.#progress.value = chat.uploaded ?? 0;
@@ -70,15 +71,12 @@ export class Composer {
     this.#action.replaceChildren(icon(chat.busy ? "stop" : "up"));
   }
 
-  dropFiles() {
-    this.#tray?.remove(this.#tray.files);
-  }
-
   #hasContent() {
     return Boolean(this.input.value.trim() || this.#tray?.files.length);
   }
 
   async #send() {
+    this.#tray?.followViewer();
     if (chat.busy || !this.#hasContent()) return;
     const files = this.#tray?.files ?? [];
     this.input.focus();

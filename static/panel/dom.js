@@ -66,13 +66,7 @@ export function copyButton(label, read) {
       await navigator.clipboard.writeText(read());
     } catch {
       // Plain HTTP has no clipboard API.
-      const field = h("textarea", "unseen", { value: read(), readOnly: true });
-      element.after(field);
-      field.select();
-      const copied = document.execCommand("copy");
-      field.remove();
-      element.focus();
-      if (!copied) return;
+      if (!(await load("copy").catch(() => {}))?.copyBySelection(read(), element)) return;
     }
     announce(t("copied"));
     element.replaceChildren(icon("check"));

@@ -1,5 +1,6 @@
 /** Puts a failure in the visitor's words. A key in snake case is an error's code. */
 
+import { chat } from "../client/chat.js";
 import { translator, wording } from "./strings.js";
 
 export const ENGLISH = {
@@ -12,6 +13,9 @@ export const ENGLISH = {
   empty_reply: "The assistant sent no answer.",
   sign_in_required: "Please sign in to chat.",
   viewer_changed: "Someone else is signed in now, so the chat has started afresh.",
+  signedOut: "You were signed out, so the chat has started afresh.",
+  not_sent: "The page was left before your message was sent.",
+  files_needed: "Attach your files again, then send.",
   forbidden: "You are not allowed to do this.",
   agent_not_allowed: "This assistant is not available here.",
   not_found: "This is no longer available.",
@@ -39,7 +43,8 @@ function fromNow(seconds) {
  * @param {HTMLElement} alert
  */
 export function describe({ code, statusCode = 0, retryAfter = 0, message }, alert) {
-  const key = Object.hasOwn(ENGLISH, code) ? /** @type {keyof typeof ENGLISH} */ (code) : BY_STATUS[statusCode];
+  let key = Object.hasOwn(ENGLISH, code) ? /** @type {keyof typeof ENGLISH} */ (code) : BY_STATUS[statusCode];
+  if (key === "viewer_changed" && !chat.signedIn) key = "signedOut";
   // The server's own message says more than ours, but only in English.
   const useMessage = !key && code && code !== "http_error" && /^en\b/.test(wording.locale) && !wording.chosen.error;
   const cause = (useMessage && message) || t(key ?? "error");

@@ -35,6 +35,7 @@ export class FileTray {
   #list = h("ul", "files");
   #problem = h("div", "card-problem");
   #composer;
+  #owner = chat.viewer.last;
 
   /** @param {import("./composer.js").Composer} composer */
   constructor(composer) {
@@ -44,6 +45,14 @@ export class FileTray {
 
   get files() {
     return [...this.#chips.keys()];
+  }
+
+  /** Files are their owner's: out of sight while nobody is known to be here, and gone once someone else is. */
+  followViewer() {
+    const before = this.#owner;
+    this.#owner = chat.viewer.last;
+    this.#list.hidden = this.#problem.hidden = Boolean(this.#owner) && !chat.api.viewer;
+    if (before && before !== this.#owner) this.remove(this.files);
   }
 
   /** @param {File[]} files */

@@ -8,6 +8,8 @@ import { Transcript } from "./transcript.js";
 
 await loadStyles("panel");
 
+/** Building again empties forms and drops files, so other options must not cause it. */
+const BUILT_FROM = /^(title|welcome|placeholder|icon|placement|language|strings|allowFiles|imageHosts)$/;
 const position = new CSSStyleSheet();
 
 class AgoChat extends HTMLElement {
@@ -41,7 +43,7 @@ export async function mount(newest, action) {
   // If French cannot be fetched, English is better than no chat.
   const french = /^fr\b/i.test(stage.options.language) && (await load("french").catch(() => {}))?.FRENCH;
   const { options, wrapper } = stage;
-  const newLook = JSON.stringify({ ...options, metadata: null, routes: null });
+  const newLook = JSON.stringify(Object.entries(options).filter(([name]) => BUILT_FROM.test(name)).sort());
   if (newLook !== look) {
     look = newLook;
     build(options, french);
@@ -51,6 +53,7 @@ export async function mount(newest, action) {
   if (slot) ownHost.remove();
   else if (!ownHost.parentNode) wrapper.append(ownHost);
   host.dataset.placement = frame.dataset.placement;
+  frame.dataset.theme = options.theme;
   frame.dir = getComputedStyle(wrapper).direction;
   if (frame.parentNode !== host.shadowRoot) host.shadowRoot?.replaceChildren(frame);
   chat.start();
@@ -77,7 +80,6 @@ function build(options, french) {
   frame = h(placement === "inline" ? "section" : "dialog", "panel", { lang: wording.locale }, ...view.nodes);
   frame.ariaLabel = view.title;
   frame.dataset.placement = /^(left|right|inline)$/.test(placement) ? placement : "bubble";
-  frame.dataset.theme = options.theme;
   frame.oncancel = () => chat.setOpen(false);
   // Outside the shadow root, nobody can tell that this is typing: a page's shortcuts would fire.
   for (const type of ["keydown", "keypress", "keyup"]) frame.addEventListener(type, (event) => event.stopPropagation());
@@ -86,10 +88,13 @@ function build(options, french) {
   };
   frame.onclick = ({ target }) => {
     const link = /** @type {Element} */ (target).closest("a");
-    if (link && !link.target && phone.matches) chat.setOpen(false);
+    if (link && !link.target) uncover();
   };
   view.acceptDrops(frame);
 }
+
+/** Full screen, the panel would hide the page that a link or the agent leads to. */
+const uncover = () => frame?.matches(":modal") && chat.setOpen(false);
 
 function present() {
   const { launcher } = stage;
@@ -110,7 +115,10 @@ function present() {
   if (frame instanceof HTMLDialogElement) {
     if (modal !== frame.matches(":modal")) {
       frame.close();
-      if (modal) frame.showModal();
+      if (modal) {
+        frame.showModal();
+        /** @type {HTMLElement} */ (frame.querySelector(".transcript")).focus();
+      }
     }
     frame.open = chat.open;
     if (!chat.open && hadFocus) (launcher.checkVisibility() ? launcher : opener)?.focus();
@@ -118,7 +126,10 @@ function present() {
 }
 
 phone.addEventListener("change", () => view && present());
-chat.subscribe(() => view && chat.open !== wasOpen && present());
+chat.subscribe(({ type }) => {
+  if (type === "depart") uncover();
+  if (view && chat.open !== wasOpen) present();
+});
 
 /** What is inside the panel: header, transcript or history, notices and the message box. */
 class View {
@@ -168,11 +179,8 @@ class View {
 
   #update() {
     const { handoff, error } = chat;
-    if (chat.phase !== "ready") {
-      // These may belong to whoever was signed in before.
-      this.#closeHistory();
-      this.#composer.dropFiles();
-    }
+    // It may belong to whoever was signed in before.
+    if (chat.phase !== "ready") this.#closeHistory();
     this.#subtitle.textContent = chat.title;
     let notice = "";
     if (chat.busy && !chat.connected) notice = t("reconnecting");

@@ -121,6 +121,17 @@ def test_a_visitor_whose_session_ended_is_asked_to_sign_in_and_keeps_the_draft(w
     expect(widget.answer).to_contain_text("You said: My question")
 
 
+def test_where_guests_may_chat_a_session_that_ended_is_not_taken_for_another_person(load):
+    widget = load(settings={"allow_anonymous": True}).open()
+    widget.page.request.get("/sign-out")
+    widget.send()
+    expect(widget.alert).to_have_text("You were signed out, so the chat has started afresh.")
+
+    widget.page.request.get("/sign-in/bob")
+    widget.send()
+    expect(widget.alert).to_have_text("Someone else is signed in now, so the chat has started afresh.")
+
+
 def test_a_takeover_says_that_a_person_has_the_conversation_and_shows_their_messages(widget, fake):
     widget.ask()
     conversation = widget.page.request.get("/ago/api/sdk/v1/conversations").json()["data"][0]["id"]

@@ -56,6 +56,27 @@ def test_the_servers_limits_are_checked_before_anything_is_sent(load, fake):
     assert len(fake.last_request.files) == 100
 
 
+def test_files_wait_out_of_sight_for_their_owner_to_sign_in_again(widget, fake):
+    def send_signed_out_then_sign_in(name):
+        pick(widget, {"receipt.txt": 1})
+        expect(widget.part("file")).to_be_visible()
+        widget.page.request.get("/sign-out")
+        widget.send()
+        expect(widget.alert).to_have_text("Please sign in to chat.")
+        expect(widget.part("file")).to_be_hidden()
+        widget.page.request.get(f"/sign-in/{name}")
+        widget.button("Try again").click()
+        expect(widget.alert).to_have_count(0)
+
+    send_signed_out_then_sign_in("alice")
+    expect(widget.part("file")).to_be_visible()
+    widget.ask()
+    assert [file.name for file in fake.last_request.files] == ["receipt.txt"]
+
+    send_signed_out_then_sign_in("bob")
+    expect(widget.part("file")).to_have_count(0)
+
+
 def test_a_site_can_turn_files_off(load, fake):
     widget = load(allow_files=False).open()
     widget.log.evaluate(TRANSFER, ["drop", "dropped.txt"])

@@ -5,7 +5,9 @@ import gzip
 import pytest
 from playwright.sync_api import expect
 
-from ago_asgi.testing import Gate
+from ago_asgi.testing import Gate, Tool
+
+from .samples import RETURN_FORM
 
 BARE_TAG = '<script src="/ago/widget.js" defer></script>'
 SWAPPERS = {
@@ -102,6 +104,13 @@ def test_a_handwritten_tag_in_the_head_tolerates_sloppy_options(load):
     assert widget.panel.bounding_box()["x"] == 0
     expect(widget.button("Envoyer")).to_be_visible()
     assert "AGO: the option colors is not JSON, and is ignored." in widget.console
+
+
+def test_the_tag_may_be_a_module(load):
+    other = '<script type="text/plain" src="/other/widget.js"></script>'
+    widget = load(body=f'<script type="module" src="/ago/widget.js" data-title="Help"></script>{other}').open()
+
+    expect(widget.part("title")).to_have_text("Help")
 
 
 def test_the_vendors_embed_works_with_only_its_address_changed(load, fake):
@@ -211,3 +220,20 @@ def test_a_page_swap_keeps_the_readers_place_and_drops_what_the_last_user_left(s
     widget.page.get_by_role("link", name="Go to /", exact=True).click()
     expect(widget.panel).not_to_contain_text("Alice")
     expect(widget.input).to_have_value("")
+
+
+def test_a_page_swap_that_changes_nothing_inside_the_panel_keeps_forms_and_files(start_pages, load, fake):
+    pages = start_pages()
+    pages.add("/", head=SWAPPERS["turbo"], body=link("/next") + "{widget}", prompt="Need help?")
+    pages.add("/next", head=SWAPPERS["turbo"], theme="dark", colors={"button": "red"}, page_context=True)
+    widget = load(pages=pages).open()
+    fake.script(Tool("form", form_schema=RETURN_FORM))
+    widget.ask()
+    widget.log.get_by_label("Email").fill("alice@")
+    widget.panel.locator("input[type=file]").set_input_files({"name": "a.txt", "mimeType": "a/b", "buffer": b"1"})
+    expect(widget.part("file")).to_be_visible()
+
+    widget.page.get_by_role("link", name="Go to /next").click()
+    expect(widget.panel).to_have_css("color-scheme", "dark")
+    expect(widget.log.get_by_label("Email")).to_have_value("alice@")
+    expect(widget.part("file")).to_be_visible()

@@ -50,6 +50,8 @@ def test_on_a_phone_the_panel_is_a_full_screen_dialog_that_a_link_leaves(load, f
     widget.page.set_viewport_size(DESKTOP["viewport"])
     expect(widget.panel).to_have_css("width", "400px")
     widget.page.set_viewport_size(PHONE["viewport"])
+    widget.page.reload()
+    expect(widget.log).to_be_focused()
     widget.log.get_by_role("link").click()
     expect(widget.panel).to_be_hidden()
     expect(widget.page.locator("body")).to_have_class("")
