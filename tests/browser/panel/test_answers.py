@@ -182,3 +182,19 @@ def test_the_history_lists_conversations_by_page_and_brings_one_back(widget, fak
 
     expect(widget.part("subtitle")).to_have_text("Another subject")
     assert ["conversation_id" in request.body for request in fake.requests_to("/messages")[-2:]] == [True, False]
+
+
+def test_a_conversation_that_is_slow_to_come_shows_as_loading_and_gets_the_next_message(widget):
+    widget.ask("Old topic")
+    widget.button("New chat").click()
+    widget.ask("New topic")
+    widget.button("History").click()
+    held = []
+    widget.page.route("**/conversations/*", lambda route: held.append(route), times=1)
+    widget.part("conversation").filter(has_text="Old topic").click()
+
+    expect(widget.log.get_by_text("Loading…")).to_be_visible()
+    expect(widget.answers).to_have_count(0)
+    widget.send("More")
+    held[0].continue_()
+    expect(widget.answers).to_contain_text(["You said: Old topic", "You said: More"])

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from ago_asgi.testing import FunctionCall
+
 from .widget import PHONE
 
 DESKTOP = {"viewport": {"width": 1000, "height": 800}}
@@ -55,6 +57,20 @@ def test_on_a_phone_the_panel_is_a_full_screen_dialog_that_a_link_leaves(load, f
     widget.log.get_by_role("link").click()
     expect(widget.panel).to_be_hidden()
     expect(widget.page.locator("body")).to_have_class("")
+
+
+@pytest.mark.parametrize("browser", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_the_panel_closes_only_if_it_would_hide_the_page_that_the_agent_opens(start_pages, load, fake, browser):
+    pages = start_pages()
+    for path in ("/", "/orders/7"):
+        pages.add(path, routes=[{"name": "order", "path": "/orders/{order_id}"}])
+    widget = load(pages=pages, browser=browser).open()
+    fake.script(FunctionCall("navigateToPage", {"page": "order", "order_id": "7"}), "Here it is.")
+    widget.send()
+
+    widget.page.wait_for_url("**/orders/7")
+    expect(widget.part("text").last).to_have_text("Here it is.")
+    expect(widget.panel).to_be_visible(visible=browser is DESKTOP)
 
 
 @pytest.mark.parametrize(("theme", "dark_when"), [("auto", ["dark"]), ("light", []), ("dark", ["light", "dark"])])
