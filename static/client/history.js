@@ -135,6 +135,8 @@ async function open(chat, id, { own, runningId }) {
     messages.push(newMessage("assistant", { id: runningId, conversationId: id, status: "IN_PROGRESS" }));
   }
   const last = messages.at(-1);
+  // The visitor is back before the answer that this page asked for has paused, so nothing in it is stale.
+  own ||= last?.status === "IN_PROGRESS" && last.id === chat.page.offeredTo?.id;
   const isAbandoned = !own && !runningId && last?.status === "WAITING_CLIENT";
   const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;
   for (const message of messages) {

@@ -1,6 +1,6 @@
 /** What the page offers the agent: its functions and its context. */
 
-import { guarded } from "./chat.js";
+import { chat, guarded } from "./chat.js";
 import { load } from "./http.js";
 
 /** @import { ContextEntry, ContextProvider, Page } from "./types.js" */
@@ -49,6 +49,7 @@ export function contextSnapshot(page) {
  * @param {Page} page
  */
 export async function forContinue(page) {
+  if (chat.turn?.own) page.offeredTo = chat.turn.message;
   await loadRoutes(page);
   const functions = schemas(page);
   return {

@@ -229,6 +229,7 @@
  * @property {number} changedAt When a function was last registered.
  * @property {Map<string, ContextProvider>} context
  * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
+ * @property {Message} [offeredTo] The last answer that this page offered its functions to.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
  * @property {Map<string, Renderer>} [renderers]
  * @property {(call: ToolCall) => Node | undefined} [render]

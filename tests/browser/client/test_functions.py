@@ -261,6 +261,24 @@ def test_picking_a_conversation_runs_nothing_that_it_was_left_waiting_for(open_t
     assert tab("[chat.busy, last().status, calls()[0].status]") == [False, "CANCELED", "canceled"]
 
 
+def test_picking_a_streaming_answer_runs_its_functions_only_in_the_page_that_asked(open_tab, fake):
+    tab = open_tab("window.ran = 0; define('count', () => ++ran);")
+    other = type(tab)(tab.page.context.new_page(), tab.address).go()
+    other("chat.start()")
+    gate = Gate()
+    fake.script("A", gate, FunctionCall("count"), "B")
+    tab.send()
+    tab.shows("A")
+    conversation = tab("chat.conversationId")
+    for each in (tab, other):
+        each("(id) => { chat.newChat(); return chat.openConversation(id); }", conversation)
+
+    gate.open()
+
+    assert other.finished() == tab.finished() == [["user", "Hello"], ["assistant", "AB"]]
+    assert (tab("ran"), other("ran")) == (1, 0)
+
+
 def test_each_call_keeps_its_outcome_across_a_page_load(open_tab, fake):
     tab = open_tab("""
         define("works", () => 1);
