@@ -18,6 +18,7 @@ _LIMITS = {"frame_bytes": FRAME_BYTES, "streams_per_visitor": 8}
 _TIMEOUTS = {"replay": 10}
 # The longest answer, and then the longest of the replay time and the life of an idle connection to the upstream.
 _REST_SECONDS = 22
+_WARM_UP_SECONDS = 60
 _OUTAGE_SECONDS = 3
 _RECOVERY_SECONDS = 3
 _EXAMPLES = 5
@@ -49,6 +50,8 @@ def judge_visits(tally: Tally, workers: Sequence[Server]) -> Iterator[tuple[str,
     yield none_of("every kind of visit was made", sorted(untried))
     recovered = tally.outcomes["resume_on_other_worker", "whole after a restart of Redis"]
     yield "the workers shared turns again after Redis restarted", recovered > 0
+    warnings = [worker.log.read_text().count("Redis cannot be used") for worker in workers]
+    yield f"each worker warned of Redis once: {warnings}", set(warnings) == {1}
     crashes = ["".join(worker.log.read_text().partition("Traceback")[1:]) for worker in workers]
     yield none_of("no worker logged a traceback", [crash for crash in crashes if crash])
 
@@ -56,8 +59,9 @@ def judge_visits(tally: Tally, workers: Sequence[Server]) -> Iterator[tuple[str,
 async def soak(workers: Sequence[Server], redis: Server, options: argparse.Namespace) -> bool:
     tally, ports = Tally(), [worker.port for worker in workers]
     browsers = [Browser(number, options.seed, ports, tally) for number in range(options.browsers)]
-    print("Warming up with every kind of visit", flush=True)
-    await asyncio.gather(*(browser.warm_up() for browser in browsers))
+    print(f"Warming up for {_WARM_UP_SECONDS} s", flush=True)
+    until = time.monotonic() + _WARM_UP_SECONDS
+    await asyncio.gather(*(browser.warm_up(until) for browser in browsers))
     before = await at_rest(workers, redis)
 
     print(f"Soaking for {options.seconds:g} s", flush=True)

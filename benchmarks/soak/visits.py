@@ -44,11 +44,11 @@ class Browser:
             (visit,) = self._random.choices(list(VISITS), list(VISITS.values()))
             await self._record(visit)
 
-    async def warm_up(self) -> None:
+    async def warm_up(self, until: float) -> None:
+        """The usual mix. A heavier one would raise the starting level of memory, and so hide a leak."""
         for visitor, port in itertools.product(self._visitors, self._ports):
             (await fetch(port, "/ago/session", headers_of(visitor))).json()
-        for visit in self._random.sample(list(VISITS), len(VISITS)):
-            await self._record(visit)
+        await self.browse(until)
 
     async def _record(self, visit: "Visit") -> None:
         self._visitor = self._random.choice(self._visitors)
