@@ -1,6 +1,7 @@
 """A FastAPI site with sessions, a page, and one relay under /ago: `python -m benchmarks.rig.host PORT OPTIONS`."""
 
 import asyncio
+import ctypes
 import gc
 import json
 import sys
@@ -33,6 +34,8 @@ def site(relay: ASGIApp | None = None) -> FastAPI:
     @app.get("/vitals")
     async def vitals() -> dict[str, int]:
         gc.collect()
+        # glibc keeps tens of MB of free pages after large answers, more or fewer by chance.
+        ctypes.CDLL(None).malloc_trim(0)
         return {"tasks": len(asyncio.all_tasks()), "blocks": sys.getallocatedblocks()}
 
     return app
