@@ -97,7 +97,7 @@ def test_an_email_travels_in_its_ascii_form_or_not_at_all(sent_for, caplog):
         ("jwt", "secret-token-é"),
         ("jwt", b"secret-token"),
         ("permission", 7),
-        ("metadata", {"user": object()}),
+        pytest.param("metadata", {"user": object()}, id="metadata"),
         ("headers", {"X-Key": "secret-token\r\nX: y"}),
         ("headers", {"X_User_Email": "secret-token"}),
         ("headers", {"Cookie": "secret-token"}),
