@@ -60,7 +60,8 @@ def test_it_says_first_that_it_sends_messages_and_prints_each_fault_with_its_fix
         rest = command.stdout.read()
 
     assert "sends a few messages" in notice
-    assert re.search(r"FAIL +isolation +A second test visitor can read.*\n +Fix: .*authorize", rest)
+    # Lines are wrapped to the terminal's width.
+    assert re.search(r"FAIL isolation A second test visitor can read.* Fix: .*authorize", " ".join(rest.split()))
     assert rest.endswith("\n1 failed, 7 passed.\n")
     assert command.returncode == 1
 
