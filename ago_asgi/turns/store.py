@@ -1,5 +1,6 @@
 """The turns of this process: all that are running, and paused and finished ones while time and room allow."""
 
+import asyncio
 import math
 import time
 from collections import OrderedDict
@@ -18,6 +19,7 @@ class MemoryStore:
         self._over: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
         self._paused: OrderedDict[Turn, tuple[float, int]] = OrderedDict()
         self._bytes = 0
+        self._timer: asyncio.TimerHandle | None = None
 
     def keep(self, turn: Turn) -> None:
         """File a turn that is running from now on."""
@@ -33,7 +35,7 @@ class MemoryStore:
         queue = self._paused if turn.state == "paused" else self._over
         queue[turn] = time.monotonic() + self._lifetime, turn.memory
         self._bytes += turn.memory
-        self._evict()
+        self._evict_now_and_at_next_expiry()
 
     def forget(self, turn: Turn) -> None:
         """Drop a turn, unless it is running."""
@@ -51,6 +53,16 @@ class MemoryStore:
     def turns_of(self, owner: str) -> Collection[Turn]:
         self._evict()
         return self._by_owner.get(owner, {}).values()
+
+    def _evict_now_and_at_next_expiry(self) -> None:
+        """A worker that gets no more requests must not keep transcripts."""
+        self._evict()
+        # The last timer may belong to a loop that has ended.
+        if self._timer:
+            self._timer.cancel()
+        if expiries := [next(iter(queue.values()))[0] for queue in (self._over, self._paused) if queue]:
+            wait = min(expiries) - time.monotonic()
+            self._timer = asyncio.get_running_loop().call_later(wait, self._evict_now_and_at_next_expiry)
 
     def _evict(self) -> None:
         now = time.monotonic()

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import random
 
@@ -5,6 +6,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import Cut, FunctionCall, Gate, Pause
+from ago_asgi.turns.log import Turn
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, text_of
 
@@ -231,6 +233,18 @@ def test_a_finished_turn_expires(start_site, visit):
     message_id = alice.ask()[0].data["message_id"]
 
     assert wait_until(lambda: not _is_there(alice, message_id))
+
+
+def test_turns_leave_the_memory_of_a_worker_that_gets_no_more_requests(fake, start_site, visit):
+    alice = visit(start_site(timeouts=Timeouts(replay=0.5)), "alice")
+    fake.script(FunctionCall("showBasket"))
+    ids = {alice.ask(**BROWSER_FUNCTIONS)[0].data["message_id"], alice.ask()[0].data["message_id"]}
+
+    def in_memory():
+        gc.collect()
+        return [each for each in gc.get_objects() if type(each) is Turn and each.message_id in ids]
+
+    assert wait_until(lambda: not in_memory())
 
 
 def test_authorize_judges_a_replay(start_site, visit):
