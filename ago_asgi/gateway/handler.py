@@ -12,7 +12,7 @@ from throttled import MemoryStore
 
 from ..budgets import Budgets, Slot
 from ..errors import Failure
-from ..turns.screen import mentions_private
+from ..turns.screen import needs_screening
 from ..turns.service import Turns
 from ..upstream.client import Answer
 from ..upstream.frames import error_frame, read_frames, spell, to_line
@@ -119,7 +119,7 @@ class Gateway:
             try:
                 async with aclosing(read_frames(response, self._settings.limits, self._settings.timeouts)) as upstream:
                     async for event, frame, line in upstream:
-                        if "tool_call_data" not in line and not mentions_private(line.encode()):
+                        if not needs_screening(line):
                             yield spell(line, event)
                         elif shown := self.turns.shared.screen.loose_frame(event, frame):
                             yield spell(to_line(shown), event)

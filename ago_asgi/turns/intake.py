@@ -12,7 +12,7 @@ from ..functions.names import server_function_in
 from ..upstream.frames import Frame, error_frame, read_frames
 from .assembly import text_at, with_earlier_text
 from .pause import Pause
-from .screen import is_browser_call, mentions_private
+from .screen import is_browser_call, mentions_private, needs_screening
 from .text_frames import TextFrame
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 UNFINISHED = (None, "TODO", "IN_PROGRESS")
 # How long frames may trail a pause before we stop waiting for AGO to close the stream.
 _TRAILING_SECONDS = 1
-# A frame with no other key needs neither screening nor holding back.
+# A frame with no other key is never held back.
 _PLAIN_KEYS = frozenset({"content", "status", "thread", "message_id", "agent", "title", "follow_up_replies"})
 _ANSWER_KEYS = ("content", "full_content", "knowledge_sources", "follow_up_replies")
 _ID_KEYS = ("message_id", "thread")
@@ -50,7 +50,7 @@ class Intake:
                         self._end_with_error(frame, line)
                         return
                     self._note(frame)
-                    if self.pause is None and run.status != "WAITING_CLIENT" and frame.keys() <= _PLAIN_KEYS:
+                    if self.pause is None and run.status != "WAITING_CLIENT" and _is_plain(frame, line):
                         segment.append(line, event)
                         self._last_text = TextFrame.like(line) if run.turn.first_token and not event else None
                     else:
@@ -127,7 +127,7 @@ class Intake:
         run = self._run
         if self.pause and not self.pause.waiting and run.status not in UNFINISHED:
             self.pause.release_browser_frames()
-        if "tool_call_data" in line or mentions_private(line.encode()):
+        if needs_screening(line):
             run.show(self._with_whole_text(run.shared.screen.document(frame)), event)
         elif self._before_pause and "full_content" in frame:
             run.show(self._with_whole_text(frame), event)
@@ -158,6 +158,10 @@ class Intake:
         self.pause = None
         agos_own = {} if mentions_private(line.encode()) else frame
         self._run.fail({**error_frame(Failure("upstream_error")), **agos_own, "status": "ERROR"})
+
+
+def _is_plain(frame: Frame, line: str) -> bool:
+    return frame.keys() <= _PLAIN_KEYS and not needs_screening(line)
 
 
 def outgrown() -> Failure:

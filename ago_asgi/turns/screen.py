@@ -138,5 +138,9 @@ def mentions_private(body: bytes) -> bool:
     return _PRIVATE_MARK.search(body) is not None
 
 
+def needs_screening(line: str) -> bool:
+    return "tool_call_data" in line or mentions_private(line.encode())
+
+
 def _waiting(call: Frame) -> bool:
     return call.get("status") == "waiting_input"

@@ -53,6 +53,25 @@ def test_a_frame_that_starts_and_ends_like_text_is_still_screened(alice, fake, i
     assert text_of(frames).replace("\\", "") == "aabc"
 
 
+@pytest.mark.parametrize("key", ["thread", "agent", "title", "follow_up_replies"])
+@pytest.mark.parametrize(
+    "nested",
+    [
+        {"tool_call_data": [{"id": "1", "function_name": "host__pay", "arguments": "private"}]},
+        {"tool_call_data": [{"id": "1", "type": "reasoning", "message": "private"}]},
+        {"server:account": "private"},
+    ],
+)
+def test_what_is_nested_under_a_usual_key_is_still_screened(alice, fake, key, nested):
+    frame = json.dumps({"content": "b", key: {"id": "c1", "last": nested}, "status": "IN_PROGRESS"})
+    fake.script(IDS, text_frame(b"a"), *[f"data: {frame}\n\n".encode()] * 2, DONE, raw=True)
+
+    frames = alice.ask()
+
+    assert "private" not in str(frames)
+    assert text_of(frames) == "abb"
+
+
 def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
     fake.script(IDS, text_frame(b"a"), DONE, text_frame(b"b"), raw=True)
 
