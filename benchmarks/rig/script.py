@@ -18,3 +18,5 @@ class Script(NamedTuple):
     cut_at: int | None = None
     # Put the email that the proxy sent in front of the mark.
     signed: bool = False
+    # End the stream cleanly, but with no final status.
+    unfinished: bool = False

@@ -51,7 +51,7 @@ class Stream:
 
     def finish(self) -> None:
         if not self._transport.is_closing():
-            self._transport.write(self._status("DONE") + _chunk(b""))
+            self._transport.write((b"" if self._script.unfinished else self._status("DONE")) + _chunk(b""))
 
     async def follow_script(self, frames: int) -> None:
         for _ in range(frames):

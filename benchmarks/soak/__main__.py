@@ -5,23 +5,23 @@ import asyncio
 import math
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import uvloop
 
 from ..rig.processes import Server, Servers
 from . import __doc__ as summary
-from .visits import FRAME_BYTES, VISITS, Browser, Tally
+from .claims import judge_visits
+from .visits import FRAME_BYTES, IDLE_SECONDS, Browser, Tally
 from .vitals import Vitals, compare, read_vitals
 
 _LIMITS = {"frame_bytes": FRAME_BYTES, "streams_per_visitor": 8}
-_TIMEOUTS = {"replay": 10}
+_TIMEOUTS = {"replay": 15, "idle": IDLE_SECONDS}
 # The longest answer, and then the longest of the replay time and the life of an idle connection to the upstream.
 _REST_SECONDS = 22
 _WARM_UP_SECONDS = 60
 _OUTAGE_SECONDS = 3
 _RECOVERY_SECONDS = 3
-_EXAMPLES = 5
 
 
 async def restart_redis(redis: Server, tally: Tally, after: float) -> None:
@@ -38,22 +38,6 @@ async def at_rest(workers: Sequence[Server], redis: Server) -> list[Vitals]:
     print(f"Resting for {_REST_SECONDS} s", flush=True)
     await asyncio.sleep(_REST_SECONDS)
     return [await read_vitals(worker, redis) for worker in workers]
-
-
-def judge_visits(tally: Tally, workers: Sequence[Server]) -> Iterator[tuple[str, bool]]:
-    def none_of(claim: str, found: Sequence[str]) -> tuple[str, bool]:
-        return claim + "".join(f"\n{'':9}{example[:2000]}" for example in found[:_EXAMPLES]), not found
-
-    yield none_of("nothing reached the wrong visitor", tally.misdelivered)
-    yield none_of("every answer was whole, or failed visibly at an injected fault", tally.faults)
-    untried = {visit.__name__ for visit in VISITS} - {name for name, _ in tally.outcomes}
-    yield none_of("every kind of visit was made", sorted(untried))
-    recovered = tally.outcomes["resume_on_other_worker", "whole after a restart of Redis"]
-    yield "the workers shared turns again after Redis restarted", recovered > 0
-    warnings = [worker.log.read_text().count("Redis cannot be used") for worker in workers]
-    yield f"each worker warned of Redis once: {warnings}", set(warnings) == {1}
-    crashes = ["".join(worker.log.read_text().partition("Traceback")[1:]) for worker in workers]
-    yield none_of("no worker logged a traceback", [crash for crash in crashes if crash])
 
 
 async def soak(workers: Sequence[Server], redis: Server, options: argparse.Namespace) -> bool:
@@ -75,7 +59,7 @@ async def soak(workers: Sequence[Server], redis: Server, options: argparse.Names
     print()
     for (visit, outcome), count in sorted(tally.outcomes.items()):
         print(f"  {count:>7,} {visit.replace('_', ' ')}: {outcome}")
-    claims = list(judge_visits(tally, workers))
+    claims = list(judge_visits(tally, [worker.log.read_text() for worker in workers]))
     for number, vitals in enumerate(zip(before, after, strict=True), 1):
         claims += [(f"worker {number}, {claim}", held) for claim, held in compare(*vitals)]
     print()

@@ -15,6 +15,7 @@ from ..rig.visitors import email_of, headers_of
 from ..rig.wire import Connection, Fault, fetch
 
 FRAME_BYTES = 256 * 1024
+IDLE_SECONDS = 5
 _VISITORS_PER_BROWSER = 10
 _PATIENCE_SECONDS = 90
 
@@ -78,13 +79,26 @@ class Browser:
         if is_widget := self._random.random() < 0.5:
             viewer = (await fetch(self._port, "/ago/session", self._headers)).json()["viewer"]
             self._headers = {**self._headers, "x-ago-viewer": viewer}
+        cut_at = self._random.randrange(20)
         with await Connection.to(self._port) as connection:
-            answer = self._ask(connection, self._script()._replace(cut_at=self._random.randrange(20)))
+            answer = self._ask(connection, self._script()._replace(cut_at=cut_at))
             reply = await answer.ended
         answer.check()
-        if reply.status != 502 and (answer.status != "ERROR" or reply.complete != is_widget):
+        if reply.status == 502:
+            return "failed visibly before the stream began"
+        if answer.status != "ERROR" or reply.complete != is_widget or answer.frames > cut_at:
             raise Fault(f"A cut did not show as it should: {answer}")
         return "failed visibly"
+
+    async def end_upstream_early(self) -> str:
+        """A reader knows such an answer by its missing status, so we must not make one up."""
+        with await Connection.to(self._port) as connection:
+            answer = self._ask(connection, self._script()._replace(unfinished=True))
+            await answer.ended
+        answer.check()
+        if answer.status != "IN_PROGRESS" or answer.frames != answer.script.frames:
+            raise Fault(f"An answer with no final status was not passed on as it came: {answer}")
+        return "left unfinished"
 
     async def vanish(self) -> str:
         await self._start_and_leave()
@@ -121,16 +135,22 @@ class Browser:
         return "refused"
 
     async def stall(self) -> str:
-        """Stop reading an answer of 6 MB, which is more than the sockets hold. Then read on, or leave."""
+        """Stop reading for less than the idle time. Then read on, or leave."""
         with await Connection.to(self._port) as connection:
-            connection.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
-            answer = self._ask(connection, self._script()._replace(frames=100, gap=0.02, padding=60_000))
-            await answer.reach(1)
-            connection.transport.pause_reading()
-            await asyncio.sleep(self._random.uniform(3, 6))
+            answer = await self._stall(connection, IDLE_SECONDS - self._random.uniform(1, 2))
             if self._random.random() < 0.5:
                 return "left"
             connection.transport.resume_reading()
+            return await _whole(answer)
+
+    async def stall_until_cut(self) -> str:
+        with await Connection.to(self._port) as connection:
+            answer = await self._stall(connection, IDLE_SECONDS + 5)
+            connection.transport.resume_reading()
+            if (await answer.ended).complete:
+                raise Fault(f"A reader that stalled past the idle time was not cut: {answer}")
+        with await Connection.to(self._port) as connection:
+            answer.resume(connection, self._headers)
             return await _whole(answer)
 
     async def send_oversized_body(self) -> str:
@@ -155,6 +175,15 @@ class Browser:
         answer.ask(connection, self._headers)
         return answer
 
+    async def _stall(self, connection: Connection, seconds: float) -> Answer:
+        """The answer is 6 MB, which is more than the sockets hold."""
+        connection.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        answer = self._ask(connection, self._script()._replace(frames=100, gap=0.02, padding=60_000))
+        await answer.reach(1)
+        connection.transport.pause_reading()
+        await asyncio.sleep(seconds)
+        return answer
+
     async def _start_and_leave(self) -> Answer:
         with await Connection.to(self._port) as connection:
             answer = self._ask(connection, self._script())
@@ -171,15 +200,17 @@ async def _whole(answer: Answer) -> str:
 
 Visit = Callable[[Browser], Awaitable[str]]
 # How often each is chosen.
-VISITS: dict[Visit, int] = {
+VISITS: dict[Visit, float] = {
     Browser.read_answer: 30,
     Browser.list_conversations: 20,
     Browser.cut_upstream: 10,
+    Browser.end_upstream_early: 2,
     Browser.vanish: 8,
     Browser.resume_on_same_worker: 8,
     Browser.resume_on_other_worker: 14,
     Browser.ask_for_anothers_turn: 4,
-    Browser.stall: 1,
+    Browser.stall: 0.6,
+    Browser.stall_until_cut: 0.4,
     Browser.send_oversized_body: 3,
     Browser.receive_oversized_frame: 2,
 }

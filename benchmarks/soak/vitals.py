@@ -6,7 +6,6 @@ from typing import NamedTuple
 import psutil  # type: ignore[import-untyped]
 
 from ..rig.processes import Server
-from ..rig.visitors import headers_of
 from ..rig.wire import fetch
 
 # A worker's pool keeps the connections that it has once needed, up to this many.
@@ -27,8 +26,6 @@ async def read_vitals(worker: Server, redis: Server) -> Vitals:
     to_redis = sum(bool(each.raddr) and each.raddr.port == redis.port for each in process.net_connections())
     # By descriptor: the kernel no longer lists a socket that was reset and never closed.
     others = process.num_fds() - to_redis
-    # Expired turns are dropped when the store is next used.
-    (await fetch(worker.port, "/ago/session", headers_of(1))).json()
     inside = (await fetch(worker.port, "/vitals")).json()
     return Vitals(round(worker.resident_bytes() / 1e6, 1), inside["blocks"], inside["tasks"], others, to_redis)
 
