@@ -47,6 +47,7 @@ TARGETS = [
         for count in (500, 5000)
     ),
     _growth("CPU per frame, 5,000-frame answer / 500", "frame_5000", "frame_500", 1.3),
+    _growth("The same with Redis", "frame_5000", "frame_500", 1.3, "ours-redis"),
     Target("CPU per frame, with Redis / without", ("frame", "ours-redis"), ("frame", "ours"), 1.5),
     _growth(
         "Redis bytes per frame, 5,000-frame answer / 500", "redis_bytes_5000", "redis_bytes_500", 1.1, "ours-redis"
@@ -80,5 +81,9 @@ def judge_rig(samples: Samples, paces: Sequence[Pace], faults: Sequence[str]) ->
     if batches := samples.get("frames_per_write"):
         # A proxy that falls behind writes several frames at once, and so seems cheaper than it is.
         checks.append(("Frames per write, highest median", max(map(median, batches.values())), 1.1))
+    if long := samples.get("frames_per_write_5000"):
+        # At this rate some frames do share a write. The two lengths compare only if they share alike.
+        ratios = [median(long[name]) / median(samples["frames_per_write_500"][name]) for name in long]
+        checks.append(("Frames per write, 5,000-frame answer / 500", max(ratios), 1.1))
     for name, value, limit in checks:
         yield Verdict(name, value, limit, value <= limit)
