@@ -36,7 +36,7 @@ async def frames(trial: Trial) -> Figures:
     pace = await trial.play(SECONDS * RATE, RATE, "frames")
     figures = {"p50": percentile(trial.delays, 50) / 1e6, "p99": percentile(trial.delays, 99) / 1e6}
     if trial.contender != "direct":
-        figures |= {"frame": pace.cpu_per_frame, "frames_per_write": pace.frames / pace.chunks}
+        figures |= {"frame": pace.cpu_per_frame, "frames_per_write": pace.frames_per_write}
         figures |= await _page_beside_streams(trial)
     await trial.finish()
     if trial.redis:
@@ -117,7 +117,7 @@ async def length(trial: Trial) -> Figures:
             paces.append(await trial.play(size, _LONG_RATE, str(size)))
             await trial.finish()
         figures[f"frame_{size}"] = fmean(pace.cpu_per_frame for pace in paces)
-        figures[f"frames_per_write_{size}"] = fmean(pace.frames / pace.chunks for pace in paces)
+        figures[f"frames_per_write_{size}"] = fmean(pace.frames_per_write for pace in paces)
         if trial.redis:
             written = await _bytes_received(trial.redis) - written
             figures[f"redis_bytes_{size}"] = written / (size * repeats * _LONG_STREAMS)

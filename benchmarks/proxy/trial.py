@@ -49,6 +49,10 @@ class Pace:
     def cpu_per_frame(self) -> float:
         return self.usage.proxy / self.frames * 1e6
 
+    @property
+    def frames_per_write(self) -> float:
+        return self.frames / self.chunks
+
 
 class Trial:
     def __init__(self, servers: Servers, contender: str, profile: Path | None, **options: Any) -> None:
