@@ -79,10 +79,9 @@ async def _drive(measure: Measure, trial: Trial) -> Figures:
 
 
 def parse_options() -> argparse.Namespace:
-    usual = [contender for contender in CONTENDERS if contender != "floor-hosted"]
     parser = argparse.ArgumentParser("scripts/bench", description=summary)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("--peers", nargs="+", choices=CONTENDERS, default=usual, help="default: all but floor-hosted")
+    parser.add_argument("--peers", nargs="+", choices=CONTENDERS, default=CONTENDERS, help="default: all")
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=list(MEASURES), help="default: all")
     parser.add_argument("--rounds", type=int, default=3, help="default: %(default)s")
     parser.add_argument("--json", action="store_true", help="print every sample and verdict as JSON")

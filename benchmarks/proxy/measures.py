@@ -5,13 +5,14 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from redis.asyncio import Redis
 
 from ..rig.processes import Server
-from ..rig.script import API
+from ..rig.script import API, Shape
 from ..rig.wire import Connection, Fault
+from .features import features
 from .trial import CONTENDERS, OURS, PROXIES, Trial
 
 Figures: TypeAlias = dict[str, float]
@@ -42,6 +43,23 @@ async def frames(trial: Trial) -> Figures:
     if trial.redis:
         figures["redis_frame"] = pace.usage.redis / pace.frames * 1e6
     return figures
+
+
+async def shapes(trial: Trial) -> Figures:
+    figures = {}
+    for shape in get_args(Shape):
+        await trial.hold(STREAMS, shape)
+        await trial.play(5, RATE)
+        figures[f"frame_{shape}"] = (await trial.play(SECONDS * RATE, RATE, shape)).cpu_per_frame
+        await trial.finish()
+    return figures
+
+
+async def function(trial: Trial) -> Figures:
+    await trial.call_functions(50)
+    with trial.measuring("function") as usage:
+        await trial.call_functions(_CALLS)
+    return {"function_turn": usage.proxy / _CALLS * 1e6, "function_pause": percentile(trial.delays, 50) / 1e6}
 
 
 async def _page_beside_streams(trial: Trial) -> Figures:
@@ -158,7 +176,10 @@ class Measure:
 
 MEASURES = {
     "frames": Measure(frames, CONTENDERS),
+    "shapes": Measure(shapes, ["ours"]),
     "calls": Measure(calls, PROXIES),
+    "features": Measure(features, ["ours"]),
+    "function": Measure(function, OURS, options={"feature": "function"}),
     "streams": Measure(streams, PROXIES),
     "crowd": Measure(crowd, PROXIES, once=True, options={"httpx_pools": 25}),
     "length": Measure(length, OURS, once=True),

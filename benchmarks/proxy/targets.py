@@ -26,8 +26,14 @@ class Target(NamedTuple):
     binding: bool = True
 
 
-def _against(peer: str, figure: str, name: str, limit: float | None, *, binding: bool = True) -> Target:
-    return Target(f"{name}, ours / {peer}", (figure, "ours"), (figure, peer), limit, binding)
+def _against(peer: str, figure: str, name: str, limit: float | None) -> Target:
+    return Target(f"{name}, ours / {peer}", (figure, "ours"), (figure, peer), limit)
+
+
+def _with_aim(peer: str, figure: str, name: str, limit: float, aim: float) -> tuple[Target, Target]:
+    """A target, and the lower ratio that we are working toward."""
+    target = _against(peer, figure, name, limit)
+    return target, target._replace(limit=aim, binding=False)
 
 
 def _growth(name: str, large: str, small: str, limit: float, contender: str = "ours") -> Target:
@@ -37,15 +43,18 @@ def _growth(name: str, large: str, small: str, limit: float, contender: str = "o
 TARGETS = [
     _against("textbook", "frame", "CPU per frame", 0.65),
     _against("proxy-lib", "frame", "CPU per frame", 0.8),
-    _against("floor", "frame", "CPU per frame", 1.3, binding=False),
-    _against("floor-hosted", "frame", "CPU per frame", None),
+    *_with_aim("floor", "frame", "CPU per frame", 1.4, aim=1.3),
+    _growth("CPU per frame, with an id: line / plain", "frame_numbered", "frame_plain", 1.25),
+    _growth("CPU per frame, with a changing key / plain", "frame_changing", "frame_plain", 1.25),
+    *_with_aim("floor", "call", "CPU per JSON call", 2, aim=1.5),
+    _growth("CPU per JSON call, with tenant= / without", "read_tenant", "read", 1.15),
+    _growth("CPU per JSON call, with verify_ownership / without", "read_ownership", "read", 1.15),
+    *_with_aim("floor", "open_500", "CPU to open a stream", 3, aim=2),
     *(_against(peer, "call", "CPU per JSON call", 1) for peer in ("textbook", "proxy-lib")),
     _growth("CPU per JSON call, 1,000 streams open / none", "call_1000", "call", 1.3),
     *(_against("textbook", f"memory_{count}", f"Memory per stream at {count:,}", 1.1) for count in (500, 5000)),
-    *(
-        _against("proxy-lib", f"memory_{count}", f"Memory per stream at {count:,}", 1, binding=False)
-        for count in (500, 5000)
-    ),
+    *_with_aim("proxy-lib", "memory_500", "Memory per stream at 500", 1.15, aim=1),
+    *_with_aim("proxy-lib", "memory_5000", "Memory per stream at 5,000", 1.15, aim=1),
     _growth("CPU per frame, 5,000-frame answer / 500", "frame_5000", "frame_500", 1.3),
     _growth("The same with Redis", "frame_5000", "frame_500", 1.3, "ours-redis"),
     Target("CPU per frame, with Redis / without", ("frame", "ours-redis"), ("frame", "ours"), 1.5),

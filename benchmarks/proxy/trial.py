@@ -11,14 +11,14 @@ from typing import Any
 
 from ..rig.answers import Answer
 from ..rig.processes import Servers
-from ..rig.script import Script
+from ..rig.script import Script, Shape
 from ..rig.visitors import headers_of
 from ..rig.wire import Connection, Fault, fetch
 from .profiles import profiling
 
 VISITORS = 10_000
 OURS = ("ours", "ours-redis")
-PROXIES = ("nginx", "floor", "floor-hosted", "textbook", "proxy-lib", *OURS)
+PROXIES = ("nginx", "floor", "textbook", "proxy-lib", *OURS)
 # `direct` is the load talking to the upstream: what latency there is with no proxy.
 CONTENDERS = ("direct", *PROXIES)
 _AT_ONCE = 8
@@ -117,13 +117,22 @@ class Trial:
 
         await _share(count, ask)
 
-    async def hold(self, count: int) -> None:
+    async def call_functions(self, count: int) -> None:
+        """Whole turns that each pause on the host's function, one at a time. `delays` gets the length of each pause."""
+        self.delays.clear()
+        with await Connection.to(self.proxy.port) as connection:
+            for _ in range(count):
+                answer = Answer(Script(next(self._marks), calls_function=True), delays=self.delays)
+                answer.ask(connection, self.next_visitor())
+                await answer.whole(1)
+
+    async def hold(self, count: int, shape: Shape = "plain") -> None:
         """Open streams, each as far as its first frame."""
 
         async def open_streams(turns: Iterator[int]) -> None:
             for _ in turns:
                 connection = await Connection.to(self.proxy.port)
-                answer = Answer(Script(next(self._marks)), delays=self.delays)
+                answer = Answer(Script(next(self._marks), shape=shape), delays=self.delays)
                 self._held.append((connection, answer))
                 answer.ask(connection, self.next_visitor())
                 await answer.reach(0)

@@ -5,13 +5,13 @@ import ctypes
 import gc
 import json
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
 from starlette.middleware.sessions import SessionMiddleware
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from . import relays
 from .visitors import SESSION_KEY
@@ -46,11 +46,12 @@ def ours(
     redis_url: str | None = None,
     limits: dict[str, Any] | None = None,
     timeouts: dict[str, float] | None = None,
+    feature: Literal["function", "tenant", "ownership"] | None = None,
 ) -> ASGIApp:
     # Imported here, so that the peers run whatever state the package is in.
     from ago_asgi import Ago, Limits, Timeouts, from_session
 
-    return Ago(
+    ago = Ago(
         base_url=upstream,
         secret="a secret for loopback measurements only",
         agent="support",
@@ -58,23 +59,33 @@ def ours(
         limits=Limits(**HIGH_LIMITS | (limits or {})),
         timeouts=Timeouts(**timeouts or {}),
         redis_url=redis_url,
+        **_arguments_for(feature, upstream),
     )
+    if feature == "function":
+        ago.function(order_status)
+    return ago
 
 
-def in_front_of_site(relay: ASGIApp) -> ASGIApp:
-    pages = site()
+def _arguments_for(feature: str | None, upstream: str) -> dict[str, Any]:
+    if feature == "tenant":
+        from ago_asgi import Tenant
 
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        await (relay if scope.get("path", "").startswith("/ago/") else pages)(scope, receive, send)
+        async def tenant_of(request: Request, identity: object) -> Tenant:
+            # Built for each request, as by a host that reads it from the visitor's organisation.
+            return Tenant(upstream, agent="support")
 
-    return app
+        return {"tenant": tenant_of}
+    return {"verify_ownership": True} if feature == "ownership" else {}
+
+
+async def order_status(order_id: int) -> str:
+    """Say where an order is."""
+    return f"Order {order_id} has shipped."
 
 
 def build(relay: str | None = None, upstream: str = "", httpx_pools: int = 1, **options: Any) -> ASGIApp:
     if relay is None:
         return site()
-    if relay == "floor":
-        return in_front_of_site(relays.floor(upstream))
     if relay in _HTTPX_PEERS:
         return site(_HTTPX_PEERS[relay](upstream, relays.httpx_client(httpx_pools)))
     return site(ours(upstream, **options) if relay == "ours" else relays.floor(upstream))

@@ -1,8 +1,10 @@
 """What the load asks of the upstream. It travels as the text of a message, so every proxy passes it on."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 API = "/api/sdk/v1"
+# Text frames that differ only in their text, that each have an `id:` line, or that each have a key with a new value.
+Shape: TypeAlias = Literal["plain", "numbered", "changing"]
 
 
 class Script(NamedTuple):
@@ -20,3 +22,6 @@ class Script(NamedTuple):
     signed: bool = False
     # End the stream cleanly, but with no final status.
     unfinished: bool = False
+    shape: Shape = "plain"
+    # Pause on the host's function first. The first frame after it carries the time of the pause.
+    calls_function: bool = False

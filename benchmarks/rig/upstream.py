@@ -18,14 +18,20 @@ from .script import API, Script
 
 _STREAM_HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
 _JSON_HEAD = b"HTTP/1.1 %d -\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
-_TEXT = b'data: {"content":"%b %d %d %b","thread":{"id":"%b"},"status":"IN_PROGRESS"}\n\n'
+_TEXT = b'%bdata: {"content":"%b %d %d %b","thread":{"id":"%b"},"status":"IN_PROGRESS"%b}\n\n'
+_FUNCTION = "host__order_status"
 _CONVERSATIONS = [
     {"id": str(uuid4()), "title": "Where is my order?", "last_message_at": "2026-01-01T12:00:00Z"} for _ in range(5)
 ]
+_MESSAGES = [{"id": str(uuid4()), "role": role, "content": "Some words. " * 10} for role in ("user", "assistant")]
 
 
 def _chunk(data: bytes) -> bytes:
     return b"%x\r\n%b\r\n" % (len(data), data)
+
+
+def _frame(fields: dict[str, Any]) -> bytes:
+    return _chunk(f"data: {json.dumps(fields, separators=(',', ':'))}\n\n".encode())
 
 
 class Stream:
@@ -34,14 +40,17 @@ class Stream:
         self._script = script
         self._mark = (f"{email}/{script.mark}" if script.signed else script.mark).encode()
         self._padding = b"x" * script.padding
-        self._message_id, self._thread = str(uuid4()), str(uuid4()).encode()
+        self.message_id, self._thread = str(uuid4()), str(uuid4()).encode()
         self._sent = 0
         transport.write(_STREAM_HEAD + self._status("IN_PROGRESS"))
 
-    def say(self) -> None:
+    def say(self, clock: int | None = None) -> None:
         if self._transport.is_closing():
             return
-        frame = _TEXT % (self._mark, self._sent, time.monotonic_ns(), self._padding, self._thread)
+        id_line = b"id: %d\n" % self._sent if self._script.shape == "numbered" else b""
+        last_key = b',"sequence":%d' % self._sent if self._script.shape == "changing" else b""
+        clock = clock or time.monotonic_ns()
+        frame = _TEXT % (id_line, self._mark, self._sent, clock, self._padding, self._thread, last_key)
         if self._sent == self._script.cut_at:
             self._transport.write(_chunk(frame[: len(frame) // 2]))
             self._transport.close()
@@ -59,14 +68,30 @@ class Stream:
             self.say()
         self.finish()
 
-    def _status(self, status: str) -> bytes:
-        frame = {"message_id": self._message_id, "thread": {"id": self._thread.decode()}, "status": status}
-        return _chunk(f"data: {json.dumps(frame, separators=(',', ':'))}\n\n".encode())
+    def pause(self) -> None:
+        """Call the host's function and end this response. The call's id is the message's."""
+        call = {"tool_call_data": True, "type": "client_function", "id": self.message_id, "status": "waiting_input"}
+        call |= {"tool_name": _FUNCTION, "function_name": _FUNCTION, "arguments": {"order_id": 7}}
+        waiting = self._status("WAITING_CLIENT", waiting_tool_call_ids=[self.message_id])
+        self._paused_at = time.monotonic_ns()
+        self._transport.write(_frame(call) + waiting + _chunk(b""))
+
+    def resume(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        transport.write(_STREAM_HEAD)
+        self.say(self._paused_at)
+        self.finish()
+
+    def _status(self, status: str, **more: object) -> bytes:
+        return _frame(
+            {"message_id": self.message_id, "thread": {"id": self._thread.decode()}, "status": status, **more}
+        )
 
 
 class Tenant:
     def __init__(self) -> None:
         self.held: list[Stream] = []
+        self.paused: dict[str, Stream] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
@@ -125,6 +150,12 @@ class Server(asyncio.Protocol):
             self._answer(Script(*json.loads(json.loads(self._body)["content"])))
         elif path == f"{API}/conversations":
             self._reply({"data": _CONVERSATIONS, "has_more": False, "total": 5, "owner": self._email})
+        elif path.startswith(f"{API}/conversations/"):
+            self._reply({"id": path.rpartition("/")[2], "title": "Where is my order?", "messages": _MESSAGES})
+        elif path.endswith("/submit"):
+            self._reply({"status": "ok", "resume": {"message_id": path.split("/")[-2], "ready": True}})
+        elif path.endswith("/continue"):
+            self._tenant.paused.pop(path.split("/")[-2]).resume(self._transport)
         elif path == "/play":
             self._tenant.spawn(self._play(**json.loads(self._body)))
         elif path == "/finish":
@@ -137,7 +168,10 @@ class Server(asyncio.Protocol):
 
     def _answer(self, script: Script) -> None:
         stream = Stream(self._transport, script, self._email)
-        if script.frames is None:
+        if script.calls_function:
+            self._tenant.paused[stream.message_id] = stream
+            stream.pause()
+        elif script.frames is None:
             self._tenant.held.append(stream)
         else:
             self._tenant.spawn(stream.follow_script(script.frames))

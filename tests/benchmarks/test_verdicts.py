@@ -69,7 +69,9 @@ def test_a_target_is_judged_by_the_ratio_of_medians(target, factor, met):
     samples[target.over[0]][target.over[1]] = [0, 10 * target.limit * factor, 1000]
     samples[target.under[0]][target.under[1]] = [10]
 
-    assert [(verdict.name, verdict.met) for verdict in judge_targets(samples)] == [(target.name, met)]
+    judged = [verdict for verdict in judge_targets(samples) if verdict.met is not None]
+
+    assert [(verdict.name, verdict.met) for verdict in judged] == [(target.name, met)]
 
 
 @pytest.mark.parametrize(
