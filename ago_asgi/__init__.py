@@ -9,6 +9,7 @@ from .identity import Identity, from_session
 from .limits import Limits, Timeouts
 from .messages import Reply
 from .settings import Action
+from .tenant import Tenant
 
 __all__ = [
     "Action",
@@ -29,6 +30,7 @@ __all__ = [
     "Refused",
     "Reply",
     "ReplyError",
+    "Tenant",
     "Timeouts",
     "from_session",
 ]

@@ -24,20 +24,19 @@ from .functions.hooks import ContextProvider, Hooks, ReplyHook
 from .gateway.handler import Gateway
 from .gateway.responses import error_response
 from .gateway.routes import RouteTable
-from .headers import clean_headers
 from .identity import Identify, Identity
 from .limits import Limits, Timeouts
 from .mounting import find_prefix, path_under_mount
 from .settings import (
     Authorize,
+    ChooseTenant,
     Settings,
     TransportFactory,
-    clean_agents,
-    clean_base_url,
     clean_origins,
     clean_public_path,
     read_environment,
 )
+from .tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
 from .turns.service import Turns
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
@@ -62,6 +61,7 @@ class Ago:
         agent: str | None = None,
         agents: Mapping[str, str] | Iterable[str] | None = None,
         identify: Identify | None = None,
+        tenant: ChooseTenant | None = None,
         allow_anonymous: bool = False,
         authorize: Authorize | None = None,
         headers: Mapping[str, str] | None = None,
@@ -81,19 +81,19 @@ class Ago:
             base_url=base_url, secret=secret, agent=agent, enabled=enabled, redis_url=redis_url
         )
         is_enabled = environment.enabled is not False
-        try:
-            fixed_headers = clean_headers({} if headers is None else headers)
-        except ValueError as error:
-            raise ConfigurationError(str(error)) from None
+        # AGO_BASE_URL is no fallback for `tenant`: a stray variable must not decide where a visitor's chat goes.
+        self._has_own_tenant = tenant is None or base_url is not None
+        own_address = environment.base_url if is_enabled and self._has_own_tenant else None
         self._settings = Settings(
-            base_url=clean_base_url(environment.base_url) if is_enabled else "",
+            base_url=clean_base_url(own_address) if own_address else "",
             secret=environment.secret or "",
             agent=environment.agent,
             agents=clean_agents(agents),
             identify=identify,
+            tenant=tenant,
             allow_anonymous=allow_anonymous,
             authorize=authorize,
-            headers=fixed_headers,
+            headers=clean_fixed_headers(headers),
             trusted_origins=clean_origins(trusted_origins),
             limits=Limits() if limits is None else limits,
             timeouts=Timeouts() if timeouts is None else timeouts,
@@ -177,9 +177,14 @@ class Ago:
         self._hooks.add_reply_hook(hook)
         return hook
 
-    def client(self, identity: Identity) -> Client:
-        """Talk to the agent from Python, as this visitor."""
-        return Client(self._turns, identity)
+    def client(self, identity: Identity, *, tenant: Tenant | None = None) -> Client:
+        """Talk to the agent from Python.
+
+        Args:
+            identity: The visitor in whose name the client speaks.
+            tenant: The tenant to talk to. It defaults to the one of the `base_url` argument.
+        """
+        return Client(self._turns, identity, tenant)
 
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
@@ -195,10 +200,17 @@ class Ago:
         return self._gateway.turns
 
     @contextmanager
-    def _pointed_at(self, base_url: str) -> Iterator[None]:
+    def _pointed_at(self, address: str) -> Iterator[None]:
         """For `FakeAgo.serving`: run enabled against another address, with nothing left over from before."""
         secret = self._settings.secret or "a secret for the stand-in only"
-        settings = replace(self._settings, base_url=base_url, secret=secret, transport=None, redis_url=None)
+        settings = replace(
+            self._settings,
+            base_url=address if self._has_own_tenant else "",
+            stand_in=address,
+            secret=secret,
+            transport=None,
+            redis_url=None,
+        )
         previous, self._gateway = self._gateway, self._make_gateway(settings)
         try:
             yield

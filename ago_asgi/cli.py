@@ -22,7 +22,8 @@ from .check.tenant import check_tenant
 from .errors import ConfigurationError, logger, quoted
 from .headers import clean_headers
 from .identity import clean_token
-from .settings import Settings, clean_base_url, read_environment
+from .settings import Settings, read_environment
+from .tenant import clean_base_url
 
 _DESCRIPTION = """\
 Without an address, check the tenant that the AGO_* variables name: DNS, TLS, the
@@ -98,7 +99,7 @@ def _tenant_check(options: argparse.Namespace) -> Check:
         raise ConfigurationError("--jwt takes one user's token. Give it once, or twice for two different users.")
     settings = replace(
         settings,
-        base_url=clean_base_url(base_url) or settings.base_url,
+        base_url=settings.base_url if base_url is None else clean_base_url(base_url),
         agent=(options.agent or "").strip() or settings.agent,
         headers={**settings.headers, **headers},
     )
@@ -113,7 +114,8 @@ def _tenant_check(options: argparse.Namespace) -> Check:
 def _settings_from_environment(base_url: str | None) -> Settings:
     # Disabled, so that a missing secret is a finding and does not end the check.
     settings = Ago(enabled=False)._settings
-    return replace(settings, base_url=clean_base_url(read_environment(base_url=base_url).base_url))
+    address = read_environment(base_url=base_url).base_url
+    return replace(settings, base_url=clean_base_url(address) if address else "")
 
 
 def _settings_of(name: str) -> Settings:

@@ -12,13 +12,15 @@ from .functions.call import Approval
 from .functions.output import MAX_TRIES, Output
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
+from .tenant import Tenant
 from .turns.assembly import HANDED_OVER, Assembly, message_from_history, objects_at, text_at
 from .turns.log import parse_frames
 from .turns.plan import Plan
 from .turns.run import EMPTY_REPLY, Run
 from .turns.service import Turns
-from .upstream.client import Answer, Outgoing
+from .upstream.client import JsonReply, Outgoing
 from .upstream.paths import api_path
+from .visitors import Visitor
 
 T = TypeVar("T")
 
@@ -33,11 +35,12 @@ class SendOptions(TypedDict, total=False):
 class Client:
     """Made by `ago.client(identity)`."""
 
-    def __init__(self, turns: Callable[[], Turns], identity: Identity) -> None:
+    def __init__(self, turns: Callable[[], Turns], identity: Identity, tenant: Tenant | None = None) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
         self._turns = turns
         self._identity = identity
+        self._tenant = tenant
 
     @overload
     async def send(self, content: str, *, output_type: None = None, **options: Unpack[SendOptions]) -> Reply[None]: ...
@@ -75,7 +78,7 @@ class Client:
     async def stop(self, message_id: str) -> None:
         turns = self._turns()
         request = Outgoing("POST", api_path("messages", _id(message_id), "stop"))
-        _accepted(await turns.stop(turns.visitors.known(self._identity), _id(message_id), request))
+        _accepted(await turns.stop(self._visitor(), _id(message_id), request))
 
     async def feedback(
         self,
@@ -90,34 +93,37 @@ class Client:
         fields = {name: value for name, value in given.items() if value}
         await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
 
+    def _visitor(self) -> Visitor:
+        return self._turns().settings.visitors(self._tenant).known(self._identity)
+
     async def _call(self, request: Outgoing) -> Any:
         turns = self._turns()
-        return _accepted(await turns.call(turns.visitors.known(self._identity), request)).data
+        return _accepted(await turns.call(self._visitor(), request)).data
 
     async def _start(self, content: str, output: Output | None, options: SendOptions) -> Run:
         for name in options.keys() - SendOptions.__optional_keys__:
             raise ConfigurationError(f"There is no option {quoted(name)}. Use {sorted(SendOptions.__optional_keys__)}.")
         if not isinstance(content, str):
             raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
-        turns, identity = self._turns(), self._identity
-        agent = (options.get("agent") or "").strip() or identity.agent or turns.settings.agent or ""
+        turns, identity, visitor = self._turns(), self._identity, self._visitor()
+        agent = (options.get("agent") or "").strip() or identity.agent or visitor.tenant.agent or ""
         given = {
             "conversation_id": options.get("conversation_id") and _id(options["conversation_id"]),
-            "agent_id": turns.settings.agents.get(agent.casefold(), agent),
+            "agent_id": visitor.tenant.agents.get(agent.casefold(), agent),
             "metadata": identity.metadata,
         }
         fields = {"content": content, **{name: value for name, value in given.items() if value}}
         with ExitStack() as open_files:
             uploads = open_attachments(options.get("files") or (), open_files)
             plan = Plan(
-                turns.visitors.known(identity),
+                visitor,
                 Outgoing("POST", api_path("messages"), fields, uploads or None),
                 private=True,
                 approve=options.get("approve") or _refuse,
                 output=output,
             )
             run = await turns.start(plan)
-        if isinstance(run, Answer):
+        if isinstance(run, JsonReply):
             _accepted(run)
             raise EmptyReply(EMPTY_REPLY, Assembly().reply())
         return run
@@ -156,7 +162,7 @@ async def _refuse(approval: Approval) -> bool:
     return False
 
 
-def _accepted(answer: Answer) -> Answer:
+def _accepted(answer: JsonReply) -> JsonReply:
     if answer.ok:
         return answer
     error = answer.data.get("error") if isinstance(answer.data, dict) else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias, cast
 from urllib.parse import quote, unquote
 
@@ -11,29 +12,48 @@ from pydantic import ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from starlette.requests import Request
 
+from .arguments import string_list, web_address
 from .callbacks import MaybeAwaitable, require_parameters
 from .display import Display
 from .errors import ConfigurationError, quoted
 from .identity import Identify, Identity, from_session
 from .limits import Limits, Timeouts
+from .tenant import MIN_SECRET_LENGTH, Tenant
+from .visitors import Visitors, derive_key
 
-MIN_SECRET_LENGTH = 16
-_CALLBACK_PARAMETERS = {"identify": ("request",), "authorize": ("request", "identity", "action"), "transport": ()}
+_CALLBACK_PARAMETERS = {
+    "identify": ("request",),
+    "tenant": ("request", "identity"),
+    "authorize": ("request", "identity", "action"),
+    "transport": (),
+}
 _SWITCH_OFF = "To run without AGO, as in CI, set AGO_ENABLED=false or pass enabled=False."
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """What a request asks for, as `authorize` sees it. The ids are the browser's claims."""
+    """What a request asks for, as `authorize` sees it. The ids are the browser's claims.
+
+    Attributes:
+        name: The route's action, such as `send` or `read_conversation`.
+        agent: The real id of the agent that the request is for, if it is for one.
+        conversation_id: The conversation that the request names, if any.
+        message_id: The message that the request names, if any.
+        tool_call_id: The tool call or approval that the request names, if any.
+        tenant: The tenant that the request would go to.
+    """
 
     name: str
     agent: str | None = None
     conversation_id: str | None = None
     message_id: str | None = None
     tool_call_id: str | None = None
+    # Not compared, so that an `Action` written out in a host's test still equals the one that it was given.
+    tenant: Tenant | None = field(default=None, compare=False)
 
 
 Authorize: TypeAlias = Callable[[Request, Identity, Action], MaybeAwaitable[bool]]
+ChooseTenant: TypeAlias = Callable[[Request, Identity], MaybeAwaitable[Tenant | None]]
 TransportFactory: TypeAlias = Callable[[], httpx.AsyncBaseTransport]
 
 
@@ -65,7 +85,11 @@ def read_environment(**arguments: Any) -> Environment:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Checked settings. `base_url` and `secret` are empty only while chat is disabled."""
+    """`Ago`'s arguments, checked.
+
+    `base_url`, `agent`, `agents` and `headers` describe only the site's own tenant. While serving a request, read them
+    from `visitor.tenant`.
+    """
 
     base_url: str
     secret: str = field(repr=False)
@@ -81,6 +105,9 @@ class Settings:
     transport: TransportFactory | None
     display: Display = field(default_factory=Display)
     redis_url: str | None = field(default=None, repr=False)
+    tenant: ChooseTenant | None = None
+    # The address of the `FakeAgo` that answers in place of every tenant.
+    stand_in: str | None = None
 
     def __post_init__(self) -> None:
         if self.identify is cast(object, from_session):
@@ -95,8 +122,26 @@ class Settings:
             if not isinstance(getattr(self, name), kind):
                 raise ConfigurationError(f"{name} must be of type {kind.__name__}.")
 
+    def key_for(self, purpose: str) -> bytes:
+        """Derive a key that is the same for all of the site's tenants."""
+        return derive_key(self.secret, purpose)
+
+    @cached_property
+    def own_tenant(self) -> Tenant | None:
+        """The tenant of the `base_url` argument. A site that passes `tenant` need not have one."""
+        return Tenant(self.base_url, self.agent, self.agents, self.headers) if self.base_url else None
+
+    def visitors(self, tenant: Tenant | None = None) -> Visitors:
+        """The visitors of `tenant`, or else of the site's own tenant."""
+        tenant = self.own_tenant if tenant is None else tenant
+        if not isinstance(tenant, Tenant):
+            raise ConfigurationError(
+                'Say which tenant this is for, as in tenant=Tenant("https://acme.api.useago.com").'
+            )
+        return Visitors(self.secret, tenant)
+
     def require_complete(self) -> None:
-        if not self.base_url:
+        if not (self.base_url or self.tenant):
             raise ConfigurationError(
                 "The tenant's address is missing. Set AGO_BASE_URL or pass base_url, "
                 f"such as https://acme.api.useago.com. {_SWITCH_OFF}"
@@ -112,38 +157,16 @@ class Settings:
             )
 
 
-def clean_base_url(given: str | None) -> str:
-    if given is None:
-        return ""
-    url = _web_address(given)
-    if url is None:
-        raise ConfigurationError(
-            "base_url (AGO_BASE_URL) must look like https://acme.api.useago.com, with no password, query or fragment."
-        )
-    path = re.sub(r"/api/sdk/v1$", "", url.raw_path.decode().rstrip("/"), flags=re.IGNORECASE)
-    return f"{url.scheme}://{url.netloc.decode()}{path}"
-
-
 def clean_origins(given: Iterable[str] | None) -> frozenset[str]:
     origins = set()
     for entry in string_list("trusted_origins", given):
-        url = _web_address(entry)
+        url = web_address(entry)
         if url is None or url.path != "/" or "*" in entry:
             raise ConfigurationError(
                 "Each of trusted_origins must be one origin, such as https://app.example, with no path or wildcard."
             )
         origins.add(f"{url.scheme}://{url.netloc.decode()}")
     return frozenset(origins)
-
-
-def clean_agents(given: Mapping[str, str] | Iterable[str] | None) -> dict[str, str]:
-    """Map each name that the browser may use, in lower case, to the id that AGO knows."""
-    names = string_list("agents", given)
-    real_ids = string_list("agents", given.values()) if isinstance(given, Mapping) else names
-    agents = {name.casefold(): real_id for name, real_id in zip(names, real_ids, strict=True)}
-    if any(agents[name.casefold()] != real_id for name, real_id in zip(names, real_ids, strict=True)):
-        raise ConfigurationError("Two names in agents differ only by letter case. Rename one.")
-    return agents
 
 
 def clean_public_path(given: str | None) -> str | None:
@@ -157,24 +180,3 @@ def clean_public_path(given: str | None) -> str | None:
 def url_prefix(path: str) -> str:
     """A path that a browser cannot mistake for another host: one leading slash, none trailing."""
     return "".join(f"/{quote(segment)}" for segment in path.split("/") if segment)
-
-
-def string_list(name: str, given: Iterable[str] | None) -> list[str]:
-    if given is None:
-        return []
-    entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
-    cleaned = [entry.strip() for entry in entries if isinstance(entry, str) and entry.strip()]
-    if len(cleaned) < len(entries):
-        raise ConfigurationError(f"{name} must be a list of non-empty strings.")
-    return cleaned
-
-
-def _web_address(text: str) -> httpx.URL | None:
-    try:
-        url = httpx.URL(text)
-        # Parsed twice, because httpx drops a default port only under a lower-case scheme.
-        url = httpx.URL(str(url))
-        usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 65536
-    except (httpx.InvalidURL, UnicodeError):
-        return None
-    return url if usable and not (url.userinfo or re.search(r"[\s?#]", text)) else None

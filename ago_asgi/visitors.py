@@ -13,15 +13,26 @@ import idna
 from .callbacks import call_guard
 from .errors import Failure, logger
 from .identity import Identity, clean_token
+from .tenant import Tenant
 
 
 @dataclass(frozen=True, slots=True)
 class Visitor:
-    """`anon_id` is a credential that only AGO sees. `viewer` owns turns and budgets, and the browser may know it."""
+    """One person at one tenant: the value that travels with a request and with the turn that it starts.
+
+    `anon_id` is a credential that only AGO sees. `viewer` owns turns, marks and budgets, and the browser may know it.
+    It differs from tenant to tenant, so whatever is filed under it cannot cross between them.
+    """
 
     identity: Identity
     anon_id: str = field(repr=False)
     viewer: str
+    tenant: Tenant
+    _secret: str = field(repr=False)
+
+    def key_for(self, purpose: str) -> bytes:
+        """Derive a key from the secret that this visitor's ids come from. It is not particular to the visitor."""
+        return derive_key(self._secret, purpose)
 
     async def headers(self) -> dict[str, str]:
         """Built afresh for each request to AGO, since a turn can outlast a short-lived token."""
@@ -39,27 +50,34 @@ class Visitor:
 
 
 class Visitors:
-    """Derives each visitor's ids from the site's secret."""
+    """Derives the ids of one tenant's visitors, from the tenant's secret or else the site's."""
 
-    def __init__(self, secret: str, tenant: str) -> None:
-        self._secret = secret.encode()
-        self._viewer_key = self.key_for(f"viewer:{tenant}")
-
-    def key_for(self, purpose: str) -> bytes:
-        # No visitor's message starts with "key:", so no anonymous id gives away part of a key.
-        return _sign(self._secret, f"key:{purpose}")
+    def __init__(self, site_secret: str, tenant: Tenant) -> None:
+        self._secret = tenant.secret or site_secret
+        self._tenant = tenant
 
     def known(self, identity: Identity) -> Visitor:
         """A signed-in visitor, or a guest whose identity came from `guest`."""
         subject = f"user:{identity.id}" if identity.signed_in else f"anon:{identity.anon_id}"
-        anon_id = identity.anon_id or self._anon_id(subject)
-        return Visitor(identity, anon_id, _sign(self._viewer_key, subject)[:16].hex())
+        anon_id = identity.anon_id or _anon_id(self._secret, subject)
+        viewer = _sign(derive_key(self._secret, f"viewer:{self._tenant.base_url}"), subject)[:16].hex()
+        return Visitor(identity, anon_id, viewer, self._tenant, self._secret)
 
     def guest(self, browser_id: str) -> Visitor:
-        return self.known(Identity(None, anon_id=self._anon_id(f"guest:{browser_id}")))
+        return self.known(guest_identity(self._secret, browser_id))
 
-    def _anon_id(self, subject: str) -> str:
-        return str(UUID(bytes=_sign(self._secret, subject)[:16], version=4))
+
+def guest_identity(secret: str, browser_id: str) -> Identity:
+    return Identity(None, anon_id=_anon_id(secret, f"guest:{browser_id}"))
+
+
+def derive_key(secret: str, purpose: str) -> bytes:
+    # No visitor's message starts with "key:", so no anonymous id gives away part of a key.
+    return _sign(secret.encode(), f"key:{purpose}")
+
+
+def _anon_id(secret: str, subject: str) -> str:
+    return str(UUID(bytes=_sign(secret.encode(), subject)[:16], version=4))
 
 
 def _sign(key: bytes, message: str) -> bytes:

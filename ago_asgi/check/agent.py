@@ -10,7 +10,7 @@ from ..errors import Failure, quoted
 from ..settings import Settings
 from ..turns.assembly import text_at
 from ..turns.run import CONTINUE_WAITS
-from ..upstream.client import Answer, Outgoing, Upstream
+from ..upstream.client import JsonReply, Outgoing, Upstream
 from ..upstream.frames import Frame, read_frames
 from ..upstream.paths import api_path
 from ..visitors import Visitor
@@ -150,9 +150,9 @@ class Agent:
         for wait in (0, *waits_after_conflict):
             await asyncio.sleep(wait)
             reply = await self._upstream.send(self._visitor, request)
-            if not (isinstance(reply, Answer) and reply.status == 409):
+            if not (isinstance(reply, JsonReply) and reply.status == 409):
                 break
-        if isinstance(reply, Answer):
+        if isinstance(reply, JsonReply):
             _require_ok(request, reply)
             if reply.body:
                 raise Failure("upstream_error", cause=f"AGO answered {request} with JSON, not a stream. {_FIXES[404]}")
@@ -163,7 +163,7 @@ class Agent:
         return heard
 
 
-def _require_ok(request: Outgoing, answer: Answer) -> None:
+def _require_ok(request: Outgoing, answer: JsonReply) -> None:
     if not answer.ok:
         code = text_at(answer.data.get("error"), "code") if isinstance(answer.data, dict) else None
         detail = f"AGO answered {request} with status {answer.status}{f' ({quoted(code)})' if code else ''}."

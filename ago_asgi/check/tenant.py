@@ -4,13 +4,14 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from importlib.util import find_spec
 
 from ..errors import ConfigurationError, Failure
 from ..identity import Identity
-from ..settings import MIN_SECRET_LENGTH, Settings
+from ..settings import Settings
+from ..tenant import MIN_SECRET_LENGTH
 from ..upstream.client import Upstream
-from ..visitors import Visitors
 from . import network
 from .agent import Agent
 from .findings import Check, Finding
@@ -41,7 +42,7 @@ async def _findings(settings: Settings, tokens: Sequence[str], timeout: float) -
     if found[-1].status == "failed":
         return
     # New on each run, and from no real secret, so that they can be none of the site's own visitors.
-    visitors = Visitors(secrets.token_hex(), settings.base_url)
+    visitors = replace(settings, secret=secrets.token_hex()).visitors()
     first, second = (visitors.known(Identity(n, jwt=tokens[n] if n < len(tokens) else None)) for n in range(2))
     async with aclosing(Upstream(settings)) as upstream:
         agent = Agent(upstream, settings, first)

@@ -9,12 +9,12 @@ from ..budgets import Slot
 from ..errors import Failure, quoted
 from ..gateway.bodies import Body, invalid_field, too_large
 from ..gateway.caller import Allowed, Caller
-from ..gateway.responses import answer_response
+from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
 from ..limits import ceiling
 from ..turns.log import OpenTurn
 from ..turns.replay import Replay
-from ..upstream.client import Answer, Upload
+from ..upstream.client import JsonReply, Upload
 from .ask import Ask, Response, UserMessage
 from .handle import Handle, Handles, digest
 from .narrator import Narrator
@@ -27,7 +27,7 @@ _PASSING_REFUSALS = (401, 408, 429)
 
 class Exchange:
     def __init__(self, caller: Caller, speller: Speller) -> None:
-        self.handles = Handles(caller.turns.visitors, caller.visitor)
+        self.handles = Handles(caller.visitor)
         self._caller = caller
         self._speller = speller
         self._settings = caller.turns.settings
@@ -53,7 +53,7 @@ class Exchange:
     def follow(self, narrator: Narrator, replay: Replay, slot: Slot) -> ASGIApp:
         return told_live(narrator, replay.turn, replay.frames(), self._settings.timeouts, slot)
 
-    async def history(self, conversation_id: str) -> Answer:
+    async def history(self, conversation_id: str) -> JsonReply:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
     def narrator(self, handle: Handle) -> Narrator:
@@ -81,7 +81,7 @@ class Exchange:
                 continue
             answer = await self._deliver(call)
             if not answer.ok and lasting[id] is not False:
-                return answer_response(answer)
+                return reply_response(answer)
         await self._stop_earlier_answers(handle.thread)
         return await self._start(send, Handle(handle.thread, handle.conversation_id, unanswered=message.digest))
 
@@ -106,7 +106,7 @@ class Exchange:
         for call in calls.values():
             answer = await self._deliver(call)
             if not answer.ok:
-                return answer_response(answer)
+                return reply_response(answer)
             if resume is None and _is_ready(answer):
                 resume = await self._allow_continue(ask)
         if resume is None:
@@ -133,16 +133,16 @@ class Exchange:
                         raise
                     continue  # It has expired or was decided before, and the turn's frames say which.
                 if not answer.ok:
-                    return answer_response(answer)
+                    return reply_response(answer)
             response = self.follow(self._going_on(ask), replay, slot)
             unless_followed.pop_all()
             return response
 
-    async def _deliver(self, call: Allowed) -> Answer:
+    async def _deliver(self, call: Allowed) -> JsonReply:
         """Give AGO an answer once, however often a front end that retries brings it."""
         marks, taken, ready = self._caller.marks, _mark("taken", call), _mark("ready", call)
         if known := await marks.among([taken, ready]):
-            return Answer(200, b"", {"resume": {"ready": ready in known}})
+            return JsonReply(200, b"", {"resume": {"ready": ready in known}})
         answer = await self._caller.call(call)
         if answer.ok:
             await marks.add(call.ids["tool_call_id"], ready if _is_ready(answer) else taken)
@@ -154,10 +154,10 @@ class Exchange:
         self, allowed: Allowed, handle: Handle, continuing: Ask | None = None, *, keeps_status: bool = True
     ) -> ASGIApp:
         started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
-        if isinstance(started, Answer) and not started.ok and keeps_status:
-            return answer_response(started)
+        if isinstance(started, JsonReply) and not started.ok and keeps_status:
+            return reply_response(started)
         narrator = self._going_on(continuing) if continuing else self.narrator(handle)
-        if isinstance(started, Answer):
+        if isinstance(started, JsonReply):
             return told_at_once(narrator, status=None)
         run, slot = started
         return told_live(narrator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
@@ -201,6 +201,6 @@ def _mark(outcome: str, call: Allowed) -> str:
     return f"{outcome}:{digest(to_json([call.request.path, call.request.fields]))}"
 
 
-def _is_ready(answer: Answer) -> bool:
+def _is_ready(answer: JsonReply) -> bool:
     resume = answer.data.get("resume") if isinstance(answer.data, dict) else None
     return isinstance(resume, dict) and resume.get("ready") is True

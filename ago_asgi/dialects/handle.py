@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ..errors import Failure
-from ..visitors import Visitor, Visitors
+from ..visitors import Visitor
 
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "confirmation", "approval"]
@@ -52,8 +52,8 @@ class Handle:
 class Handles:
     """One visitor's handles."""
 
-    def __init__(self, visitors: Visitors, visitor: Visitor) -> None:
-        self._key = visitors.key_for("handles")
+    def __init__(self, visitor: Visitor) -> None:
+        self._key = visitor.key_for("handles")
         self._viewer = visitor.viewer
 
     def write(self, handle: Handle) -> str:

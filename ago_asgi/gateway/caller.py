@@ -14,7 +14,7 @@ from ..turns.plan import Plan
 from ..turns.replay import Replay
 from ..turns.run import Run
 from ..turns.service import Turns
-from ..upstream.client import Answer, Outgoing
+from ..upstream.client import JsonReply, Outgoing
 from ..visitors import Visitor
 from . import guard
 from .bodies import Body
@@ -22,7 +22,7 @@ from .marks import Marks
 from .policy import build_request
 from .routes import Route
 
-_SETTLED = Answer(200, b'{"status":"ok"}', {"status": "ok"})
+_SETTLED = JsonReply(200, b'{"status":"ok"}', {"status": "ok"})
 _KNOWN_STREAMS = ("follow_conversation", "follow_message")
 
 
@@ -59,7 +59,7 @@ class Caller:
     async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
         settings = self.turns.settings
         query = self.request.scope["query_string"] if with_query else b""
-        outgoing, actions = build_request(self.request, query, route, ids, body, self.visitor.identity, settings)
+        outgoing, actions = build_request(self.request, query, route, ids, body, self.visitor)
         for action in actions:
             await guard.authorize(self.request, settings, self.visitor, action)
         return Allowed(route, ids, outgoing)
@@ -70,7 +70,7 @@ class Caller:
             await self._budgets.spend(self._peers, self._payer, "messages")
             self._has_paid = True
 
-    async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | Answer:
+    async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn, which no budget refuses."""
         message_id = allowed.ids.get("message_id")
         slot = await self._budgets.open_stream(self._peers, self._payer, refusable=message_id is None)
@@ -78,7 +78,7 @@ class Caller:
             if message_id is None:
                 await self.pay_for_message()
             run = await self.turns.start(Plan(self.visitor, allowed.request, message_id, **plan_options), slot)
-            if isinstance(run, Answer):
+            if isinstance(run, JsonReply):
                 return run
             slot.hold()
             return run, slot
@@ -93,7 +93,7 @@ class Caller:
             slot.release()
             raise
 
-    async def call(self, allowed: Allowed) -> Answer:
+    async def call(self, allowed: Allowed) -> JsonReply:
         """Make a call that is known to have a whole answer, such as a stop, a submit, a decision or history."""
         route, ids, request = allowed
         if route.name == "stop":
@@ -106,7 +106,7 @@ class Caller:
         await self._refuse_server_calls(ids)
         return await self.turns.call(self.visitor, request)
 
-    async def relay(self, allowed: Allowed) -> tuple[httpx.Response, Slot] | Answer:
+    async def relay(self, allowed: Allowed) -> tuple[httpx.Response, Slot] | JsonReply:
         """Make a call that AGO may answer with an event stream that is no turn."""
         await self._refuse_server_calls(allowed.ids)
         async with AsyncExitStack() as unless_streamed:
@@ -115,7 +115,7 @@ class Caller:
                 slot = await self._budgets.open_stream(self._peers, self._payer)
                 unless_streamed.callback(slot.release)
             reply = await self.turns.relay(self.visitor, allowed.request)
-            if isinstance(reply, Answer):
+            if isinstance(reply, JsonReply):
                 return reply
             unless_streamed.push_async_callback(reply.aclose)
             slot = slot or await self._budgets.open_stream(self._peers, self._payer)

@@ -8,7 +8,8 @@ from ..callbacks import call_guard
 from ..errors import Failure, quoted
 from ..identity import Identity
 from ..settings import Action, Settings
-from ..visitors import Visitor, Visitors
+from ..tenant import Tenant
+from ..visitors import Visitor, guest_identity
 
 _GUEST_ID = re.compile(r"[A-Za-z0-9_-]{16,128}")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -37,23 +38,46 @@ def _names_host(origin: str, host: str) -> bool:
     return port is not None and authority.removesuffix(port) == host.lower().removesuffix(port)
 
 
-async def identify_visitor(request: Request, settings: Settings, visitors: Visitors) -> Visitor:
-    identity = await call_guard("identify", settings.identify, request) if settings.identify else None
-    if isinstance(identity, Identity) and identity.signed_in:
-        visitor = visitors.known(identity)
-    elif identity is not None:
-        returned = "an Identity with no id" if isinstance(identity, Identity) else f"a {type(identity).__name__}"
-        cause = f"identify returned {returned}. Return an Identity with an id, or None when nobody is signed in."
-        raise Failure("identity_error", cause=cause)
-    elif not settings.allow_anonymous:
-        raise Failure("sign_in_required")
-    elif _GUEST_ID.fullmatch(guest_id := request.headers.get("x-user-anon-id", "").strip()):
-        visitor = visitors.guest(guest_id)
+async def identify_visitor(request: Request, settings: Settings) -> Visitor:
+    """Ask the host who sent the request, and then which tenant serves them."""
+    identity = await _signed_in_identity(request, settings)
+    if identity is not None:
+        visitor = settings.visitors(await _tenant_of(request, settings, identity)).known(identity)
+    elif settings.allow_anonymous:
+        guest_id = _guest_id(request)
+        tenant = await _tenant_of(request, settings, guest_identity(settings.secret, guest_id))
+        visitor = settings.visitors(tenant).guest(guest_id)
     else:
-        raise Failure("visitor_id_required")
+        raise Failure("sign_in_required")
     if request.headers.get("x-ago-viewer", visitor.viewer) != visitor.viewer:
         raise Failure("viewer_changed")
     return visitor
+
+
+async def _signed_in_identity(request: Request, settings: Settings) -> Identity | None:
+    identity = await call_guard("identify", settings.identify, request) if settings.identify else None
+    if identity is None or (isinstance(identity, Identity) and identity.signed_in):
+        return identity
+    returned = "an Identity with no id" if isinstance(identity, Identity) else f"a {type(identity).__name__}"
+    cause = f"identify returned {returned}. Return an Identity with an id, or None when nobody is signed in."
+    raise Failure("identity_error", cause=cause)
+
+
+def _guest_id(request: Request) -> str:
+    guest_id = request.headers.get("x-user-anon-id", "").strip()
+    if not _GUEST_ID.fullmatch(guest_id):
+        raise Failure("visitor_id_required")
+    return guest_id
+
+
+async def _tenant_of(request: Request, settings: Settings, identity: Identity) -> Tenant:
+    chosen = await call_guard("tenant", settings.tenant, request, identity) if settings.tenant else None
+    tenant: object = settings.own_tenant if chosen is None else chosen
+    if tenant is None:
+        raise Failure("forbidden")
+    if not isinstance(tenant, Tenant):
+        raise Failure("identity_error", cause=f"tenant returned a {type(tenant).__name__}. Return a Tenant or None.")
+    return tenant
 
 
 async def authorize(request: Request, settings: Settings, visitor: Visitor, action: Action) -> None:

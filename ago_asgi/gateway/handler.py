@@ -14,13 +14,13 @@ from ..budgets import Budgets, Slot
 from ..errors import Failure
 from ..turns.screen import needs_screening
 from ..turns.service import Turns
-from ..upstream.client import Answer
+from ..upstream.client import JsonReply
 from ..upstream.frames import error_frame, read_frames, spell, to_line
 from . import guard
 from .bodies import limited, read_body
 from .caller import Allowed, Caller
 from .marks import REMEMBERED, Marks
-from .responses import EventStream, answer_response, error_response, json_response
+from .responses import EventStream, error_response, json_response, reply_response
 from .routes import Route, RouteTable
 
 # Reads its own request, and asks the `Caller` to allow each thing that it then does.
@@ -35,7 +35,7 @@ class Gateway:
         self._routes = routes
         self._dialects = dialects
         self._marks = MemoryStore(options={"MAX_SIZE": REMEMBERED})
-        self._budgets = Budgets(turns.settings.limits, turns.shared.telemetry, turns.visitors.key_for("addresses"))
+        self._budgets = Budgets(turns.settings.limits, turns.shared.telemetry, turns.settings.key_for("addresses"))
 
     async def handle(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -62,7 +62,7 @@ class Gateway:
             return await self._serve(caller, await caller.allow(route, ids, body))
 
     async def _admit(self, request: Request) -> Caller:
-        visitor = await guard.identify_visitor(request, self._settings, self.turns.visitors)
+        visitor = await guard.identify_visitor(request, self._settings)
         client = request.scope.get("client")
         payer, peers = self._budgets.payer(visitor, client[0] if client else None), await self.turns.peers.get()
         await self._budgets.spend(peers, payer, "requests")
@@ -80,12 +80,12 @@ class Gateway:
             replay, slot = await caller.replay(allowed.ids["message_id"], last_event_id)
             return EventStream(replay.frames(), self._settings.timeouts, slot, is_lost=lambda: not replay.complete)
         reply = await (caller.call(allowed) if name in _WHOLE_ANSWERS else caller.relay(allowed))
-        return answer_response(reply) if isinstance(reply, Answer) else self._pass_stream(caller, *reply)
+        return reply_response(reply) if isinstance(reply, JsonReply) else self._pass_stream(caller, *reply)
 
     async def _start_turn(self, caller: Caller, allowed: Allowed) -> ASGIApp:
         started = await caller.start(allowed)
-        if isinstance(started, Answer):
-            return answer_response(started)
+        if isinstance(started, JsonReply):
+            return reply_response(started)
         run, slot = started
         cuts = not _understands_errors(caller)
         return EventStream(

@@ -14,8 +14,10 @@ from starlette.requests import Request
 from ..errors import Failure, quoted
 from ..functions.names import resembles_server_context, resembles_server_function
 from ..identity import Identity
-from ..settings import Action, Settings
+from ..settings import Action
+from ..tenant import Tenant
 from ..upstream.client import Outgoing
+from ..visitors import Visitor
 from .bodies import Body, invalid, invalid_field
 from .routes import ID_PATTERN, Route
 
@@ -80,11 +82,11 @@ def build_request(
     route: Route,
     ids: dict[str, str],
     body: Body,
-    identity: Identity,
-    settings: Settings,
+    visitor: Visitor,
 ) -> tuple[Outgoing, list[Action]]:
     """Return what to send, and what `authorize` must allow first: one action for each agent that it names."""
-    agents = _AgentPolicy(identity, settings)
+    identity = visitor.identity
+    agents = _AgentPolicy(identity, visitor.tenant)
     query = _read_query(query_string)
     fields = dict(body.fields or {})
     for source in (query, fields):
@@ -114,7 +116,7 @@ def build_request(
     )
     named = [_one_id(name, ids, fields, query) for name in ("conversation_id", "message_id", "tool_call_id")]
     used: list[str | None] = list(agents.used) or [None]
-    return outgoing, [Action(route.name, agent, *named) for agent in used]
+    return outgoing, [Action(route.name, agent, *named, tenant=visitor.tenant) for agent in used]
 
 
 def language_of(request: Request) -> str | None:
@@ -194,10 +196,10 @@ def _one_id(name: str, *sources: dict[str, Any]) -> str | None:
 
 
 class _AgentPolicy:
-    def __init__(self, identity: Identity, settings: Settings) -> None:
+    def __init__(self, identity: Identity, tenant: Tenant) -> None:
         self.used: dict[str, None] = {}
-        self._default = identity.agent or settings.agent
-        self._others = settings.agents
+        self._default = identity.agent or tenant.agent
+        self._others = tenant.agents
 
     def default(self) -> str | None:
         if self._default:

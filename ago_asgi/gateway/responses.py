@@ -15,7 +15,7 @@ from ..errors import Failure, MethodNotAllowed
 from ..limits import Timeouts
 from ..turns.replay import lost_frame
 from ..turns.watch import LAST_WORDS_SECONDS
-from ..upstream.client import Answer
+from ..upstream.client import JsonReply
 from ..upstream.frames import spell, to_line
 from ..watchdog import Watchdog
 
@@ -28,7 +28,7 @@ def json_response(body: bytes | dict[str, Any], status: int = 200, retry_after: 
     return Response(content, status, headers, "application/json" if content else None)
 
 
-def answer_response(answer: Answer) -> Response:
+def reply_response(answer: JsonReply) -> Response:
     return json_response(answer.body, answer.status, answer.retry_after)
 
 

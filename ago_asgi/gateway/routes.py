@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from ..arguments import string_list
 from ..errors import ConfigurationError, Failure, MethodNotAllowed, quoted
-from ..settings import string_list
 from ..upstream.client import API
 
 ID_PATTERN = r"[A-Za-z0-9_-]{1,128}"

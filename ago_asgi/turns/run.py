@@ -15,7 +15,7 @@ import httpx
 from ..errors import Failure, log_exception, logger
 from ..functions.hooks import Offer
 from ..limits import ceiling
-from ..upstream.client import Answer, Outgoing
+from ..upstream.client import JsonReply, Outgoing
 from ..upstream.frames import Frame, error_frame, to_line
 from ..upstream.paths import api_path
 from .intake import UNFINISHED, Intake, outgrown
@@ -199,7 +199,7 @@ class Run:
         for wait in (0, *CONTINUE_WAITS):
             await asyncio.sleep(wait)
             reply = await self.shared.upstream.send(plan.visitor, request)
-            if not isinstance(reply, Answer):
+            if not isinstance(reply, JsonReply):
                 self._ago_must_stop = self._interrupted
                 self.enter("running")
                 return reply

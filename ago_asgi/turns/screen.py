@@ -14,7 +14,7 @@ from ..display import Display, Mode
 from ..errors import Failure
 from ..functions.definition import ServerFunction
 from ..functions.names import CONTEXT_PREFIX, FUNCTION_PREFIX, OWN_ID_PREFIX, server_function_in
-from ..upstream.client import Answer
+from ..upstream.client import JsonReply
 from ..upstream.frames import Frame, error_frame
 from .assembly import objects_at, text_at
 
@@ -64,7 +64,7 @@ class Screen:
         """The same in the stream and in history. Knowing AGO's id would let a browser submit a result."""
         return OWN_ID_PREFIX + hmac.digest(self._key, ascii(call_id).encode(), "sha256")[:12].hex()
 
-    def answer(self, answer: Answer) -> Answer:
+    def answer(self, answer: JsonReply) -> JsonReply:
         private = mentions_private(answer.body)
         if private and not answer.ok:
             # A refusal may quote the request, with the context and the functions that we added to it.

@@ -17,9 +17,9 @@ from ..functions.names import OWN_ID_PREFIX
 from ..loops import PerLoop
 from ..settings import Settings
 from ..telemetry import Telemetry
-from ..upstream.client import Answer, Outgoing, Upstream
+from ..upstream.client import JsonReply, Outgoing, Upstream
 from ..upstream.frames import to_line
-from ..visitors import Visitor, Visitors
+from ..visitors import Visitor
 from .log import OpenTurn, Turn
 from .peers import Listener, Peers, Signal
 from .plan import Plan, Shared
@@ -38,21 +38,20 @@ class Turns:
     def __init__(self, settings: Settings, hooks: Hooks) -> None:
         settings.require_complete()
         self.settings = settings
-        self.visitors = Visitors(settings.secret, settings.base_url)
         self.shared = Shared(
             settings,
             Upstream(settings),
             hooks,
-            Screen(settings.display, hooks.functions, self.visitors.key_for("call ids")),
+            Screen(settings.display, hooks.functions, settings.key_for("call ids")),
             MemoryStore(settings.limits, settings.timeouts),
             Telemetry(),
         )
         self._store = self.shared.store
         self._runs: dict[str, list[Run]] = {}
         self._watch = PerLoop(lambda: Watch(settings.timeouts))
-        self.peers = PerLoop(_peers_factory(settings, self.visitors, self._hear))
+        self.peers = PerLoop(_peers_factory(settings, self._hear))
 
-    async def start(self, plan: Plan, slot: Slot | None = None) -> Run | Answer:
+    async def start(self, plan: Plan, slot: Slot | None = None) -> Run | JsonReply:
         """Send a message or a continue. A run holds `slot` until its segment ends."""
         started = time.time()
         visitor = plan.visitor
@@ -63,7 +62,7 @@ class Turns:
         async with (await self._watch.get()).until_shutdown():
             offer = await self.shared.hooks.offer(visitor.identity, plan.extra_functions)
             reply = await self._send(plan, offer.added_to(plan.request))
-        if isinstance(reply, Answer):
+        if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
             return self.shared.screen.answer(reply)
@@ -78,17 +77,17 @@ class Turns:
                 await self._close_if_paused(visitor, turn)
         return run
 
-    async def call(self, visitor: Visitor, request: Outgoing) -> Answer:
+    async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
         async with (await self._watch.get()).until_shutdown():
             return self.shared.screen.answer(await self.shared.upstream.call(visitor, request))
 
-    async def relay(self, visitor: Visitor, request: Outgoing) -> Answer | httpx.Response:
+    async def relay(self, visitor: Visitor, request: Outgoing) -> JsonReply | httpx.Response:
         """Like `call`, but AGO may answer with an event stream that is no turn, which the caller must close."""
         async with (await self._watch.get()).until_shutdown():
             reply = await self.shared.upstream.send(visitor, request)
-        return self.shared.screen.answer(reply) if isinstance(reply, Answer) else reply
+        return self.shared.screen.answer(reply) if isinstance(reply, JsonReply) else reply
 
-    async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> Answer:
+    async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:
         turn = await self._open_turn(visitor.viewer, message_id)
         await self._signal(Signal("stop", visitor.viewer, message_id))
         answer = await self.call(visitor, request)
@@ -96,7 +95,7 @@ class Turns:
             await self._close_if_paused(visitor, turn)
         return answer
 
-    async def submit(self, visitor: Visitor, call_id: str, request: Outgoing) -> Answer:
+    async def submit(self, visitor: Visitor, call_id: str, request: Outgoing) -> JsonReply:
         """Pass on a browser's result, and remember that the call has one."""
         await self.refuse_server_call(visitor, call_id)
         answer = await self.call(visitor, request)
@@ -180,12 +179,12 @@ class Turns:
             raise Failure("not_found")
         return Replay(turn, peers, last_event_id)
 
-    async def _send(self, plan: Plan, request: Outgoing) -> Answer | httpx.Response:
+    async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | httpx.Response:
         reply = await self.shared.upstream.send(plan.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
         for wait in CONTINUE_WAITS if plan.message_id else ():
             turn = self._store.get(plan.visitor.viewer, plan.message_id or "")
-            if not (isinstance(reply, Answer) and reply.status == 409 and turn and _is_ready(turn)):
+            if not (isinstance(reply, JsonReply) and reply.status == 409 and turn and _is_ready(turn)):
                 break
             await asyncio.sleep(wait)
             reply = await self.shared.upstream.send(plan.visitor, request)
@@ -261,7 +260,7 @@ def _is_ready(turn: Turn) -> bool:
     return turn.state == "paused" and all(turn.browser_calls.get(id) for id in calls_in(turn.segments[-1]))
 
 
-def _peers_factory(settings: Settings, visitors: Visitors, listener: Listener) -> Callable[[], Peers]:
+def _peers_factory(settings: Settings, listener: Listener) -> Callable[[], Peers]:
     if settings.redis_url is None:
         return Peers
     if not find_spec("redis"):
@@ -271,5 +270,5 @@ def _peers_factory(settings: Settings, visitors: Visitors, listener: Listener) -
 
     url = check_url(settings.redis_url)
     # From the secret as well as the tenant, so that two sites on one Redis stay apart too.
-    site = visitors.key_for(f"redis:{settings.base_url}")[:8].hex()
+    site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
     return lambda: RedisPeers(url, site, settings.timeouts, listener)

@@ -6,26 +6,24 @@ no redirect and no log line that names the tenant.
 
 import asyncio
 import json
-import urllib.request
 from collections.abc import AsyncIterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 import aiohttp
 import httpx
-from httpx_aiohttp import AiohttpTransport
 
 from ..errors import Failure, logger, quoted
 from ..limits import ceiling
-from ..loops import PerLoop
 from ..settings import Settings
+from ..tenant import Tenant
 from ..visitors import Visitor
+from .pools import Pools, warn_if_unencrypted
 
 API = "/api/sdk/v1"
 # The aiohttp transport lets some of aiohttp's own errors through untranslated.
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
 _CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
 _HINTS = {
     401: "Check the JWT that identify supplies, and the tenant's settings for it.",
@@ -57,7 +55,7 @@ class Outgoing:
 
 
 @dataclass(slots=True)
-class Answer:
+class JsonReply:
     """A whole reply from AGO, either JSON or empty."""
 
     status: int
@@ -71,18 +69,18 @@ class Answer:
 
 
 class Upstream:
+    """Sends each request to its visitor's tenant, over pools that all tenants share."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._headers = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi", **settings.headers}
-        self._transports = PerLoop(settings.transport or self._aiohttp_transport)
-        url = httpx.URL(settings.base_url)
-        if url.scheme == "http" and url.host not in _LOOPBACK:
-            logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
+        self._pools = Pools(settings.transport)
+        if settings.own_tenant:
+            warn_if_unencrypted(settings.base_url)
 
-    async def send(self, visitor: Visitor, outgoing: Outgoing) -> Answer | httpx.Response:
+    async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | httpx.Response:
         """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
-        request = self._build(outgoing, await visitor.headers())
-        transport = await self._transports.get()
+        request = self._build(visitor.tenant, outgoing, await visitor.headers())
+        transport = await self._pools.transport_for(self._settings.stand_in or visitor.tenant.base_url)
         timeouts = self._settings.timeouts
         try:
             async with asyncio.timeout(timeouts.connect + timeouts.idle):
@@ -98,20 +96,22 @@ class Upstream:
             raise _transport_failure(outgoing, error) from None
         return _judge(outgoing, response, body)
 
-    async def call(self, visitor: Visitor, outgoing: Outgoing) -> Answer:
+    async def call(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply:
         """Send a request that has no streamed reply."""
         reply = await self.send(visitor, outgoing)
-        if isinstance(reply, Answer):
+        if isinstance(reply, JsonReply):
             return reply
         await reply.aclose()
         raise Failure("upstream_error", cause=f"AGO answered {outgoing} with a stream, not JSON. {_CHECK_ADDRESS}.")
 
     async def aclose(self) -> None:
-        await self._transports.aclose()
+        await self._pools.aclose()
 
-    def _build(self, outgoing: Outgoing, identity_headers: Mapping[str, str]) -> httpx.Request:
+    def _build(self, tenant: Tenant, outgoing: Outgoing, identity_headers: Mapping[str, str]) -> httpx.Request:
         language = {"accept-language": outgoing.language} if outgoing.language else {}
-        headers = {**language, **self._headers, **identity_headers}
+        headers = {**language, **_USUAL_HEADERS, **tenant.headers, **identity_headers}
+        if self._settings.stand_in:
+            headers["x-ago-stand-in-for"] = tenant.base_url
         content, parts = None, None
         if outgoing.uploads is not None:
             parts = _multipart(outgoing.fields or {}, outgoing.uploads)
@@ -120,7 +120,9 @@ class Upstream:
             content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
         return httpx.Request(
             outgoing.method,
-            self._settings.base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""),
+            (self._settings.stand_in or tenant.base_url)
+            + outgoing.path
+            + (f"?{outgoing.query}" if outgoing.query else ""),
             headers=headers,
             content=content,
             files=parts,
@@ -137,27 +139,6 @@ class Upstream:
                 cause = f"AGO's reply to {outgoing} is over {limit} bytes. Raise Limits.turn_bytes if that is expected."
                 raise Failure("upstream_error", cause=cause)
         return bytes(body)
-
-    def _aiohttp_transport(self) -> httpx.AsyncBaseTransport:
-        # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
-        limits = httpx.Limits(max_connections=None)
-        try:
-            return AiohttpTransport(limits=limits, proxy=_proxy_for(httpx.URL(self._settings.base_url)))
-        except OSError as error:
-            cause = f"Could not load the trusted certificates ({type(error).__name__}). Check SSL_CERT_FILE."
-            raise Failure("upstream_unreachable", cause=cause) from None
-
-
-def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    address = urllib.request.getproxies().get(url.scheme, "").strip()
-    if not address or url.host in _LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode()):
-        return None
-    with suppress(httpx.InvalidURL, ValueError):
-        proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
-        if proxy.url.scheme in ("http", "https"):
-            return proxy
-    cause = f"{url.scheme.upper()}_PROXY must look like http://proxy.example:3128. Fix it, or list AGO in NO_PROXY."
-    raise Failure("upstream_unreachable", cause=cause)
 
 
 def chunks_of(response: httpx.Response) -> AsyncIterable[bytes]:
@@ -177,7 +158,7 @@ def _media_type(response: httpx.Response) -> str:
     return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
-def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> Answer:
+def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonReply:
     status = response.status_code
     retry_after = response.headers.get("retry-after")
     if retry_after is not None and not (retry_after.isascii() and retry_after.isprintable()):
@@ -197,7 +178,7 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> Answer:
         raise Failure("upstream_error", cause=cause, retry_after=retry_after) from None
     if status in _HINTS or status >= 500:
         logger.warning("AGO answered %s with status %d. %s", outgoing, status, _HINTS.get(status, "Check its status."))
-    return Answer(status, body, data, retry_after)
+    return JsonReply(status, body, data, retry_after)
 
 
 def without_credentials(body: bytes, request: httpx.Request) -> bytes:

@@ -35,7 +35,7 @@ async def run(caller: Caller) -> ASGIApp:
     with closing(Transcript(caller.turns.settings.limits)) as transcript:
         await transcript.read(caller.request)
         request = check_shape(RunInput, transcript.fields)
-        ask = await read_request(request, transcript, Handles(caller.turns.visitors, caller.visitor))
+        ask = await read_request(request, transcript, Handles(caller.visitor))
         events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
         exchange = Exchange(caller, events)
         if not (ask.message or ask.responses) and (restored := await restore(exchange, events, ask)):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ag_ui import core
 from starlette.types import ASGIApp
 
-from ...gateway.responses import answer_response
+from ...gateway.responses import reply_response
 from ...messages import Message, Reasoning, ToolCall
 from ...turns.assembly import message_from_history, objects_at, text_at
 from ...upstream.frames import Frame
@@ -33,7 +33,7 @@ async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | Non
     running = [turn for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"]
     answer = await exchange.history(handle.conversation_id)
     if not answer.ok:
-        return answer_response(answer)
+        return reply_response(answer)
     history = [
         replace(message, id=message.id or secrets.token_hex(8))
         for message in map(message_from_history, objects_at(answer.data, "messages"))

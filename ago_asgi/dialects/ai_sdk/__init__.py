@@ -17,7 +17,7 @@ from .request import read_request
 async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
     with closing(Transcript(caller.turns.settings.limits)) as transcript:
         await transcript.read(caller.request)
-        ask, earlier_parts = await read_request(transcript, Handles(caller.turns.visitors, caller.visitor))
+        ask, earlier_parts = await read_request(transcript, Handles(caller.visitor))
         ask.functions = functions
         return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(ask)
 
