@@ -19,7 +19,7 @@ from .settings import USES_STAND_IN, keys
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with FakeAgo(respond=stand_in.respond).serving(ago) if USES_STAND_IN else nullcontext():
+    with FakeAgo(strict=True, respond=stand_in.respond).serving(ago) if USES_STAND_IN else nullcontext():
         yield
 
 

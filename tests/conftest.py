@@ -23,7 +23,7 @@ def pytest_configure():
 @pytest.fixture
 def fake():
     """The stand-in for AGO, on a loopback port."""
-    fake = FakeAgo()
+    fake = FakeAgo(strict=True)
     with fake.running():
         yield fake
 

@@ -1,30 +1,33 @@
 """AGO's routes, as far as its SDK and the SDK's docs describe them."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any
-from uuid import uuid4
+from typing import Any
 
 from starlette.responses import Response
 
-from .history import Conversation, now
+from . import rules
+from .files import Files
+from .history import Conversation
 from .records import Received
 from .steps import End, Responder
+from .switches import Switches
 from .turn import Script, Turn
-from .wire import Refusal, Stream
-
-if TYPE_CHECKING:
-    from .fake import FakeAgo
+from .wire import Rejection, Stream
 
 Reply = dict[str, Any] | Response | Stream
 
 
-class Tenant:
-    def __init__(self, switches: "FakeAgo", agents: Collection[str] | None, respond: Responder) -> None:
+class FakeTenant:
+    """What the stand-in stores, and how each route answers."""
+
+    def __init__(self, switches: Switches, agents: Collection[str] | None, respond: Responder) -> None:
         self.scripts: deque[Script] = deque()
         self.conversations: dict[str, Conversation] = {}
+        self.files = Files(switches)
+        self.tickets: list[Received] = []
+        self.nudges: deque[dict[str, Any]] = deque()
         self._turns: dict[str, Turn] = {}
         self._switches = switches
         self._agents = agents
@@ -34,22 +37,23 @@ class Tenant:
             "POST /messages/*/continue": self._continue,
             "POST /messages/*/stop": lambda request, id: self._turn(request, id).stop(),
             "POST /messages/*/feedback": self._feedback,
-            "GET /messages/*/status": lambda request, id: self._turn(request, id).message,
-            "GET /messages/*/events": self._events,
+            "GET /messages/*/status": self._status,
+            "GET /messages/*/events": lambda request, id: self._turn(request, id).follow(),
             "GET /conversations": self._list,
             "GET /conversations/*": lambda request, id: self._conversation(request, id).whole(),
             "GET /conversations/*/live": self._live,
-            "PUT /conversations/*/read": lambda request, id: self._conversation(request, id).summary(),
+            "PUT /conversations/*/read": lambda request, id: self._conversation(request, id).mark_read(),
             "POST /tool-calls/*/submit": self._submit,
             "POST /api/tool-calls/*/(confirm|reject)/": self._decide,
             "POST /approvals/*/decision": lambda request, id: Response(status_code=204),
             "GET /forms/*": self._form,
             "POST /forms/submit": lambda request: {"status": "ok"},
-            "GET /config": lambda request: {"proactive": {"enabled": True}, "permissions": []},
-            "POST /tickets": lambda request: {"id": str(uuid4())},
-            "POST /audio/transcriptions": lambda request: {"text": "The stand-in cannot hear."},
-            "POST /proactive/evaluate": lambda request: {"intervene": False},
+            "GET /config": lambda request: switches._config(),
+            "POST /tickets": self._create_ticket,
+            "POST /audio/transcriptions": self._transcribe,
+            "POST /proactive/evaluate": lambda request: self.nudges.popleft() if self.nudges else {"intervene": False},
             "POST /proactive/events": lambda request: {"status": "ok"},
+            "GET /files/*": lambda request, id: self.files.download(id),
             "POST /client-function-calls": lambda request: {"status": "ok"},
         }
 
@@ -59,23 +63,28 @@ class Tenant:
             pattern = (path if path.startswith("/api/") else f"/api/sdk/v1{path}").replace("*", "([^/]+)")
             if method == request.method and (found := re.fullmatch(pattern, request.path)):
                 return handler(request, *found.groups())
-        raise Refusal(404, "not_found", "The stand-in has no such route.")
+        raise Rejection(404, "not_found", "The stand-in has no such route.")
+
+    def _enforce(self, rule: Callable[[Received], None], request: Received) -> None:
+        if self._switches.strict:
+            rule(request)
 
     def _visitor(self, request: Received) -> str:
         if visitor := request.headers.get("x-user-anon-id") or request.headers.get("x-widget-id"):
-            return visitor
-        raise Refusal(400, "missing_visitor", "X-User-Anon-Id is required.")
+            # Under `serving`, one stand-in answers for every tenant, and their visitors stay apart.
+            return f"{request.headers.get('x-ago-stand-in-for', '')} {visitor}"
+        raise Rejection(400, "missing_visitor", "X-User-Anon-Id is required.")
 
     def _conversation(self, request: Received, id: str) -> Conversation:
         if id not in self.conversations:
-            raise Refusal(404, "not_found", "No such conversation.")
+            raise Rejection(404, "not_found", "No such conversation.")
         if self._switches.checks_ownership and self.conversations[id].owner != self._visitor(request):
-            raise Refusal(403, "insufficient_scope", "This conversation belongs to someone else.")
+            raise Rejection(403, "insufficient_scope", "This conversation belongs to someone else.")
         return self.conversations[id]
 
     def _turn(self, request: Received, id: str) -> Turn:
         if id not in self._turns:
-            raise Refusal(404, "not_found", "No such message.")
+            raise Rejection(404, "not_found", "No such message.")
         self._conversation(request, self._turns[id].conversation.id)
         return self._turns[id]
 
@@ -83,12 +92,13 @@ class Tenant:
         for id, turn in reversed(self._turns.items()):
             if call_id in turn.calls:
                 return self._turn(request, id)
-        raise Refusal(404, "not_found", "No such tool call.")
+        raise Rejection(404, "not_found", "No such tool call.")
 
     def _send(self, request: Received) -> Reply:
         body = request.body
         if not isinstance(body.get("content"), str):
-            raise Refusal(422, "validation_error", "content is required.")
+            raise Rejection(422, "validation_error", "content is required.")
+        self._enforce(rules.check_message, request)
         if self._agents is not None and body.get("agent_id") not in (None, *self._agents):
             return Response(media_type="text/event-stream")
         if body.get("conversation_id"):
@@ -96,10 +106,9 @@ class Tenant:
         else:
             conversation = Conversation(self._visitor(request), body["content"][:60] or "Files")
             self.conversations[conversation.id] = conversation
-        attachments = [
-            {"id": str(uuid4()), "name": file.name, "content_type": file.content_type, "file_size": file.size}
-            for file in request.files
-        ]
+        if conversation.blocking_message_id:
+            raise Rejection(409, "conversation_busy", "The agent is still working on this conversation.")
+        attachments = self.files.uploaded_with(request)
         conversation.add("user", body["content"], hidden=bool(body.get("hidden")), attachments=attachments)
         if conversation.handoff:
             stream = Stream()
@@ -113,24 +122,24 @@ class Tenant:
 
     def _continue(self, request: Received, id: str) -> Reply:
         turn = self._turn(request, id)
+        self._enforce(rules.check_functions, request)
         if self._switches.early_continues:
             self._switches.early_continues -= 1
-            raise Refusal(409, "not_resumable", "The pause is not saved yet.")
+            raise Rejection(409, "not_resumable", "The pause is not saved yet.")
         return turn.resume(request)
 
     def _feedback(self, request: Received, id: str) -> Reply:
-        self._turn(request, id)
+        turn = self._turn(request, id)
+        self._enforce(rules.check_feedback, request)
         if request.body.get("rating") not in ("positive", "negative"):
-            raise Refusal(422, "validation_error", "rating must be positive or negative.")
+            raise Rejection(422, "validation_error", "rating must be positive or negative.")
+        if self._switches.lists_ratings:
+            turn.message["satisfaction_feedback"] = request.body["rating"]
         return {"status": "ok"}
 
-    def _events(self, request: Received, id: str) -> Reply:
-        interaction = {"can_send_message": True, "blocking_message_id": None}
-        snapshot = {"viewer_id": "stand-in", "interaction": interaction, "message": self._turn(request, id).message}
-        stream = Stream()
-        stream.write(f"event: message\ndata: {json.dumps(snapshot)}\n\n".encode())
-        stream.write(End())
-        return stream
+    def _status(self, request: Received, id: str) -> Reply:
+        turn = self._turn(request, id)
+        return {**turn.message, **turn.conversation.viewer_keys()}
 
     def _list(self, request: Received) -> Reply:
         visitor = self._visitor(request)
@@ -138,17 +147,16 @@ class Tenant:
         own.sort(key=lambda summary: summary["last_message_at"], reverse=True)
         page, page_size = request.query.get("page", "1"), request.query.get("page_size", "50")
         if not (page.isdecimal() and page_size.isdecimal()):
-            raise Refusal(422, "validation_error", "page and page_size must be whole numbers.")
+            raise Rejection(422, "validation_error", "page and page_size must be whole numbers.")
         size = min(int(page_size), 100)
         end = int(page) * size
         return {"data": own[end - size : end], "has_more": end < len(own), "total": len(own)}
 
     def _live(self, request: Received, id: str) -> Reply:
         conversation = self._conversation(request, id)
-        stream = Stream()
-        conversation.listeners = [*(listener for listener in conversation.listeners if listener.open), stream]
-        stream.write({"type": "ready", **conversation.handoff_keys()})
-        return stream
+        if self._switches.strict and self._switches._live_handoff and not conversation.handoff:
+            raise Rejection(409, "not_handed_off", "Nobody has been asked to take this conversation.")
+        return conversation.listen()
 
     def _submit(self, request: Received, id: str) -> Reply:
         resume = self._turn_of_call(request, id).submit(id, request.body.get("formData") or {})
@@ -160,13 +168,15 @@ class Tenant:
 
     def _form(self, request: Received, name: str) -> Reply:
         if name not in self._switches.forms:
-            raise Refusal(404, "not_found", "No such form.")
+            raise Rejection(404, "not_found", "No such form.")
         return {"name": name, "description": name, "schema": self._switches.forms[name], "submit": None}
 
-    def hand_over(self, conversation_id: str, staff_name: str | None) -> None:
-        conversation = self.conversations[conversation_id]
-        conversation.handoff = (
-            {"state": "human", "agent_name": staff_name, "requested_at": now()} if staff_name else None
-        )
-        conversation.add("system", json.dumps({"event": "handoff_accepted" if staff_name else "handoff_ended"}))
-        conversation.announce()
+    def _create_ticket(self, request: Received) -> Reply:
+        self._enforce(rules.check_ticket, request)
+        self.tickets.append(request)
+        id = str(1000 + len(self.tickets))
+        return {"id": id, "url": f"https://support.example.com/tickets/{id}"}
+
+    def _transcribe(self, request: Received) -> Reply:
+        self._enforce(rules.check_recording, request)
+        return {"text": self._switches.transcription}

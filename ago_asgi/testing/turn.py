@@ -1,6 +1,7 @@
 """Play one answer. Like AGO's, it runs on when its reader leaves, and only a stop ends it early."""
 
 import asyncio
+import json
 import logging
 from collections.abc import AsyncIterable
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from typing import Any
 
 from .history import Conversation
 from .records import Prompt, Received
-from .steps import Cut, End, FunctionCall, Gate, Pause, Step, Tool
-from .wire import Refusal, Stream
+from .steps import TICKET_TOOL, Cut, End, FunctionCall, Gate, Pause, Step, Tool
+from .wire import Rejection, Stream
 
 AGENT = {"id": "stand-in", "name": "AGO stand-in"}
 _FINAL = ("DONE", "ERROR", "CANCELED")
@@ -31,12 +32,16 @@ class Turn:
         self._pauses = can_pause and request.body.get("client_functions_mode") == "pause"
         self._owed: dict[str, dict[str, Any] | None] = {}
         self._continued = asyncio.Event()
+        self._followers: list[Stream] = []
         self._learn(request)
         self._task = asyncio.create_task(self._answer(script))
 
     def submit(self, call_id: str, form_data: dict[str, Any]) -> dict[str, Any] | None:
         """Record a call's result, and return `resume` if a pause was waiting for it."""
-        self.calls[call_id].update(status="done", data=form_data)
+        call = self.calls[call_id]
+        call.update(status="done", data=form_data)
+        if call.get("tool_name") == TICKET_TOOL:
+            call["data"] = {"success": form_data.get("success") is True, "ticket": form_data}
         if call_id not in self._owed:
             return None
         self._owed[call_id] = form_data
@@ -45,7 +50,7 @@ class Turn:
     def resume(self, request: Received) -> Stream:
         replaced = self.conversation.messages[-1] is not self.message
         if self.message["status"] != "WAITING_CLIENT" or replaced or None in self._owed.values():
-            raise Refusal(409, "not_resumable", "This message is not waiting to be continued.")
+            raise Rejection(409, "not_resumable", "This message is not waiting to be continued.")
         self._learn(request)
         self.stream = Stream()
         self._emit({**self._ids(), "status": "IN_PROGRESS"})
@@ -55,10 +60,29 @@ class Turn:
     def stop(self) -> dict[str, Any]:
         if self.message["status"] in _FINAL:
             return {"status": "not_running", "message_status": self.message["status"]}
+        if self._in_background:
+            return {"status": "not_supported", "message_status": self.message["status"]}
         self._emit({**self._ids(), "status": "CANCELED"})
         self.stream.write(End())
         self._task.cancel()
         return {"status": "stopping", "message_status": "CANCELED"}
+
+    def follow(self) -> Stream:
+        """A stream of snapshots: one now and, during a background run, one after each change."""
+        stream = Stream()
+        self._followers.append(stream)
+        self._send_snapshot(stream)
+        return stream
+
+    @property
+    def _in_background(self) -> bool:
+        return self.conversation.blocking_message_id == self.prompt.message_id
+
+    def _send_snapshot(self, stream: Stream) -> None:
+        snapshot = {**self.conversation.viewer_keys(), "message": self.message}
+        stream.write(f"event: message\ndata: {json.dumps(snapshot)}\n\n".encode())
+        if not self._in_background:
+            stream.write(End())
 
     def _learn(self, request: Received) -> None:
         self.prompt.functions = {function["name"]: function for function in request.body.get("client_functions") or []}
@@ -79,7 +103,7 @@ class Turn:
         if script.raw:
             self.stream.write(End())
         if self.message["status"] not in _FINAL:
-            self._emit({**self._ids(), "status": "DONE"})
+            self._emit({**self._ids(), "status": "DONE", **self.conversation.active_handoff()})
         if is_first:
             self._emit({"title": self.conversation.title})
         self.stream.write(End())
@@ -92,6 +116,8 @@ class Turn:
         elif isinstance(step, Tool):
             self._emit(step.frame)
         elif isinstance(step, bytes | Cut | End):
+            if isinstance(step, End) and step.background:
+                self.conversation.blocking_message_id = self.message["id"]
             self.stream.write(step)
         elif isinstance(step, Gate):
             await step._hold()
@@ -102,7 +128,7 @@ class Turn:
         elif isinstance(step, AsyncIterable):
             async for inner in step:
                 await self._play(inner)
-        else:
+        elif step is not None:
             for inner in step:
                 await self._play(inner)
 
@@ -143,4 +169,9 @@ class Turn:
                 }
                 for document in documents
             ]
+        if self._in_background and message["status"] in _FINAL:
+            self.conversation.blocking_message_id = None
+        for follower in self._followers:
+            if follower.open:
+                self._send_snapshot(follower)
         self.stream.write(frame)

@@ -17,10 +17,16 @@ def to_json(value: dict[str, Any]) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-class Refusal(Exception):
+def envelope(status: int, code: str, message: str) -> dict[str, Any]:
+    kind = {403: "permission_error"}.get(status, "invalid_request_error")
+    return {"error": {"type": kind, "code": code, "message": message}}
+
+
+class Rejection(Exception):
+    """Ends a request to the stand-in with an error in AGO's envelope."""
+
     def __init__(self, status: int, code: str, message: str) -> None:
-        kind = {403: "permission_error"}.get(status, "invalid_request_error")
-        self.response = JSONResponse({"error": {"type": kind, "code": code, "message": message}}, status)
+        self.response = JSONResponse(envelope(status, code, message), status)
 
 
 class Stream:

@@ -4,7 +4,6 @@ import pytest
 
 from ago_asgi import Limits
 from ago_asgi.testing import FunctionCall, Gate, Tool
-from ago_asgi.testing.wire import Refusal
 from tests.dialects.clients import SHOW_BASKET, AgUi, AiSdk, only
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, results_of, stop
@@ -15,17 +14,9 @@ SIZE = {"size": "M"}
 
 
 @pytest.fixture
-def refuse_once(fake, monkeypatch):
-    """Like `reply_next`, for the next request whose path has this ending."""
-    refusals, answer = {}, fake._tenant.answer
-
-    def answer_or_refuse(request):
-        if status := refusals.pop(request.path.rpartition("/")[2], None):
-            raise Refusal(status, "refused", "No.")
-        return answer(request)
-
-    monkeypatch.setattr(fake._tenant, "answer", answer_or_refuse)
-    return lambda ending, status=503: refusals.update({ending: status})
+def refuse_once(fake):
+    """Refuse the next request whose path has this ending."""
+    return lambda ending, status=503: fake.refuse_next(status, "No.", to=f"/{ending}")
 
 
 def sent(fake):

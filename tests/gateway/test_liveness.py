@@ -30,7 +30,7 @@ def server_command():
 
 @pytest.fixture(scope="module")
 def fake():
-    fake = FakeAgo()
+    fake = FakeAgo(strict=True)
     with fake.running():
         yield fake
 

@@ -24,7 +24,7 @@ def respond(prompt):
 
 @pytest.fixture
 def fake():
-    fake = FakeAgo(agents=["support"], respond=respond)
+    fake = FakeAgo(strict=True, agents=["support"], respond=respond)
     with fake.running():
         yield fake
 

@@ -30,7 +30,7 @@ DOWN, UP = "WARNING ago_asgi Redis cannot be used", "INFO ago_asgi Redis is in u
 
 @pytest.fixture(scope="module")
 def fake():
-    fake = FakeAgo()
+    fake = FakeAgo(strict=True)
     with fake.running():
         yield fake
 

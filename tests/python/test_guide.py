@@ -55,7 +55,7 @@ async def test_display(host, monkeypatch):
     monkeypatch.setenv("AGO_ENABLED", "false")
     await follow(host, "Display")
 
-    with FakeAgo().serving(host.ago) as fake:
+    with FakeAgo(strict=True).serving(host.ago) as fake:
         fake.script(Tool("status_message", tool_name=name, message="Shown") for name in ("crm_lookup", "stock"))
         reply = await host.ago.client(Identity(1)).send("Hello")
         await host.ago.aclose()

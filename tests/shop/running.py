@@ -22,5 +22,5 @@ def running_shop(app=app):
     """With fresh orders, and a stand-in that the test can read and that does not pause between words."""
     order_book.ORDERS[:] = order_book.sample_orders()
     contact.INBOX.clear()
-    with FakeAgo(respond=stand_in.answer).serving(ago) as fake, serve(app, lifespan="off") as address:
+    with FakeAgo(strict=True, respond=stand_in.answer).serving(ago) as fake, serve(app, lifespan="off") as address:
         yield Shop(address, fake)

@@ -211,6 +211,7 @@ def test_files_go_up_with_progress_and_the_limit_is_checked_first(open_tab, fake
 def test_conversations_are_listed_read_reopened_and_rated(tab, fake):
     first = tab("ago.sendMessage('First')")
     tab("chat.newChat()")
+    fake.strict = False
     tab("ago.sendMessage('Secret', { hidden: true })")
     assert [role for role, _ in tab.transcript] == ["assistant"]
 
