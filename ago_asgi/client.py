@@ -12,8 +12,12 @@ from .functions.call import Approval
 from .functions.output import MAX_TRIES, Output
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
+from .protocol.assembly import Assembly
+from .protocol.events import classify
+from .protocol.frames import text_at
+from .protocol.history import conversation_from, conversations_in
+from .protocol.statuses import HANDED_OVER
 from .tenant import Tenant
-from .turns.assembly import HANDED_OVER, Assembly, message_from_history, objects_at, text_at
 from .turns.log import parse_frames
 from .turns.plan import Plan
 from .turns.run import EMPTY_REPLY, Run
@@ -70,10 +74,10 @@ class Client:
         """One page, newest first. A page shorter than `page_size`, which AGO caps at 100, is the last."""
         query = urlencode({"page": page, "page_size": page_size})
         data = await self._call(Outgoing("GET", api_path("conversations"), query=query))
-        return [_conversation(item) for item in objects_at(data, "data") or objects_at(data, "items")]
+        return conversations_in(data)
 
     async def conversation(self, conversation_id: str) -> Conversation:
-        return _conversation(await self._call(Outgoing("GET", api_path("conversations", _id(conversation_id)))))
+        return conversation_from(await self._call(Outgoing("GET", api_path("conversations", _id(conversation_id)))))
 
     async def stop(self, message_id: str) -> None:
         turns = self._turns()
@@ -134,7 +138,7 @@ async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None
     async with aclosing(run.segment.follow()) as batches:
         async for batch in batches:
             for stored in parse_frames(batch):
-                for event in assembly.feed(stored.frame):
+                for event in assembly.feed(classify(stored.frame, stored.event)):
                     yield event
     reply = assembly.reply(output.value if output else None)
     if output and output.gave_up:
@@ -174,12 +178,3 @@ def _id(given: object) -> str:
     if given is None or not str(given).strip():
         raise ConfigurationError("An id is missing. Take it from a Reply or a Conversation.")
     return str(given).strip()
-
-
-def _conversation(data: object) -> Conversation:
-    return Conversation(
-        id=text_at(data, "id") or "",
-        title=text_at(data, "title"),
-        last_message_at=text_at(data, "last_message_at") or text_at(data, "last_message_date"),
-        messages=[message_from_history(message) for message in objects_at(data, "messages")],
-    )

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import Failure, quoted
+from ..protocol.events import AgoEvent, Call, Failed, Update, classify
+from ..protocol.frames import result_fields, text_at
+from ..protocol.statuses import ERROR
 from ..settings import Settings
-from ..turns.assembly import text_at
 from ..turns.run import CONTINUE_WAITS
 from ..upstream.client import JsonReply, Outgoing, Upstream
-from ..upstream.frames import Frame, read_frames
+from ..upstream.frames import read_frames
 from ..upstream.paths import api_path
 from ..visitors import Visitor
 from .findings import Finding
@@ -46,18 +48,21 @@ class _Heard:
     call_ids: list[str] = field(default_factory=list)
     called: bool = False
 
-    def note(self, frame: Frame, seconds: float) -> None:
+    def note(self, event: AgoEvent, seconds: float) -> None:
         self.frames += 1
-        self.message_id = self.message_id or text_at(frame, "message_id") or ""
-        self.conversation_id = text_at(frame.get("thread"), "id") or self.conversation_id
-        self.agent_name = text_at(frame.get("agent"), "name") or self.agent_name
-        if frame.get("function_name") == _FUNCTION["name"]:
-            self.called = True
-            if (id := text_at(frame, "id")) and id not in self.call_ids:
-                self.call_ids.append(id)
-        elif not frame.get("tool_call_data"):
-            self.status = "ERROR" if frame.get("error") else text_at(frame, "status") or self.status
-        if self.first_token is None and (frame.get("content") or frame.get("full_content")):
+        self.message_id = self.message_id or event.message_id or ""
+        self.conversation_id = event.conversation_id or self.conversation_id
+        match event:
+            case Call() if event.function_name == _FUNCTION["name"]:
+                self.called = True
+                if event.id and event.id not in self.call_ids:
+                    self.call_ids.append(event.id)
+            case Failed():
+                self.status = ERROR
+            case Update():
+                self.status = event.status or self.status
+                self.agent_name = event.agent_name or self.agent_name
+        if self.first_token is None and (event.text or event.whole_text):
             self.first_token = seconds
 
 
@@ -107,7 +112,7 @@ class Agent:
             fix = "Ask AGO for a build with pause mode. Chat works without it; server functions and output_type do not."
             return Finding("pause", "failed", "The agent called the test function but did not wait for it.", fix)
         for id in heard.call_ids:
-            result = {"formData": {"_type": "client_function_result", "result": {"code": "4217"}}}
+            result = result_fields({"result": {"code": "4217"}})
             submit = Outgoing("POST", api_path("tool-calls", id, "submit"), result)
             _require_ok(submit, await self._upstream.call(self._visitor, submit))
         resume = Outgoing("POST", api_path("messages", heard.message_id, "continue"), {})
@@ -158,8 +163,8 @@ class Agent:
                 raise Failure("upstream_error", cause=f"AGO answered {request} with JSON, not a stream. {_FIXES[404]}")
             return heard
         async with aclosing(read_frames(reply, self._settings.limits, self._settings.timeouts)) as frames:
-            async for _, frame, _ in frames:
-                heard.note(frame, time.monotonic() - started)
+            async for name, frame, _ in frames:
+                heard.note(classify(frame, name), time.monotonic() - started)
         return heard
 
 

@@ -14,7 +14,9 @@ from typing import Any
 import httpx
 
 from ..errors import quoted
-from ..turns.assembly import objects_at, text_at
+from ..protocol.events import Failed, Update, classify
+from ..protocol.frames import objects_at, text_at
+from ..protocol.statuses import DONE
 from ..upstream.client import API
 from .findings import Finding
 
@@ -111,14 +113,15 @@ class Probe:
                 self._body += chunk
         self._seconds = time.monotonic() - started
         lines = [line.removeprefix(b"data: ") for line in self._body.splitlines()]
-        frames = [frame for frame in map(_object_in, lines) if frame and not frame.get("tool_call_data")]
-        codes = [text_at(frame["error"], "code") for frame in frames if frame.get("error")]
+        events = [classify(frame) for frame in map(_object_in, lines) if frame]
+        updates = [event for event in events if isinstance(event, Update)]
+        codes = [update.code or update.status for update in updates if isinstance(update, Failed)]
         if codes or not response.is_success:
             detail = f"The message ended in {quoted(codes[0]) if codes else f'status {response.status_code}'}."
             return Finding("agent", "failed", detail, _TENANT_FIX)
-        if not frames:
+        if not updates:
             return Finding("agent", "failed", "The reply was empty, as it is for an unknown agent.", _TENANT_FIX)
-        if not any(frame.get("status") == "DONE" for frame in frames):
+        if not any(update.status == DONE for update in updates):
             return Finding("agent", "failed", "The answer ended before it was done.", _TENANT_FIX)
         return Finding("agent", "ok", f"The agent answered in {self._seconds:.1f} s.")
 

@@ -1,4 +1,4 @@
-"""AG-UI and the AI SDK, over the gateway's own turns. Each reads a request and spells events; the rest is shared."""
+"""AG-UI and the AI SDK, over the gateway's own turns. Each reads a request and encodes events; the rest is shared."""
 
 from importlib.util import find_spec
 from typing import Any

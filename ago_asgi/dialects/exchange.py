@@ -16,20 +16,20 @@ from ..turns.log import OpenTurn
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
 from .ask import Ask, Response, UserMessage
+from .encoder import Encoder, present, to_json
 from .handle import Handle, Handles, digest
-from .narrator import Narrator
-from .speller import Speller, present, to_json
-from .streams import told_at_once, told_live
+from .streams import live_response, whole_response
+from .translator import Translator
 
 # A 4xx with another status is AGO's last word on an answer.
 _PASSING_REFUSALS = (401, 408, 429)
 
 
 class Exchange:
-    def __init__(self, caller: Caller, speller: Speller) -> None:
+    def __init__(self, caller: Caller, encoder: Encoder) -> None:
         self.handles = Handles(caller.visitor)
         self._caller = caller
-        self._speller = speller
+        self._encoder = encoder
         self._settings = caller.turns.settings
 
     async def carry_out(self, ask: Ask) -> ASGIApp:
@@ -50,14 +50,14 @@ class Exchange:
                 raise
             return None
 
-    def follow(self, narrator: Narrator, replay: Replay, slot: Slot) -> ASGIApp:
-        return told_live(narrator, replay.turn, replay.frames(), self._settings.timeouts, slot)
+    def follow(self, translator: Translator, replay: Replay, slot: Slot) -> ASGIApp:
+        return live_response(translator, replay.turn, replay.frames(), self._settings.timeouts, slot)
 
     async def history(self, conversation_id: str) -> JsonReply:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
-    def narrator(self, handle: Handle) -> Narrator:
-        return Narrator(self._speller, self.handles, handle, self._caller.marks)
+    def translator(self, handle: Handle) -> Translator:
+        return Translator(self._encoder, self.handles, handle, self._caller.marks)
 
     async def take_up(self, ask: Ask) -> ASGIApp:
         """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
@@ -110,7 +110,7 @@ class Exchange:
             if resume is None and _is_ready(answer):
                 resume = await self._allow_continue(ask)
         if resume is None:
-            return told_at_once(self._going_on(ask))
+            return whole_response(self._going_on(ask))
         return await self._start(resume, handle, continuing=ask)
 
     async def _decide(self, ask: Ask, calls: dict[str, Allowed]) -> ASGIApp:
@@ -156,19 +156,19 @@ class Exchange:
         started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
         if isinstance(started, JsonReply) and not started.ok and keeps_status:
             return reply_response(started)
-        narrator = self._going_on(continuing) if continuing else self.narrator(handle)
+        translator = self._going_on(continuing) if continuing else self.translator(handle)
         if isinstance(started, JsonReply):
-            return told_at_once(narrator, status=None)
+            return whole_response(translator, status=None)
         run, slot = started
-        return told_live(narrator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
+        return live_response(translator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
 
-    def _going_on(self, ask: Ask) -> Narrator:
-        narrator = self.narrator(ask.handle)
-        narrator.go_on(ask.shown, ask.responses)
+    def _going_on(self, ask: Ask) -> Translator:
+        translator = self.translator(ask.handle)
+        translator.go_on(ask.shown, ask.responses)
         for id, granted in ask.responses.items():
             if ask.handle.waiting[id] == "confirmation":
-                self._speller.decided(id, "confirmed" if granted else "rejected")
-        return narrator
+                self._encoder.decided(id, "confirmed" if granted else "rejected")
+        return translator
 
     async def _allow_responses(self, responses: dict[str, Response]) -> dict[str, Allowed]:
         calls = {}

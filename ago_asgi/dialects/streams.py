@@ -1,4 +1,4 @@
-"""Put a narrator between a turn's frames and the response."""
+"""Put a translator between a turn's frames and the response."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
@@ -8,14 +8,14 @@ from ..budgets import Slot
 from ..errors import Failure, log_exception
 from ..gateway.responses import EventStream, json_response
 from ..limits import Timeouts
+from ..protocol.events import Failed, Update, classify
+from ..protocol.frames import error_frame, lost_frame, status_frame
 from ..turns.log import Turn, parse_frames
-from ..turns.replay import lost_frame
-from ..upstream.frames import error_frame
-from .narrator import Narrator
+from .translator import Translator
 
 
-def told_live(
-    narrator: Narrator,
+def live_response(
+    translator: Translator,
     turn: Turn,
     batches: AsyncGenerator[bytes, None],
     timeouts: Timeouts,
@@ -23,55 +23,57 @@ def told_live(
     afterwards: Callable[[], Awaitable[None]] | None = None,
 ) -> ASGIApp:
     def last_words() -> bytes:
-        narrator.fail(lost_frame())
-        return narrator.speller.take()
+        translator.fail(Failed(lost_frame()))
+        return translator.encoder.take()
 
     return EventStream(
-        _tell(narrator, turn, batches),
+        _translate(translator, turn, batches),
         timeouts,
         slot,
-        headers=narrator.speller.headers,
-        is_lost=lambda: not narrator.ended,
+        headers=translator.encoder.headers,
+        is_lost=lambda: not translator.ended,
         last_words=last_words,
         afterwards=afterwards,
     )
 
 
-def told_at_once(narrator: Narrator, status: str | None = "DONE") -> ASGIApp:
+def whole_response(translator: Translator, status: str | None = "DONE") -> ASGIApp:
     """End a response that follows no turn."""
-    narrator.feed({"status": status})
-    narrator.end()
-    response = json_response(narrator.speller.take())
-    response.headers.update({**narrator.speller.headers, "content-type": "text/event-stream; charset=utf-8"})
+    translator.feed(Update(status_frame(status)))
+    translator.end()
+    response = json_response(translator.encoder.take())
+    response.headers.update({**translator.encoder.headers, "content-type": "text/event-stream; charset=utf-8"})
     return response
 
 
-async def _tell(narrator: Narrator, turn: Turn, batches: AsyncGenerator[bytes, None]) -> AsyncGenerator[bytes, None]:
+async def _translate(
+    translator: Translator, turn: Turn, batches: AsyncGenerator[bytes, None]
+) -> AsyncGenerator[bytes, None]:
     cursor = None
     try:
-        if opening := narrator.speller.take():
+        if opening := translator.encoder.take():
             yield opening
         async for batch in batches:
             # A replay says with a comment that it has left out a whole batch.
-            for id, _, frame in () if batch.startswith(b":") else parse_frames(batch):
+            for id, name, frame in () if batch.startswith(b":") else parse_frames(batch):
                 cursor = id or cursor
-                narrator.feed(frame)
+                translator.feed(classify(frame, name))
             # An approval in an older frame may have its decision in a later one.
-            if narrator.awaits_approval and cursor == _newest_frame(turn):
-                await narrator.drop_answered()
-                narrator.end_for_approval(cursor)
+            if translator.awaits_approval and cursor == _newest_frame(turn):
+                await translator.drop_answered()
+                translator.end_for_approval(cursor)
                 break
-            if spelled := narrator.speller.take():
-                yield spelled
+            if encoded := translator.encoder.take():
+                yield encoded
         else:
-            await narrator.drop_answered()
-            narrator.end(acted=turn.server_pauses > 0)
+            await translator.drop_answered()
+            translator.end(acted=turn.server_pauses > 0)
     except Exception as error:
         log_exception("An answer could not be put in the front end's dialect.", error)
-        narrator.fail(error_frame(Failure("upstream_error")))
+        translator.fail(Failed(error_frame(Failure("upstream_error"))))
     finally:
         await batches.aclose()
-    yield narrator.speller.take()
+    yield translator.encoder.take()
 
 
 def _newest_frame(turn: Turn) -> str:

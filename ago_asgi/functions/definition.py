@@ -19,8 +19,8 @@ from ..callbacks import MaybeAwaitable, require_parameters
 from ..display import Mode, clean_mode
 from ..errors import ConfigurationError, log_exception, quoted
 from ..identity import Identity
+from ..protocol.names import FUNCTION_PREFIX
 from .call import Call
-from .names import FUNCTION_PREFIX
 from .schema import Parameters
 
 Available: TypeAlias = Callable[[Identity], MaybeAwaitable[bool]]

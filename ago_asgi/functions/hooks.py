@@ -12,9 +12,9 @@ from ..callbacks import HOST_ERRORS, call, require_parameters
 from ..errors import ConfigurationError, log_exception, quoted
 from ..identity import Identity
 from ..messages import Reply
+from ..protocol.names import CONTEXT_PREFIX
 from ..upstream.client import Outgoing
 from .definition import ServerFunction
-from .names import CONTEXT_PREFIX
 
 T = TypeVar("T")
 ContextProvider: TypeAlias = Callable[[Identity], Any]

@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from ..budgets import Budgets, Payer, Slot
 from ..errors import Failure
-from ..functions.names import OWN_ID_PREFIX
+from ..protocol.names import OWN_ID_PREFIX
 from ..turns.peers import Peers
 from ..turns.plan import Plan
 from ..turns.replay import Replay

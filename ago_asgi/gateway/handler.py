@@ -12,10 +12,11 @@ from throttled import MemoryStore
 
 from ..budgets import Budgets, Slot
 from ..errors import Failure
+from ..protocol.frames import encode_frame, error_frame, to_line
 from ..turns.screen import needs_screening
 from ..turns.service import Turns
 from ..upstream.client import JsonReply
-from ..upstream.frames import error_frame, read_frames, spell, to_line
+from ..upstream.frames import read_frames
 from . import guard
 from .bodies import limited, read_body
 from .caller import Allowed, Caller
@@ -120,13 +121,13 @@ class Gateway:
                 async with aclosing(read_frames(response, self._settings.limits, self._settings.timeouts)) as upstream:
                     async for event, frame, line in upstream:
                         if not needs_screening(line):
-                            yield spell(line, event)
+                            yield encode_frame(line, event)
                         elif shown := self.turns.shared.screen.loose_frame(event, frame):
-                            yield spell(to_line(shown), event)
+                            yield encode_frame(to_line(shown), event)
             except Failure as failure:
                 failure.log()
                 failed = True
-                yield spell(to_line(error_frame(failure)), "error")
+                yield encode_frame(to_line(error_frame(failure)), "error")
 
         return EventStream(
             frames(),

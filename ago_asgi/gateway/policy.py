@@ -12,8 +12,8 @@ from pydantic_core import ErrorDetails
 from starlette.requests import Request
 
 from ..errors import Failure, quoted
-from ..functions.names import resembles_server_context, resembles_server_function
 from ..identity import Identity
+from ..protocol.names import resembles_server_context, resembles_server_function
 from ..settings import Action
 from ..tenant import Tenant
 from ..upstream.client import Outgoing

@@ -13,10 +13,9 @@ from starlette.types import Message, Receive, Scope, Send
 from ..budgets import Slot
 from ..errors import Failure, MethodNotAllowed
 from ..limits import Timeouts
-from ..turns.replay import lost_frame
+from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import JsonReply
-from ..upstream.frames import spell, to_line
 from ..watchdog import Watchdog
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -55,7 +54,7 @@ class EventStream:
         *,
         must_cut: Callable[[], bool] = bool,
         is_lost: Callable[[], bool] = bool,
-        last_words: Callable[[], bytes] = lambda: spell(to_line(lost_frame()), "error"),
+        last_words: Callable[[], bytes] = lambda: encode_frame(to_line(lost_frame()), "error"),
         afterwards: Callable[[], Awaitable[None]] | None = None,
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,

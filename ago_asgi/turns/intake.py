@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import httpx
 
 from ..errors import Failure, logger
-from ..functions.names import server_function_in
-from ..upstream.frames import Frame, error_frame, read_frames
-from .assembly import text_at, with_earlier_text
+from ..protocol.assembly import with_earlier_text
+from ..protocol.frames import Frame, error_frame, text_at
+from ..protocol.names import server_function_in
+from ..protocol.text_frames import TextFrame
+from ..upstream.frames import read_frames
 from .pause import Pause
 from .screen import is_browser_call, mentions_private, needs_screening
-from .text_frames import TextFrame
 
 if TYPE_CHECKING:
     from .run import Run

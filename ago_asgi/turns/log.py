@@ -11,7 +11,7 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..upstream.frames import Frame
+from ..protocol.frames import Frame
 
 # `held`: the server is answering a pause itself. `paused`: the browser is to answer it.
 State: TypeAlias = Literal["running", "held", "paused", "over"]

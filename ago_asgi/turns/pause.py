@@ -13,11 +13,10 @@ from ..callbacks import call as call_host
 from ..errors import Failure, log_exception, logger, quoted
 from ..functions.call import Approval, Call, FunctionError
 from ..functions.definition import ServerFunction
-from ..functions.names import OWN_ID_PREFIX, server_function_in
+from ..protocol.frames import Frame, objects_at, text_at
+from ..protocol.names import OWN_ID_PREFIX, server_function_in
 from ..upstream.client import Outgoing
-from ..upstream.frames import Frame
 from ..upstream.paths import api_path
-from .assembly import objects_at, text_at
 from .peers import Signal
 from .screen import REJECTED, is_browser_call
 

@@ -9,18 +9,15 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
 from ..errors import Failure
-from ..upstream.frames import Frame, error_frame, spell, to_line
-from .assembly import Assembly, text_at, with_earlier_text
+from ..protocol.assembly import Assembly, with_earlier_text
+from ..protocol.events import classify
+from ..protocol.frames import Frame, encode_frame, lost_frame, text_at, to_line
 from .log import Segment, Turn, parse_frames, split_frames
 from .peers import Peers
 from .screen import is_browser_call
 
 _FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 _CALL_MARK, _PAUSE_MARK, _WHOLE_MARK = b"client_function", b"WAITING_CLIENT", b"full_content"
-
-
-def lost_frame() -> Frame:
-    return error_frame(Failure("overloaded", "The connection to this answer was lost. It may turn up in the history."))
 
 
 class Replay:
@@ -44,7 +41,7 @@ class Replay:
                     async for batch in batches:
                         yield await self._up_to_date(segment, batch) if _may_be_outdated(segment, batch) else batch
                 if segment.lost or position > len(segment.frames):
-                    yield spell(to_line(lost_frame()), "error")
+                    yield encode_frame(to_line(lost_frame()), "error")
                     break
                 index, position = index + 1, 0
         self.complete = True
@@ -63,7 +60,7 @@ class Replay:
             if segment.continues and (whole := text_at(frame, "full_content")) is not None:
                 frame["full_content"] = with_earlier_text(whole, self._text_before(segment))
             if current := self._current(frame, continued=segment is not self.turn.segments[-1]):
-                kept.append(f"id: {id}\n".encode() + spell(to_line(current), event))
+                kept.append(f"id: {id}\n".encode() + encode_frame(to_line(current), event))
         # A comment stands in for nothing, since some middleware takes an empty chunk for the end.
         return b"".join(kept) or b":\n\n"
 
@@ -110,7 +107,7 @@ def assemble(segments: Iterable[Segment]) -> Assembly:
     assembly = Assembly()
     for segment in segments:
         for stored in parse_frames(b"".join(segment.frames)):
-            assembly.feed(stored.frame)
+            assembly.feed(classify(stored.frame, stored.event))
         assembly.mark_pause()
     return assembly
 

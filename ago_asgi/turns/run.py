@@ -15,8 +15,8 @@ import httpx
 from ..errors import Failure, log_exception, logger
 from ..functions.hooks import Offer
 from ..limits import ceiling
+from ..protocol.frames import Frame, error_frame, to_line
 from ..upstream.client import JsonReply, Outgoing
-from ..upstream.frames import Frame, error_frame, to_line
 from ..upstream.paths import api_path
 from .intake import UNFINISHED, Intake, outgrown
 from .log import Segment, State, Turn

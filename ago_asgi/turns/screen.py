@@ -13,10 +13,9 @@ from typing import Any
 from ..display import Display, Mode
 from ..errors import Failure
 from ..functions.definition import ServerFunction
-from ..functions.names import CONTEXT_PREFIX, FUNCTION_PREFIX, OWN_ID_PREFIX, server_function_in
+from ..protocol.frames import Frame, error_frame, objects_at, text_at
+from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX, OWN_ID_PREFIX, server_function_in
 from ..upstream.client import JsonReply
-from ..upstream.frames import Frame, error_frame
-from .assembly import objects_at, text_at
 
 REJECTED = {"approved": False, "reason": "user_rejected"}
 _ALWAYS_SHOWN = ("form", "confirmation_input", "client_function")

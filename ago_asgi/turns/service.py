@@ -13,12 +13,12 @@ import httpx
 from ..budgets import Slot
 from ..errors import ConfigurationError, Failure, logger
 from ..functions.hooks import Hooks, Offer
-from ..functions.names import OWN_ID_PREFIX
 from ..loops import PerLoop
+from ..protocol.frames import to_line
+from ..protocol.names import OWN_ID_PREFIX
 from ..settings import Settings
 from ..telemetry import Telemetry
 from ..upstream.client import JsonReply, Outgoing, Upstream
-from ..upstream.frames import to_line
 from ..visitors import Visitor
 from .log import OpenTurn, Turn
 from .peers import Listener, Peers, Signal

@@ -19,21 +19,26 @@ def text_frame(inside):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_frame_passes_exactly_when_it_is_valid_json(alice, fake, seed):
+def test_a_frame_passes_exactly_when_it_is_valid_json_and_any_other_fails_the_turn(start_site, visit, fake, seed):
+    alice = visit(start_site(limits=Limits(messages=None)), "alice").like_our_widget()
     chance = random.Random(seed)
     pieces = [b"a", b" ", "é".encode(), b"\xff", b'"', b"\\", b'\\"', b"\\n", b"\\x", b"\\u00e9", b"\\u0", b"\t", b"}"]
     sent = [text_frame(b"".join(chance.choices(pieces, k=chance.randint(0, 4)))) for _ in range(500)]
-    fake.script(IDS, text_frame(b"First"), *sent, DONE, raw=True)
-
-    expected = []
+    valid, invalid = [], []
     for frame in sent:
         try:
-            expected.append(json.loads(frame[6:].decode(errors="replace")))
+            valid.append((frame, json.loads(frame[6:].decode(errors="replace"))))
         except ValueError:
-            continue
+            invalid.append(frame)
+    assert 100 < len(valid) < 400
 
-    assert 100 < len(expected) < 400
-    assert [frame.data for frame in alice.ask()[2:-1]] == expected
+    fake.script(IDS, text_frame(b"First"), *(frame for frame, _ in valid), DONE, raw=True)
+    assert [frame.data for frame in alice.ask()[2:-1]] == [data for _, data in valid]
+
+    for frame in invalid[:25]:
+        fake.script(IDS, text_frame(b"Do "), frame, text_frame(b"pay."), DONE, raw=True)
+        frames = alice.ask()
+        assert (text_of(frames), frames[-1].name) == ("Do ", "error"), frame
 
 
 @pytest.mark.parametrize(

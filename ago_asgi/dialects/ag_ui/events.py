@@ -1,4 +1,4 @@
-"""Spell an answer as AG-UI events. Each response is one run."""
+"""Encode an answer as AG-UI events. Each response is one run."""
 
 import json
 import time
@@ -8,14 +8,14 @@ from typing import Any
 from ag_ui import core
 
 from ...messages import File, Source
-from ...upstream.frames import Frame
-from ..speller import Ending, Notice, PartKind, Question, Speller, present, to_json
+from ...protocol.frames import Frame
+from ..encoder import Encoder, Ending, Notice, PartKind, Question, present, to_json
 
 ACTIVITY = "ago.activity"
 _DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
 
 
-class Events(Speller):
+class Events(Encoder):
     def __init__(self, thread_id: str, run_id: str, state: object) -> None:
         super().__init__()
         self._run: dict[str, Any] = {"thread_id": thread_id, "run_id": run_id}

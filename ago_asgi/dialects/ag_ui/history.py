@@ -1,4 +1,4 @@
-"""Answer a run that brings nothing new: restore the thread from AGO's history, and take up what is still open."""
+"""JsonReply a run that brings nothing new: restore the thread from AGO's history, and take up what is still open."""
 
 import secrets
 from collections.abc import Iterator
@@ -9,15 +9,16 @@ from starlette.types import ASGIApp
 
 from ...gateway.responses import reply_response
 from ...messages import Message, Reasoning, ToolCall
-from ...turns.assembly import message_from_history, objects_at, text_at
-from ...upstream.frames import Frame
+from ...protocol.events import Call, classify_call
+from ...protocol.frames import Frame, text_at
+from ...protocol.history import conversation_from
 from ..ask import Ask
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
+from ..encoder import present, to_json
 from ..exchange import Exchange
 from ..handle import Handle, Handles, digest
-from ..narrator import Narrator
-from ..speller import present, to_json
-from ..streams import told_at_once
+from ..streams import whole_response
+from ..translator import Translator
 from .events import ACTIVITY, Events, reference_activities
 from .request import fingerprint
 
@@ -28,40 +29,41 @@ async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | Non
     """Returns None if the run turns out to be a retry, whose message is then in `ask`."""
     handle = Handle(ask.handle.thread, ask.handle.conversation_id)
     if handle.conversation_id is None:
-        return await _ask_again(exchange.narrator(handle), None)
+        return await _ask_again(exchange.translator(handle), None)
     # Before the history is read, so that an answer which ends in between is not left half told.
     running = [turn for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"]
     answer = await exchange.history(handle.conversation_id)
     if not answer.ok:
         return reply_response(answer)
+    conversation = conversation_from(answer.data)
     history = [
         replace(message, id=message.id or secrets.token_hex(8))
-        for message in map(message_from_history, objects_at(answer.data, "messages"))
+        for message in conversation.messages
         if message.role in ("user", "assistant", "staff") and not message.hidden
     ]
     last = history[-1] if history and history[-1].role == "assistant" else None
     if ask.repeated and not running and last and last.status in ("CANCELED", "ERROR"):
         ask.message = await ask.repeated()
         return None
-    if title := text_at(answer.data, "title"):
-        events.notice("title", title)
+    if conversation.title:
+        events.notice("title", conversation.title)
     if running and (found := await exchange.replay(running[-1].message_id)):
         replay, slot = found
         try:
             past = [message for message in history if message.id != replay.turn.message_id]
-            return exchange.follow(exchange.narrator(_show(past, events, exchange.handles, handle)), replay, slot)
+            return exchange.follow(exchange.translator(_show(past, events, exchange.handles, handle)), replay, slot)
         except BaseException:
             slot.release()
             raise
     handle = replace(_show(history, events, exchange.handles, handle), message_id=last.id if last else None)
     if last and last.status == "WAITING_CLIENT" and not _still_waiting(last):
         return await exchange.take_up(replace(ask, handle=handle, shown=last.text))
-    return await _ask_again(exchange.narrator(handle), last)
+    return await _ask_again(exchange.translator(handle), last)
 
 
 def _show(history: list[Message], events: Events, handles: Handles, handle: Handle) -> Handle:
     """Replace the front end's messages, and return the handle that goes with them."""
-    messages = [item for message in history for item in _spelled(message)]
+    messages = [item for message in history for item in _encoded(message)]
     if answers := [message for message in messages if "metadata" in message]:
         answers[-1]["metadata"]["ago"]["handle"] = handles.write(handle)
     # Only an answer that goes on can be rewritten, and its text is then the last.
@@ -75,30 +77,30 @@ def _show(history: list[Message], events: Events, handles: Handles, handle: Hand
     return handle
 
 
-async def _ask_again(narrator: Narrator, last: Message | None) -> ASGIApp:
+async def _ask_again(translator: Translator, last: Message | None) -> ASGIApp:
     """The run ends as the last answer did."""
-    narrator.go_on()
+    translator.go_on()
     for call in _still_waiting(last) if last else ():
-        narrator.feed(call.raw)
-    await narrator.drop_answered()
-    return told_at_once(narrator, (last and last.status) or "DONE")
+        translator.feed(call)
+    await translator.drop_answered()
+    return whole_response(translator, (last and last.status) or "DONE")
 
 
-def _still_waiting(message: Message) -> list[ToolCall]:
+def _still_waiting(message: Message) -> list[Call]:
     is_open = message.status in ("DONE", "WAITING_CLIENT")
     return [call for call in _calls(message) if is_open and question_in(call) and is_waiting(call)]
 
 
-def _calls(message: Message) -> list[ToolCall]:
-    return [part for part in message.parts if isinstance(part, ToolCall) and part.id]
+def _calls(message: Message) -> list[Call]:
+    return [classify_call(part.raw) for part in message.parts if isinstance(part, ToolCall) and part.id]
 
 
-def _spelled(message: Message) -> Iterator[Frame]:
+def _encoded(message: Message) -> Iterator[Frame]:
     for part in message.parts:
         if isinstance(part, Reasoning) and part.id and part.text:
             yield {"id": part.id, "role": "reasoning", "content": part.text}
         elif isinstance(part, ToolCall) and part.id:
-            yield from _spelled_call(part)
+            yield from _encoded_call(classify_call(part.raw))
     status = _STATUSES.get(message.status or "DONE", "streaming")
     if message.role == "user":
         yield {"id": message.id, "role": "user", "content": message.text}
@@ -110,7 +112,7 @@ def _spelled(message: Message) -> Iterator[Frame]:
         yield {"id": id, "role": "activity", "activityType": kind, "content": content}
 
 
-def _spelled_call(call: ToolCall) -> Iterator[Frame]:
+def _encoded_call(call: Call) -> Iterator[Frame]:
     question = question_in(call)
     if question is None and call.type != UI_RESOURCE:
         yield {"id": call.id, "role": "activity", "activityType": ACTIVITY, "content": activity_of(call)}
@@ -121,7 +123,7 @@ def _spelled_call(call: ToolCall) -> Iterator[Frame]:
             "role": "assistant",
             "toolCalls": [{"id": call.id, "type": "function", "function": function}],
         }
-        outcome = call.raw["data"] if isinstance(call.raw.get("data"), dict) else {}
+        outcome = call.data if isinstance(call.data, dict) else {}
         result = outcome.get("result", "")
         answer = present(
             content=result if isinstance(result, str) else to_json(result), error=text_at(outcome, "error")

@@ -8,10 +8,10 @@ from ag_ui import core
 
 from ...errors import Failure
 from ...gateway.bodies import invalid_field, parse_json
-from ...turns.assembly import text_at
+from ...protocol.frames import text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
+from ..encoder import to_json
 from ..handle import Handle, Handles, token_in
-from ..speller import to_json
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
 
 _UNLISTED = "No such interrupt waits for an answer. Keep state.ago while one is open, and cancel one that is over"

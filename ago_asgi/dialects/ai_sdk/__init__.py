@@ -27,7 +27,7 @@ async def resume(caller: Caller, chat_id: str) -> ASGIApp:
     exchange, thread = Exchange(caller, Chunks(_can_erase(caller))), digest(chat_id)
     turns = await exchange.open_turns(thread)
     if turns and (replay := await exchange.replay(turns[-1].message_id)):
-        return exchange.follow(exchange.narrator(Handle(thread, turns[-1].conversation_id)), *replay)
+        return exchange.follow(exchange.translator(Handle(thread, turns[-1].conversation_id)), *replay)
     return json_response(b"", 204)
 
 

@@ -1,12 +1,11 @@
-"""Spell an answer as the AI SDK's chunks. Each response is one step of one message."""
+"""Encode an answer as the AI SDK's chunks. Each response is one step of one message."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from ...messages import File, Source
-from ...turns.assembly import text_at
-from ...upstream.frames import Frame
-from ..speller import Ending, Notice, PartKind, Question, Speller, present
+from ...protocol.frames import Frame, text_at
+from ..encoder import Encoder, Ending, Notice, PartKind, Question, present
 
 APPROVAL_TOOL, FORM_TOOL = "ago_approval", "ago_form"
 # The text before this part is void.
@@ -14,7 +13,7 @@ _REWRITE = "data-ago-rewrite"
 _NOT_DONE = {"expired": "The approval came too late, so nothing was done."}
 
 
-class Chunks(Speller):
+class Chunks(Encoder):
     headers: ClassVar[Mapping[str, str]] = {"x-vercel-ai-ui-message-stream": "v1"}
 
     def __init__(self, can_erase: bool, earlier_parts: Sequence[Frame] = ()) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...errors import ConfigurationError, quoted
-from ...functions.names import resembles_server_function
+from ...protocol.names import resembles_server_function
 from .chunks import APPROVAL_TOOL, FORM_TOOL
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,50}")

@@ -8,8 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from ...gateway.bodies import invalid_field
 from ...gateway.policy import check_shape
-from ...turns.assembly import text_at
-from ...upstream.frames import Frame
+from ...protocol.frames import Frame, text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..handle import Handle, Handles, token_in
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript

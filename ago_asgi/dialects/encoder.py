@@ -1,4 +1,4 @@
-"""What a dialect must be able to say. The narrator decides when, so no speller keeps track of what is open."""
+"""The events that every dialect must be able to write. The translator decides when, and tracks what is open."""
 
 import json
 from abc import ABC, abstractmethod
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from ..messages import File, Source
-from ..upstream.frames import Frame
+from ..protocol.frames import Frame
 from .handle import Kind
 
 PartKind: TypeAlias = Literal["text", "reasoning"]
@@ -30,18 +30,20 @@ class Ending(NamedTuple):
     message: str = ""
 
 
-class Speller(ABC):
+class Encoder(ABC):
+    """Writes one response's events in one dialect."""
+
     headers: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self) -> None:
         self._lines: list[str] = []
 
     def take(self) -> bytes:
-        """Everything spelled since the last call."""
-        spelled = "".join(f"data: {line}\n\n" for line in self._lines)
+        """Everything encoded since the last call."""
+        encoded = "".join(f"data: {line}\n\n" for line in self._lines)
         self._lines.clear()
         # Half a surrogate pair has no UTF-8 form, and Python's escape for it is also JSON's.
-        return spelled.encode(errors="backslashreplace")
+        return encoded.encode(errors="backslashreplace")
 
     @abstractmethod
     def begin(self, message_id: str | None) -> None:

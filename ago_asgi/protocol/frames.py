@@ -1,0 +1,69 @@
+"""A frame is one JSON object of an event stream. These helpers read JSON of unknown shape, and write frames."""
+
+import json
+from typing import Any, TypeAlias
+
+from ..errors import Failure
+
+Frame: TypeAlias = dict[str, Any]
+
+
+def text_at(data: object, key: str) -> str | None:
+    """The string under a key, or None if there is anything else."""
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def object_at(data: object, key: str) -> Frame | None:
+    """The object under a key, or None if there is anything else."""
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, dict) else None
+
+
+def objects_at(data: object, key: str) -> list[Frame]:
+    """The objects in the list under a key."""
+    items = data.get(key) if isinstance(data, dict) else None
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def to_line(data: object) -> str:
+    """JSON on one line."""
+    return json.dumps(data, separators=(",", ":"))
+
+
+def encode_frame(line: str, event: str | None = None) -> bytes:
+    """One frame in the only form that AGO's published client reads: LF line ends, and one `data: ` line."""
+    return (f"event: {event}\ndata: {line}\n\n" if event else f"data: {line}\n\n").encode()
+
+
+def status_frame(status: str | None, message_id: str | None = None, conversation_id: str | None = None) -> Frame:
+    """A frame that gives a message its status."""
+    return {**ids_frame(message_id, conversation_id), "status": status}
+
+
+def ids_frame(message_id: str | None, conversation_id: str | None) -> Frame:
+    """A frame with whichever of the two ids are known."""
+    frame: Frame = {"message_id": message_id} if message_id else {}
+    if conversation_id:
+        frame["thread"] = {"id": conversation_id}
+    return frame
+
+
+def call_frame(type: str, id: str, status: str, name: str, **details: object) -> Frame:
+    """A tool call that this package shows in its own name, such as an approval or a function's progress."""
+    return {"tool_call_data": True, "type": type, "id": id, "status": status, "tool_name": name, **details}
+
+
+def error_frame(failure: Failure) -> Frame:
+    """The frame that ends a failed stream. It is sent under `event: error`."""
+    return {"status": "ERROR", **failure.envelope()}
+
+
+def lost_frame() -> Frame:
+    """The error frame for a reader whose answer goes on where it can no longer be followed."""
+    return error_frame(Failure("overloaded", "The connection to this answer was lost. It may turn up in the history."))
+
+
+def result_fields(outcome: Frame) -> Frame:
+    """The body that submits a function's outcome, which is `{"result": ...}` or `{"error": ...}`."""
+    return {"formData": {"_type": "client_function_result", **outcome}}

@@ -1,0 +1,44 @@
+"""Read AGO's JSON replies about conversations."""
+
+from ..messages import Conversation, Message
+from .assembly import Assembly
+from .events import Call, Update, classify_call
+from .frames import Frame, objects_at, text_at
+
+# In a whole message this key lists the tool calls. In a stream it is a flag on each call.
+CALLS_KEY = "tool_call_data"
+
+
+def conversations_in(page: object) -> list[Conversation]:
+    """The conversations on one page of the list, in either of the shapes that AGO has used."""
+    return [conversation_from(item) for item in objects_at(page, "data") or objects_at(page, "items")]
+
+
+def conversation_from(data: object) -> Conversation:
+    return Conversation(
+        id=text_at(data, "id") or "",
+        title=text_at(data, "title"),
+        last_message_at=text_at(data, "last_message_at") or text_at(data, "last_message_date"),
+        messages=[message_from(message) for message in objects_at(data, "messages")],
+    )
+
+
+def message_from(message: Frame) -> Message:
+    assembly = Assembly()
+    for call in calls_of(message):
+        assembly.feed(classify_call({**call.frame, CALLS_KEY: True}))
+    assembly.feed(Update(message))
+    return Message(
+        id=text_at(message, "id"),
+        role=(text_at(message, "role") or "").lower(),
+        text=assembly.text,
+        parts=assembly.parts(),
+        status=assembly.status,
+        hidden=message.get("hidden") is True,
+        created_at=text_at(message, "created_at"),
+    )
+
+
+def calls_of(message: Frame) -> list[Call]:
+    """The tool calls of a whole message, as history and snapshots list them."""
+    return [classify_call(call) for call in objects_at(message, CALLS_KEY)]
