@@ -4,7 +4,7 @@ import globals from "globals";
 const htmlSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML", "srcdoc"];
 
 export default [
-  { ignores: [".venv/"] },
+  { ignores: [".venv/", "static/dist/"] },
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   {
@@ -19,7 +19,7 @@ export default [
     },
   },
   {
-    files: ["tests/**", "benchmarks/**"],
+    files: ["scripts/**", "tests/**", "benchmarks/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -83,7 +83,7 @@ def test_a_clean_install_serves_the_widget_and_relays_a_chat(requirement, source
     package = Path(modules["ago_asgi"]).parent
     assert package.is_relative_to(environment)
     assert (package / "py.typed").exists()
-    assert files_in(package / "static") == files_in(source / "static")
+    assert files_in(package / "static/dist") == files_in(source / "static/dist")
     assert "usage" in run(environment / "bin/ago-asgi", "--help", cwd=tmp_path).lower()
 
 

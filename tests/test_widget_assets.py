@@ -7,7 +7,6 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from ago_asgi import Ago
-from ago_asgi.widget import bundled
 from tests.support.site import host_app, make_ago
 
 
@@ -23,7 +22,7 @@ async def browser():
 
 @pytest.fixture
 async def version(browser):
-    return re.search(r"static/([0-9a-f]+)/", (await browser.get("widget.js")).text)[1]
+    return re.search(r"static/([0-9a-f]+)", (await browser.get("widget.js")).text)[1]
 
 
 async def test_the_loader_is_public_and_at_most_4_kb_with_its_headers(browser):
@@ -37,31 +36,23 @@ async def test_the_loader_is_public_and_at_most_4_kb_with_its_headers(browser):
 
 
 async def test_every_module_that_the_entry_points_reach_is_served_for_good(browser, version):
-    waiting = {"client.js", "helpers.js", f"static/{version}/panel/index.js", f"static/{version}/panel/panel.css"}
+    waiting = {"client.js", "helpers.js", f"static/{version}/panel.js"}
     seen = set()
     while waiting:
         seen.add(path := waiting.pop())
         response = await browser.get(path)
         assert response.status_code == 200, path
-        assert response.headers["content-type"].startswith("text/css" if path.endswith(".css") else "text/javascript")
+        assert response.headers["content-type"].startswith("text/javascript")
         assert ("immutable" in response.headers["cache-control"]) == path.startswith("static/")
-        waiting |= {urljoin(path, name) for name in re.findall(r'from "(\.[^"]+)";', response.text)} - seen
+        waiting |= {urljoin(path, name) for name in re.findall(r'from ?"(\.[^"]+)";', response.text)} - seen
 
-    assert f"static/{version}/markdown/index.js" in seen
-
-
-async def test_a_module_keeps_every_line_and_loses_only_its_indentation(browser, version):
-    source = (bundled("static") / "panel/form.js").read_text()
-    served = await browser.get(f"static/{version}/panel/form.js")
-
-    assert served.text.splitlines() == [line.lstrip() for line in source.splitlines()]
+    assert f"static/{version}/core.js" in seen
 
 
-async def test_a_page_left_open_across_a_deploy_gets_todays_file_which_is_not_kept(browser, version):
-    old = await browser.get("static/0123456789ab/panel/form.js")
+async def test_a_page_left_open_across_a_deploy_gets_no_file_of_another_build(browser):
+    old = await browser.get("static/0123456789ab/panel.js")
 
-    assert old.text == (await browser.get(f"static/{version}/panel/form.js")).text
-    assert old.headers["cache-control"] == "no-cache"
+    assert (old.status_code, old.content, old.headers["cache-control"]) == (410, b"", "no-store")
 
 
 async def test_an_entry_point_is_checked_again_and_costs_nothing_if_unchanged(browser):
@@ -82,12 +73,12 @@ async def test_files_are_gzipped_only_for_a_browser_that_accepts_it(browser, acc
 
     assert response.headers.get("content-encoding") == encoding
     assert response.headers["vary"].startswith("Accept-Encoding")
-    assert response.text.startswith("// The loader")
+    assert "ago-chat-button" in response.text
 
 
 async def test_a_hosts_own_gzip_does_not_compress_twice():
     async with client_of(make_ago("https://tenant.example"), middleware=[Middleware(GZipMiddleware)]) as browser:
-        assert (await browser.get("widget.js")).text.startswith("// The loader")
+        assert "ago-chat-button" in (await browser.get("widget.js")).text
 
 
 @pytest.mark.parametrize(

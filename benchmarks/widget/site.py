@@ -46,7 +46,7 @@ def running_site() -> Iterator[tuple[str, FakeAgo]]:
         routes = [
             Route("/pages/{name}", _page),
             Mount("/ago", ago),
-            Mount("/static", StaticFiles(directory=_ROOT / "static")),
+            Mount("/static", StaticFiles(directory=_ROOT / "static/src")),
             Mount("/vendor", GZipMiddleware(StaticFiles(directory=_ROOT / "node_modules/ago-sdk-1.9.0/dist"))),
         ]
         with serve(Starlette(routes=routes)) as address:

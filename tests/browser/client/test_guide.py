@@ -13,7 +13,7 @@ from .test_api import HELPERS, METHODS
 ROOT = Path(__file__).parents[3]
 GUIDE = (ROOT / "docs/page-api.md").read_text()
 TYPINGS = (ROOT / "node_modules/ago-sdk-1.9.0/dist/index.d.ts").read_text()
-SOURCE = "".join(path.read_text() for path in (ROOT / "static/client").glob("*.js"))
+SOURCE = "".join(path.read_text() for path in (ROOT / "static/src/client").glob("*.js"))
 EVENTS = set(re.findall(r'emit\("([\w:-]+)"', SOURCE))
 
 # What the examples take from the page around them.

@@ -21,7 +21,7 @@ def address():
     routes = [
         Route("/", lambda request: HTMLResponse(PAGE, headers=policy)),
         Route("/images/{name}", lambda request: Response(PIXEL, media_type="image/svg+xml")),
-        Mount("/static", StaticFiles(directory=ROOT / "static")),
+        Mount("/static", StaticFiles(directory=ROOT / "static/src")),
         Mount("/tests", StaticFiles(directory=HERE)),
         Mount("/npm", StaticFiles(directory=ROOT / "node_modules")),
     ]

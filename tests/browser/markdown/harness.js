@@ -26,7 +26,8 @@ const BLOCKS = /^(p|h\d|ul|ol|li|blockquote|pre|hr|table|thead|tbody|tr)$/;
 function outline(node) {
   if (node instanceof Text) return JSON.stringify(node.data.replace(/\s+/g, " ")).slice(1, -1).replaceAll("<", "&lt;");
   const tag = node.localName;
-  if (tag === "pre") return `¶<pre ${node.firstChild.className}>${JSON.stringify(node.textContent.replace(/\n+$/, ""))}¶`;
+  if (tag === "pre")
+    return `¶<pre ${node.firstChild.className}>${JSON.stringify(node.textContent.replace(/\n+$/, ""))}¶`;
   const inner = [...node.childNodes].map(outline).join("");
   if (["div", "label", "span"].includes(tag)) return inner;
   if (tag === "p") return `¶${inner}¶`;
@@ -39,7 +40,11 @@ function outline(node) {
 }
 
 const absolute = (address) => decodeURI(new URL(address, location.href).href);
-const tidy = (node) => outline(node).replace(/[ ¶]*¶[ ¶]*/g, "¶").replace(/ *<br> */g, "<br>").replace(/ +/g, " ");
+const tidy = (node) =>
+  outline(node)
+    .replace(/[ ¶]*¶[ ¶]*/g, "¶")
+    .replace(/ *<br> */g, "<br>")
+    .replace(/ +/g, " ");
 
 function expected(text) {
   const html = referencePolicy.createHTML(reference.parse(text));
@@ -64,7 +69,11 @@ function disagreements(documents) {
 function changedByCutting(cutDocuments) {
   const options = { imageHosts: [location.host] };
   return cutDocuments
-    .map((pieces) => ({ pieces, cut: markup(render(pieces, options)), whole: markup(render([pieces.join("")], options)) }))
+    .map((pieces) => ({
+      pieces,
+      cut: markup(render(pieces, options)),
+      whole: markup(render([pieces.join("")], options)),
+    }))
     .filter(({ cut, whole }) => cut !== whole);
 }
 

@@ -92,7 +92,7 @@ def test_the_tables_list_every_option_colour_and_variable(start_pages):
         ago.widget(unknown=1)
     with pytest.raises(ConfigurationError) as colours:
         ago.widget(colors={"unknown": "red"})
-    styles = "".join((ROOT / "static" / name).read_text() for name in ("widget.js", "panel/panel.css"))
+    styles = "".join((ROOT / "static/src" / name).read_text() for name in ("loader/index.js", "panel/panel.css"))
 
     assert names_in("Options") == set(re.findall(r"\w+", str(options.value).partition("It has")[2]))
     assert names_in("Colours") == set(re.findall(r"'(\w+)'", str(colours.value).partition("should be")[2]))

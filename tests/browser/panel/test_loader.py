@@ -28,13 +28,13 @@ def test_a_closed_page_view_fetches_only_the_loader_and_stores_nothing(load):
     assert widget.page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
-def test_the_panel_through_its_first_answer_fits_its_share_of_the_bytes(widget):
+def test_the_widget_through_its_first_answer_is_at_most_30_kb(widget):
     widget.ask()
 
-    fetched = [url for url in widget.requests if "/panel/" in url or "/markdown/" in url]
+    fetched = [url for url in widget.requests if url.endswith(".js")]
     sizes = {url: len(gzip.compress(widget.page.request.get(url).body())) for url in fetched}
-    assert 20_000 < sum(sizes.values()) <= 25_500
-    assert not [url for url in sizes if url.endswith(("tools.js", "history.js", "french.js", "extras.css"))]
+    assert 20_000 < sum(sizes.values()) <= 30_000
+    assert len(fetched) <= 4
 
 
 def test_the_teaser_opens_the_chat_and_stays_away_once_dismissed(load):

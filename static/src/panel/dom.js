@@ -75,31 +75,19 @@ export function copyButton(label, read) {
   return element;
 }
 
-export const sheets = { panel: new CSSStyleSheet(), extras: new CSSStyleSheet() };
+const PARTS = {
+  cards: () => import("./cards.js"),
+  copy: () => import("./copy.js"),
+  failures: () => import("./failures.js"),
+  feedback: () => import("./feedback.js"),
+  files: () => import("./files.js"),
+  french: () => import("./french.js"),
+  history: () => import("./history.js"),
+  tools: () => import("./tools.js"),
+};
 
-/** @param {keyof typeof sheets} name */
-export async function loadStyles(name) {
-  if (sheets[name].cssRules.length) return;
-  const response = await fetch(new URL(`${name}.css`, import.meta.url));
-  if (!response.ok) throw new Error(`${response.url} answered ${response.status}.`);
-  sheets[name].replaceSync(await response.text());
-}
-
-/** @type {Record<string, string>} */
-const retries = {};
-
-/**
- * Fetch a rarer part. A browser remembers a failed import by its address, so the next try takes another.
- * @param {string} name
- */
-export async function load(name) {
-  try {
-    return await import(`./${name}.js${retries[name] ?? ""}`);
-  } catch (cause) {
-    retries[name] = `?${Date.now()}`;
-    throw Object.assign(new Error("", { cause }), { code: "network_error" });
-  }
-}
+/** @type {(name: keyof typeof PARTS) => Promise<any>} */
+export const load = (name) => PARTS[name]();
 
 /**
  * The words for a failure are fetched when one happens. If they cannot be, the failure is the network.

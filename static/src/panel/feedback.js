@@ -1,10 +1,12 @@
 /** Thumbs. A rating counts at once; a thumb down then asks why. */
 
 import { chat } from "../client/chat.js";
-import { alertFor, announce, button, h, loadStyles } from "./dom.js";
+import { alertFor, announce, button, h } from "./dom.js";
 import { translator } from "./strings.js";
+import { addStyles } from "./styles.js";
+import css from "./extras.css";
 
-await loadStyles("extras");
+addStyles(css);
 
 export const ENGLISH = {
   feedbackTitle: "What went wrong?",

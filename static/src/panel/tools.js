@@ -1,12 +1,14 @@
 /** A tool call: the page's own view of it, a line of activity, or a card. */
 
 import { chat } from "../client/chat.js";
-import { h, icon, load, loadStyles } from "./dom.js";
+import { h, icon, load } from "./dom.js";
 import { translator, wording } from "./strings.js";
+import { addStyles } from "./styles.js";
+import css from "./extras.css";
 
 /** @import { ToolCall, ToolPart } from "../client/types.js" */
 
-await loadStyles("extras");
+addStyles(css);
 
 export const ENGLISH = {
   reasoning: "Reasoning",

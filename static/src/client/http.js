@@ -1,9 +1,9 @@
 /** Requests to the mount that served this file, their errors, and their event streams. */
 
+import { MOUNT } from "../chunks.js";
 import { CHAT, guestId, write } from "./storage.js";
 
 export const API = "api/sdk/v1";
-const MOUNT = new URL("../../../", import.meta.url);
 
 export class AgoError extends Error {
   name = "AgoError";
@@ -175,17 +175,24 @@ export function backOff(attempt, error) {
   });
 }
 
-let failedLoads = 0;
+const PARTS = {
+  calls: () => import("./calls.js"),
+  decisions: () => import("./decisions.js"),
+  history: () => import("./history.js"),
+  live: () => import("./live.js"),
+  navigation: () => import("./navigation.js"),
+  offer: () => import("./offer.js"),
+  recovery: () => import("./recovery.js"),
+  upload: () => import("./upload.js"),
+};
 
 /**
- * Imports a rarer part. A browser remembers a failed import for good, so the next try asks under a new address.
- * Those modules therefore hold no state, and import only what is already loaded.
+ * Imports a rarer part.
  * @template {keyof import("./types.js").LazyModules} Name
  * @param {Name} name
  * @returns {Promise<import("./types.js").LazyModules[Name]>}
  */
 export const load = (name) =>
-  import(`./${name}.js${failedLoads ? `?${failedLoads}` : ""}`).catch(() => {
-    failedLoads++;
+  /** @type {Promise<any>} */ (PARTS[name]()).catch(() => {
     throw networkError();
   });

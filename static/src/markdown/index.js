@@ -189,7 +189,10 @@ class Blocks {
     const [, hashes, title] = opening.match(/^(#{1,6})(?![^ \t])(.*)/s) ?? [];
     const [, fence, info = ""] = opening.match(/^(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/) ?? [];
     if (hashes) {
-      const text = title.trimEnd().replace(/[ \t]#+$/, "").trim();
+      const text = title
+        .trimEnd()
+        .replace(/[ \t]#+$/, "")
+        .trim();
       if (text) this.#addParagraph(this.#addHeading(depth, hashes.length), text);
       this.#close(depth);
     } else if (fence) this.#addCode(depth, fence, indent, info);
@@ -423,6 +426,9 @@ function readAlignments(header, rule) {
 
 /** @param {string} text */
 function splitRow(text) {
-  const cells = text.trim().replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/);
+  const cells = text
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/);
   return cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
 }

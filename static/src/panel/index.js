@@ -2,11 +2,13 @@
 
 import { chat } from "../client/chat.js";
 import { Composer } from "./composer.js";
-import { alertFor, announcer, h, icon, iconButton, load, loadStyles, sheets } from "./dom.js";
+import { alertFor, announcer, h, icon, iconButton, load } from "./dom.js";
 import { t, wording } from "./strings.js";
+import { addStyles, adoptStyles } from "./styles.js";
+import css from "./panel.css";
 import { Transcript } from "./transcript.js";
 
-await loadStyles("panel");
+addStyles(css);
 
 /** Building again empties forms and drops files, so other options must not cause it. */
 const BUILT_FROM = /^(title|welcome|placeholder|icon|placement|language|strings|allowFiles|imageHosts)$/;
@@ -15,7 +17,7 @@ const position = new CSSStyleSheet();
 class AgoChat extends HTMLElement {
   constructor() {
     super();
-    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [...Object.values(sheets), position];
+    adoptStyles(this.attachShadow({ mode: "open" }), position);
   }
 }
 if (!customElements.get("ago-chat")) customElements.define("ago-chat", AgoChat);
@@ -43,7 +45,11 @@ export async function mount(newest, action) {
   // If French cannot be fetched, English is better than no chat.
   const french = /^fr\b/i.test(stage.options.language) && (await load("french").catch(() => {}))?.FRENCH;
   const { options, wrapper } = stage;
-  const newLook = JSON.stringify(Object.entries(options).filter(([name]) => BUILT_FROM.test(name)).sort());
+  const newLook = JSON.stringify(
+    Object.entries(options)
+      .filter(([name]) => BUILT_FROM.test(name))
+      .sort(),
+  );
   if (newLook !== look) {
     look = newLook;
     build(options, french);

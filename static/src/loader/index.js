@@ -39,9 +39,9 @@ body.ago-chat-open{overflow:hidden}
   const wrapper = create("div", { id: "ago-wrapper" });
   const launcher = create("button", { id: "ago-chat-button", className: "closed", ariaExpanded: "false" });
   const teaser = create("div", { id: "ago-prompt" });
-  /** @type {import("./panel/types.js").Options} */
+  /** @type {import("../panel/types.js").Options} */
   let options;
-  /** @type {Promise<typeof import("./panel/index.js")> | undefined} */
+  /** @type {Promise<typeof import("../panel/index.js")> | undefined} */
   let panel;
   let failures = 0;
   let wanted = false;
@@ -94,12 +94,15 @@ body.ago-chat-open{overflow:hidden}
 
   function load() {
     // A browser remembers a failed import by its address.
-    const url = new URL(`static/__VERSION__/panel/index.js${failures ? `?${failures}` : ""}`, address);
-    return (panel ??= import(url.href).catch((error) => {
-      panel = undefined;
-      failures++;
-      throw error;
-    }));
+    const folder = new URL(`static/__VERSION__${failures ? `-${failures}` : ""}/`, address);
+    const files = ["panel-index.js", "panel.js", "core.js"];
+    return (panel ??= Promise.all(files.map((file) => import(folder + file)))
+      .then(([entry]) => entry)
+      .catch((error) => {
+        panel = undefined;
+        failures++;
+        throw error;
+      }));
   }
 
   async function show(/** @type {string} */ action = "") {

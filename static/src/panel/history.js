@@ -1,10 +1,12 @@
 /** The visitor's earlier conversations, a page at a time. */
 
 import { chat } from "../client/chat.js";
-import { alertFor, button, h, loadStyles } from "./dom.js";
+import { alertFor, button, h } from "./dom.js";
 import { known, translator, wording } from "./strings.js";
+import { addStyles } from "./styles.js";
+import css from "./extras.css";
 
-await loadStyles("extras");
+addStyles(css);
 
 export const ENGLISH = { noHistory: "No conversations yet.", untitled: "Untitled conversation", more: "Show more" };
 const t = translator(ENGLISH);

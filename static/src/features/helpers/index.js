@@ -3,10 +3,10 @@
  * The agent chooses their arguments, and what it has read can steer it, so each checks what it is given.
  */
 
-import { PREFIX } from "./client/storage.js";
-import { fill } from "./helpers/fill.js";
+import { PREFIX } from "../../client/storage.js";
+import { fill } from "./fill.js";
 
-/** @import { FunctionDefinition, FunctionHandler } from "./client/types.js" */
+/** @import { FunctionDefinition, FunctionHandler } from "../../client/types.js" */
 
 const HIGHLIGHT_MS = 3000;
 

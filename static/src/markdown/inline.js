@@ -132,7 +132,7 @@ export class Inline {
     const pairs = ({ marker: other, closes: either }) =>
       other[0] === kind && !((opens || either) && marker.length % 3 && (other.length + marker.length) % 3 === 0);
     let left = marker.length;
-    for (let index; closes && left && (index = this.#openers.findLastIndex(pairs)) >= 0; ) {
+    for (let index; closes && left && (index = this.#openers.findLastIndex(pairs)) >= 0;) {
       const opener = this.#openers[index];
       const used = Math.min(2, left, opener.left);
       this.#wrap(index, document.createElement(kind === "~" ? "del" : used === 2 ? "strong" : "em"));

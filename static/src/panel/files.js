@@ -1,10 +1,12 @@
 /** Files that were picked and not yet sent. The server's limits are checked here, before a byte goes up. */
 
 import { chat } from "../client/chat.js";
-import { alertFor, announce, h, iconButton, loadStyles } from "./dom.js";
+import { alertFor, announce, h, iconButton } from "./dom.js";
 import { translator, wording } from "./strings.js";
+import { addStyles } from "./styles.js";
+import css from "./extras.css";
 
-await loadStyles("extras");
+addStyles(css);
 
 export const ENGLISH = {
   attached: "{name} is attached.",
