@@ -110,11 +110,28 @@ class Assembly:
         if whole.startswith(so_far):
             yield from self._append(whole[len(so_far) :])
         else:
-            self._parts = [[] if isinstance(part, list) else part for part in self._parts]
-            self._parts.append([whole] if whole else [])
+            self._rewrite(whole)
             yield TextReplaced(whole)
 
+    def _rewrite(self, whole: str) -> None:
+        """Text parts that the new text still begins with stay in their places, and the rest of it goes last."""
+        kept, still_matches = 0, True
+        for part in self._parts:
+            if isinstance(part, list):
+                text = "".join(part)
+                still_matches = still_matches and whole.startswith(text, kept)
+                if still_matches:
+                    kept += len(text)
+                else:
+                    part.clear()
+        self._add_text(whole[kept:])
+
     def _append(self, text: str) -> Iterator[Event]:
+        if text:
+            self._add_text(text)
+            yield TextDelta(text)
+
+    def _add_text(self, text: str) -> None:
         if not text:
             return
         last = self._parts[-1] if self._parts else None
@@ -122,7 +139,6 @@ class Assembly:
             last.append(text)
         else:
             self._parts.append([text])
-        yield TextDelta(text)
 
     def _read_lists(self, event: AgoEvent) -> Iterator[Event]:
         follow_ups, sources, files = event.follow_ups, event.sources, event.files
