@@ -155,3 +155,30 @@ def test_a_page_is_the_same_for_every_visitor_even_from_an_imported_macro(ago, s
     pages = {visit(site, name).get(f"{site}/", headers={"x-forwarded-host": "a.test"}).text for name in ("a", None)}
 
     assert pages == {'<script src="/ago/widget.js" defer data-title="Help"></script>' * 2}
+
+
+def test_starters_are_texts_or_objects_and_nudges_keep_the_vendors_keys(ago):
+    nudge = {"id": "idle", "when": {"idleMs": 5000}, "intervene": "agent", "cooldownMs": 1}
+    starters = [" Track my order ", {"label": "Sales", "message": "I want a quote", "agent": "sales"}]
+
+    found = attributes_of(ago.widget(starters=starters, nudges=[nudge], home=True, dictation=True))
+
+    assert json.loads(found["data-starters"]) == [
+        {"label": "Track my order", "message": None, "agent": None},
+        starters[1],
+    ]
+    assert (json.loads(found["data-nudges"]), found["data-home"], found["data-dictation"]) == ([nudge], "true", "true")
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"starters": [" "]}, "starters.0.label"),
+        ({"starters": [{"label": "Sales", "text": "Hi"}]}, "starters.0.text"),
+        ({"nudges": [{"when": {}}]}, "nudges.0.id"),
+        ({"nudges": [{"id": "a", "when": {}, "goal": object()}]}, "nudges.0.goal"),
+    ],
+)
+def test_a_wrong_starter_or_nudge_is_named(ago, options, name):
+    with pytest.raises(ConfigurationError, match=name):
+        ago.widget(**options)

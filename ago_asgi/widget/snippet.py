@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal
 
 import jinja2
 from markupsafe import Markup
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    JsonValue,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic_core import PydanticCustomError
 
 from ..errors import ConfigurationError, quoted
@@ -46,6 +54,7 @@ _one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) e
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True)]
 _Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Words = Annotated[_Filled, BeforeValidator(_as_text)]
 _Color = Literal[
     "button", "header", "background", "font", "agentMessage", "agentMessageFont", "userMessage", "userMessageFont"
 ]
@@ -63,6 +72,28 @@ def _with_distinct_names(pages: list[_Page]) -> list[_Page]:
     if len({page.name for page in pages}) < len(pages):
         raise PydanticCustomError("routes", "Each route needs a name of its own")
     return pages
+
+
+class _Starter(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    label: _Words
+    message: _Words | None = None
+    agent: _Filled | None = None
+
+
+def _as_starter(value: object) -> object:
+    return value if isinstance(value, Mapping) else {"label": value}
+
+
+class _Trigger(BaseModel):
+    """When to nudge, under the vendor's names. The browser reads the keys that are not checked here."""
+
+    model_config = ConfigDict(extra="allow")
+
+    __pydantic_extra__: dict[str, JsonValue]
+    id: _Filled
+    when: dict[str, JsonValue]
 
 
 class _Options(BaseModel):
@@ -84,6 +115,12 @@ class _Options(BaseModel):
     routes: Annotated[list[_Page], AfterValidator(_with_distinct_names)] | None = None
     page_context: bool | None = None
     metadata: dict[str, Any] | None = None
+    starters: Annotated[list[Annotated[_Starter, BeforeValidator(_as_starter)]], _one_or_more] | None = None
+    home: bool | None = None
+    dictation: bool | None = None
+    nudges: list[_Trigger] | None = None
+    notifications: bool | None = None
+    notification_message: _Text | None = None
     nonce: _Text | None = None
 
 

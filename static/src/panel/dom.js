@@ -17,7 +17,24 @@ const ICONS = {
 };
 
 /**
- * `classes` double as `::part` names.
+ * Set an element's properties. `role` and those that start with `aria` are written as attributes, because Firefox 115
+ * does not reflect them. Null removes one.
+ * @template {Element} Target
+ * @param {Target} element
+ * @param {Partial<Target>} [properties]
+ */
+export function set(element, properties) {
+  for (const [name, value] of Object.entries(properties ?? {})) {
+    const attribute = name.replace(/^aria/, "aria-").toLowerCase();
+    if (!/^(aria|role)/.test(name)) Object.assign(element, { [name]: value });
+    else if (value == null) element.removeAttribute(attribute);
+    else if (element.getAttribute(attribute) !== value) element.setAttribute(attribute, value);
+  }
+  return element;
+}
+
+/**
+ * Make an element. `classes` double as `::part` names.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {string} [classes]
@@ -26,8 +43,7 @@ const ICONS = {
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function h(tag, classes, properties, ...children) {
-  const element = document.createElement(tag);
-  Object.assign(element, properties);
+  const element = set(document.createElement(tag), properties);
   if (classes) element.className = element.part.value = classes;
   element.append(...children);
   return element;
@@ -37,7 +53,7 @@ export function h(tag, classes, properties, ...children) {
 export function icon(name) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", "0 0 24 24");
-  svg.ariaHidden = "true";
+  svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", ICONS[name]);
   svg.append(path);
   return svg;

@@ -1,0 +1,3 @@
+/** A failure, in the visitor's words. */
+
+export { alertFor } from "./dom.js";

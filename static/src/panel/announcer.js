@@ -1,0 +1,3 @@
+/** What a screen reader hears. */
+
+export { announce } from "./dom.js";

@@ -1,0 +1,70 @@
+/** What cards are made of. */
+
+import { alertFor } from "../alert.js";
+import { h, icon, set } from "../dom.js";
+import { wording } from "../strings.js";
+import { t } from "./strings.js";
+
+/** @import { ToolCall } from "../../core/types.js" */
+
+/** `lookUpOrder` and `look_up_order` both read "Look up order". */
+export function inWords(name = "") {
+  const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]+/g, " ");
+  return spaced
+    .trim()
+    .toLowerCase()
+    .replace(/./, (first) => first.toUpperCase());
+}
+
+/** @param {ToolCall} call */
+export function nameOf({ toolDisplayName, functionName, toolName, type }) {
+  const name = functionName || toolName || type;
+  const builtIn = (name === "navigateToPage" || name === "setPageState") && t(name);
+  return wording.chosen[`tool:${name}`] || builtIn || toolDisplayName || inWords(name);
+}
+
+/** @type {(title: string, ...content: (Node | string)[]) => HTMLElement} */
+export const cardFrame = (title, ...content) =>
+  h("div", "card", { role: "group", ariaLabel: title }, h("p", "card-title", { dir: "auto" }, title), ...content);
+
+/**
+ * How a call stands, as an icon and in words. Only a call that is known to have succeeded gets the tick.
+ * @param {ToolCall} call
+ * @param {string} success The words for that case.
+ */
+export function standingOf({ status }, success) {
+  if (status === "done" || status === "confirmed") return { mark: icon("check"), words: success, setback: false };
+  if (status === "failed" || status === "rejected" || status === "expired" || status === "canceled") {
+    return { mark: icon("close"), words: t(status), setback: true };
+  }
+  return { mark: h("i", "spinner"), words: t("running"), setback: false };
+}
+
+/**
+ * The line that stands in a card in place of its buttons.
+ * @type {(call: ToolCall, success: string) => HTMLElement}
+ */
+export function outcomeLine(call, success) {
+  const { mark, words } = standingOf(call, success);
+  return h("p", "activity", {}, mark, words);
+}
+
+/**
+ * Returns a function that runs one request at a time, and shows its failure at the end of `element`. The controls
+ * stay enabled meanwhile, or they would lose the focus.
+ * @param {HTMLElement} element
+ */
+export function requester(element) {
+  const problem = element.appendChild(h("div", "card-problem"));
+  return async (/** @type {() => Promise<unknown>} */ request) => {
+    if (element.hasAttribute("aria-busy")) return;
+    set(element, { ariaBusy: "true" });
+    problem.replaceChildren();
+    try {
+      await request();
+    } catch (error) {
+      problem.append(alertFor(error));
+    }
+    set(element, { ariaBusy: null });
+  };
+}

@@ -1,0 +1,21 @@
+import { translator } from "../strings.js";
+
+export const ENGLISH = {
+  reasoning: "Reasoning",
+  navigateToPage: "Opening the page",
+  setPageState: "Updating the page",
+  running: "In progress",
+  done: "Done",
+  failed: "Failed",
+  rejected: "Declined",
+  expired: "Expired",
+  canceled: "Canceled",
+  confirmQuestion: "Do you want to go ahead?",
+  confirm: "Confirm",
+  reject: "Decline",
+  confirmed: "Confirmed",
+  approveQuestion: "Allow the assistant to do this?",
+  approve: "Allow",
+  unsupported: "This content cannot be shown here.",
+};
+export const t = translator(ENGLISH);
