@@ -2,22 +2,17 @@
 
 import ipaddress
 import math
-import secrets
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import blake2s
 from typing import Literal, NamedTuple
 
-from throttled import MemoryStore, Quota, RateLimiterType, Throttled, per_duration
-
+from .backends import Backends
 from .errors import Failure
-from .limits import Limits, ceiling, quota_of
+from .limits import Limits, Window, ceiling, parse_rate
 from .telemetry import Telemetry
-from .turns.peers import Peers
 from .visitors import Visitor
 
-# The counters of the visitors who were seen longest ago make way beyond this.
-_REMEMBERED = 200_000
 _STREAM_RETRY_SECONDS = "5"
 Rate = Literal["messages", "requests"]
 
@@ -47,38 +42,14 @@ class Slot:
             self._free()
 
 
-class _Allowance:
-    def __init__(self, name: str, quota: Quota) -> None:
-        self._name = name
-        self._quota = quota
-        store = MemoryStore(options={"MAX_SIZE": _REMEMBERED})
-        self._here = Throttled(using=RateLimiterType.GCRA.value, quota=quota, store=store).limiter
-
-    async def spend(self, peers: Peers, key: str) -> None:
-        wait = await peers.spend(f"{self._name}:{key}", self._quota)
-        if wait is None:
-            result = self._here.limit(key)
-            wait = max(result.state.retry_after, 0.001) if result.limited else 0
-        if wait:
-            raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
-
-
 class Budgets:
-    def __init__(self, limits: Limits, telemetry: Telemetry, key: bytes) -> None:
+    def __init__(self, limits: Limits, backends: Backends, telemetry: Telemetry, key: bytes) -> None:
+        self._backends = backends
         self._limits = limits
         self._telemetry = telemetry
         self._key = key
         self._open = 0
         self._open_by_key: Counter[str] = Counter()
-        self._of_visitor: dict[str, _Allowance] = {}
-        self._of_address: dict[str, _Allowance] = {}
-        for name, rate in (("messages", limits.messages), ("requests", limits.requests)):
-            if rate is not None:
-                quota = quota_of(name, rate)
-                self._of_visitor[name] = _Allowance(name, quota)
-                if guests := limits.guests_per_address:
-                    crowd = per_duration(quota.rate.period, quota.rate.limit * guests, quota.burst * guests)
-                    self._of_address[name] = _Allowance(name, crowd)
 
     def payer(self, visitor: Visitor, client_host: str | None) -> Payer:
         if visitor.identity.signed_in or self._limits.guests_per_address is None:
@@ -87,14 +58,25 @@ class Budgets:
         digest = blake2s(_network_of(client_host or "").encode(errors="replace"), key=self._key, digest_size=16)
         return Payer(visitor.viewer, f"address-{digest.hexdigest()}")
 
-    async def spend(self, peers: Peers, payer: Payer, rate: Rate) -> None:
-        if rate in self._of_visitor:
-            await self._of_visitor[rate].spend(peers, payer.viewer)
-            if payer.address:
-                await self._of_address[rate].spend(peers, payer.address)
+    async def spend(self, payer: Payer, rate: Rate) -> None:
+        text = getattr(self._limits, rate)
+        if text is None:
+            return
+        windows = parse_rate(rate, text)
+        await self._spend(f"{rate}:{payer.viewer}", windows)
+        if payer.address:
+            guests = self._limits.guests_per_address or 1
+            await self._spend(f"{rate}:{payer.address}", [window.times(guests) for window in windows])
+
+    async def _spend(self, key: str, windows: Sequence[Window]) -> None:
+        for window in windows:
+            # A lone window's key is a stored format, which workers of the first release count under too.
+            wait = await self._backends.rates.spend(key if len(windows) == 1 else f"{key}:{window.seconds}", window)
+            if wait:
+                raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
 
     async def open_stream(
-        self, peers: Peers, payer: Payer, kind: Literal["streams", "replays"] = "streams", *, refusable: bool = True
+        self, payer: Payer, kind: Literal["streams", "replays"] = "streams", *, refusable: bool = True
     ) -> Slot:
         """Replays are counted apart, so that a visitor at the cap can still come back to their own answers."""
         limits = self._limits
@@ -107,19 +89,20 @@ class Budgets:
         if refusable and self._open >= ceiling(limits.streams):
             cause = "This process has Limits.streams open. Add workers, or raise the limit."
             raise Failure("overloaded", cause=cause, retry_after=_STREAM_RETRY_SECONDS)
-        name, keys = secrets.token_hex(8), tuple(caps)
+        keys = tuple(caps)
+        self._count(keys, 1)
+        try:
+            release = await self._backends.leases.take(room) if limits.streams_per_visitor else lambda: None
+            if release is None:
+                raise _too_many_streams()
+        except BaseException:
+            self._count(keys, -1)
+            raise
 
         def free() -> None:
             self._count(keys, -1)
-            peers.release(name)
+            release()
 
-        self._count(keys, 1)
-        try:
-            if limits.streams_per_visitor is not None and not await peers.lease(name, room):
-                raise _too_many_streams()
-        except BaseException:
-            free()
-            raise
         return Slot(free)
 
     def _count(self, keys: tuple[str, ...], change: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
 from .attachments import Attachment, open_attachments
+from .backends.log import parse_frames
 from .callbacks import MaybeAwaitable
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
@@ -18,7 +19,6 @@ from .protocol.frames import text_at
 from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import HANDED_OVER
 from .tenant import Tenant
-from .turns.log import parse_frames
 from .turns.plan import Plan
 from .turns.run import EMPTY_REPLY, Run
 from .turns.service import Turns

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass, fields
+from datetime import timedelta
+from functools import lru_cache
+from typing import NamedTuple
 
-from throttled import Quota
+from throttled import Quota, Throttled, per_duration
 from throttled.exceptions import DataError
-from throttled.rate_limiter.quota_parser import parse
 
 from .errors import ConfigurationError
 
@@ -35,7 +37,7 @@ class Limits:
             if value is None:
                 continue
             if limit.name in _RATES:
-                quota_of(limit.name, value)
+                parse_rate(limit.name, value)
             elif type(value) is not int or value < least:
                 raise ConfigurationError(f"Limits.{limit.name} must be a whole number from {least} up, or None.")
 
@@ -65,9 +67,33 @@ def ceiling(limit: int | None) -> float:
     return math.inf if limit is None else limit
 
 
-def quota_of(name: str, rate: str) -> Quota:
+class Window(NamedTuple):
+    """One part of a rate: `limit` uses in `seconds`, of which `burst` may come at once."""
+
+    limit: int
+    seconds: int
+    burst: int
+
+    def times(self, factor: int) -> "Window":
+        return Window(self.limit * factor, self.seconds, self.burst * factor)
+
+    def quota(self) -> Quota:
+        return per_duration(timedelta(seconds=self.seconds), self.limit, self.burst)
+
+
+def parse_rate(name: str, rate: object) -> tuple[Window, ...]:
+    """Read a rate such as "10/minute; 200/day", shortest window first. `name` is the field of `Limits`."""
     try:
-        (quota,) = parse(rate)
+        windows = _windows_of(rate) if isinstance(rate, str) else ()
     except (DataError, ValueError):
-        raise ConfigurationError(f'Limits.{name} must be one rate, such as "30/minute", or None.') from None
-    return quota
+        windows = ()
+    if not windows:
+        raise ConfigurationError(f'Limits.{name} must be a rate, such as "30/minute" or "10/minute; 200/day", or None.')
+    return windows
+
+
+@lru_cache
+def _windows_of(rate: str) -> tuple[Window, ...]:
+    quotas = [Throttled(quota=part).limiter.quota for part in rate.split(";") if part.strip()]
+    windows = [Window(quota.get_limit(), quota.get_period_sec(), quota.burst) for quota in quotas]
+    return tuple(sorted(windows, key=lambda window: window.seconds))

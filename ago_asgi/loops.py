@@ -6,6 +6,7 @@ A mounted app gets no lifespan events, and a host's tests run one app on many lo
 import asyncio
 import weakref
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 
@@ -25,13 +26,19 @@ class PerLoop(Generic[Resource]):
         weakref.finalize(self, self._held.clear).atexit = False
 
     async def get(self) -> Resource:
+        return self.current()
+
+    def current(self) -> Resource:
+        """The running loop's resource, which is made at the first call."""
         loop = asyncio.get_running_loop()
         if held := self._held.get(loop):
             return held[0]
         resource = self._create()
         keeper = _keep(self._held, loop, resource)
         self._held[loop] = resource, keeper
-        await anext(keeper)
+        # Its first step awaits nothing, and is what makes the loop track it.
+        with suppress(StopIteration):
+            keeper.asend(None).send(None)
         return resource
 
     async def aclose(self) -> None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from .errors import logger, quoted
 
 if TYPE_CHECKING:
+    from .backends.log import Turn
     from .otel import Instruments
-    from .turns.log import Turn
 
 
 class Telemetry:

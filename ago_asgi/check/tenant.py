@@ -75,7 +75,7 @@ def _settings(settings: Settings) -> Finding:
 async def _redis(url: str) -> Finding:
     if not find_spec("redis"):
         return Finding("redis", "failed", "The redis extra is not installed.", 'pip install "ago-asgi[redis]"')
-    from ..cluster.link import FAILURES, Link, check_url
+    from ..backends.redis.link import FAILURES, Link, check_url
 
     try:
         async with aclosing(Link(check_url(url), "check")) as link:

@@ -5,6 +5,7 @@ from typing import Any
 
 from starlette.types import ASGIApp
 
+from ..backends.log import OpenTurn
 from ..budgets import Slot
 from ..errors import Failure, quoted
 from ..gateway.bodies import Body, invalid_field, too_large
@@ -12,7 +13,6 @@ from ..gateway.caller import Allowed, Caller
 from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
 from ..limits import ceiling
-from ..turns.log import OpenTurn
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
 from .ask import Ask, Response, UserMessage

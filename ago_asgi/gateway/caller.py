@@ -9,7 +9,6 @@ from starlette.requests import Request
 from ..budgets import Budgets, Payer, Slot
 from ..errors import Failure
 from ..protocol.names import OWN_ID_PREFIX
-from ..turns.peers import Peers
 from ..turns.plan import Plan
 from ..turns.replay import Replay
 from ..turns.run import Run
@@ -44,7 +43,6 @@ class Caller:
         payer: Payer,
         turns: Turns,
         budgets: Budgets,
-        peers: Peers,
         marks: Marks,
     ) -> None:
         self.request = request
@@ -54,7 +52,6 @@ class Caller:
         self._has_paid = False
         self._payer = payer
         self._budgets = budgets
-        self._peers = peers
 
     async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
         settings = self.turns.settings
@@ -67,13 +64,13 @@ class Caller:
     async def pay_for_message(self) -> None:
         """`start` does this, unless it was done before something that a refused message must not cause."""
         if not self._has_paid:
-            await self._budgets.spend(self._peers, self._payer, "messages")
+            await self._budgets.spend(self._payer, "messages")
             self._has_paid = True
 
     async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn, which no budget refuses."""
         message_id = allowed.ids.get("message_id")
-        slot = await self._budgets.open_stream(self._peers, self._payer, refusable=message_id is None)
+        slot = await self._budgets.open_stream(self._payer, refusable=message_id is None)
         try:
             if message_id is None:
                 await self.pay_for_message()
@@ -86,7 +83,7 @@ class Caller:
             slot.release()
 
     async def replay(self, message_id: str, last_event_id: str | None = None) -> tuple[Replay, Slot]:
-        slot = await self._budgets.open_stream(self._peers, self._payer, "replays")
+        slot = await self._budgets.open_stream(self._payer, "replays")
         try:
             return await self.turns.replay(self.visitor.viewer, message_id, last_event_id), slot
         except BaseException:
@@ -112,13 +109,13 @@ class Caller:
         async with AsyncExitStack() as unless_streamed:
             slot = None
             if allowed.route.name in _KNOWN_STREAMS:
-                slot = await self._budgets.open_stream(self._peers, self._payer)
+                slot = await self._budgets.open_stream(self._payer)
                 unless_streamed.callback(slot.release)
             reply = await self.turns.relay(self.visitor, allowed.request)
             if isinstance(reply, JsonReply):
                 return reply
             unless_streamed.push_async_callback(reply.aclose)
-            slot = slot or await self._budgets.open_stream(self._peers, self._payer)
+            slot = slot or await self._budgets.open_stream(self._payer)
             unless_streamed.pop_all()
             return reply, slot
 

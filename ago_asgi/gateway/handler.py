@@ -8,7 +8,6 @@ import httpx
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
-from throttled import MemoryStore
 
 from ..budgets import Budgets, Slot
 from ..errors import Failure
@@ -20,7 +19,7 @@ from ..upstream.frames import read_frames
 from . import guard
 from .bodies import limited, read_body
 from .caller import Allowed, Caller
-from .marks import REMEMBERED, Marks
+from .marks import Marks
 from .responses import EventStream, error_response, json_response, reply_response
 from .routes import Route, RouteTable
 
@@ -35,8 +34,9 @@ class Gateway:
         self._settings = turns.settings
         self._routes = routes
         self._dialects = dialects
-        self._marks = MemoryStore(options={"MAX_SIZE": REMEMBERED})
-        self._budgets = Budgets(turns.settings.limits, turns.shared.telemetry, turns.settings.key_for("addresses"))
+        self._budgets = Budgets(
+            turns.settings.limits, turns.backends, turns.shared.telemetry, turns.settings.key_for("addresses")
+        )
 
     async def handle(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -65,10 +65,10 @@ class Gateway:
     async def _admit(self, request: Request) -> Caller:
         visitor = await guard.identify_visitor(request, self._settings)
         client = request.scope.get("client")
-        payer, peers = self._budgets.payer(visitor, client[0] if client else None), await self.turns.peers.get()
-        await self._budgets.spend(peers, payer, "requests")
-        marks = Marks(self._marks, peers, visitor.viewer)
-        return Caller(request, visitor, payer, self.turns, self._budgets, peers, marks)
+        payer = self._budgets.payer(visitor, client[0] if client else None)
+        await self._budgets.spend(payer, "requests")
+        marks = Marks(self.turns.backends.flags, visitor.viewer)
+        return Caller(request, visitor, payer, self.turns, self._budgets, marks)
 
     async def _serve(self, caller: Caller, allowed: Allowed) -> ASGIApp:
         name = allowed.route.name

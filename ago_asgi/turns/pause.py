@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..backends import Signal
 from ..callbacks import HOST_ERRORS
 from ..callbacks import call as call_host
 from ..errors import Failure, log_exception, logger, quoted
@@ -17,7 +18,6 @@ from ..protocol.frames import Frame, objects_at, text_at
 from ..protocol.names import OWN_ID_PREFIX, server_function_in
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
-from .peers import Signal
 from .screen import REJECTED, is_browser_call
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Pause:
             return
         timeouts = self._run.timeouts
         lifetime = timeouts.approval + timeouts.function + timeouts.replay
-        await self._run.peers.mark([f"server-call:{call_id}" for call_id in calls], lifetime)
+        await self._run.backends.flags.add([f"server-call:{call_id}" for call_id in calls], lifetime)
         # Each task shows its approval before it first waits, so a reader gets them all together.
         tasks = {id: asyncio.create_task(self._outcome(id, call)) for id, call in calls.items()}
         try:
@@ -149,7 +149,7 @@ class Pause:
 
     async def _ask_visitor(self, approval: Approval) -> bool:
         run = self._run
-        id = f"{OWN_ID_PREFIX}{run.peers.worker}-{secrets.token_hex(12)}"
+        id = f"{OWN_ID_PREFIX}{run.backends.bus.worker}-{secrets.token_hex(12)}"
         frame = {"tool_call_data": True, "type": "confirmation_input", "id": id, "tool_name": approval.name}
         frame["message"] = approval.text
         decision = self._decisions[id] = asyncio.get_running_loop().create_future()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from ..backends.store import TurnStore
 from ..callbacks import MaybeAwaitable
 from ..functions.call import Approval
 from ..functions.definition import ServerFunction
@@ -13,7 +14,6 @@ from ..telemetry import Telemetry
 from ..upstream.client import Outgoing, Upstream
 from ..visitors import Visitor
 from .screen import Screen
-from .store import MemoryStore
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class Shared:
     upstream: Upstream
     hooks: Hooks
     screen: Screen
-    store: MemoryStore
+    store: TurnStore
     telemetry: Telemetry
     # AGO's ids of the server calls that are being answered. No browser may submit to one.
     server_call_ids: set[str] = field(default_factory=set)

@@ -8,12 +8,12 @@ import re
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
+from ..backends import Backends
+from ..backends.log import Segment, Turn, parse_frames, split_frames
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
 from ..protocol.events import classify
 from ..protocol.frames import Frame, encode_frame, lost_frame, text_at, to_line
-from .log import Segment, Turn, parse_frames, split_frames
-from .peers import Peers
 from .screen import is_browser_call
 
 _FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
@@ -23,18 +23,18 @@ _CALL_MARK, _PAUSE_MARK, _WHOLE_MARK = b"client_function", b"WAITING_CLIENT", b"
 class Replay:
     """`complete` is false while `frames()` has more to give."""
 
-    def __init__(self, turn: Turn, peers: Peers, last_event_id: str | None) -> None:
+    def __init__(self, turn: Turn, backends: Backends, last_event_id: str | None) -> None:
         self.turn = turn
         self.complete = False
         self._settled_marks: set[str] = set()
         self._earlier_texts: dict[Segment, str] = {}
-        self._peers = peers
+        self._backends = backends
         self._start = _position_after(turn, last_event_id)
 
     async def frames(self) -> AsyncGenerator[bytes, None]:
         index, position = self._start
         segments = self.turn.segments
-        with self._peers.following(self.turn):
+        with self._backends.log.following(self.turn):
             while index < len(segments):
                 segment = segments[index]
                 async with aclosing(segment.follow(position)) as batches:
@@ -50,7 +50,7 @@ class Replay:
         if segment is self.turn.segments[-1]:
             # Not sooner: the frames of another worker's calls may get here after their results.
             marks = {settled_mark(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_marks
-            self._settled_marks |= await self._peers.marked(marks) if marks else set()
+            self._settled_marks |= await self._backends.flags.among(marks) if marks else set()
         kept = []
         for spelled in split_frames(batch):
             if not _may_be_outdated(segment, spelled):

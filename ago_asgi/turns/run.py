@@ -12,6 +12,8 @@ from dataclasses import replace
 import anyio
 import httpx
 
+from ..backends import Backends, Signal
+from ..backends.log import Segment, State, Turn
 from ..errors import Failure, log_exception, logger
 from ..functions.hooks import Offer
 from ..limits import ceiling
@@ -19,9 +21,7 @@ from ..protocol.frames import Frame, error_frame, to_line
 from ..upstream.client import JsonReply, Outgoing
 from ..upstream.paths import api_path
 from .intake import UNFINISHED, Intake, outgrown
-from .log import Segment, State, Turn
 from .pause import Pause, Superseded
-from .peers import Peers, Signal
 from .plan import Plan, Shared
 from .replay import assemble
 from .screen import is_browser_call
@@ -34,9 +34,9 @@ _STOP_SECONDS = 2
 
 
 class Run:
-    def __init__(self, shared: Shared, peers: Peers, plan: Plan, offer: Offer) -> None:
+    def __init__(self, shared: Shared, backends: Backends, plan: Plan, offer: Offer) -> None:
         self.shared = shared
-        self.peers = peers
+        self.backends = backends
         self.plan = plan
         self.functions = offer.functions
         self.timeouts = shared.settings.timeouts
@@ -214,7 +214,7 @@ class Run:
 
     def _publish(self) -> None:
         if self.turn.message_id and not self.plan.private:
-            self.peers.publish(self.turn, self.segment)
+            self.backends.log.publish(self.turn, self.segment)
 
     def _end(self) -> None:
         segment, turn = self.segment, self.turn
@@ -254,10 +254,10 @@ class Run:
                 async with asyncio.timeout(_STOP_SECONDS):
                     stop = Outgoing("POST", api_path("messages", turn.message_id, "stop"))
                     await shared.upstream.call(plan.visitor, stop)
-        await self.peers.published()
+        await self.backends.log.published()
         if shared.hooks.on_reply and self.segment.state == "over" and turn.message_id:
-            whole = await self.peers.complete(turn.owner, turn.message_id, turn) if self.segment.continues else turn
-            assembly = assemble((whole or turn).segments)
+            whole = await self.backends.log.complete(turn) if self.segment.continues else turn
+            assembly = assemble(whole.segments)
             await shared.hooks.report(plan.visitor.identity, assembly.reply(plan.output.value if plan.output else None))
 
 

@@ -3,15 +3,15 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from importlib.util import find_spec
 
 import httpx
 
+from ..backends import Backends, Signal
+from ..backends.log import OpenTurn, Turn
 from ..budgets import Slot
-from ..errors import ConfigurationError, Failure, logger
+from ..errors import Failure, logger
 from ..functions.hooks import Hooks, Offer
 from ..loops import PerLoop
 from ..protocol.frames import to_line
@@ -20,13 +20,10 @@ from ..settings import Settings
 from ..telemetry import Telemetry
 from ..upstream.client import JsonReply, Outgoing, Upstream
 from ..visitors import Visitor
-from .log import OpenTurn, Turn
-from .peers import Listener, Peers, Signal
 from .plan import Plan, Shared
 from .replay import Replay, calls_in, settled_mark
 from .run import CONTINUE_WAITS, EMPTY_REPLY, Run
 from .screen import Screen
-from .store import MemoryStore
 from .watch import Watch
 
 _APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
@@ -38,18 +35,21 @@ class Turns:
     def __init__(self, settings: Settings, hooks: Hooks) -> None:
         settings.require_complete()
         self.settings = settings
+        # From the secret as well as the tenant, so that two sites on one Redis stay apart too.
+        site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
+        self.backends = Backends(settings.limits, settings.timeouts, settings.redis_url, site)
+        self.backends.listen(self._hear)
         self.shared = Shared(
             settings,
             Upstream(settings),
             hooks,
             Screen(settings.display, hooks.functions, settings.key_for("call ids")),
-            MemoryStore(settings.limits, settings.timeouts),
+            self.backends.store,
             Telemetry(),
         )
         self._store = self.shared.store
         self._runs: dict[str, list[Run]] = {}
         self._watch = PerLoop(lambda: Watch(settings.timeouts))
-        self.peers = PerLoop(_peers_factory(settings, self._hear))
 
     async def start(self, plan: Plan, slot: Slot | None = None) -> Run | JsonReply:
         """Send a message or a continue. A run holds `slot` until its segment ends."""
@@ -70,7 +70,7 @@ class Turns:
         run = await self._run(replace(plan, request=replace(plan.request, uploads=None)), offer, reply, slot)
         run.turn.started = min(run.turn.started, started)
         if plan.message_id:
-            await run.peers.tell(Signal("continued", visitor.viewer, plan.message_id))
+            await self.backends.bus.tell(Signal("continued", visitor.viewer, plan.message_id))
         for turn in earlier:
             if turn.conversation_id == conversation_id:
                 await self._signal(Signal("superseded", visitor.viewer, turn.message_id))
@@ -101,8 +101,7 @@ class Turns:
         answer = await self.call(visitor, request)
         if not answer.ok:
             return answer
-        peers = await self.peers.get()
-        await peers.mark([settled_mark(visitor.viewer, call_id)], self.settings.timeouts.replay)
+        await self.backends.flags.add([settled_mark(visitor.viewer, call_id)], self.settings.timeouts.replay)
         await self._signal(Signal("result", visitor.viewer, call_id))
         turn = self._turn_of_call(visitor.viewer, call_id)
         if turn and _is_ready(turn) and isinstance(answer.data, dict) and not answer.data.get("resume"):
@@ -116,21 +115,20 @@ class Turns:
             call_id.startswith(OWN_ID_PREFIX)
             or call_id in self.shared.server_call_ids
             or any(call_id in turn.server_call_ids for turn in self._store.turns_of(visitor.viewer))
-            or await (await self.peers.get()).marked([f"server-call:{call_id}"])
+            or await self.backends.flags.among([f"server-call:{call_id}"])
         ):
             raise Failure("not_found")
 
     async def decide(self, visitor: Visitor, approval_id: str, *, approved: bool) -> None:
         """Settle an approval, once. The worker that waits for it is the only judge of which decision came first."""
         signal = Signal("confirm" if approved else "reject", visitor.viewer, approval_id)
-        peers = await self.peers.get()
         if self._hear(signal):
             return
         found = _APPROVAL_ID.fullmatch(approval_id)
-        if not found or found[1] == peers.worker:
+        if not found or found[1] == self.backends.bus.worker:
             raise Failure("not_found")
-        outcome = await peers.ask(found[1], signal)
-        if outcome == "absent" and any(turn.state == "held" for turn in await peers.open_turns(visitor.viewer) or ()):
+        outcome = await self.backends.bus.ask(found[1], signal)
+        if outcome == "absent" and any(turn.state == "held" for turn in await self.open_turns(visitor.viewer)):
             outcome = "unreachable"
         if outcome == "unreachable":
             cause = "A decision could not reach the worker that waits for it. Check Redis."
@@ -141,22 +139,7 @@ class Turns:
 
     async def open_turns(self, owner: str) -> list[OpenTurn]:
         """The owner's turns that are running or paused, oldest first."""
-        peers = await self.peers.get()
-        shared = await peers.open_turns(owner)
-        turns = {turn.message_id: turn for turn in shared or ()}
-        listed_as_paused = {turn.message_id for turn in shared or () if turn.state == "paused"}
-        for turn in list(self._store.turns_of(owner)):
-            if shared is not None and turn.state == "paused" and turn.message_id not in listed_as_paused:
-                # Either Redis lacks the pause, or we missed the news that another worker has taken the turn on.
-                whole = await peers.complete(owner, turn.message_id, turn) or turn
-                if whole.segments[-1] is not turn.segments[-1]:
-                    self._store.forget(turn)
-        for turn in self._store.turns_of(owner):
-            if turn.state == "over":
-                turns.pop(turn.message_id, None)
-            else:
-                turns[turn.message_id] = turn.summary()
-        return sorted(turns.values(), key=lambda turn: turn.started)
+        return await self.backends.log.open_turns(owner)
 
     async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
         for wait in _REPLAY_WAITS if self.settings.redis_url else ():
@@ -167,17 +150,14 @@ class Turns:
 
     async def aclose(self) -> None:
         await self._watch.aclose()
-        await self.peers.aclose()
+        await self.backends.aclose()
         await self.shared.upstream.aclose()
 
     async def _replay(self, owner: str, message_id: str, last_event_id: str | None) -> Replay:
-        peers = await self.peers.get()
-        turn = self._store.get(owner, message_id)
-        if turn is None or turn.state == "paused" or turn.segments[0].continues or len(turn.segments) > 1:
-            turn = await peers.complete(owner, message_id, turn)
+        turn = await self.backends.log.read(owner, message_id)
         if turn is None:
             raise Failure("not_found")
-        return Replay(turn, peers, last_event_id)
+        return Replay(turn, self.backends, last_event_id)
 
     async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | httpx.Response:
         reply = await self.shared.upstream.send(plan.visitor, request)
@@ -192,7 +172,7 @@ class Turns:
 
     async def _run(self, plan: Plan, offer: Offer, response: httpx.Response | None, slot: Slot | None) -> Run:
         owner, watch = plan.visitor.viewer, await self._watch.get()
-        run = Run(self.shared, await self.peers.get(), plan, offer)
+        run = Run(self.shared, self.backends, plan, offer)
         self._runs.setdefault(owner, []).append(run)
 
         def ended() -> None:
@@ -222,20 +202,20 @@ class Turns:
     async def _close_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
         """No run is left to say that a turn which waited for the browser is over, so start one that says it."""
         mark = f"closed:{visitor.viewer}:{turn.message_id}"
-        if turn.state != "paused" or not await (await self.peers.get()).mark([mark], self.settings.timeouts.replay):
+        if turn.state != "paused" or await self.backends.flags.claim(mark, self.settings.timeouts.replay) == "taken":
             return
         local = self._store.get(visitor.viewer, turn.message_id)
         if local is None or local.state == "paused":
             run = await self._run(Plan(visitor, Outgoing("POST", ""), turn.message_id), Offer(), None, None)
             run.turn.conversation_id, run.turn.started = turn.conversation_id, turn.started
-            await run.peers.tell(Signal("continued", visitor.viewer, turn.message_id))
+            await self.backends.bus.tell(Signal("continued", visitor.viewer, turn.message_id))
 
     def _turn_of_call(self, owner: str, call_id: str) -> Turn | None:
         return next((turn for turn in self._store.turns_of(owner) if call_id in turn.browser_calls), None)
 
     async def _signal(self, signal: Signal) -> None:
         if not self._hear(signal):
-            await (await self.peers.get()).tell(signal)
+            await self.backends.bus.tell(signal)
 
     def _hear(self, signal: Signal) -> bool:
         if signal.kind == "continued":
@@ -258,17 +238,3 @@ class Turns:
 
 def _is_ready(turn: Turn) -> bool:
     return turn.state == "paused" and all(turn.browser_calls.get(id) for id in calls_in(turn.segments[-1]))
-
-
-def _peers_factory(settings: Settings, listener: Listener) -> Callable[[], Peers]:
-    if settings.redis_url is None:
-        return Peers
-    if not find_spec("redis"):
-        raise ConfigurationError('redis_url (AGO_REDIS_URL) needs the redis extra: pip install "ago-asgi[redis]".')
-    from ..cluster.link import check_url
-    from ..cluster.peers import RedisPeers
-
-    url = check_url(settings.redis_url)
-    # From the secret as well as the tenant, so that two sites on one Redis stay apart too.
-    site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
-    return lambda: RedisPeers(url, site, settings.timeouts, listener)

@@ -1,13 +1,13 @@
 """One timer for all the runs of an event loop: it ends them at shutdown, and stops those that are abandoned."""
 
 import asyncio
-import signal
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from ..errors import Failure
 from ..limits import Timeouts
+from ..shutdown import server_is_exiting
 from .run import Run, restarting
 
 _TICK_SECONDS = 0.25
@@ -58,7 +58,7 @@ class Watch:
 
     def _tick(self) -> None:
         now, self._timer = time.monotonic(), None
-        if self._deadline is None and _server_is_exiting():
+        if self._deadline is None and server_is_exiting():
             self._deadline = now + self._timeouts.shutdown
         for task, run in self._runs.items():
             if self._deadline is not None and now > self._deadline + LAST_WORDS_SECONDS:
@@ -76,9 +76,3 @@ class Watch:
             run.followed_at = now
         elif now - run.followed_at > self._timeouts.abandoned and run.segment.state != "paused":
             run.abort()
-
-
-def _server_is_exiting() -> bool:
-    """A mount gets no lifespan events, but uvicorn's handler for SIGTERM is a method of the server that it stops."""
-    server = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
-    return getattr(server, "should_exit", False) is True

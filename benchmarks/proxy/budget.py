@@ -3,10 +3,10 @@
 import itertools
 import time
 
-from ago_asgi import Limits
+from ago_asgi import Limits, Timeouts
+from ago_asgi.backends import Backends
 from ago_asgi.budgets import Budgets, Payer
 from ago_asgi.telemetry import Telemetry
-from ago_asgi.turns.peers import Peers
 
 from ..rig.host import HIGH_LIMITS
 
@@ -15,16 +15,17 @@ _CHECKS = 20_000
 
 async def check_cost(visitors: int) -> float:
     """Microseconds for all that one message is checked for, when each visitor has spent and has a stream open."""
-    budgets, peers = Budgets(Limits(**HIGH_LIMITS, streams=None), Telemetry(), b"key"), Peers()
+    limits = Limits(**HIGH_LIMITS, streams=None)
+    budgets = Budgets(limits, Backends(limits, Timeouts()), Telemetry(), b"key")
     payers = [Payer(f"{visitor:032x}", None) for visitor in range(visitors)]
     for payer in payers:
-        await budgets.spend(peers, payer, "requests")
-        await budgets.spend(peers, payer, "messages")
-        await budgets.open_stream(peers, payer)
+        await budgets.spend(payer, "requests")
+        await budgets.spend(payer, "messages")
+        await budgets.open_stream(payer)
     start = time.process_time()
     for payer in itertools.islice(itertools.cycle(payers), _CHECKS):
-        await budgets.spend(peers, payer, "requests")
-        slot = await budgets.open_stream(peers, payer)
-        await budgets.spend(peers, payer, "messages")
+        await budgets.spend(payer, "requests")
+        slot = await budgets.open_stream(payer)
+        await budgets.spend(payer, "messages")
         slot.release()
     return (time.process_time() - start) / _CHECKS * 1e6

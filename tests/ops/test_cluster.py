@@ -7,10 +7,10 @@ from contextlib import aclosing
 
 import pytest
 
-from ago_asgi import Timeouts
-from ago_asgi.cluster.link import Link
-from ago_asgi.cluster.peers import RedisPeers
-from ago_asgi.turns.log import Segment, Turn
+from ago_asgi import Limits, Timeouts
+from ago_asgi.backends import Backends
+from ago_asgi.backends.log import Segment, Turn
+from ago_asgi.backends.redis.link import Link
 from tests.ops.processes import Redis
 
 pytestmark = pytest.mark.anyio
@@ -73,13 +73,13 @@ async def test_only_the_newest_of_what_is_still_current_is_written_on_recovery(l
 async def test_readers_share_one_copy_of_another_workers_turn_which_goes_with_them(redis):
     turn, segment = Turn("alice", "message"), Segment()
     turn.segments.append(segment)
-    here, there = (RedisPeers(redis.url, "site", Timeouts(), lambda _: False) for _ in range(2))
+    here, there = (Backends(Limits(), Timeouts(), redis.url, "site") for _ in range(2))
 
     async def read_one_more():
         segment.append("{}")
-        here.publish(turn, segment)
-        await here.published()
-        return await asyncio.gather(*(there.complete("alice", "message", None) for _ in range(3)))
+        here.log.publish(turn, segment)
+        await here.log.published()
+        return await asyncio.gather(*(there.log.read("alice", "message") for _ in range(3)))
 
     async with aclosing(here), aclosing(there):
         (copy,) = {*await read_one_more(), *await read_one_more()}

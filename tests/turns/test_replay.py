@@ -5,8 +5,8 @@ import random
 import pytest
 
 from ago_asgi import Limits, Timeouts
+from ago_asgi.backends.log import Turn
 from ago_asgi.testing import Cut, FunctionCall, Gate, Pause
-from ago_asgi.turns.log import Turn
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, text_of
 

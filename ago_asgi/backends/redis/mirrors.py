@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import Any, cast
 from weakref import WeakValueDictionary
 
-from ..turns.log import OpenTurn, Segment, State, Turn, split_frames
+from ..interfaces import Unreachable
+from ..log import OpenTurn, Segment, State, Turn, split_frames
 from .link import Link
 from .publisher import open_key, turn_key
 from .rosters import Rosters
@@ -89,6 +90,7 @@ class Mirrors:
         self._poller: asyncio.Task[None] | None = None
 
     async def load(self, owner: str, message_id: str, local: Turn | None) -> Turn | None:
+        """Join what Redis has of a turn to what is here, or raise `Unreachable`."""
         key = (self._link.prefix + turn_key(owner, message_id)).encode(errors="replace")
         mirror = self._shared.get(key)
         if mirror is None or mirror.local is not local or any(segment.lost for segment in mirror.segments):
@@ -97,7 +99,7 @@ class Mirrors:
             unread = f"{mirror.cursor[0]}-{mirror.cursor[1] + 1}"
             batches: Any = await self._link.attempt(lambda: self._link.redis.xrange(key, unread))
             if batches is None:
-                return local
+                raise Unreachable
             mirror.take(batches)
         return mirror if mirror.remote else local
 

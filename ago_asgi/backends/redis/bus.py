@@ -4,9 +4,9 @@ import asyncio
 import json
 import secrets
 from contextlib import suppress
-from typing import Literal
 
-from ..turns.peers import Listener, Signal
+from ..interfaces import Delivery, Listener, Signal
+from ..memory import new_worker_name
 from .link import FAILURES, PATIENCE_SECONDS, Link
 
 _RETRY_SECONDS = 0.25
@@ -14,26 +14,26 @@ _RETRY_SECONDS = 0.25
 _PING_SECONDS = 5
 
 
-class Signals:
-    def __init__(self, link: Link, worker: str, listener: Listener) -> None:
+class RedisBus:
+    def __init__(self, link: Link, listener: Listener) -> None:
         self._link = link
-        self._worker = worker
+        self.worker = new_worker_name()
         self._listener = listener
         self._subscribed = asyncio.Event()
         self._answers: dict[str, asyncio.Future[bool]] = {}
         link.spawn(self._keep_listening())
 
     async def tell(self, signal: Signal) -> None:
-        await self._publish("all", {"from": self._worker, "signal": signal})
+        await self._publish("all", self._message(signal))
 
-    async def ask(self, worker: str, signal: Signal) -> Literal["accepted", "refused", "absent", "unreachable"]:
+    async def ask(self, worker: str, signal: Signal) -> Delivery:
         question = secrets.token_hex(8)
         answer = self._answers[question] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(2 * PATIENCE_SECONDS):
                 if self._link.up:
                     await self._subscribed.wait()
-                listeners = await self._publish(worker, {"from": self._worker, "signal": signal, "question": question})
+                listeners = await self._publish(worker, {**self._message(signal), "question": question})
                 if not listeners:
                     return "unreachable" if listeners is None else "absent"
                 return "accepted" if await answer else "refused"
@@ -41,6 +41,10 @@ class Signals:
             return "unreachable"
         finally:
             del self._answers[question]
+
+    def _message(self, signal: Signal) -> dict[str, object]:
+        # A worker of the first release stops listening at a `signal` that has more than three elements.
+        return {"from": self.worker, "signal": signal[:3], "details": dict(signal.details)}
 
     def _channel(self, name: str) -> str:
         return f"{self._link.prefix}signals:{name}"
@@ -59,7 +63,7 @@ class Signals:
     async def _listen(self) -> None:
         async with self._link.redis.pubsub() as subscription:
             async with asyncio.timeout(PATIENCE_SECONDS):
-                await subscription.subscribe(self._channel("all"), self._channel(self._worker))
+                await subscription.subscribe(self._channel("all"), self._channel(self.worker))
             pinged = False
             while (message := await subscription.get_message(timeout=_PING_SECONDS)) or not pinged:
                 pinged = message is None
@@ -75,7 +79,8 @@ class Signals:
         if "signal" not in message:
             if (answer := self._answers.get(message["question"])) and not answer.done():
                 answer.set_result(message["accepted"])
-        elif message["from"] != self._worker:
-            accepted = self._listener(Signal(*message["signal"]))
+        elif message["from"] != self.worker:
+            kind, owner, subject = message["signal"]
+            accepted = self._listener(Signal(kind, owner, subject, message.get("details", {})))
             if "question" in message:
                 await self._publish(message["from"], {"question": message["question"], "accepted": accepted})

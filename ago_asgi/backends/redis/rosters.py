@@ -2,9 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from .link import Link
+
+# A worker that has not renewed an entry for this long is taken for dead.
+LEASE_SECONDS = 5
+RENEW_SECONDS = 1.5
+_ENTRIES_PER_COMMAND = 500
 
 _COMMON = """
 local clock = redis.call('TIME')
@@ -65,9 +71,14 @@ class Rosters:
         self._put, self._read, self._join = (link.redis.register_script(_COMMON + lua) for lua in (_PUT, _READ, _JOIN))
 
     async def put(self, entries: Sequence[Entry]) -> bool:
-        keys = [self._link.prefix + entry.roster for entry in entries]
-        values = json.dumps([(entry.field, milliseconds(entry.lifetime), entry.payload) for entry in entries])
-        return await self._link.attempt(lambda: self._put(keys, [values])) is not None
+        """Write entries, and return whether Redis took them all."""
+        for start in range(0, len(entries), _ENTRIES_PER_COMMAND):
+            some = entries[start : start + _ENTRIES_PER_COMMAND]
+            keys = [self._link.prefix + entry.roster for entry in some]
+            values = json.dumps([(entry.field, milliseconds(entry.lifetime), entry.payload) for entry in some])
+            if await self._link.attempt(partial(self._put, keys, [values])) is None:
+                return False
+        return True
 
     async def read(self, rosters: Sequence[str]) -> list[list[bytes]] | None:
         return await self._link.attempt(lambda: self._read([self._link.prefix + roster for roster in rosters]))

@@ -1,19 +1,16 @@
-"""Copy this worker's segments and open streams to Redis, in batches, off the path of a live frame."""
+"""Copy this worker's segments to Redis, in batches, off the path of a live frame."""
 
 import asyncio
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ..turns.log import Segment, Turn
+from ..log import Segment, Turn
 from .link import PATIENCE_SECONDS, Link
-from .rosters import Entry, Rosters, milliseconds
+from .rosters import LEASE_SECONDS, RENEW_SECONDS, Entry, Rosters, milliseconds
 
-# A worker that has not renewed an entry for this long is taken for dead.
-LEASE_SECONDS = 5
-_RENEW_SECONDS = 1.5
 _BATCH_SECONDS = 0.15
 # The least time between two writes, so that a busy worker's changes of state share one.
 _GAP_SECONDS = 0.01
@@ -51,40 +48,30 @@ class _Copy:
     begun: float = field(default_factory=time.monotonic)
 
 
-@dataclass(slots=True)
-class _Lease:
-    rosters: Sequence[str]
-    renew_at: float
-
-
 class Publisher:
-    def __init__(self, link: Link, rosters: Rosters, worker: str, replay_seconds: float) -> None:
+    def __init__(self, link: Link, rosters: Rosters, replay_seconds: float) -> None:
         self._link = link
         self._rosters = rosters
-        self._worker = worker
         self._replay_seconds = replay_seconds
         self._append = link.redis.register_script(_APPEND)
         self._copies: dict[Segment, _Copy] = {}
         self._urgent: dict[Segment, _Copy] = {}
-        self._leases: dict[str, _Lease] = {}
-        self._released: list[Entry] = []
+        self._withdrawn: list[Turn] = []
         self._wake = asyncio.Event()
         self._written = asyncio.Event()
         link.spawn(self._keep_writing())
 
     def publish(self, turn: Turn, segment: Segment) -> None:
-        key = f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
-        self._write_soon(self._copies.get(segment) or _Copy(turn, segment, key))
+        self._write_soon(self._copies.get(segment) or _Copy(turn, segment, self._key(turn)))
 
-    def hold_lease(self, name: str, rosters: Sequence[str]) -> None:
-        if not (self._leases or self._copies):
-            self._wake.set()
-        self._leases[name] = _Lease(rosters, time.monotonic() + _RENEW_SECONDS)
-
-    def release(self, name: str) -> None:
-        if lease := self._leases.pop(name, None):
-            self._released += [Entry(roster, name, 0) for roster in lease.rosters]
-            self._wake.set()
+    def withdraw(self, turns: Collection[Turn]) -> None:
+        """Stop copying these turns, and delete them from Redis after any write that is under way."""
+        for turn in turns:
+            for segment in turn.segments:
+                self._copies.pop(segment, None)
+                self._urgent.pop(segment, None)
+        self._withdrawn += turns
+        self._wake.set()
 
     async def published(self) -> None:
         self._wake.set()
@@ -93,6 +80,8 @@ class Publisher:
                 await self._written.wait()
 
     def _write_soon(self, copy: _Copy) -> None:
+        if copy.turn.erased:
+            return
         self._copies[copy.segment] = self._urgent[copy.segment] = copy
         copy.renew_at = 0
         self._wake.set()
@@ -112,33 +101,32 @@ class Publisher:
         next_batch = 0.0
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(next_batch - time.monotonic() if self._copies or self._leases else None):
+                async with asyncio.timeout(next_batch - time.monotonic() if self._copies else None):
                     await self._wake.wait()
             self._wake.clear()
             written, self._written = self._written, asyncio.Event()
             copies, self._urgent = self._urgent, {}
-            entries, self._released = self._released, []
-            if (now := time.monotonic()) >= next_batch:
+            now = time.monotonic()
+            if now >= next_batch:
                 next_batch = now + _BATCH_SECONDS
                 copies = self._copies
-                entries += self._renewals(now)
             due = [copy for copy in copies.values() if copy.frames < len(copy.segment.frames) or copy.renew_at <= now]
             # Readers take a turn's segments in the order that Redis first had them.
             due.sort(key=lambda copy: copy.begun)
             for start in range(0, len(due), _PER_COMMAND):
                 await self._write(due[start : start + _PER_COMMAND], now)
-            for start in range(0, len(entries), _PER_COMMAND):
-                await self._rosters.put(entries[start : start + _PER_COMMAND])
+            await self._delete_withdrawn()
             written.set()
             await asyncio.sleep(_GAP_SECONDS)
 
-    def _renewals(self, now: float) -> list[Entry]:
-        entries = []
-        for name, lease in self._leases.items():
-            if lease.renew_at <= now:
-                lease.renew_at = now + _RENEW_SECONDS
-                entries += [Entry(roster, name, LEASE_SECONDS, self._worker) for roster in lease.rosters]
-        return entries
+    async def _delete_withdrawn(self) -> None:
+        turns, self._withdrawn = self._withdrawn, []
+        if turns:
+            await self._link.attempt(lambda: self._link.redis.unlink(*map(self._key, turns)))
+            await self._rosters.put([Entry(open_key(turn.owner), ascii(turn.message_id), 0) for turn in turns])
+
+    def _key(self, turn: Turn) -> bytes:
+        return f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
 
     async def _write(self, copies: list[_Copy], now: float) -> None:
         """Frames first, since the rosters of open turns must not get ahead of them."""
@@ -155,7 +143,7 @@ class Publisher:
             arguments += (head.encode(), b"".join(segment.frames[copy.frames :]))
             sent.append((len(segment.frames), segment.ended))
             if copy.renew_at <= now:
-                copy.renew_at = now + _RENEW_SECONDS
+                copy.renew_at = now + RENEW_SECONDS
                 entries += self._listing(copy)
         forgotten = await self._link.attempt(lambda: self._append([copy.key for copy in copies], arguments))
         if forgotten is not None and entries and not await self._rosters.put(entries):

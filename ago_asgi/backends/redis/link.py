@@ -6,16 +6,15 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing
 from contextvars import Context
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
-from throttled.asyncio import RedisStore
 from throttled.exceptions import StoreUnavailableError
 
-from ..errors import ConfigurationError, logger
+from ...errors import ConfigurationError, logger
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -58,26 +57,21 @@ def check_url(url: str) -> str:
     return url
 
 
-class _Counters(RedisStore):
-    """throttled-py's store, whose pool serves the rest of this package too."""
-
-    def client(self) -> Redis:
-        return cast(Redis, self._backend.get_client())
-
-
 class Link:
+    """One pool of connections, and whether Redis answers on it. `site` becomes part of every key."""
+
     def __init__(self, url: str, site: str) -> None:
         self.prefix = f"ago:v{FORMAT_VERSION}:{site}:"
         self.up = True
-        pool = {"max_connections": _CONNECTIONS, "timeout": None, "protocol": 2, "retry": Retry(NoBackoff(), 0)}
-        self.counters = _Counters(
+        pool = BlockingConnectionPool.from_url(
             url,
-            {
-                "CONNECTION_POOL_CLASS": "redis.asyncio.BlockingConnectionPool",
-                "CONNECTION_POOL_KWARGS": {**pool, "socket_timeout": None},
-            },
+            max_connections=_CONNECTIONS,
+            timeout=None,
+            socket_timeout=None,
+            protocol=2,
+            retry=Retry(NoBackoff(), 0),
         )
-        self.redis = self.counters.client()
+        self.redis = Redis(connection_pool=pool)
         # The subscription has the last connection.
         self._connections = asyncio.Semaphore(max(self.redis.connection_pool.max_connections - 1, 1))
         self._backlog: deque[tuple[Callable[[float], object], float, int]] = deque()

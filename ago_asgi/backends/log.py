@@ -116,6 +116,8 @@ class Turn:
         self.segments: list[Segment] = []
         self.started = time.time()
         self.first_token: float | None = None
+        # Its visitor has been forgotten, so nothing more of it is kept or shared.
+        self.erased = False
         self.server_pauses = 0
         self.server_call_ids: set[str] = set()
         # The browser's function calls, and whether each has its result.

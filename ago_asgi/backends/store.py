@@ -10,7 +10,7 @@ from ..limits import Limits, Timeouts, ceiling
 from .log import Turn
 
 
-class MemoryStore:
+class TurnStore:
     def __init__(self, limits: Limits, timeouts: Timeouts) -> None:
         self._room = ceiling(limits.replay_bytes)
         self._lifetime = timeouts.replay
@@ -23,6 +23,8 @@ class MemoryStore:
 
     def keep(self, turn: Turn) -> None:
         """File a turn that is running from now on."""
+        if turn.erased:
+            return
         if earlier := self._by_owner.get(turn.owner, {}).get(turn.message_id):
             self.forget(earlier)
         self._by_owner.setdefault(turn.owner, {})[turn.message_id] = turn
@@ -45,6 +47,13 @@ class MemoryStore:
             del turns[turn.message_id]
             if not turns:
                 del self._by_owner[turn.owner]
+
+    def erase(self, owner: str) -> None:
+        """Drop all of a visitor's turns, the running ones too."""
+        for turn in list(self.turns_of(owner)):
+            turn.erased = True
+            self.forget(turn)
+        self._by_owner.pop(owner, None)
 
     def get(self, owner: str, message_id: str) -> Turn | None:
         self._evict()

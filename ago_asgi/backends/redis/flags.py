@@ -1,0 +1,69 @@
+"""Flags that every worker sees. Each is also kept in the memory of the worker that set it."""
+
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+from ..interfaces import Claim, Flags
+from .link import Link
+from .rosters import milliseconds
+
+# About what a flag costs while it waits for Redis.
+_FLAG_BYTES = 1024
+
+
+class RedisFlags:
+    def __init__(self, link: Link, here: Flags) -> None:
+        self._link = link
+        self._here = here
+
+    async def add(self, names: Collection[str], lifetime: float) -> None:
+        await self._here.add(names, lifetime)
+        await self._share(names, lifetime)
+
+    async def among(self, names: Collection[str]) -> set[str]:
+        found = await self._here.among(names)
+        others = [name for name in names if name not in found]
+        if not others:
+            return found
+        values: Any = await self._link.attempt(lambda: self._link.redis.mget([self._key(name) for name in others]))
+        return found | {name for name, value in zip(others, values or (), strict=False) if value}
+
+    async def claim(self, name: str, lifetime: float) -> Claim:
+        if await self._here.claim(name, lifetime) == "taken":
+            return "taken"
+        # The winner is known by its token, so a command that is sent twice still gives the right answer.
+        key, token = self._key(name), secrets.token_hex(8).encode()
+
+        async def set_and_read() -> Any:
+            pipeline = self._link.redis.pipeline(transaction=False)
+            pipeline.set(key, token, px=milliseconds(lifetime), nx=True)
+            pipeline.get(key)
+            return await pipeline.execute()
+
+        replies = await self._link.attempt(set_and_read)
+        if replies is None:
+            self._share_later([name], lifetime)
+            return "unknown"
+        was_new, holder = replies
+        return "new" if was_new or holder == token else "taken"
+
+    async def _share(self, names: Collection[str], lifetime: float) -> None:
+        async def set_all() -> Any:
+            pipeline = self._link.redis.pipeline(transaction=False)
+            for name in names:
+                pipeline.set(self._key(name), 1, px=milliseconds(lifetime), nx=True)
+            return await pipeline.execute()
+
+        if names and await self._link.attempt(set_all) is None:
+            self._share_later(names, lifetime)
+
+    def _share_later(self, names: Collection[str], lifetime: float) -> None:
+        async def share_what_is_still_set(left: float) -> None:
+            await self._share(await self._here.among(names), left)
+
+        size = _FLAG_BYTES * len(names)
+        self._link.on_recovery(lambda left: self._link.spawn(share_what_is_still_set(left)), lifetime, size)
+
+    def _key(self, name: str) -> bytes:
+        return f"{self._link.prefix}mark:{name}".encode(errors="replace")

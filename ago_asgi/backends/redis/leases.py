@@ -1,0 +1,60 @@
+"""Count open streams across workers. A lease lapses unless it is renewed, so a dead worker's streams free up."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..interfaces import Release
+from .link import Link
+from .rosters import LEASE_SECONDS, RENEW_SECONDS, Entry, Rosters
+
+# The end of a stream on another worker may reach its reader a moment before it reaches Redis.
+_JOIN_WAITS = (0, 0.03, 0.12)
+# The least time between two writes, so that the streams that end together share one.
+_GAP_SECONDS = 0.01
+
+
+class RedisLeases:
+    def __init__(self, link: Link, rosters: Rosters, worker: str) -> None:
+        self._rosters = rosters
+        self._worker = worker
+        # The rosters that each lease is in.
+        self._held: dict[str, list[str]] = {}
+        self._released: list[Entry] = []
+        self._changed = asyncio.Event()
+        link.spawn(self._keep_writing())
+
+    async def take(self, room: Sequence[tuple[str, float]]) -> Release | None:
+        name = secrets.token_hex(8)
+        for wait in _JOIN_WAITS:
+            await asyncio.sleep(wait)
+            if await self._rosters.join(room, name, LEASE_SECONDS, self._worker):
+                if not self._held:
+                    self._changed.set()
+                self._held[name] = [roster for roster, _ in room]
+                return lambda: self._release(name)
+        return None
+
+    def _release(self, name: str) -> None:
+        self._released += [Entry(roster, name, 0) for roster in self._held.pop(name, ())]
+        self._changed.set()
+
+    async def _keep_writing(self) -> None:
+        clock = asyncio.get_running_loop().time
+        renew_at = 0.0
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(renew_at if self._held else None):
+                    await self._changed.wait()
+            self._changed.clear()
+            entries, self._released = self._released, []
+            if clock() >= renew_at:
+                renew_at = clock() + RENEW_SECONDS
+                entries += self._renewals()
+            await self._rosters.put(entries)
+            await asyncio.sleep(_GAP_SECONDS)
+
+    def _renewals(self) -> list[Entry]:
+        held = self._held.items()
+        return [Entry(roster, name, LEASE_SECONDS, self._worker) for name, rosters in held for roster in rosters]
