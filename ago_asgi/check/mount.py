@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 import httpx
 
 from ..errors import quoted
-from ..upstream.client import _proxy_for
+from ..upstream.pools import proxy_for
 from . import network
 from .buffering import Probe, error_code, json_in
 from .findings import Check, Finding
@@ -37,7 +37,7 @@ async def _findings(address: str, headers: Mapping[str, str], page: str, timeout
     if found[-1].status == "failed":
         return
     own = {"user-agent": "ago-asgi check", "x-user-anon-id": f"ago-asgi-check-{secrets.token_hex()}"}
-    transport = httpx.AsyncHTTPTransport(proxy=_proxy_for(httpx.URL(address)))
+    transport = httpx.AsyncHTTPTransport(proxy=proxy_for(address))
     async with httpx.AsyncClient(transport=transport, headers={**own, **headers}, timeout=None) as client:
         mount = _Mount(client, address, has_credentials=bool(headers))
         answer = Probe(client, address)

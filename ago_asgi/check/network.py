@@ -8,7 +8,7 @@ import time
 import httpx
 
 from ..errors import Failure
-from ..upstream.client import _LOOPBACK, _proxy_for
+from ..upstream.pools import LOOPBACK, proxy_for
 from .findings import Finding
 
 STEPS = ("dns", "connection", "tls")
@@ -31,7 +31,7 @@ async def check_network(address: str, timeout: float) -> list[Finding]:
     url = httpx.URL(address)
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
     try:
-        if _proxy_for(url):
+        if proxy_for(address):
             return not_direct(f"Left to the proxy in {url.scheme.upper()}_PROXY.")
     except Failure as failure:
         return [Finding("dns", "failed", "The proxy setting cannot be used.", str(failure))]
@@ -66,7 +66,7 @@ async def _resolve(host: str, port: int, timeout: float) -> Finding:
 
 
 def _plain_http(host: str) -> Finding:
-    if host in _LOOPBACK:
+    if host in LOOPBACK:
         return Finding("tls", "ok", "None, and none is needed on this machine.")
     return Finding("tls", "warning", "None, so messages and credentials travel unencrypted.", "Use https://.")
 

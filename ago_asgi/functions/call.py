@@ -1,11 +1,16 @@
-"""What a server function is given, and what it may raise."""
+"""What a server function is given, what it may raise, and what is recorded of its call."""
 
 from collections.abc import Awaitable, Callable, Generator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+from starlette.types import Scope
 
 from ..errors import AgoError
 from ..identity import Identity
+from ..tenant import Tenant
+
+CallOutcome = Literal["done", "failed", "invalid", "not_offered", "rejected", "expired", "canceled"]
 
 
 class FunctionError(AgoError):
@@ -21,12 +26,24 @@ class _Shown:
 
 @dataclass(frozen=True)
 class Call:
-    """The circumstances of one call. Unlike the arguments, the model chooses none of them."""
+    """The circumstances of one call. Unlike the arguments, the model chooses none of them.
+
+    A server function gets one by declaring a parameter of this type.
+
+    Attributes:
+        identity: The visitor for whom the agent calls, as the host identified them.
+        conversation_id: The conversation, at AGO.
+        message_id: The answer that is being written.
+        tenant: The account at AGO that serves the visitor.
+    """
 
     identity: Identity
     conversation_id: str | None = None
     message_id: str | None = None
     _on_progress: Callable[[str], object] | None = field(default=None, repr=False, compare=False)
+    tenant: Tenant | None = field(default=None, kw_only=True)
+    # The latest send or continue, for dependencies. The Python client has none.
+    _scope: Scope | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     def progress(self, text: str) -> Awaitable[None]:
         """Show the visitor that a step has begun, which completes the one before. A sync function omits `await`."""
@@ -37,7 +54,13 @@ class Call:
 
 @dataclass(frozen=True)
 class Approval:
-    """A call that waits for a decision: the function's name, its checked arguments, and the question to ask."""
+    """A call that waits for a decision. The Python client passes it to your `approve` function.
+
+    Attributes:
+        name: The server function's name.
+        arguments: The checked arguments that the function would get.
+        text: The question to ask.
+    """
 
     name: str
     arguments: dict[str, Any]

@@ -6,20 +6,21 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, TypeVar
 
-from pydantic_core import to_jsonable_python
-
-from ..callbacks import HOST_ERRORS, call, require_parameters
-from ..errors import ConfigurationError, log_exception, quoted
+from ..callbacks import HOOKS, HOST_ERRORS, OFFERS, require_parameters
+from ..errors import ConfigurationError, log_exception, logger, quoted
 from ..identity import Identity
 from ..messages import Reply
 from ..protocol.names import CONTEXT_PREFIX
 from ..upstream.client import Outgoing
 from .definition import ServerFunction
+from .results import json_data
 
 T = TypeVar("T")
 ContextProvider: TypeAlias = Callable[[Identity], Any]
 ReplyHook: TypeAlias = Callable[[Identity, Reply], Any]
 OUTPUT_FUNCTION = "submit_result"
+# AGO refuses a message that has more.
+MAX_FUNCTIONS = 30
 # A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
 _inside_hook = ContextVar("inside_hook", default=False)
 
@@ -32,12 +33,17 @@ class Offer:
     context: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def added_to(self, outgoing: Outgoing) -> Outgoing:
-        if not (self.functions or self.context):
+        browser_functions = (outgoing.fields or {}).get("client_functions") or []
+        room = MAX_FUNCTIONS - len(self.functions)
+        if not (self.functions or self.context or len(browser_functions) > room):
             return outgoing
         fields = dict(outgoing.fields or {})
+        if surplus := browser_functions[room:]:
+            _log_dropped("the page's", [function.get("name") for function in surplus], "Register fewer on one page.")
+            fields["client_functions"] = browser_functions[:room]
         if self.functions:
             declarations = [function.declaration() for function in self.functions.values()]
-            fields["client_functions"] = [*(fields.get("client_functions") or ()), *declarations]
+            fields["client_functions"] = [*browser_functions[:room], *declarations]
             if "content" in fields:
                 fields["client_functions_mode"] = "pause"
         if self.context:
@@ -46,7 +52,15 @@ class Offer:
         return replace(outgoing, fields=fields)
 
 
+def _log_dropped(whose: str, names: Sequence[object], fix: str) -> None:
+    listed = ", ".join(map(quoted, names[:MAX_FUNCTIONS]))
+    message = "AGO takes at most %d functions with a message, so %d of %s were left out: %s. %s"
+    logger.warning(message, MAX_FUNCTIONS, len(names), whose, listed, fix)
+
+
 class Hooks:
+    """The server functions, context providers and hooks of one `Ago`."""
+
     def __init__(self, timeout: float) -> None:
         self.functions: dict[str, ServerFunction] = {}
         self.on_reply: list[ReplyHook] = []
@@ -74,9 +88,12 @@ class Hooks:
             if function.available is None:
                 available: bool | None = identity.signed_in
             else:
-                available = await self._guarded(f"available for {name}", call(function.available, identity))
+                available = await self._guarded(f"available for {name}", OFFERS.call(function.available, identity))
             if available:
                 offer.functions[name] = function
+        if surplus := list(offer.functions)[MAX_FUNCTIONS:]:
+            _log_dropped("the server's", surplus, "Use available= to offer each visitor fewer.")
+            offer.functions = dict(list(offer.functions.items())[:MAX_FUNCTIONS])
         if self._providers:
             reads = [self._guarded(f"The context {key}", self._read(key, identity)) for key in self._providers]
             for key, data in zip(self._providers, await asyncio.gather(*reads), strict=True):
@@ -90,10 +107,10 @@ class Hooks:
         # For the rest of the turn's own task, and the turns that a hook starts.
         _inside_hook.set(True)
         for hook in self.on_reply:
-            await self._guarded("An on_reply hook", call(hook, identity, reply))
+            await self._guarded("An on_reply hook", HOOKS.call(hook, identity, reply))
 
     async def _read(self, key: str, identity: Identity) -> dict[str, Any] | None:
-        data = to_jsonable_python(await call(self._providers[key], identity), inf_nan_mode="null")
+        data = json_data(await OFFERS.call(self._providers[key], identity))
         # AGO's client always sends an object here.
         return data if isinstance(data, dict | None) else {key: data}
 

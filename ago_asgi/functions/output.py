@@ -3,40 +3,41 @@
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError, create_model
-from pydantic_core import SchemaError, to_json
+from pydantic_core import SchemaError
 
 from ..errors import ConfigurationError, Failure
+from .arguments import invalid_arguments, read_arguments
 from .definition import ServerFunction
 from .hooks import OUTPUT_FUNCTION
-from .schema import invalid_arguments
+from .host_function import HostFunction
+from .schema import flatten
 
 MAX_TRIES = 3
 _DESCRIPTION = "Hand in the result of this request. You must call this before you finish: nobody reads your text."
 
 
 class Output:
-    """`value` is the last valid result, if `given`."""
+    """Collects a typed result from the agent. `value` is the last valid one, if `given`."""
 
     def __init__(self, output_type: Any) -> None:
         self.given = False
         self.value: Any = None
         self.refused = 0
-        self.call_name: str | None = None
         try:
             self._adapter: TypeAdapter[Any] = TypeAdapter(output_type)
             # A function's arguments are an object, so any other type travels under one key.
             self._wrapped = "properties" not in self._adapter.json_schema()
             if self._wrapped:
                 self._adapter = TypeAdapter(create_model("Result", value=(output_type, ...)))
-            self.schema = self._adapter.json_schema()
+            self.schema = flatten(self._adapter.json_schema())
         except (PydanticUserError, SchemaError, TypeError, KeyError):
             raise ConfigurationError("output_type must be a type that pydantic can read from JSON.") from None
-        self.function = ServerFunction(OUTPUT_FUNCTION, _DESCRIPTION, self._accept, self)
+        accept = HostFunction(self._accept, OUTPUT_FUNCTION)
+        self.function = ServerFunction(OUTPUT_FUNCTION, _DESCRIPTION, accept, self)
 
     def validate(self, arguments: object) -> dict[str, Any]:
-        text = arguments.encode(errors="replace") if isinstance(arguments, str) else to_json(arguments)
         try:
-            checked = self._adapter.validate_json(text)
+            checked = read_arguments(self._adapter, self.schema, arguments)
         except ValidationError as error:
             self.refused += 1
             if self.gave_up:

@@ -1,115 +1,107 @@
-"""Read a function's signature and docstring as a pydantic model of its arguments."""
+"""Rewrite a JSON Schema into the plain form that AGO reads: no references, a `type` for each value, and `required`."""
 
-import inspect
-import re
-import typing
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Annotated, Any
+import json
+from typing import Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import to_json
-from pydantic_core.core_schema import DataclassSchema
-from starlette.requests import HTTPConnection
+from .results import json_data
 
-from ..errors import ConfigurationError
-from ..identity import Identity
-from .call import Call, FunctionError
-
-_MAX_PROBLEMS = 20
+Schema: TypeAlias = dict[str, Any]
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
+_UNION_KEYS = ("anyOf", "oneOf")
+_DROPPED_KEYS = ("$defs", "definitions", "discriminator")
 
 
-class Parameters:
-    """`call_name` is the parameter that takes the `Call`; the model chooses all the others."""
-
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
-        self.call_name: str | None = None
-        self.docstring = inspect.getdoc(function.func if isinstance(function, partial) else function) or ""
-        fields: dict[str, Any] = {}
-        parameters = _open_parameters(function, name)
-        for parameter in parameters:
-            if Call not in _parts_of(parameter.annotation):
-                # Under an alias, so that a parameter may share a name with an attribute of pydantic's models.
-                fields[f"field_{len(fields)}"] = _field(name, parameter, self.docstring)
-            elif self.call_name:
-                raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
-            else:
-                self.call_name = parameter.name
-        try:
-            self._model: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-            self.schema = self._model.model_json_schema(schema_generator=_ArgumentsSchema)
-        except PydanticUserError as error:
-            reason = error.message.partition(". ")[0]
-            raise ConfigurationError(f"A parameter of {name} has a type with no JSON form: {reason}.") from None
-        del self.schema["title"]
-        self.names = [parameter.name for parameter in parameters if parameter.name != self.call_name]
-
-    def validate(self, arguments: object) -> dict[str, Any]:
-        text = arguments if isinstance(arguments, str) else to_json({} if arguments is None else arguments)
-        try:
-            checked = self._model.model_validate_json(text)
-        except ValidationError as error:
-            raise invalid_arguments(error) from None
-        return {name: getattr(checked, f"field_{index}") for index, name in enumerate(self.names)}
+def flatten(schema: Schema) -> Schema:
+    """The schema of a function's arguments, as AGO wants it."""
+    # A default such as `math.inf` has no JSON form. It becomes null here, and a null default is left out.
+    schema = json_data(schema)
+    targets = {"#": schema}
+    for section in ("$defs", "definitions"):
+        targets.update({f"#/{section}/{name}": target for name, target in schema.get(section, {}).items()})
+    flat = _flatten(schema, targets)
+    # Some of AGO's backends read a missing `required` as "all of them".
+    return {"properties": {}, "required": [], **flat, "type": "object"}
 
 
-def invalid_arguments(error: ValidationError) -> FunctionError:
-    problems = error.errors(include_input=False)[:_MAX_PROBLEMS]
-    listed = "; ".join(f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg']}" for problem in problems)
-    return FunctionError(f"Invalid arguments. Correct them and call again. {listed}")
+def nested_parameters(schema: Schema) -> list[str]:
+    """The parameters of a flattened schema that hold objects, whose inner fields may not reach the model."""
+
+    def holds_objects(value: object) -> bool:
+        return isinstance(value, dict) and (value.get("type") == "object" or holds_objects(value.get("items")))
+
+    return [name for name, value in schema["properties"].items() if holds_objects(value)]
 
 
-class _ArgumentsSchema(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: object) -> bool:
-        return False
-
-    def dataclass_schema(self, schema: DataclassSchema) -> JsonSchemaValue:
-        if issubclass(schema["cls"], Identity):
-            raise ConfigurationError(
-                "A parameter's type holds an Identity, which the model would choose. Take `call: Call` instead."
-            )
-        return super().dataclass_schema(schema)
-
-
-def _open_parameters(function: Callable[..., Any], name: str) -> list[inspect.Parameter]:
-    try:
-        parameters = inspect.signature(function, eval_str=True).parameters
-    except NameError as error:
-        raise ConfigurationError(
-            f"Define the types in {name}'s signature at module level, outside TYPE_CHECKING: {error}."
-        ) from None
-    # To Python a partial's keyword is only a default, which the model could replace.
-    bound = function.keywords if isinstance(function, partial) else {}
-    return [parameter for parameter in parameters.values() if parameter.name not in bound]
-
-
-def _field(function_name: str, parameter: inspect.Parameter, docstring: str) -> tuple[Any, Any]:
-    place = f"The parameter {parameter.name} of {function_name}"
-    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-        raise ConfigurationError(f"{place} cannot be passed by name. Give each argument an ordinary parameter.")
-    if any(map(_comes_from_a_request, (parameter.default, *_parts_of(parameter.annotation)))):
-        raise ConfigurationError(
-            f"{place} would become an argument that the model chooses. A function outlives the request: take "
-            "`call: Call` for call.identity, and open a database session inside the function."
-        )
-    if parameter.annotation is parameter.empty:
-        raise ConfigurationError(f"{place} needs a type annotation, such as `{parameter.name}: str` or `call: Call`.")
-    # "name: text" or "name (type): text" as Google writes them, or Sphinx's ":param name: text".
-    documented = re.search(rf"^ *(?::param )?{parameter.name}(?: \(.*?\))?: +(.+)", docstring, re.MULTILINE)
-    described = [Field(description=documented[1])] if documented else []
-    annotation = Annotated[parameter.annotation, *described, Field(validation_alias=parameter.name)]  # type: ignore[name-defined]
-    return annotation, ... if parameter.default is parameter.empty else parameter.default
+def _flatten(schema: Schema | bool, targets: dict[str, Schema]) -> Schema:
+    if isinstance(schema, bool):
+        return _typed({})
+    if reference := schema.get("$ref"):
+        # Inside its own definition, a recursive type is just an object.
+        target = _without(targets.get(reference, {"type": "object"}), "title")
+        return _flatten({**target, **_without(schema, "$ref")}, _without(targets, reference))
+    flat = _without(schema, *_DROPPED_KEYS)
+    if "default" in flat and flat["default"] is None:
+        del flat["default"]
+    if members := [member for member in _members_of(flat) if member.get("type") != "null"]:
+        shared = _without(flat, *_UNION_KEYS, "type")
+        if len(members) == 1:
+            return _flatten({**members[0], **shared}, targets)
+        return _merged(shared, [_flatten(member, targets) for member in members])
+    for key, value in flat.items():
+        if key in ("items", "additionalProperties", "propertyNames") and isinstance(value, dict):
+            flat[key] = _flatten(value, targets)
+        elif key in ("prefixItems", "allOf"):
+            flat[key] = [_flatten(item, targets) for item in value]
+        elif key in ("properties", "patternProperties"):
+            flat[key] = {name: _flatten(item, targets) for name, item in value.items()}
+    if "properties" in flat:
+        # Null is no longer on offer, so the model says "none" by leaving the value out.
+        optional = [name for name, value in schema["properties"].items() if _allows_null(value)]
+        flat["required"] = [name for name in flat.get("required", ()) if name not in optional]
+    return _typed(flat)
 
 
-def _parts_of(annotation: object) -> Iterator[object]:
-    yield annotation
-    for argument in typing.get_args(getattr(annotation, "__value__", annotation)):
-        yield from _parts_of(argument)
+def _allows_null(schema: Schema | bool) -> bool:
+    return isinstance(schema, dict) and any(member.get("type") == "null" for member in _members_of(schema))
 
 
-def _comes_from_a_request(part: object) -> bool:
-    if isinstance(part, type) and issubclass(part, Identity | HTTPConnection):
-        return True
-    # Depends, Header, Cookie and the rest, known without importing FastAPI.
-    return any(kind.__module__ == "fastapi.params" for kind in type(part).__mro__)
+def _without(schema: Schema, *keys: str) -> Schema:
+    return {key: value for key, value in schema.items() if key not in keys}
+
+
+def _members_of(schema: Schema) -> list[Schema]:
+    """The alternatives of a union, in any of its spellings."""
+    if isinstance(schema.get("type"), list):
+        return [{"type": str(name)} for name in schema["type"]]
+    for key in _UNION_KEYS:
+        if isinstance(schema.get(key), list):
+            return [member for member in schema[key] if isinstance(member, dict)]
+    return []
+
+
+def _merged(shared: Schema, members: list[Schema]) -> Schema:
+    """One schema with one type, in place of a union."""
+    if len(members) == 1:
+        return {**members[0], **shared}
+    types = {member["type"] for member in members}
+    if len(types) == 1 and all("enum" in member for member in members):
+        return {"type": types.pop(), "enum": [value for member in members for value in member["enum"]], **shared}
+    if len(types) == 1 or types == {"integer", "number"}:
+        return {"type": "number" if "number" in types else types.pop(), "anyOf": members, **shared}
+    # Any value can be written as text, and arguments are read back from it.
+    choices = " or ".join(json.dumps(member["enum"]) if "enum" in member else member["type"] for member in members)
+    return {**shared, "type": "string", "description": f"{shared.get('description', '')} ({choices})".strip()}
+
+
+def _typed(schema: Schema) -> Schema:
+    values = [schema["const"]] if "const" in schema else schema.get("enum")
+    values = [value for value in values if value is not None] if isinstance(values, list) else []
+    typed = _without(schema, "const", "enum")
+    if isinstance(typed.get("type"), str):
+        return {**typed, "enum": values} if values else typed
+    by_type: dict[str, list[Any]] = {}
+    for value in values:
+        by_type.setdefault(_JSON_TYPES[type(value)], []).append(value)
+    if by_type:
+        return _merged(typed, [{"type": name, "enum": listed} for name, listed in by_type.items()])
+    return {**typed, "type": "object" if "properties" in typed else "string"}

@@ -134,7 +134,9 @@ class Pause:
 
     async def _approved(self, function: ServerFunction, arguments: dict[str, Any]) -> bool:
         run = self._run
-        approval = Approval(function.name, arguments, function.question(arguments))
+        assert function.confirm
+        call = Call(run.plan.visitor.identity, run.turn.conversation_id, run.turn.message_id)
+        approval = Approval(function.name, arguments, await function.confirm(arguments, call))
         try:
             if run.plan.approve:
                 async with asyncio.timeout(run.timeouts.approval):

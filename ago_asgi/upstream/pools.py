@@ -11,7 +11,7 @@ from ..errors import Failure, logger
 from ..loops import PerLoop
 from ..settings import TransportFactory
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REMEMBERED_TENANTS = 4096
 
 
@@ -21,7 +21,7 @@ class Pools:
     def __init__(self, custom: TransportFactory | None) -> None:
         self._custom = custom
         self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
-        self._proxy_for = lru_cache(_REMEMBERED_TENANTS)(_proxy_for)
+        self._proxy_for = lru_cache(_REMEMBERED_TENANTS)(proxy_for)
 
     async def transport_for(self, base_url: str) -> httpx.AsyncBaseTransport:
         proxy = None if self._custom else self._proxy_for(base_url)
@@ -36,7 +36,7 @@ class Pools:
 
 def warn_if_unencrypted(base_url: str) -> None:
     url = httpx.URL(base_url)
-    if url.scheme == "http" and url.host not in _LOOPBACK:
+    if url.scheme == "http" and url.host not in LOOPBACK:
         logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
 
 
@@ -50,10 +50,10 @@ def _aiohttp_transport(proxy: str | None) -> httpx.AsyncBaseTransport:
         raise Failure("upstream_unreachable", cause=cause) from None
 
 
-def _proxy_for(base_url: str) -> str | None:
+def proxy_for(base_url: str) -> str | None:
     url = httpx.URL(base_url)
     address = urllib.request.getproxies().get(url.scheme, "").strip()
-    if not address or url.host in _LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode()):
+    if not address or url.host in LOOPBACK or urllib.request.proxy_bypass(url.netloc.decode()):
         return None
     address = address if "://" in address else f"http://{address}"
     with suppress(httpx.InvalidURL, ValueError):

@@ -3,7 +3,7 @@ import sys
 from typing import Annotated, Literal
 
 import pytest
-from fastapi import Depends, Header, Request
+from fastapi import Header, Request
 from pydantic import Field
 
 import ago_asgi
@@ -49,8 +49,6 @@ async def test_the_schema_comes_from_the_signature_and_the_docstring(fake, ago, 
     assert results_of(fake) == [{"result": ["hat", "used", 3, 1]}]
 
 
-def depends_default(db: int = Depends(int)): ...
-def depends_annotated(db: Annotated[int, Depends(int)]): ...
 def header(token: Annotated[str, Header()]): ...
 def takes_request(request: Request): ...
 def takes_identity(who: Identity | None = None): ...
@@ -66,10 +64,7 @@ def yields():
 @pytest.mark.parametrize(
     ("function", "options", "named"),
     [
-        *(
-            (f, {}, "the model chooses")
-            for f in (depends_default, depends_annotated, header, takes_request, takes_identity)
-        ),
+        *((f, {}, "the model chooses") for f in (header, takes_request, takes_identity)),
         (unannotated, {}, "annotation"),
         (variadic, {}, "by name"),
         (opaque, {}, "no JSON form"),
@@ -81,6 +76,7 @@ def yields():
         (plain, {"confirm": "Cancel {order}?"}, "not one of its arguments"),
         (plain, {"confirm": "Cancel {number?"}, "format string"),
         (plain, {"confirm": ""}, "question"),
+        (plain, {"confirm": lambda order: "Sure?"}, "not one of its arguments"),
         (plain, {"display": "loud"}, "one of"),
         (plain, {"available": True}, "identity"),
         (plain, {"max_result_bytes": 0}, "whole number"),

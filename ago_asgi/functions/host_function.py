@@ -1,0 +1,122 @@
+"""A function of the host's, with its parameters sorted by who fills them: the model, FastAPI, or this package."""
+
+import inspect
+import sys
+import typing
+from collections.abc import Callable, Iterator
+from functools import partial
+from inspect import Parameter
+from types import SimpleNamespace
+from typing import Any, TypeVar
+
+from starlette.requests import HTTPConnection
+
+from ..callbacks import FUNCTIONS, signature_of
+from ..errors import ConfigurationError
+from ..identity import Identity
+from .call import Call
+
+T = TypeVar("T")
+
+
+class HostFunction:
+    """A server function, or the function that writes its question.
+
+    `arguments` are the parameters that the model fills, and `call_name` is the one that takes the `Call`.
+    """
+
+    def __init__(self, function: Callable[..., Any], name: str) -> None:
+        self._function = function
+        self.docstring = inspect.getdoc(_without_partial(function)) or ""
+        self.arguments: list[Parameter] = []
+        self.call_name: str | None = None
+        dependencies = []
+        for parameter in _open_parameters(function, name):
+            place = f"The parameter {parameter.name} of {name}"
+            parts = [*_parts_of(parameter.annotation), parameter.default]
+            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                raise ConfigurationError(f"{place} cannot be passed by name. Give each argument an ordinary parameter.")
+            if any(map(_is_depends, parts)):
+                dependencies.append(parameter)
+            elif any(map(_comes_from_a_request, parts)):
+                raise ConfigurationError(
+                    f"{place} would become an argument that the model chooses. Take `call: Call` for call.identity, "
+                    "or read the request in a dependency and declare that with Depends."
+                )
+            elif not any(part is Call for part in parts):
+                self.arguments.append(parameter)
+            elif self.call_name:
+                raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
+            else:
+                self.call_name = parameter.name
+        self._dependencies = None
+        if dependencies:
+            # FastAPI is an extra, and only a host that has it can have written Depends.
+            from .dependencies import Dependencies
+
+            self._dependencies = Dependencies(dependencies, name)
+
+    async def run(self, arguments: dict[str, Any], call: Call, convert: Callable[[Any], T]) -> T:
+        """Call the function, and `convert` what it returns while its dependencies are still open."""
+        keywords = {each.name: arguments[each.name] for each in self.arguments if each.name in arguments}
+        if self.call_name:
+            keywords[self.call_name] = call
+
+        async def invoke(injected: dict[str, Any]) -> T:
+            bound = partial(self._function, **keywords, **injected)
+            try:
+                # Dependencies must stay open for as long as a thread uses them.
+                returned = await FUNCTIONS.call(bound, patient=bool(injected))
+            except SystemExit as error:
+                raise RuntimeError("The function tried to exit the process.") from error
+            return convert(returned)
+
+        if self._dependencies is None:
+            return await invoke({})
+        return await self._dependencies.around(invoke, call._scope)
+
+
+def _without_partial(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function.func if isinstance(function, partial) else function
+
+
+def _open_parameters(function: Callable[..., Any], name: str) -> list[Parameter]:
+    """The parameters that are left to fill, with their types evaluated. The return type is never looked at."""
+    # To Python a partial's keyword is only a default, which the model could replace.
+    bound = function.keywords if isinstance(function, partial) else {}
+    original = inspect.unwrap(_without_partial(function))
+    namespace = getattr(original, "__globals__", None) or vars(sys.modules[original.__module__])
+    parameters = signature_of(function).parameters.values()
+    return [_evaluated(parameter, namespace, name) for parameter in parameters if parameter.name not in bound]
+
+
+def _evaluated(parameter: Parameter, namespace: dict[str, Any], function_name: str) -> Parameter:
+    holder = SimpleNamespace(__annotations__={"type": parameter.annotation})
+    try:
+        return parameter.replace(annotation=typing.get_type_hints(holder, namespace, include_extras=True)["type"])
+    except NameError as error:
+        # In `db: Session = Depends(get_db)`, nothing needs the type.
+        if _is_depends(parameter.default) and parameter.default.dependency:
+            return parameter.replace(annotation=Any)
+        raise ConfigurationError(
+            f"Define the types of {function_name}'s parameters at module level, outside TYPE_CHECKING: {error}."
+        ) from None
+
+
+def _parts_of(annotation: object) -> Iterator[object]:
+    yield annotation
+    for argument in typing.get_args(getattr(annotation, "__value__", annotation)):
+        yield from _parts_of(argument)
+
+
+def _fastapi_classes_of(marker: object) -> list[str]:
+    """Recognises `Depends`, `Header` and the rest without importing FastAPI."""
+    return [kind.__name__ for kind in type(marker).__mro__ if kind.__module__ == "fastapi.params"]
+
+
+def _is_depends(part: object) -> bool:
+    return "Depends" in _fastapi_classes_of(part)
+
+
+def _comes_from_a_request(part: object) -> bool:
+    return bool(_fastapi_classes_of(part)) or (isinstance(part, type) and issubclass(part, Identity | HTTPConnection))

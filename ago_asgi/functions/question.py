@@ -1,0 +1,96 @@
+"""Write what a visitor is asked before a function runs. It is made from the very values that the function would get."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Awaitable, Callable
+from enum import Enum
+from functools import partial
+from typing import Any, TypeAlias
+
+from pydantic_core import to_json
+
+from ..callbacks import MaybeAwaitable
+from ..errors import ConfigurationError
+from .call import Call
+from .host_function import HostFunction
+
+Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
+Question: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
+# Controls, direction marks, surrogates and line breaks, with which an argument could disguise the question.
+_INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
+
+
+def question_for(confirm: Confirm, name: str, title: str, function: HostFunction) -> Question | None:
+    """Check the `confirm` option of the function called `name`, and return what writes its question."""
+    names = [parameter.name for parameter in function.arguments]
+    if isinstance(confirm, bool | None):
+        return partial(_list_arguments, title) if confirm else None
+    if callable(confirm):
+        writer = HostFunction(confirm, f"confirm for {name}")
+        _check_writer(writer, name, names)
+        return partial(_ask_writer, writer)
+    if not (isinstance(confirm, str) and confirm.strip()):
+        raise ConfigurationError(
+            f'confirm for {name} must be True, a question such as "Cancel order {{number}}?", or a function.'
+        )
+    _check_template(confirm, name, names)
+    return partial(_fill_template, confirm)
+
+
+def _check_writer(writer: HostFunction, name: str, names: list[str]) -> None:
+    for parameter in writer.arguments:
+        if parameter.name not in names and parameter.default is parameter.empty:
+            raise ConfigurationError(
+                f"confirm for {name} takes {parameter.name}, which is not one of its arguments. "
+                "It may also take `call: Call` and dependencies."
+            )
+
+
+def _check_template(template: str, name: str, names: list[str]) -> None:
+    try:
+        placeholders = [field for _, field, _, _ in string.Formatter().parse(template) if field is not None]
+    except ValueError as error:
+        raise ConfigurationError(f"confirm for {name} is not a format string: {error}.") from None
+    for placeholder in placeholders:
+        if re.split(r"[.\[]", placeholder)[0] not in names:
+            raise ConfigurationError(f"confirm for {name} names {{{placeholder}}}, which is not one of its arguments.")
+
+
+async def _list_arguments(title: str, arguments: dict[str, Any], call: Call) -> str:
+    lines = (f"{name}: {_visible(to_json(value).decode())}" for name, value in arguments.items())
+    return "\n".join((f"{title}?", *lines))
+
+
+async def _fill_template(template: str, arguments: dict[str, Any], call: Call) -> str:
+    return _Formatter().vformat(template, (), arguments)
+
+
+async def _ask_writer(writer: HostFunction, arguments: dict[str, Any], call: Call) -> str:
+    question = await writer.run(arguments, call, _require_text)
+    # The host's own line breaks stay, unless an argument holds one too and so may be their source.
+    escaped_arguments = to_json(arguments, serialize_unknown=True).decode()
+    return "".join(
+        _visible(letter) if _is_invisible(letter) and to_json(letter).decode()[1:-1] in escaped_arguments else letter
+        for letter in question
+    )
+
+
+def _require_text(question: object) -> str:
+    if not (isinstance(question, str) and question.strip()):
+        raise TypeError("A confirm function must return the question as text, or raise FunctionError.")
+    return question
+
+
+class _Formatter(string.Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        shown = value.value if isinstance(value, Enum) else value
+        return _visible(format(shown, "" if shown is None else format_spec))
+
+
+def _is_invisible(letter: str) -> bool:
+    return unicodedata.category(letter) in _INVISIBLE_CATEGORIES
+
+
+def _visible(text: str) -> str:
+    return "".join(ascii(letter)[1:-1] if _is_invisible(letter) else letter for letter in text)
