@@ -143,7 +143,7 @@ async def main() -> None:
 
 def test_the_exported_names_are_the_promised_ones():
     root = """Action Ago AgoError Approval Call Client ConfigurationError CutReply Display EmptyReply FailedReply
-        FunctionError Identity InvalidOutput Limits Refused Reply ReplyError Timeouts from_session"""
+        FunctionError Identity InvalidOutput Limits Refused Reply ReplyError Tenant Timeouts from_session"""
     messages = """Conversation Event File Finished Message Part Reasoning Reply Source Started Text TextDelta
         TextReplaced ToolCall"""
     methods = "aclose client context function install on_reply widget"
