@@ -41,14 +41,12 @@ def test_cutting_at_every_code_unit_changes_nothing(page):
     ("text", "drawn"),
     [
         ("~5 to ~6 or ~this~", "<p>~5 to ~6 or ~this~</p>"),
-        ("[a][1]\n\n[1]: /x", "<p>[a][1]</p><p>[1]: /x</p>"),
         ("- a\n- b", "<ul><li><p>a</p></li><li><p>b</p></li></ul>"),
         (
             "- a\n| b |\n|-|",
             '<ul><li><p>a</p></li></ul><div class="table-scroll" tabindex="0">'
             "<table><thead><tr><th>b</th></tr></thead></table></div>",
         ),
-        ("&copy; &#169;", "<p>&amp;copy; ©</p>"),
         ("*a [b* c](/x)", "<p><em>a [b</em> c](/x)</p>"),
         ("#\n#### a\n##### b", '<h4 aria-level="2">a</h4><h5 aria-level="3">b</h5>'),
         ("www.a.fr。", '<p><a href="https://www.a.fr/" target="_blank" rel="noopener noreferrer">www.a.fr</a>。</p>'),

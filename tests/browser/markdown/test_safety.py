@@ -20,7 +20,7 @@ IMAGES = """([text, imageHosts]) => {
         "<script>alert(1)</script>",
         "<img src=x onerror=alert(1)>",
         '<a href="https://example.com">here</a>',
-        "<!-- note --> <br> <style>p{}</style>",
+        "<!-- note --> <br onclick=x> <style>p{}</style>",
     ],
 )
 def test_raw_html_stays_text(page, text):

@@ -1,0 +1,40 @@
+/** Which runs of `*`, `_` and `~` open or close a span: CommonMark's flanking rules, with two exceptions. */
+
+import { UNSPACED } from "./characters.js";
+
+const MAX_MARKER_LENGTH = 12;
+const [SPACE, PUNCTUATION, LETTER] = [0, 1, 2];
+
+const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+/** A marker with its two neighbours, as in `2*3`, `10cm*20cm`, `(a+b)*(c+d)` or `2**8`. */
+const ARITHMETIC = /^([\d)]\*[\w(]|\w\*[\d(]|\d\*\*\d)$/;
+
+/** @param {string} character */
+function rank(character) {
+  if (/\s/.test(character)) return SPACE;
+  return /[\p{P}\p{S}]/u.test(character) ? PUNCTUATION : LETTER;
+}
+
+/**
+ * What a marker can do between two characters.
+ * @type {(marker: string, before: string, after: string) => { opens: boolean, closes: boolean }}
+ */
+export function rolesOf(marker, before, after) {
+  const [kind] = marker;
+  const [left, right] = [rank(before), rank(after)];
+  const fits = kind === "~" ? marker.length === 2 : marker.length <= MAX_MARKER_LENGTH;
+  const inWord = kind === "_" && left === LETTER && right === LETTER;
+  const usable = fits && !inWord && !ARITHMETIC.test(before + marker + after);
+  // CommonMark expects a space on the far side of punctuation, which some scripts never write.
+  const eitherWay = left !== SPACE && right !== SPACE && (left === right || HAS_UNSPACED.test(before + after));
+  return { opens: usable && (eitherWay || right > left), closes: usable && (eitherWay || left > right) };
+}
+
+/**
+ * Whether `marker` closes `opener`. The sums are CommonMark's rule of three, which keeps `*a**b*` one span.
+ * @type {(opener: import("./spans.js").Opener, marker: string, markerOpens: boolean) => boolean}
+ */
+export function canPair(opener, marker, markerOpens) {
+  const addsUpToThree = marker.length % 3 > 0 && (opener.marker.length + marker.length) % 3 === 0;
+  return opener.marker[0] === marker[0] && !(addsUpToThree && (markerOpens || opener.closes));
+}
