@@ -3,7 +3,18 @@
 from .app import Ago
 from .client import Client
 from .display import Display
-from .errors import AgoError, ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, ReplyError
+from .errors import (
+    AgoError,
+    ConfigurationError,
+    CutReply,
+    EmptyReply,
+    FailedReply,
+    Failure,
+    InvalidOutput,
+    Refusal,
+    Refused,
+    ReplyError,
+)
 from .functions.call import Approval, Call, FunctionError
 from .identity import Identity, from_session
 from .limits import Limits, Timeouts
@@ -23,10 +34,12 @@ __all__ = [
     "Display",
     "EmptyReply",
     "FailedReply",
+    "Failure",
     "FunctionError",
     "Identity",
     "InvalidOutput",
     "Limits",
+    "Refusal",
     "Refused",
     "Reply",
     "ReplyError",

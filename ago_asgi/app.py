@@ -15,18 +15,21 @@ from starlette.templating import Jinja2Templates
 from starlette.types import Receive, Scope, Send
 
 from .client import Client
-from .dialects import DIALECT_ROUTES, dialects
+from .dialects import dialect_routes
 from .dialects.ai_sdk.functions import clean_functions
 from .display import Display
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
 from .functions.hooks import ContextProvider, Hooks, ReplyHook
+from .gateway.caller import DialectRoute, Route
 from .gateway.handler import Gateway
 from .gateway.responses import error_response
-from .gateway.routes import RouteTable
+from .gateway.routes import ROUTES, clean_extra_routes
+from .gateway.routing import RouteTable
+from .gateway.services import Services
 from .identity import Identify, Identity
 from .limits import Limits, Timeouts
-from .mounting import find_prefix, path_under_mount
+from .mounting import PublicPrefix, path_under_mount
 from .settings import (
     Authorize,
     ChooseTenant,
@@ -49,7 +52,30 @@ Hook = TypeVar("Hook", bound=ReplyHook)
 class Ago:
     """An ASGI app that relays chat to AGO and serves the widget. Mount it on the site's own origin.
 
-    `base_url`, `secret`, `agent`, `enabled` and `redis_url` default to the `AGO_*` variables of the same names.
+    Every callback may be sync or async. A wrong argument raises `ConfigurationError`, with the fix.
+
+    Args:
+        base_url: The tenant's API address, such as `https://acme.api.useago.com`. Defaults to `AGO_BASE_URL`.
+        secret: 16 characters or more, from which visitor ids are derived. Defaults to `AGO_SECRET`.
+        enabled: When false, nothing else is required and every route answers 404. Defaults to `AGO_ENABLED`.
+        agent: The agent that answers when the browser names none. Defaults to `AGO_AGENT`.
+        agents: Other agents that the browser may name: a list, or a mapping from a public alias to the real id.
+        starter_agents: Whether the browser may also name the agents of the starters that are set up at AGO.
+        identify: `(request) -> Identity or None`. Says who is signed in.
+        tenant: `(request, identity) -> Tenant or None`. Chooses the tenant for each request. `None` means the tenant
+            of the `base_url` argument, or a 403 if there is none.
+        allow_anonymous: Whether a visitor who is not signed in may chat as a guest.
+        authorize: `(request, identity, action) -> bool`. Only `True` lets a request go on.
+        headers: Fixed headers for the tenant of `base_url`, such as its credential.
+        trusted_origins: Other origins whose pages may use the chat.
+        extra_routes: More of AGO's routes to pass on, such as `"GET /api/sdk/v1/things/{id}"`.
+        public_path: The mount's prefix as the browser sees it, where the site's routes do not tell.
+        limits: What a visitor, or AGO, may cost.
+        timeouts: How long each kind of wait may take.
+        display: How much of the agent's activity the browser is sent.
+        ai_sdk_functions: The functions that an AI SDK front end runs, each with a name, description and parameters.
+        redis_url: A Redis through which workers share turns, approvals and limits. Defaults to `AGO_REDIS_URL`.
+        transport: A function that returns the `httpx.AsyncBaseTransport` to reach AGO with, once for each event loop.
     """
 
     def __init__(
@@ -60,6 +86,7 @@ class Ago:
         enabled: bool | None = None,
         agent: str | None = None,
         agents: Mapping[str, str] | Iterable[str] | None = None,
+        starter_agents: bool = False,
         identify: Identify | None = None,
         tenant: ChooseTenant | None = None,
         allow_anonymous: bool = False,
@@ -89,6 +116,7 @@ class Ago:
             secret=environment.secret or "",
             agent=environment.agent,
             agents=clean_agents(agents),
+            starter_agents=starter_agents,
             identify=identify,
             tenant=tenant,
             allow_anonymous=allow_anonymous,
@@ -102,10 +130,11 @@ class Ago:
             transport=transport,
         )
         self._hooks = Hooks(self._settings.timeouts.function)
-        self._routes = RouteTable(extra_routes, DIALECT_ROUTES)
-        self._dialects = dialects(clean_functions(ai_sdk_functions))
+        dialects = dialect_routes(clean_functions(ai_sdk_functions))
+        rows: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
+        self._routes = RouteTable(rows)
         self._public_path = clean_public_path(public_path)
-        self._last_prefix = "/ago"
+        self._prefix = PublicPrefix(self)
         self._gateway = self._make_gateway(self._settings) if is_enabled else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -122,7 +151,11 @@ class Ago:
         return await response(scope, receive, send)
 
     def install(self, templates: Jinja2Templates | jinja2.Environment) -> None:
-        """Add `ago_widget(**options)` to a site's Jinja templates."""
+        """Add `ago_widget(**options)` to a site's Jinja templates.
+
+        Args:
+            templates: The site's `Jinja2Templates`, or its Jinja environment.
+        """
         environment = templates.env if isinstance(templates, Jinja2Templates) else templates
         if not isinstance(environment, jinja2.Environment):
             raise ConfigurationError(
@@ -137,16 +170,18 @@ class Ago:
         environment.globals["ago_widget"] = ago_widget
 
     def widget(self, request: HTTPConnection | None = None, **options: object) -> Markup:
-        """The widget's script tag. It is the same for every visitor, so pages stay cacheable."""
+        """The widget's script tag. It is the same for every visitor, so pages stay cacheable.
+
+        Args:
+            request: The request for the page, which tells where this app is mounted.
+            options: The widget's options, such as `title`.
+        """
         if self._gateway is None:
             return Markup()
         if self._public_path is not None:
             return render_snippet(self._public_path, options)
-        prefix = None if request is None else find_prefix(self, request.scope)
-        if prefix is None:
-            return render_snippet(self._last_prefix, options)
-        self._last_prefix = prefix
-        return render_snippet(prefix, options)
+        prefix = self._prefix.on_page(None if request is None else request.scope)
+        return Markup() if prefix is None else render_snippet(prefix, options)
 
     @overload
     def function(self, function: Function, /) -> Function: ...
@@ -189,15 +224,15 @@ class Ago:
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
         if self._gateway is not None:
-            await self._gateway.turns.aclose()
+            await self._gateway.services.turns.aclose()
 
     def _make_gateway(self, settings: Settings) -> Gateway:
-        return Gateway(Turns(settings, self._hooks), self._routes, self._dialects)
+        return Gateway(Services(Turns(settings, self._hooks)), self._routes)
 
     def _turns(self) -> Turns:
         if self._gateway is None:
             raise ConfigurationError("Chat is disabled (AGO_ENABLED). In a test, use FakeAgo().serving(ago).")
-        return self._gateway.turns
+        return self._gateway.services.turns
 
     @contextmanager
     def _pointed_at(self, address: str) -> Iterator[None]:

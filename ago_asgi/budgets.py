@@ -3,25 +3,31 @@
 import ipaddress
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from hashlib import blake2s
 from typing import Literal, NamedTuple
 
 from .backends import Backends
-from .errors import Failure
+from .callbacks import call_guard
+from .errors import ConfigurationError, Failure
+from .identity import Identity
 from .limits import Limits, Window, ceiling, parse_rate
 from .telemetry import Telemetry
 from .visitors import Visitor
 
 _STREAM_RETRY_SECONDS = "5"
+# AGO's client continues a turn before the stream that paused it has closed.
+_CONTINUES_AT_ONCE = 2
 Rate = Literal["messages", "requests"]
 
 
 class Payer(NamedTuple):
-    """Guests can invent ids, so their address pays too."""
+    """Whom a request is counted against. Guests can invent ids, so their address pays too."""
 
     viewer: str
     address: str | None
+    # For a rate that depends on who the visitor is.
+    identity: Identity | None = None
 
 
 class Slot:
@@ -43,6 +49,8 @@ class Slot:
 
 
 class Budgets:
+    """Counts requests, messages and open streams, and refuses what is past a limit."""
+
     def __init__(self, limits: Limits, backends: Backends, telemetry: Telemetry, key: bytes) -> None:
         self._backends = backends
         self._limits = limits
@@ -53,40 +61,58 @@ class Budgets:
 
     def payer(self, visitor: Visitor, client_host: str | None) -> Payer:
         if visitor.identity.signed_in or self._limits.guests_per_address is None:
-            return Payer(visitor.viewer, None)
+            return Payer(visitor.viewer, None, visitor.identity)
         # Hashed, so that Redis holds no address.
         digest = blake2s(_network_of(client_host or "").encode(errors="replace"), key=self._key, digest_size=16)
-        return Payer(visitor.viewer, f"address-{digest.hexdigest()}")
+        return Payer(visitor.viewer, f"address-{digest.hexdigest()}", visitor.identity)
 
     async def spend(self, payer: Payer, rate: Rate) -> None:
-        text = getattr(self._limits, rate)
-        if text is None:
-            return
-        windows = parse_rate(rate, text)
-        await self._spend(f"{rate}:{payer.viewer}", windows)
+        """Count one request or one message, against the visitor and then a guest's address."""
+        windows = await self._windows(payer, rate)
+        for suffix, window in windows.items():
+            await self._spend(f"{rate}:{payer.viewer}{suffix}", window)
         if payer.address:
             guests = self._limits.guests_per_address or 1
-            await self._spend(f"{rate}:{payer.address}", [window.times(guests) for window in windows])
+            for suffix, window in windows.items():
+                await self._spend(f"{rate}:{payer.address}{suffix}", window.times(guests))
 
-    async def _spend(self, key: str, windows: Sequence[Window]) -> None:
-        for window in windows:
-            # A lone window's key is a stored format, which workers of the first release count under too.
-            wait = await self._backends.rates.spend(key if len(windows) == 1 else f"{key}:{window.seconds}", window)
-            if wait:
-                raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
+    async def _windows(self, payer: Payer, rate: Rate) -> dict[str, Window]:
+        """The windows that apply, by the ending of their keys."""
+        given = getattr(self._limits, rate)
+        text = await call_guard(f"Limits.{rate}", given, payer.identity) if callable(given) else given
+        try:
+            windows = () if text is None else parse_rate(rate, text)
+        except ConfigurationError as error:
+            raise Failure("identity_error", cause=f"The function in Limits.{rate} returned no rate. {error}") from None
+        if len(windows) == 1 and not callable(given):
+            # This key is a stored format, which workers of the first release count under too.
+            return {"": windows[0]}
+        # A count for each window, so that a visitor who changes plan does not carry the old plan's debt.
+        return {f":{window.limit}/{window.seconds}": window for window in windows}
+
+    async def _spend(self, key: str, window: Window) -> None:
+        wait = await self._backends.rates.spend(key, window)
+        if wait:
+            raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
 
     async def open_stream(
-        self, payer: Payer, kind: Literal["streams", "replays"] = "streams", *, refusable: bool = True
+        self, payer: Payer, kind: Literal["streams", "replays"] = "streams", *, continues: str | None = None
     ) -> Slot:
-        """Replays are counted apart, so that a visitor at the cap can still come back to their own answers."""
+        """Count a stream until its slot is released.
+
+        Replays are counted apart, so that a visitor at the cap can still come back to their own answers. `continues`
+        is the id of a paused turn of the visitor's own. Its stream is counted, but passes the usual caps.
+        """
         limits = self._limits
         caps = {f"{kind}:{payer.viewer}": ceiling(limits.streams_per_visitor)}
         if payer.address:
             caps[f"{kind}:{payer.address}"] = ceiling(limits.streams_per_visitor) * ceiling(limits.guests_per_address)
-        room = [(key, cap - self._open_by_key[key] if refusable else math.inf) for key, cap in caps.items()]
+        if continues:
+            caps = {**dict.fromkeys(caps, math.inf), f"continues:{payer.viewer}:{continues}": _CONTINUES_AT_ONCE}
+        room = [(key, cap - self._open_by_key[key]) for key, cap in caps.items()]
         if any(left < 1 for _, left in room):
             raise _too_many_streams()
-        if refusable and self._open >= ceiling(limits.streams):
+        if not continues and self._open >= ceiling(limits.streams):
             cause = "This process has Limits.streams open. Add workers, or raise the limit."
             raise Failure("overloaded", cause=cause, retry_after=_STREAM_RETRY_SECONDS)
         keys = tuple(caps)

@@ -5,7 +5,9 @@ cause and its fix, and goes only to the log or to the host's own code.
 """
 
 import logging
+import math
 import traceback
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -21,8 +23,10 @@ _CODES = {
     "cross_site": (403, "This chat can only be used from its own site."),
     "agent_not_allowed": (403, "This assistant is not available here."),
     "forbidden": (403, "You are not allowed to do this."),
+    "refused": (403, "You cannot do this right now."),
     "not_found": (404, "There is nothing at this address."),
     "method_not_allowed": (405, "This address does not accept that method."),
+    "request_timeout": (408, "This took too long to send. Please check your connection and try again."),
     "viewer_changed": (409, "Someone else is signed in now. Please reload the page."),
     "turn_running": (409, "The assistant is still working on this answer."),
     "too_large": (413, "This is too large to send."),
@@ -33,7 +37,8 @@ _CODES = {
     "overloaded": (503, "The assistant is busy. Please try again shortly."),
     "upstream_timeout": (504, "The assistant took too long to answer. Please try again."),
 }
-_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_REFUSAL_STATUSES = (402, 403, 429)
+_TYPES = {401: "authentication_error", 402: "permission_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
 class AgoError(Exception):
@@ -49,7 +54,13 @@ class ConfigurationError(AgoError):
 
 
 class Refused(AgoError):
-    """AGO turned a call of the Python client down. `code` is AGO's own, if it gave one."""
+    """AGO turned a call of the Python client down.
+
+    Args:
+        message: What AGO said, escaped for a log.
+        code: AGO's own error code, if it gave one.
+        status: The HTTP status of AGO's reply.
+    """
 
     def __init__(self, message: str, code: str | None, status: int) -> None:
         super().__init__(message)
@@ -58,7 +69,12 @@ class Refused(AgoError):
 
 
 class ReplyError(AgoError):
-    """The Python client got no usable answer. `reply` holds what did arrive."""
+    """The Python client got no usable answer.
+
+    Args:
+        message: What went wrong.
+        reply: What did arrive.
+    """
 
     def __init__(self, message: str, reply: "Reply") -> None:
         super().__init__(message)
@@ -90,7 +106,17 @@ class InvalidOutput(ReplyError):
 
 
 class Failure(AgoError):
-    """A request that was refused, or that AGO could not answer."""
+    """A request that was refused, or that AGO could not answer.
+
+    The gateway turns one into an error response. It reaches your own code from the Python client, and from an
+    `Identity` that is given a bad value.
+
+    Args:
+        code: One of the error codes in the docs, such as `upstream_timeout`. It decides `status`.
+        message: What the visitor reads, in place of the code's usual text.
+        cause: What went wrong and how to fix it, for the log and for `str(error)`.
+        retry_after: The value of the response's `Retry-After` header.
+    """
 
     def __init__(
         self, code: str, message: str | None = None, *, cause: str | None = None, retry_after: str | None = None
@@ -114,7 +140,32 @@ class Failure(AgoError):
             logger.log(logging.ERROR if self.status >= 500 else logging.WARNING, "%s: %s", self.code, self.cause)
 
 
+class Refusal(Failure):
+    """Raise it in `identify`, `tenant` or `authorize` to turn a visitor down in your own words.
+
+    Args:
+        message: What the visitor reads, as plain text, such as "Your plan's monthly quota is used up."
+        status: 402, 403 or 429.
+        retry_after: How long until it is worth trying again, in seconds or as a `timedelta`.
+    """
+
+    def __init__(self, message: str, status: int = 403, retry_after: float | timedelta | None = None) -> None:
+        # A lazily translated string is an object until it is printed.
+        text = "" if message is None else str(message).strip()
+        seconds = retry_after.total_seconds() if isinstance(retry_after, timedelta) else retry_after
+        if not text:
+            raise ConfigurationError("A Refusal needs a message for the visitor.")
+        if status not in _REFUSAL_STATUSES:
+            raise ConfigurationError("A Refusal's status must be 402, 403 or 429.")
+        if seconds is not None and not (isinstance(seconds, int | float) and math.isfinite(seconds)):
+            raise ConfigurationError("A Refusal's retry_after must be a number of seconds or a timedelta.")
+        super().__init__("refused", text, retry_after=None if seconds is None else str(max(math.ceil(seconds), 0)))
+        self.status = int(status)
+
+
 class MethodNotAllowed(Failure):
+    """The path exists, but only for the methods in `allowed`."""
+
     def __init__(self, allowed: list[str]) -> None:
         super().__init__("method_not_allowed")
         self.allowed = allowed

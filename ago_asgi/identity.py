@@ -23,8 +23,16 @@ _BEARER = re.compile(r"^bearer(\s+|$)", re.IGNORECASE)
 class Identity:
     """A visitor. Build it from the host's login state, never from a value that the browser can choose.
 
-    `id` is unique across the site, and `None` only for a guest. `jwt` is a token, or a function that
-    is asked for one before each request to AGO. `data` stays in this process, for functions and hooks.
+    Args:
+        id: Unique across the site. It is `None` only for a guest, whose identity is made for you.
+        email: An address that you have verified.
+        jwt: A token for AGO, or a function from the identity to one, which is asked before each request to AGO.
+        permission: The name of one of the tenant's permissions.
+        agent: Replaces the default agent for this visitor.
+        metadata: Sent with each message. It wins over the page's, key by key.
+        headers: More headers for this visitor's requests to AGO.
+        anon_id: Replaces the derived visitor id, to keep history that AGO already holds under another.
+        data: Any object of yours. It stays in this process, for callbacks and server functions.
     """
 
     id: str | int | UUID | None
@@ -48,6 +56,7 @@ class Identity:
 
     @property
     def signed_in(self) -> bool:
+        """False for a guest."""
         return self.id is not None
 
 
@@ -90,7 +99,11 @@ def from_session(
 ) -> Callable[[Request], Awaitable[Identity | None]]:
     """Identify visitors by keys of `request.session`; `"user.email"` reaches into a mapping.
 
-    `jwt` is a key or a function. Prefer the function: a cookie session can be read by its owner.
+    Args:
+        id: The key of the user's id. A session without it is nobody.
+        email: The key of the user's email, or `None` to send none.
+        jwt: The key of a token, or a function from the identity to one. Prefer the function, since a cookie session
+            can be read by its owner.
     """
     if not (isinstance(id, str) and id.strip() and isinstance(email, str | None)):
         raise ConfigurationError('from_session takes the names of session keys, such as id="user_id", email="email".')

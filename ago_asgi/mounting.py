@@ -1,11 +1,14 @@
 """Work out where the host has mounted an app: from inside a request to it, and from a request to a page."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
-from starlette.routing import Host, Mount
+from starlette.routing import BaseRoute, Mount
 from starlette.types import Scope
 
+from .errors import logger
 from .settings import url_prefix
 
 
@@ -19,28 +22,46 @@ def path_under_mount(scope: Scope) -> str:
     return path
 
 
-def find_prefix(app: object, page_scope: Scope) -> str | None:
-    """The path at which a browser reaches `app`, going by the routes of the site that serves the page."""
-    root_path = page_scope.get("app_root_path", page_scope.get("root_path", ""))
-    for template in _mount_paths(app, page_scope.get("router")):
-        with suppress(KeyError):
-            return url_prefix(root_path + template.format_map(page_scope.get("path_params", {})))
-    return None
+class PublicPrefix:
+    """Finds the path at which a browser reaches `app`, going by the routes of the site that serves a page."""
+
+    def __init__(self, app: object) -> None:
+        self._app = app
+        # What the last page said, for one that is rendered with no request. None if it differs from page to page.
+        self._last: str | None = "/ago"
+        self._has_warned = False
+
+    def on_page(self, scope: Scope | None) -> str | None:
+        """Return None if the mount has a parameter, as in `/o/{org}/ago`, that this page gives no value for."""
+        if scope is not None:
+            root_path = scope.get("app_root_path", scope.get("root_path", ""))
+            for template in _mount_paths(self._app, scope.get("router")):
+                self._last = None if "{" in template else url_prefix(root_path + template)
+                with suppress(KeyError):
+                    return url_prefix(root_path + template.format_map(scope.get("path_params", {})))
+        if self._last is None and not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "The widget is left out of a page, because Ago is mounted under a path parameter that the page lacks. "
+                "Pass the request, and give the page's route a parameter of the same name."
+            )
+        return self._last
 
 
 def _mount_paths(app: object, node: object) -> Iterator[str]:
     if node is app:
         yield ""
-    elif isinstance(node, Mount):
-        prefix = node.path_format.removesuffix("/{path}")
-        yield from (prefix + rest for rest in _mount_paths(app, node.app))
-    elif hasattr(node, "effective_route_contexts"):
-        # A router that FastAPI has included: its mounts, with the prefix of the inclusion.
-        for context in node.effective_route_contexts():
-            yield from _mount_paths(app, context.starlette_route)
-    elif hasattr(node, "routes") and not isinstance(node, Host):
-        for route in node.routes:
-            yield from _mount_paths(app, route)
+    elif hasattr(node, "routes"):
+        for prefix, mounted in _mounts_among(node.routes):
+            yield from (prefix + rest for rest in _mount_paths(app, mounted))
     elif hasattr(node, "app"):
         # Middleware keeps what it wraps in `app`.
         yield from _mount_paths(app, node.app)
+
+
+def _mounts_among(routes: Sequence[BaseRoute]) -> Iterator[tuple[str, object]]:
+    """Each mount's prefix and app. Newer FastAPI keeps an included router whole, and has a function to look inside."""
+    iter_route_contexts: Any = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
+    for route in iter_route_contexts(routes):
+        if isinstance(getattr(route, "original_route", route), Mount):
+            yield route.path_format.removesuffix("/{path}"), route.app

@@ -27,6 +27,7 @@ _CALLBACK_PARAMETERS = {
     "authorize": ("request", "identity", "action"),
     "transport": (),
 }
+_TYPES = {"allow_anonymous": bool, "starter_agents": bool, "limits": Limits, "timeouts": Timeouts, "display": Display}
 _SWITCH_OFF = "To run without AGO, as in CI, set AGO_ENABLED=false or pass enabled=False."
 
 
@@ -106,6 +107,7 @@ class Settings:
     display: Display = field(default_factory=Display)
     redis_url: str | None = field(default=None, repr=False)
     tenant: ChooseTenant | None = None
+    starter_agents: bool = False
     # The address of the `FakeAgo` that answers in place of every tenant.
     stand_in: str | None = None
 
@@ -118,7 +120,7 @@ class Settings:
             if not callable(callback):
                 raise ConfigurationError(f"{name} must be a function. Pass the function itself, not its result.")
             require_parameters(name, callback, *parameters)
-        for name, kind in (("allow_anonymous", bool), ("limits", Limits), ("timeouts", Timeouts), ("display", Display)):
+        for name, kind in _TYPES.items():
             if not isinstance(getattr(self, name), kind):
                 raise ConfigurationError(f"{name} must be of type {kind.__name__}.")
 

@@ -4,6 +4,7 @@ AGO files history under the anonymous id and browsers file their state under the
 so both derivations are stored formats: changing one parts people from their conversations.
 """
 
+import asyncio
 import hmac
 from dataclasses import dataclass, field
 from uuid import UUID
@@ -12,7 +13,7 @@ import idna
 
 from .callbacks import call_guard
 from .errors import Failure, logger
-from .identity import Identity, clean_token
+from .identity import Identity, TokenSource, clean_token
 from .tenant import Tenant
 
 
@@ -34,8 +35,8 @@ class Visitor:
         """Derive a key from the secret that this visitor's ids come from. It is not particular to the visitor."""
         return derive_key(self._secret, purpose)
 
-    async def headers(self) -> dict[str, str]:
-        """Built afresh for each request to AGO, since a turn can outlast a short-lived token."""
+    async def headers(self, jwt_timeout: float) -> dict[str, str]:
+        """The headers that say who this is. They are built for each request, since a turn can outlast a token."""
         identity = self.identity
         headers = {**(identity.headers or {}), "x-user-anon-id": self.anon_id}
         if identity.email and (email := _ascii_email(identity.email)):
@@ -43,7 +44,7 @@ class Visitor:
         if identity.permission:
             headers["x-widget-permission"] = identity.permission
         if callable(identity.jwt):
-            headers["authorization"] = f"Bearer {_minted(await call_guard('The jwt function', identity.jwt, identity))}"
+            headers["authorization"] = f"Bearer {await _mint(identity.jwt, identity, jwt_timeout)}"
         elif identity.jwt:
             headers["authorization"] = f"Bearer {identity.jwt}"
         return headers
@@ -84,7 +85,13 @@ def _sign(key: bytes, message: str) -> bytes:
     return hmac.digest(key, message.encode(errors="surrogatepass"), "sha256")
 
 
-def _minted(token: object) -> str:
+async def _mint(source: TokenSource, identity: Identity, timeout: float) -> str:
+    try:
+        async with asyncio.timeout(timeout):
+            token = await call_guard("The jwt function", source, identity)
+    except TimeoutError:
+        cause = f"The jwt function took longer than Timeouts.function ({timeout:g} s). Check what it waits for."
+        raise Failure("identity_error", cause=cause) from None
     try:
         if cleaned := clean_token("The token from the jwt function", token):
             return cleaned

@@ -6,37 +6,37 @@ from typing import Any
 from starlette.types import ASGIApp
 
 from ..errors import Failure
-from ..gateway.caller import Caller
-from ..gateway.handler import Dialect
-from ..gateway.routes import Route
+from ..gateway.caller import Caller, DialectRoute
 from . import ai_sdk
 
-DIALECT_ROUTES = (
-    Route("ag_ui", "GET", "/ag-ui"),
-    Route("ag_ui", "POST", "/ag-ui"),
-    Route("ai_sdk", "POST", "/ai-sdk"),
-    # An address in a front end's settings often has one.
-    Route("ag_ui", "GET", "/ag-ui/"),
-    Route("ag_ui", "POST", "/ag-ui/"),
-    Route("ai_sdk", "POST", "/ai-sdk/"),
-    Route("ai_sdk_resume", "GET", "/ai-sdk//{chat_name}/stream"),
-    # Last, since a chat's id may have slashes.
-    Route("ai_sdk_resume", "GET", "/ai-sdk/{chat_name}/stream"),
-)
 _NO_EXTRA = 'AG-UI needs the ag-ui extra: pip install "ago-asgi[ag-ui]".'
 
 
-def dialects(ai_sdk_functions: list[dict[str, Any]]) -> dict[str, Dialect]:
-    return {
-        "ag_ui": _ag_ui,
-        "ai_sdk": lambda caller, route, ids: ai_sdk.run(caller, ai_sdk_functions),
-        "ai_sdk_resume": lambda caller, route, ids: ai_sdk.resume(caller, ids["chat_name"]),
-    }
+def dialect_routes(ai_sdk_functions: list[dict[str, Any]]) -> list[DialectRoute]:
+    async def run_ai_sdk(caller: Caller, ids: dict[str, str]) -> ASGIApp:
+        return await ai_sdk.run(caller, ai_sdk_functions)
+
+    return [
+        DialectRoute("GET", "/ag-ui", _ag_ui),
+        DialectRoute("POST", "/ag-ui", _ag_ui),
+        DialectRoute("POST", "/ai-sdk", run_ai_sdk),
+        # An address in a front end's settings often has a trailing slash.
+        DialectRoute("GET", "/ag-ui/", _ag_ui),
+        DialectRoute("POST", "/ag-ui/", _ag_ui),
+        DialectRoute("POST", "/ai-sdk/", run_ai_sdk),
+        DialectRoute("GET", "/ai-sdk//{chat_name}/stream", _resume_ai_sdk),
+        # Last, since a chat's id may have slashes.
+        DialectRoute("GET", "/ai-sdk/{chat_name}/stream", _resume_ai_sdk),
+    ]
 
 
-async def _ag_ui(caller: Caller, route: Route, ids: dict[str, str]) -> ASGIApp:
+async def _resume_ai_sdk(caller: Caller, ids: dict[str, str]) -> ASGIApp:
+    return await ai_sdk.resume(caller, ids["chat_name"])
+
+
+async def _ag_ui(caller: Caller, ids: dict[str, str]) -> ASGIApp:
     if not find_spec("ag_ui"):
         raise Failure("not_found", _NO_EXTRA, cause=_NO_EXTRA)
     from . import ag_ui
 
-    return ag_ui.capabilities(caller) if route.method == "GET" else await ag_ui.run(caller)
+    return ag_ui.capabilities(caller) if caller.request.method == "GET" else await ag_ui.run(caller)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from ..gateway.bodies import invalid_field
+from ..gateway.bad_input import invalid_field
 from ..upstream.client import Upload
 from .handle import Handle
 from .transcript import InlineFile, Transcript

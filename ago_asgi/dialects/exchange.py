@@ -8,8 +8,10 @@ from starlette.types import ASGIApp
 from ..backends.log import OpenTurn
 from ..budgets import Slot
 from ..errors import Failure, quoted
-from ..gateway.bodies import Body, invalid_field, too_large
+from ..gateway.bad_input import invalid_field, too_large
+from ..gateway.bodies import Body
 from ..gateway.caller import Allowed, Caller
+from ..gateway.json_input import count_values
 from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
 from ..limits import ceiling
@@ -30,7 +32,7 @@ class Exchange:
         self.handles = Handles(caller.visitor)
         self._caller = caller
         self._encoder = encoder
-        self._settings = caller.turns.settings
+        self._settings = caller.settings
 
     async def carry_out(self, ask: Ask) -> ASGIApp:
         return await (self._send(ask, ask.message) if ask.message else self._respond(ask))
@@ -186,9 +188,10 @@ class Exchange:
         self, name: str, ids: dict[str, str], fields: dict[str, Any] | None = None, uploads: list[Upload] | None = None
     ) -> Allowed:
         # The request had room for a whole chat. What goes on to AGO has only as much as any other.
-        limit = ceiling(self._settings.limits.json_bytes)
-        if len(to_json(fields).encode(errors="replace")) > limit:
-            raise too_large("What is new in the request", limit)
+        limits, encoded = self._settings.limits, to_json(fields).encode(errors="replace")
+        if len(encoded) > ceiling(limits.json_bytes):
+            raise too_large("What is new in the request", ceiling(limits.json_bytes))
+        count_values(encoded, "What is new in the request", ceiling(limits.json_values))
         return await self._caller.allow(ROUTES[name], ids, Body(fields, uploads or None), with_query=False)
 
 

@@ -1,76 +1,124 @@
 """What an identified visitor can do, behind the policy, `authorize` and the budgets. Every dialect goes through it."""
 
-from contextlib import AsyncExitStack
-from typing import Any, NamedTuple
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, TypeAlias
+from urllib.parse import urlencode
 
-import httpx
 from starlette.requests import Request
+from starlette.types import ASGIApp
 
-from ..budgets import Budgets, Payer, Slot
+from ..budgets import Payer, Slot
 from ..errors import Failure
-from ..protocol.names import OWN_ID_PREFIX
+from ..settings import Action
 from ..turns.plan import Plan
 from ..turns.replay import Replay
 from ..turns.run import Run
-from ..turns.service import Turns
 from ..upstream.client import JsonReply, Outgoing
 from ..visitors import Visitor
-from . import guard
-from .bodies import Body
+from . import guard, policy
+from .agents import AgentNotAllowed, AgentPolicy
+from .bodies import Body, BodyReader
 from .marks import Marks
-from .policy import build_request
-from .routes import Route
+from .routing import Address
+from .services import Services
 
-_SETTLED = JsonReply(200, b'{"status":"ok"}', {"status": "ok"})
-_KNOWN_STREAMS = ("follow_conversation", "follow_message")
+_ID_NAMES = ("conversation_id", "message_id", "tool_call_id")
 
 
 class Allowed(NamedTuple):
     """A request that has passed the policy and `authorize`."""
 
-    route: Route
+    route: "Route"
     ids: dict[str, str]
     request: Outgoing
 
 
-class Caller:
-    """Whoever gets a `Slot` from a method must release it, as `EventStream` does."""
+Endpoint: TypeAlias = Callable[["Caller", Allowed], Awaitable[JsonReply | ASGIApp]]
+
+
+class Route(Address):
+    """One row of the route table. `name` is the action that `authorize` sees."""
 
     def __init__(
-        self,
-        request: Request,
-        visitor: Visitor,
-        payer: Payer,
-        turns: Turns,
-        budgets: Budgets,
-        marks: Marks,
+        self, name: str, method: str, template: str, endpoint: Endpoint, body: policy.BodyPolicy = policy.JSON
     ) -> None:
+        super().__init__(method, template)
+        self.name = name
+        self.endpoint = endpoint
+        self.body = body
+
+    async def serve(self, caller: "Caller", ids: dict[str, str]) -> JsonReply | ASGIApp:
+        body = await caller.body.read(uploads=self.body.uploads)
+        return await self.endpoint(caller, await caller.allow(self, ids, body))
+
+
+class DialectRoute(Address):
+    """A row whose endpoint reads its own body, and asks the `Caller` to allow each thing that it then does."""
+
+    def __init__(
+        self, method: str, template: str, serve: Callable[["Caller", dict[str, str]], Awaitable[ASGIApp]]
+    ) -> None:
+        super().__init__(method, template)
+        self.serve = serve
+
+
+class Caller:
+    """The visitor behind one request. Whoever gets a `Slot` from a method must release it, as `EventStream` does."""
+
+    def __init__(self, request: Request, body: BodyReader, visitor: Visitor, payer: Payer, services: Services) -> None:
         self.request = request
+        self.body = body
         self.visitor = visitor
-        self.turns = turns
-        self.marks = marks
-        self._has_paid = False
+        self.services = services
+        self.settings = services.settings
+        self.turns = services.turns
+        self.marks = Marks(services.backends.flags, visitor.viewer)
         self._payer = payer
-        self._budgets = budgets
+        self._has_paid = False
 
     async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
-        settings = self.turns.settings
-        query = self.request.scope["query_string"] if with_query else b""
-        outgoing, actions = build_request(self.request, query, route, ids, body, self.visitor)
-        for action in actions:
-            await guard.authorize(self.request, settings, self.visitor, action)
+        """Build the request to AGO, and ask `authorize` about it: once for each agent that it names."""
+        query_string = self.request.scope["query_string"] if with_query else b""
+        identity, agents = self.visitor.identity, AgentPolicy(self.visitor)
+        try:
+            fields, query = policy.clean(route.body, body, query_string, identity, agents)
+        except AgentNotAllowed as refused:
+            if not await self.services.starters.allow(self.visitor, refused.name):
+                raise
+            agents = AgentPolicy(self.visitor, starter_agent=refused.name)
+            fields, query = policy.clean(route.body, body, query_string, identity, agents)
+        conversation_id, message_id, tool_call_id = [policy.one_id(name, ids, fields, query) for name in _ID_NAMES]
+        used: list[str | None] = list(agents.used) or [None]
+        for agent in used:
+            await self.authorize(
+                Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant)
+            )
+        outgoing = Outgoing(
+            route.method,
+            route.path(ids),
+            fields if fields or body.fields is not None else None,
+            body.uploads,
+            urlencode(query, doseq=True),
+            policy.language_of(self.request),
+        )
         return Allowed(route, ids, outgoing)
+
+    async def authorize(self, action: Action) -> None:
+        await guard.authorize(self.request, self.settings, self.visitor, action)
 
     async def pay_for_message(self) -> None:
         """`start` does this, unless it was done before something that a refused message must not cause."""
         if not self._has_paid:
-            await self._budgets.spend(self._payer, "messages")
+            await self.services.budgets.spend(self._payer, "messages")
             self._has_paid = True
 
+    async def open_stream(self) -> Slot:
+        return await self.services.budgets.open_stream(self._payer)
+
     async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
-        """Send a message, or continue a paused turn, which no budget refuses."""
+        """Send a message, or continue a paused turn."""
         message_id = allowed.ids.get("message_id")
-        slot = await self._budgets.open_stream(self._payer, refusable=message_id is None)
+        slot = await (self.open_stream() if message_id is None else self._open_stream_to_continue(message_id))
         try:
             if message_id is None:
                 await self.pay_for_message()
@@ -83,7 +131,7 @@ class Caller:
             slot.release()
 
     async def replay(self, message_id: str, last_event_id: str | None = None) -> tuple[Replay, Slot]:
-        slot = await self._budgets.open_stream(self._payer, "replays")
+        slot = await self.services.budgets.open_stream(self._payer, "replays")
         try:
             return await self.turns.replay(self.visitor.viewer, message_id, last_event_id), slot
         except BaseException:
@@ -91,36 +139,18 @@ class Caller:
             raise
 
     async def call(self, allowed: Allowed) -> JsonReply:
-        """Make a call that is known to have a whole answer, such as a stop, a submit, a decision or history."""
-        route, ids, request = allowed
-        if route.name == "stop":
-            return await self.turns.stop(self.visitor, ids["message_id"], request)
-        if route.name == "submit":
-            return await self.turns.submit(self.visitor, ids["tool_call_id"], request)
-        if route.name in ("confirm", "reject") and ids["tool_call_id"].startswith(OWN_ID_PREFIX):
-            await self.turns.decide(self.visitor, ids["tool_call_id"], approved=route.name == "confirm")
-            return _SETTLED
-        await self._refuse_server_calls(ids)
-        return await self.turns.call(self.visitor, request)
+        """Run the endpoint of a route that never streams, such as a stop, a submit, a decision or history."""
+        reply = await allowed.route.endpoint(self, allowed)
+        if not isinstance(reply, JsonReply):
+            raise TypeError(f"The endpoint of {allowed.route.name} returned a response, not a JsonReply.")
+        return reply
 
-    async def relay(self, allowed: Allowed) -> tuple[httpx.Response, Slot] | JsonReply:
-        """Make a call that AGO may answer with an event stream that is no turn."""
-        await self._refuse_server_calls(allowed.ids)
-        async with AsyncExitStack() as unless_streamed:
-            slot = None
-            if allowed.route.name in _KNOWN_STREAMS:
-                slot = await self._budgets.open_stream(self._payer)
-                unless_streamed.callback(slot.release)
-            reply = await self.turns.relay(self.visitor, allowed.request)
-            if isinstance(reply, JsonReply):
-                return reply
-            unless_streamed.push_async_callback(reply.aclose)
-            slot = slot or await self._budgets.open_stream(self._payer)
-            unless_streamed.pop_all()
-            return reply, slot
-
-    async def _refuse_server_calls(self, ids: dict[str, str]) -> None:
-        if "tool_call_id" in ids:
-            await self.turns.refuse_server_call(self.visitor, ids["tool_call_id"])
-        if ids.get("approval_id", "").startswith(OWN_ID_PREFIX):
-            raise Failure("not_found")
+    async def _open_stream_to_continue(self, message_id: str) -> Slot:
+        """A visitor at their cap can still finish an answer that waits for them, or it would wait for ever."""
+        try:
+            return await self.open_stream()
+        except Failure:
+            turns = await self.turns.open_turns(self.visitor.viewer)
+            if not any(turn.message_id == message_id and turn.state != "running" for turn in turns):
+                raise
+        return await self.services.budgets.open_stream(self._payer, continues=message_id)

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
+from http import HTTPStatus
 from typing import Any
 
 from sse_starlette import EventSourceResponse
@@ -35,6 +36,9 @@ def error_response(failure: Failure) -> Response:
     response = json_response(failure.envelope(), failure.status, failure.retry_after)
     if isinstance(failure, MethodNotAllowed):
         response.headers["allow"] = ", ".join(failure.allowed)
+    if failure.status == HTTPStatus.REQUEST_TIMEOUT:
+        # Or the server would go on waiting for the rest of the body.
+        response.headers["connection"] = "close"
     return response
 
 

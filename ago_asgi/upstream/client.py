@@ -8,7 +8,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self
 
 import aiohttp
 import httpx
@@ -25,6 +25,8 @@ API = "/api/sdk/v1"
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
 _CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
+# A firewall or a load balancer in front of AGO refuses with a page, and its status still says what to do.
+_REFUSAL_CODES = {403: "forbidden", 404: "not_found", 413: "too_large", 429: "rate_limited"}
 _HINTS = {
     401: "Check the JWT that identify supplies, and the tenant's settings for it.",
     404: f"If every call ends so: {_CHECK_ADDRESS}.",
@@ -63,6 +65,11 @@ class JsonReply:
     data: Any = field(repr=False)
     retry_after: str | None = None
 
+    @classmethod
+    def of(cls, status: int, data: Any, retry_after: str | None = None) -> Self:
+        """A reply of our own making."""
+        return cls(status, json.dumps(data, separators=(",", ":")).encode(), data, retry_after)
+
     @property
     def ok(self) -> bool:
         return self.status < 300
@@ -79,7 +86,7 @@ class Upstream:
 
     async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | httpx.Response:
         """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
-        request = self._build(visitor.tenant, outgoing, await visitor.headers())
+        request = self._build(visitor.tenant, outgoing, await visitor.headers(self._settings.timeouts.function))
         transport = await self._pools.transport_for(self._settings.stand_in or visitor.tenant.base_url)
         timeouts = self._settings.timeouts
         try:
@@ -169,13 +176,17 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if status >= 400:
         body = without_credentials(body, response.request)
     try:
-        data = json.loads(body) if body else None
+        data = json.loads(body) if body or status in _REFUSAL_CODES else None
     except (ValueError, RecursionError):
         cause = (
             f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that is not JSON. "
             f"{_CHECK_ADDRESS}, and that no proxy answers in its place."
         )
-        raise Failure("upstream_error", cause=cause, retry_after=retry_after) from None
+        if status not in _REFUSAL_CODES:
+            raise Failure("upstream_error", cause=cause, retry_after=retry_after) from None
+        refusal = Failure(_REFUSAL_CODES[status], cause=cause)
+        refusal.log()
+        return JsonReply.of(status, refusal.envelope(), retry_after)
     if status in _HINTS or status >= 500:
         logger.warning("AGO answered %s with status %d. %s", outgoing, status, _HINTS.get(status, "Check its status."))
     return JsonReply(status, body, data, retry_after)

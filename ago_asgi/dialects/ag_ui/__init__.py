@@ -1,13 +1,11 @@
 """AG-UI 1.0. This is imported on first use, since it needs the `ag-ui` extra."""
 
-from contextlib import closing
-
 from ag_ui import core
 from starlette.types import ASGIApp
 
 from ...gateway.caller import Caller
-from ...gateway.policy import check_shape
 from ...gateway.responses import json_response
+from ...gateway.shapes import check_shape
 from ..exchange import Exchange
 from ..handle import Handles
 from ..transcript import Transcript
@@ -18,7 +16,7 @@ from .shape import RunInput
 
 
 def capabilities(caller: Caller) -> ASGIApp:
-    shows_reasoning = caller.turns.settings.display.reasoning in ("description", "full")
+    shows_reasoning = caller.settings.display.reasoning in ("description", "full")
     offered = core.AgentCapabilities(
         identity=core.IdentityCapabilities(name="AGO"),
         transport=core.TransportCapabilities(streaming=True, resumable=False),
@@ -32,16 +30,13 @@ def capabilities(caller: Caller) -> ASGIApp:
 
 
 async def run(caller: Caller) -> ASGIApp:
-    with closing(Transcript(caller.turns.settings.limits)) as transcript:
-        await transcript.read(caller.request)
-        request = check_shape(RunInput, transcript.fields)
-        ask = await read_request(request, transcript, Handles(caller.visitor))
-        events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
-        exchange = Exchange(caller, events)
-        if not (ask.message or ask.responses) and (restored := await restore(exchange, events, ask)):
-            return restored
-        earlier_texts = [] if ask.message else texts_of_answer(request, ask.handle)
-        events.remember(
-            transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts]
-        )
-        return await exchange.carry_out(ask)
+    transcript = await Transcript.read(caller.body, caller.settings.limits)
+    request = check_shape(RunInput, transcript.fields)
+    ask = await read_request(request, transcript, Handles(caller.visitor))
+    events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
+    exchange = Exchange(caller, events)
+    if not (ask.message or ask.responses) and (restored := await restore(exchange, events, ask)):
+        return restored
+    earlier_texts = [] if ask.message else texts_of_answer(request, ask.handle)
+    events.remember(transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts])
+    return await exchange.carry_out(ask)

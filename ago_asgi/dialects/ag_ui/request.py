@@ -7,7 +7,8 @@ from typing import Any
 from ag_ui import core
 
 from ...errors import Failure
-from ...gateway.bodies import invalid_field, parse_json
+from ...gateway.bad_input import invalid_field
+from ...gateway.json_input import parse_json
 from ...protocol.frames import text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..encoder import to_json
@@ -132,6 +133,6 @@ def _result(message: core.ToolMessage, transcript: Transcript) -> Response:
         return function_error(transcript.restored(message.error))
     text = "\n\n".join(transcript.restored(_texts(message)))
     try:
-        return function_result(parse_json(text, "A result"))
+        return function_result(parse_json(text, "A result", transcript.max_forwarded_values))
     except Failure:
         return function_result(text)

@@ -1,6 +1,5 @@
 """The AI SDK's UI message stream, as `useChat` reads it in versions 6 and 7."""
 
-from contextlib import closing
 from typing import Any
 
 from starlette.types import ASGIApp
@@ -15,11 +14,10 @@ from .request import read_request
 
 
 async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
-    with closing(Transcript(caller.turns.settings.limits)) as transcript:
-        await transcript.read(caller.request)
-        ask, earlier_parts = await read_request(transcript, Handles(caller.visitor))
-        ask.functions = functions
-        return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(ask)
+    transcript = await Transcript.read(caller.body, caller.settings.limits)
+    ask, earlier_parts = await read_request(transcript, Handles(caller.visitor))
+    ask.functions = functions
+    return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(ask)
 
 
 async def resume(caller: Caller, chat_id: str) -> ASGIApp:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ...gateway.bodies import invalid_field
-from ...gateway.policy import check_shape
+from ...gateway.bad_input import invalid_field
+from ...gateway.shapes import check_shape
 from ...protocol.frames import Frame, text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..handle import Handle, Handles, token_in

@@ -1,0 +1,64 @@
+"""Give up on AGO's reply once nobody waits for it, so that it holds no socket and no counted stream for long."""
+
+import asyncio
+from collections.abc import Awaitable
+from functools import partial
+from typing import TypeVar
+
+from ..errors import Failure
+from ..limits import Limits, Timeouts
+from .connection import Connection
+
+T = TypeVar("T")
+_MOST_KEPT = 4
+
+
+class AbandonedRequests:
+    """Ends the requests whose browser has left while AGO has yet to reply.
+
+    A read ends at once. Any other request gets `Timeouts.abandoned`, since a visitor who sends a message and follows
+    a link expects the answer on the next page. Only each visitor's newest few get it, so that they are never locked
+    out by their own.
+    """
+
+    def __init__(self, limits: Limits, timeouts: Timeouts) -> None:
+        self._grace = timeouts.abandoned
+        streams = limits.streams_per_visitor
+        self._most_kept = _MOST_KEPT if streams is None else min(_MOST_KEPT, streams // 2)
+        # Each viewer's, oldest first.
+        self._kept: dict[str, list[asyncio.Timeout]] = {}
+
+    async def wait_for(self, reply: Awaitable[T], connection: Connection, viewer: str, *, is_read: bool) -> T:
+        deadline = asyncio.timeout(None)
+        try:
+            async with deadline:
+                on_leaving = partial(_end_after, deadline, 0) if is_read else partial(self._keep, viewer, deadline)
+                connection.watch(on_leaving, has_body=not is_read)
+                return await reply
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise Failure("upstream_timeout") from None
+        finally:
+            connection.stop_watching()
+            self._forget(viewer, deadline)
+
+    def _keep(self, viewer: str, deadline: asyncio.Timeout) -> None:
+        kept = self._kept.setdefault(viewer, [])
+        kept.append(deadline)
+        _end_after(deadline, self._grace)
+        if len(kept) > self._most_kept:
+            _end_after(kept[0], 0)
+            self._forget(viewer, kept[0])
+
+    def _forget(self, viewer: str, deadline: asyncio.Timeout) -> None:
+        kept = self._kept.get(viewer, [])
+        if deadline in kept:
+            kept.remove(deadline)
+            if not kept:
+                del self._kept[viewer]
+
+
+def _end_after(deadline: asyncio.Timeout, seconds: float) -> None:
+    if not deadline.expired():
+        deadline.reschedule(asyncio.get_running_loop().time() + seconds)

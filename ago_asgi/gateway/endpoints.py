@@ -1,0 +1,183 @@
+"""What each route does with a request that has been allowed. `routes.py` says which route has which."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import httpx
+from starlette.types import ASGIApp
+
+from ..budgets import Slot
+from ..errors import Failure
+from ..protocol.frames import encode_frame, error_frame, to_line
+from ..protocol.names import OWN_ID_PREFIX
+from ..settings import Action
+from ..turns.screen import needs_screening
+from ..upstream.client import JsonReply
+from ..upstream.frames import read_frames
+from .agents import AgentPolicy
+from .caller import Allowed, Caller
+from .responses import EventStream, json_response
+from .starters import agents_of_starters, remove_starters, warn_of_hidden_starter
+
+_SETTLED = JsonReply.of(200, {"status": "ok"})
+
+
+async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
+    """Tell the page who is here, and which of their answers are still open."""
+    visitor, settings = caller.visitor, caller.settings
+    open_turns = await caller.turns.open_turns(visitor.viewer)
+    facts: dict[str, object] = {
+        "viewer": visitor.viewer,
+        "signed_in": visitor.identity.signed_in,
+        "upload_bytes": settings.limits.upload_bytes,
+        "open_turns": [{"message_id": turn.message_id, "conversation_id": turn.conversation_id} for turn in open_turns],
+    }
+    if visitor.identity.email is None:
+        facts["needs_email"] = True
+    if visitor.tenant.base_url != settings.base_url:
+        facts["tenant"] = settings.key_for(f"tenant:{visitor.tenant.base_url}")[:8].hex()
+    return json_response(facts)
+
+
+async def start_turn(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
+    """Send a message or a continue, and stream the answer."""
+    started = await caller.start(allowed)
+    if isinstance(started, JsonReply):
+        return started
+    run, slot = started
+    cuts = not _understands_errors(caller)
+    return EventStream(
+        run.segment.follow(),
+        caller.settings.timeouts,
+        slot,
+        must_cut=lambda: cuts and run.segment.failed,
+        afterwards=run.finished,
+    )
+
+
+async def replay(caller: Caller, allowed: Allowed) -> ASGIApp:
+    """Stream an answer again, from after the last frame that the browser has."""
+    last_event_id = caller.request.headers.get("last-event-id", "").strip()
+    replayed, slot = await caller.replay(allowed.ids["message_id"], last_event_id)
+    return EventStream(replayed.frames(), caller.settings.timeouts, slot, is_lost=lambda: not replayed.complete)
+
+
+async def stop(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await caller.turns.stop(caller.visitor, allowed.ids["message_id"], allowed.request)
+
+
+async def submit(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await caller.turns.submit(caller.visitor, allowed.ids["tool_call_id"], allowed.request)
+
+
+async def confirm(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await _decide(caller, allowed, approved=True)
+
+
+async def reject(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await _decide(caller, allowed, approved=False)
+
+
+async def config(caller: Caller, allowed: Allowed) -> JsonReply:
+    """Pass on AGO's config, without the starters whose agent would be refused."""
+    reply = await call(caller, allowed)
+    hidden = [agent for agent in agents_of_starters(reply.data) if not await _offers_starter(caller, allowed, agent)]
+    if not hidden:
+        return reply
+    remove_starters(reply.data, hidden)
+    return JsonReply.of(reply.status, reply.data)
+
+
+async def call(caller: Caller, allowed: Allowed) -> JsonReply:
+    """Pass on a request whose reply must be JSON."""
+    await _refuse_server_calls(caller, allowed)
+    return await caller.turns.call(caller.visitor, allowed.request)
+
+
+async def relay(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
+    """Pass on a request. If AGO replies with an event stream, as it may on a route that we do not know, follow it."""
+    await _refuse_server_calls(caller, allowed)
+    reply = await caller.turns.relay(caller.visitor, allowed.request)
+    if isinstance(reply, JsonReply):
+        return reply
+    try:
+        return _pass_stream(caller, reply, await caller.open_stream())
+    except BaseException:
+        await reply.aclose()
+        raise
+
+
+async def follow(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
+    """Like `relay`, for a route that is known to stream. It is counted before AGO is asked."""
+    slot = await caller.open_stream()
+    try:
+        reply = await caller.turns.relay(caller.visitor, allowed.request)
+        if isinstance(reply, JsonReply):
+            return reply
+        slot.hold()
+        return _pass_stream(caller, reply, slot)
+    finally:
+        slot.release()
+
+
+async def _decide(caller: Caller, allowed: Allowed, *, approved: bool) -> JsonReply:
+    """An approval of a server function is settled here. Any other confirmation is AGO's."""
+    call_id = allowed.ids["tool_call_id"]
+    if not call_id.startswith(OWN_ID_PREFIX):
+        return await call(caller, allowed)
+    await caller.turns.decide(caller.visitor, call_id, approved=approved)
+    return _SETTLED
+
+
+async def _refuse_server_calls(caller: Caller, allowed: Allowed) -> None:
+    if "tool_call_id" in allowed.ids:
+        await caller.turns.refuse_server_call(caller.visitor, allowed.ids["tool_call_id"])
+    if allowed.ids.get("approval_id", "").startswith(OWN_ID_PREFIX):
+        raise Failure("not_found")
+
+
+async def _offers_starter(caller: Caller, allowed: Allowed, agent: str) -> bool:
+    starter_agent = agent if caller.settings.starter_agents else None
+    real_id = AgentPolicy(caller.visitor, starter_agent).real_id(agent)
+    if real_id is None:
+        warn_of_hidden_starter(agent)
+        return False
+    try:
+        await caller.authorize(Action(allowed.route.name, real_id, tenant=caller.visitor.tenant))
+    except Failure as failure:
+        failure.log()
+        return False
+    return True
+
+
+def _pass_stream(caller: Caller, response: httpx.Response, slot: Slot) -> ASGIApp:
+    """A stream that is no turn is not stored, and ends with its request."""
+    cuts, failed = not _understands_errors(caller), False
+    settings = caller.settings
+
+    async def frames() -> AsyncGenerator[bytes, None]:
+        nonlocal failed
+        try:
+            async with aclosing(read_frames(response, settings.limits, settings.timeouts)) as upstream:
+                async for event, frame, line in upstream:
+                    if not needs_screening(line):
+                        yield encode_frame(line, event)
+                    elif shown := caller.turns.shared.screen.loose_frame(event, frame):
+                        yield encode_frame(to_line(shown), event)
+        except Failure as failure:
+            failure.log()
+            failed = True
+            yield encode_frame(to_line(error_frame(failure)), "error")
+
+    return EventStream(
+        frames(),
+        settings.timeouts,
+        slot,
+        must_cut=lambda: cuts and failed,
+        afterwards=response.aclose,
+        outlasts_shutdown=False,
+    )
+
+
+def _understands_errors(caller: Caller) -> bool:
+    return "x-ago-viewer" in caller.request.headers
