@@ -22,15 +22,16 @@ async def require_customer(request: Request) -> Customer:
     if customer := find_customer(request.session.get("user_id")):
         return customer
     page = f"{request.url.path}?{request.url.query}".removesuffix("?")
-    raise HTTPException(303, "Please sign in", {"Location": f"/sign-in?{urlencode({'next': page})}"})
+    query = {"next": page, "unsent": "true"} if request.method == "POST" else {"next": page}
+    raise HTTPException(303, "Please sign in", {"Location": f"/sign-in?{urlencode(query)}"})
 
 
 SignedIn = Annotated[Customer, Depends(require_customer)]
 
 
 @router.get("/sign-in")
-async def sign_in_page(request: Request, next: str = "/") -> Response:
-    return render(request, "sign_in.html", customers=CUSTOMERS, next=next)
+async def sign_in_page(request: Request, next: str = "/", unsent: bool = False) -> Response:
+    return render(request, "sign_in.html", customers=CUSTOMERS, next=next, unsent=unsent)
 
 
 @router.post("/sign-in")

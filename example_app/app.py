@@ -10,16 +10,15 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
 
-from ago_asgi.testing import FakeAgo
-
-from . import accounts, catalogue, contact, help_pages, orders, pages, stand_in
+from . import accounts, catalogue, contact, help_pages, orders, pages
 from .chat import ago
 from .settings import USES_STAND_IN, keys
+from .stand_in_tenant import StandInTenant
 
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with FakeAgo(strict=True, respond=stand_in.respond).serving(ago) if USES_STAND_IN else nullcontext():
+    with StandInTenant().serving(ago) if USES_STAND_IN else nullcontext():
         yield
 
 

@@ -2,17 +2,19 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 
 from ago_asgi import AgoError, Identity
 
 from .accounts import SignedIn
 from .chat import ago, mint_token
+from .customers import Customer
+from .forms import Submitted
 from .order_book import find_order
 from .pages import render
 
@@ -35,9 +37,12 @@ class Triage(BaseModel):
 
 @dataclass
 class Enquiry:
+    """A customer's message. Two are equal if one form sent the same text twice, as on a double click."""
+
     customer_id: int
+    form_id: str
     text: str
-    triage: Triage | None = None
+    triage: Triage | None = field(default=None, compare=False)
 
 
 INBOX: list[Enquiry] = []
@@ -57,18 +62,36 @@ async def sort_enquiry(enquiry: Enquiry) -> Triage | None:
     return triage
 
 
+def find_problem(text: str) -> str | None:
+    if not text:
+        return "Please write a message first."
+    if len(text) > MAX_LENGTH:
+        return f"Your message has {len(text):,} characters. Please shorten it to {MAX_LENGTH:,}."
+    return None
+
+
+def render_form(request: Request, customer: Customer, text: str = "", problem: str | None = None) -> Response:
+    enquiries = [enquiry for enquiry in reversed(INBOX) if enquiry.customer_id == customer.id]
+    status = 422 if problem else 200
+    return render(
+        request, "contact.html", status, enquiries=enquiries, max_length=MAX_LENGTH, text=text, problem=problem
+    )
+
+
 @router.get("/contact")
 async def contact_page(request: Request, customer: SignedIn) -> Response:
-    enquiries = [enquiry for enquiry in reversed(INBOX) if enquiry.customer_id == customer.id]
-    return render(request, "contact.html", enquiries=enquiries, max_length=MAX_LENGTH)
+    return render_form(request, customer)
 
 
 @router.post("/contact")
-async def send_enquiry(
-    customer: SignedIn,
-    message: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LENGTH), Form()],
-) -> Response:
-    enquiry = Enquiry(customer.id, message)
-    INBOX.append(enquiry)
-    enquiry.triage = await sort_enquiry(enquiry)
+async def send_enquiry(request: Request, submission: Submitted, message: Annotated[str, Form()] = "") -> Response:
+    # A browser counts a line break as one character, and sends it as two.
+    text = message.replace("\r\n", "\n").strip()
+    if problem := find_problem(text):
+        return render_form(request, submission.customer, text, problem)
+
+    enquiry = Enquiry(submission.customer.id, submission.form_id, text)
+    if enquiry not in INBOX:
+        INBOX.append(enquiry)
+        enquiry.triage = await sort_enquiry(enquiry)
     return RedirectResponse("/contact", 303)

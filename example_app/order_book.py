@@ -16,6 +16,7 @@ class Order:
     product: Product
     due: date
     status: Status
+    form_id: str | None = None
 
 
 def sample_orders() -> list[Order]:
@@ -45,5 +46,8 @@ def find_order(customer_id: object, order_id: int) -> Order | None:
     return next((order for order in orders_of(customer_id) if order.id == order_id), None)
 
 
-def place_order(customer_id: int, product: Product) -> None:
-    ORDERS.append(Order(ORDERS[-1].id + 1, customer_id, product, date.today() + timedelta(4), "preparing"))
+def place_order(customer_id: int, product: Product, form_id: str) -> None:
+    """Place one order for each form, however often it is sent. In a database, this is a unique constraint."""
+    if all(order.form_id != form_id for order in orders_of(customer_id)):
+        due = date.today() + timedelta(4)
+        ORDERS.append(Order(ORDERS[-1].id + 1, customer_id, product, due, "preparing", form_id))

@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from .accounts import SignedIn
 from .catalogue import ChosenProduct
+from .forms import Submitted
 from .order_book import Status, orders_of, place_order
 from .pages import render
 
@@ -19,11 +20,12 @@ async def orders_page(request: Request, customer: SignedIn, status: Literal["all
 
 
 @router.get("/orders/statuses")
-async def order_statuses(customer: SignedIn) -> dict[int, Status]:
+async def order_statuses(response: Response, customer: SignedIn) -> dict[int, Status]:
+    response.headers["Cache-Control"] = "no-store"
     return {order.id: order.status for order in orders_of(customer.id)}
 
 
 @router.post("/products/{slug}")
-async def order_product(customer: SignedIn, product: ChosenProduct) -> Response:
-    place_order(customer.id, product)
+async def order_product(submission: Submitted, product: ChosenProduct) -> Response:
+    place_order(submission.customer.id, product, submission.form_id)
     return RedirectResponse("/orders", 303)

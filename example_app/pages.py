@@ -1,6 +1,7 @@
 """What every page shares: the templates, the security headers and the error page."""
 
 from pathlib import Path
+from uuid import uuid4
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -25,7 +26,11 @@ templates = Jinja2Templates(Path(__file__).parent / "templates")
 
 
 def render(request: Request, template: str, status_code: int = 200, **context: object) -> Response:
-    shared = {"customer": find_customer(request.session.get("user_id")), "uses_stand_in": USES_STAND_IN}
+    shared = {
+        "customer": find_customer(request.session.get("user_id")),
+        "form_id": uuid4().hex,
+        "uses_stand_in": USES_STAND_IN,
+    }
     return templates.TemplateResponse(request, template, shared | context, status_code, HEADERS)
 
 

@@ -37,6 +37,10 @@ def _choose(prompt: Prompt) -> Iterator[Step]:
     text = " ".join(prompt.content.lower().split())
     if "host__submit_result" in prompt.functions:
         return _triage(text.partition("message:")[2])
+    if re.search(r"\b(ticket|complain)", text):
+        return _offer_ticket(text)
+    if asks_for_a_person(text):
+        return iter(["Of course. I am asking the workshop for someone."])
     if "cancel" in text and (order_id := _order_number(text)):
         return _cancel_order(prompt, order_id)
     if re.search(r"\b(open|go to|show|filter)\b.*\b(orders|ones)\b", text) and "navigateToPage" in prompt.functions:
@@ -47,6 +51,10 @@ def _choose(prompt: Prompt) -> Iterator[Step]:
     if re.search(r"\bwho am i\b|\bmy (account|name)\b", text):
         return _describe_account(prompt)
     return _search_help(text)
+
+
+def asks_for_a_person(text: str) -> bool:
+    return bool(re.search(r"\b(talk|speak|chat)\b.*\b(person|human|someone|staff)\b", text, re.IGNORECASE))
 
 
 def _best_article(text: str) -> str | None:
@@ -117,6 +125,13 @@ def _cancel_order(prompt: Prompt, order_id: int) -> Iterator[Step]:
 def _describe_account(prompt: Prompt) -> Iterator[Step]:
     account = prompt.context["server:account"]["data"]
     yield f"You are {account['name']}, and we deliver to you in {account['city']}." if account["signed_in"] else SIGN_IN
+
+
+def _offer_ticket(text: str) -> Iterator[Step]:
+    yield "I am sorry to hear that. A ticket goes straight to the workshop."
+    order_id = _order_number(text)
+    prefill = {"subject": "A damaged item", "custom_fields": {"order": str(order_id)} if order_id else {}}
+    yield Tool.ticket(prefill, message="Tell us what happened")
 
 
 def _triage(text: str) -> Iterator[Step]:

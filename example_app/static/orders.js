@@ -11,13 +11,19 @@ function applyFilter() {
   history.replaceState(null, "", `?status=${filter.value}`);
 }
 
+let refreshing = new AbortController();
+
 async function refreshStatuses() {
-  const response = await fetch("/orders/statuses", { redirect: "manual" });
-  if (!response.ok) return;
-  const statuses = await response.json();
+  // An earlier request could answer last, with older statuses.
+  refreshing.abort();
+  refreshing = new AbortController();
+  const statuses = await fetch("/orders/statuses", { redirect: "error", signal: refreshing.signal })
+    .then((response) => response.json())
+    .catch(() => ({}));
   for (const row of rows) {
+    const status = statuses[String(row.dataset.order)];
     const badge = /** @type {HTMLElement} */ (row.querySelector(".status"));
-    row.dataset.status = badge.textContent = statuses[String(row.dataset.order)];
+    if (status) row.dataset.status = badge.textContent = status;
   }
   applyFilter();
 }
@@ -37,5 +43,12 @@ ago.registerPageStateFunction([
   },
 ]);
 
-// The agent may have cancelled an order on the server.
+// The agent may cancel an order on the server: in the middle of an answer, in one that is then cut off, or in another tab.
+ago.on("toolCall:received", refreshStatuses);
 ago.on("message:complete", refreshStatuses);
+ago.on("message:stopped", refreshStatuses);
+ago.on("message:error", refreshStatuses);
+ago.on("conversation:changed", refreshStatuses);
+addEventListener("focus", refreshStatuses);
+addEventListener("online", refreshStatuses);
+document.addEventListener("visibilitychange", () => document.hidden || refreshStatuses());

@@ -3,10 +3,10 @@
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ago_asgi.testing import FakeAgo
-from example_app import contact, order_book, stand_in
+from example_app import contact, order_book
 from example_app.app import app
 from example_app.chat import ago
+from example_app.stand_in_tenant import StandInTenant
 from tests.support.servers import serve
 
 ALICE, BOB = 1, 2
@@ -14,7 +14,7 @@ ALICE, BOB = 1, 2
 
 class Shop(NamedTuple):
     address: str
-    fake: FakeAgo
+    fake: StandInTenant
 
 
 @contextmanager
@@ -22,5 +22,5 @@ def running_shop(app=app):
     """With fresh orders, and a stand-in that the test can read and that does not pause between words."""
     order_book.ORDERS[:] = order_book.sample_orders()
     contact.INBOX.clear()
-    with FakeAgo(strict=True, respond=stand_in.answer).serving(ago) as fake, serve(app, lifespan="off") as address:
+    with StandInTenant(paced=False).serving(ago) as fake, serve(app, lifespan="off") as address:
         yield Shop(address, fake)

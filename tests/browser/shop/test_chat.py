@@ -4,63 +4,14 @@ import base64
 import json
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from ago_asgi.testing import Gate
-from example_app.app import app
-from tests.shop.running import running_shop
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+from .customer import ask, sign_in, transcript
+
+AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
 SHOW_LATE = "Open my orders and show only the late ones"
-
-
-@pytest.fixture
-def sent():
-    """Every header and body byte that the shop sends."""
-    return bytearray()
-
-
-@pytest.fixture
-def shop(sent):
-    async def recorded(scope, receive, send):
-        async def record(message):
-            sent.extend(b"".join(value for _, value in message.get("headers", [])) + message.get("body", b""))
-            await send(message)
-
-        uncompressed = [header for header in scope["headers"] if header[0] != b"accept-encoding"]
-        await app({**scope, "headers": uncompressed}, receive, record)
-
-    with running_shop(recorded) as shop:
-        yield shop
-
-
-@pytest.fixture
-def page(shop, new_context):
-    context, violations = new_context(base_url=shop.address), []
-    context.expose_function("reportViolation", lambda directive: violations.append(directive))
-    context.add_init_script("addEventListener('securitypolicyviolation', e => reportViolation(e.violatedDirective))")
-    page = context.new_page()
-    page.goto("/")
-    yield page
-    assert violations == []
-
-
-def sign_in(page, name):
-    page.get_by_role("banner").get_by_role("link", name="Sign in").click()
-    page.get_by_role("button", name=name).click()
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-
-
-def ask(page, text):
-    page.locator("#ago-chat-button").click()
-    box = page.locator("ago-chat").get_by_role("textbox")
-    box.fill(text)
-    box.press("Enter")
-
-
-def transcript(page):
-    return page.get_by_role("log")
 
 
 def shown_orders(page):

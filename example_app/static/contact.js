@@ -1,0 +1,18 @@
+// Keeps an unsent message in this tab, so that it is still there after signing in again. Nobody else is shown it.
+
+const DRAFT = "shop:contact-draft";
+const { customer } = document.body.dataset;
+const message = /** @type {HTMLTextAreaElement} */ (document.querySelector("#message"));
+const formId = /** @type {HTMLInputElement} */ (document.querySelector("[name=form_id]")).value;
+
+function saveDraft() {
+  sessionStorage.setItem(DRAFT, JSON.stringify({ customer, formId, text: message.value }));
+}
+
+const draft = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
+const wasFiled = document.querySelector(`[data-form-id="${draft.formId}"]`);
+if (draft.customer === customer && !wasFiled) message.value ||= draft.text;
+
+saveDraft();
+message.addEventListener("input", saveDraft);
+document.querySelector("form.account")?.addEventListener("submit", () => sessionStorage.removeItem(DRAFT));
