@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from starlette.routing import BaseRoute, Mount
 from starlette.types import Scope
 
-from .errors import logger
+from .errors import Failure, logger
 from .settings import url_prefix
 
 
@@ -22,6 +23,12 @@ def path_under_mount(scope: Scope) -> str:
     return path
 
 
+def refuse_litestar_mount(scope: Scope) -> None:
+    """Litestar's mount rewrites the path and adds a slash to it, so no route would match and nobody would know why."""
+    if "litestar_app" in scope and "route_handler" in scope:
+        raise Failure("not_found", cause="Ago cannot work under Litestar's mount. Serve ago.wrap(app) instead.")
+
+
 class PublicPrefix:
     """Finds the path at which a browser reaches `app`, going by the routes of the site that serves a page."""
 
@@ -30,9 +37,25 @@ class PublicPrefix:
         # What the last page said, for one that is rendered with no request. None if it differs from page to page.
         self._last: str | None = "/ago"
         self._has_warned = False
+        self._of_request: ContextVar[str | None] = ContextVar("prefix", default=None)
+
+    def assume(self, path: str) -> None:
+        """Give this path to pages that cannot tell otherwise."""
+        self._last = url_prefix(path)
+
+    @contextmanager
+    def during_request(self, path: str) -> Iterator[None]:
+        """Give this path to the page that is being served, whichever framework renders it."""
+        token = self._of_request.set(path)
+        try:
+            yield
+        finally:
+            self._of_request.reset(token)
 
     def on_page(self, scope: Scope | None) -> str | None:
         """Return None if the mount has a parameter, as in `/o/{org}/ago`, that this page gives no value for."""
+        if wrapped_at := self._of_request.get():
+            return url_prefix(wrapped_at)
         if scope is not None:
             root_path = scope.get("app_root_path", scope.get("root_path", ""))
             for template in _mount_paths(self._app, scope.get("router")):

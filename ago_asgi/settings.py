@@ -172,10 +172,12 @@ def clean_origins(given: Iterable[str] | None) -> frozenset[str]:
 
 
 def clean_public_path(given: str | None) -> str | None:
-    if given is None:
-        return None
+    return None if given is None else clean_path("public_path", given)
+
+
+def clean_path(name: str, given: str) -> str:
     if not isinstance(given, str) or re.search(r"^\s*//|://|[?#\\]", given):
-        raise ConfigurationError(f"public_path must be a path such as /ago, not {quoted(given)}.")
+        raise ConfigurationError(f"{name} must be a path such as /ago, not {quoted(given)}.")
     return url_prefix(unquote(given.strip()))
 
 
