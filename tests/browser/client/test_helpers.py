@@ -58,3 +58,18 @@ def test_a_value_that_a_visitor_could_not_have_given_is_refused_with_the_reason(
     tab("document.querySelector('button').disabled = true")
     assert tab(RUN, {}) == {"submitted": False, "error": "The form's button is disabled."}
     assert tab.page.url.endswith("/pages/home")
+
+
+def test_no_value_is_changed_on_its_way_into_a_field(open_tab):
+    body = """<form lang=de onsubmit="return false"><input type=checkbox name=gift><input name=note hidden>
+        <input type=number step=any name=count> <input name=price> <input type=email name=mail>
+        <input type=password name=secret></form>"""
+    tab = open_tab(SCRIPT, body=body)
+
+    assert "could mean 1500 or 1.5" in tab(RUN, {"count": "1.500"})
+    assert "too many digits" in tab(RUN, '{"price": 12345678901234567890}')
+    assert "cannot hold" in tab(RUN, {"secret": "a\n"})
+    tab(RUN, {"count": "1.234,5", "price": 1.234, "mail": "anna@müller.de", "secret": " a "})
+
+    held = tab("Object.fromEntries(new FormData(document.forms[0]))")
+    assert held == {"note": "", "count": "1234.5", "price": "1,234", "mail": "anna@müller.de", "secret": " a "}

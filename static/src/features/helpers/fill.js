@@ -1,5 +1,7 @@
 /** Fills in a page's form as a visitor could. A value that a field would drop or alter is refused, with the reason. */
 
+import { readNumber, writeNumber } from "../forms/numbers.js";
+
 const EDITABLE =
   ":is(input, select, textarea):not(:disabled, [readonly], [type=hidden], [type=file], [type=submit], [type=reset], [type=button])";
 const YES = /^(true|yes|on|1)$/;
@@ -15,8 +17,18 @@ const isBox = ({ type }) => type === "checkbox" || type === "radio";
 function isReachable(field) {
   // Sites often hide a box or a list, and draw their own by its label. A hidden text field is a trap for robots.
   const shownBy = isBox(field) || field.matches("select") ? [field, ...(field.labels ?? [])] : [field];
-  const isShown = shownBy.some((one) => one.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
-  return isShown && field.matches(EDITABLE) && !field.closest("[inert]");
+  return shownBy.some(isVisible) && field.matches(EDITABLE) && !field.closest("[inert]");
+}
+
+/** @param {Element} element */
+function isVisible(element) {
+  const isFoldedAway = element.closest("details:not([open]) > :not(summary)");
+  if (isFoldedAway || !element.getClientRects().length || getComputedStyle(element).visibility !== "visible")
+    return false;
+  for (let layer = /** @type {Element | null} */ (element); layer; layer = layer.parentElement) {
+    if (getComputedStyle(layer).opacity === "0") return false;
+  }
+  return true;
 }
 
 /** @type {(form: HTMLFormElement, name: string, value: unknown) => void} */
@@ -33,7 +45,31 @@ export function fill(form, name, value) {
     throw new Error(`"${name}" takes at most ${most} of these values.`);
   if (isBox(first)) tick(fields, wanted);
   else if (first instanceof HTMLSelectElement) select(first, wanted);
-  else fields.forEach((field, index) => type(field, wanted[index] ?? ""));
+  else fields.forEach((field, index) => type(field, textFor(field, given[index] ?? "")));
+}
+
+/**
+ * A number field holds numbers as JSON writes them, and a text field as the page's readers do.
+ * @type {(field: HTMLInputElement, value: unknown) => string}
+ */
+function textFor(field, value) {
+  const { name } = field;
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new Error(`The number for "${name}" has too many digits. Give it as text.`);
+  }
+  if (field.type !== "number" && field.type !== "range") {
+    const language = field.closest("[lang]")?.getAttribute("lang") ?? "";
+    return typeof value === "number" ? writeNumber(value, language) : String(value);
+  }
+  if (typeof value !== "string") return String(value);
+  // The agent may write in JSON's way or repeat the visitor's, so no language decides what "1.500" means.
+  const { value: number, problem } = readNumber(value);
+  if (problem?.values) {
+    throw new Error(
+      `"${value}" could mean ${problem.values.first} or ${problem.values.second}. Give "${name}" a JSON number.`,
+    );
+  }
+  return problem || /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? value : String(number);
 }
 
 /**
@@ -84,7 +120,8 @@ function type(field, text) {
   trial.value = field.matches("textarea, [type=password]") ? text : text.trim();
   // This type respells a valid value, and empties any other.
   const respelt = field.type === "datetime-local" && trial.value;
-  if (!respelt && loose(trial.value) !== loose(text)) {
+  const isKept = field.type === "password" ? trial.value === text : loose(trial.value) === loose(text);
+  if (!respelt && !isKept) {
     throw new Error(`"${name}" is an HTML field of type ${field.type}, which cannot hold "${text}".`);
   }
   // Past the setter that React puts on the element, or it would take the event for no change.

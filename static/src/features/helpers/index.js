@@ -4,11 +4,23 @@
  */
 
 import { PREFIX } from "../../client/storage.js";
+import { parseExactly } from "../forms/numbers.js";
 import { fill } from "./fill.js";
 
 /** @import { FunctionDefinition, FunctionHandler } from "../../client/types.js" */
 
 const HIGHLIGHT_MS = 3000;
+/** What a popover gets from the browser. Safari 16 and Firefox 115 have no popovers. */
+const POPOVER_LOOK = {
+  position: "fixed",
+  inset: "0 0 auto",
+  zIndex: "2147483647",
+  width: "fit-content",
+  margin: "auto",
+  border: "solid",
+  background: "Canvas",
+  color: "CanvasText",
+};
 
 /** @param {string} description @param {string[]} [choices] */
 const text = (description, choices) => ({ type: "string", description, enum: choices });
@@ -49,7 +61,7 @@ function pageKey(key) {
 }
 
 /** @param {unknown} value An object, or its JSON. @returns {Record<string, unknown>} */
-const objectFrom = (value) => (typeof value === "string" ? JSON.parse(value || "{}") : value) ?? {};
+const objectFrom = (value) => (typeof value === "string" ? parseExactly(value || "{}") : value) ?? {};
 
 /** @returns {ScrollBehavior} */
 const gentle = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth");
@@ -71,10 +83,11 @@ export const showToast = helper(
   },
   ({ message, type, duration }) => {
     const toast = Object.assign(document.createElement("div"), { className: "ago-toast", popover: "manual" });
-    toast.role = type === "error" ? "alert" : "status";
+    toast.setAttribute("role", type === "error" ? "alert" : "status");
     toast.dataset.type = String(type ?? "info");
     document.body.append(toast);
-    toast.showPopover();
+    if (toast.showPopover) toast.showPopover();
+    else Object.assign(toast.style, POPOVER_LOOK);
     toast.textContent = String(message);
     // An animation places it without a style attribute or a sheet, which a strict policy would refuse.
     const look = { marginTop: "1rem", padding: "0.75rem 1rem", borderRadius: "0.5rem", borderWidth: "1px" };

@@ -1,0 +1,49 @@
+/** The frame around a control: its label, its hint, and what is wrong with it. Forms and tickets share it. */
+
+import { h, set } from "../../panel/dom.js";
+
+/**
+ * @param {HTMLElement} control An input, a select, a text area, or a fieldset of them.
+ * @param {{ label: string, required?: boolean, hint?: string }} words
+ */
+export function labelled(control, { label, required = false, hint = "" }) {
+  const id = `field-${Math.random().toString(36).slice(2)}`;
+  const hintLine = h("p", "hint", { id: `${id}-hint`, dir: "auto" }, hint);
+  const problemLine = h("p", "field-problem", { id: `${id}-problem` });
+  const caption = [label, required ? h("span", "", { ariaHidden: "true" }, " *") : ""];
+  const element = h("div", "field", {}, control, hintLine, problemLine);
+  control.id = id;
+  control.setAttribute("aria-describedby", `${problemLine.id} ${hintLine.id}`);
+  if (control instanceof HTMLFieldSetElement) control.prepend(h("legend", "", {}, ...caption));
+  else {
+    const isBox = control.matches("[type=checkbox]");
+    element.prepend(
+      isBox ? h("label", "choice", {}, control, ...caption) : h("label", "", { htmlFor: id }, ...caption),
+    );
+    set(control, { ariaRequired: String(required) });
+  }
+  return {
+    element,
+    /** @param {string} text Empty when all is well. */
+    showProblem(text) {
+      problemLine.textContent = text;
+      set(control, { ariaInvalid: text ? "true" : null });
+    },
+  };
+}
+
+/**
+ * Takes the visitor to the first field that has a problem, and returns whether there is one.
+ * @param {HTMLElement} form
+ */
+export function focusFirstProblem(form) {
+  const wrong = form.querySelector("[aria-invalid]");
+  if (wrong) focusWithin(wrong);
+  return Boolean(wrong);
+}
+
+/** @param {Element} element A control, or something that holds one. */
+export function focusWithin(element) {
+  const control = element.querySelector("input, select, textarea, button") ?? element;
+  /** @type {HTMLElement} */ (control).focus();
+}

@@ -1,0 +1,28 @@
+/** The words of the ticket form. It also uses those of forms. */
+
+export const ENGLISH = {
+  ticketTitle: "Open a support ticket",
+  ticketEmail: "Your email",
+  ticketSubject: "Subject",
+  ticketBody: "Description",
+  ticketTypology: "Type",
+  ticketQuestion: "Question",
+  ticketTask: "Task",
+  ticketIncident: "Incident",
+  ticketPriority: "Priority",
+  ticketLow: "Low",
+  ticketNormal: "Normal",
+  ticketHigh: "High",
+  ticketUrgent: "Urgent",
+  ticketAttach: "Add files",
+  ticketFilesNeeded: "Please add your files again: {names}.",
+  ticketSubmit: "Create ticket",
+  ticketCreated: "Your ticket has been created.",
+  ticketLink: "View ticket",
+  ticketEarlier: "An earlier ticket form, not sent",
+  ticketNotAllowed: "You cannot open a ticket here.",
+  ticketTooLarge: "The files are too large. Remove one and try again.",
+  ticketUnconfirmed:
+    "No confirmation came, but your ticket may have been created. Check your email before you send it again.",
+  ticketSubmitAgain: "Send again anyway",
+};
