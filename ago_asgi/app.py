@@ -40,7 +40,7 @@ from .settings import (
     read_environment,
 )
 from .tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
-from .turns.service import Turns
+from .turns.engine import Engine
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
 
@@ -219,20 +219,38 @@ class Ago:
             identity: The visitor in whose name the client speaks.
             tenant: The tenant to talk to. It defaults to the one of the `base_url` argument.
         """
-        return Client(self._turns, identity, tenant)
+        return Client(self._engine, identity, tenant)
+
+    async def forget(self, identity: Identity, *, tenant: Tenant | None = None) -> None:
+        """Stop a visitor's answers, and erase what this package holds of them, on every worker.
+
+        Their history at AGO is not erased: only AGO can do that.
+
+        Args:
+            identity: The visitor to forget.
+            tenant: The tenant that served them. It defaults to the one of the `base_url` argument.
+
+        Raises:
+            AgoError: Redis could not be reached. Call `forget` again.
+        """
+        if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
+            raise ConfigurationError("ago.forget takes an Identity with an id, such as Identity(user.id).")
+        if self._gateway is not None:
+            engine = self._engine()
+            await engine.turns.forget(engine.settings.visitors(tenant).known(identity))
 
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
         if self._gateway is not None:
-            await self._gateway.services.turns.aclose()
+            await self._gateway.services.engine.aclose()
 
     def _make_gateway(self, settings: Settings) -> Gateway:
-        return Gateway(Services(Turns(settings, self._hooks)), self._routes)
+        return Gateway(Services(Engine(settings, self._hooks)), self._routes)
 
-    def _turns(self) -> Turns:
+    def _engine(self) -> Engine:
         if self._gateway is None:
             raise ConfigurationError("Chat is disabled (AGO_ENABLED). In a test, use FakeAgo().serving(ago).")
-        return self._gateway.services.turns
+        return self._gateway.services.engine
 
     @contextmanager
     def _pointed_at(self, address: str) -> Iterator[None]:

@@ -6,7 +6,6 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
 from .attachments import Attachment, open_attachments
-from .backends.log import parse_frames
 from .callbacks import MaybeAwaitable
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
@@ -14,14 +13,15 @@ from .functions.output import MAX_TRIES, Output
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
 from .protocol.assembly import Assembly
-from .protocol.events import classify
 from .protocol.frames import text_at
 from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import HANDED_OVER
 from .tenant import Tenant
+from .turns.ending import EMPTY_REPLY
+from .turns.engine import Engine
 from .turns.plan import Plan
-from .turns.run import EMPTY_REPLY, Run
-from .turns.service import Turns
+from .turns.replay import events_in
+from .turns.run import Run
 from .upstream.client import JsonReply, Outgoing
 from .upstream.paths import api_path
 from .visitors import Visitor
@@ -39,10 +39,10 @@ class SendOptions(TypedDict, total=False):
 class Client:
     """Made by `ago.client(identity)`."""
 
-    def __init__(self, turns: Callable[[], Turns], identity: Identity, tenant: Tenant | None = None) -> None:
+    def __init__(self, engine: Callable[[], Engine], identity: Identity, tenant: Tenant | None = None) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
-        self._turns = turns
+        self._engine = engine
         self._identity = identity
         self._tenant = tenant
 
@@ -80,9 +80,8 @@ class Client:
         return conversation_from(await self._call(Outgoing("GET", api_path("conversations", _id(conversation_id)))))
 
     async def stop(self, message_id: str) -> None:
-        turns = self._turns()
         request = Outgoing("POST", api_path("messages", _id(message_id), "stop"))
-        _accepted(await turns.stop(self._visitor(), _id(message_id), request))
+        _accepted(await self._engine().turns.stop(self._visitor(), _id(message_id), request))
 
     async def feedback(
         self,
@@ -98,18 +97,17 @@ class Client:
         await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
 
     def _visitor(self) -> Visitor:
-        return self._turns().settings.visitors(self._tenant).known(self._identity)
+        return self._engine().settings.visitors(self._tenant).known(self._identity)
 
     async def _call(self, request: Outgoing) -> Any:
-        turns = self._turns()
-        return _accepted(await turns.call(self._visitor(), request)).data
+        return _accepted(await self._engine().relay.call(self._visitor(), request)).data
 
     async def _start(self, content: str, output: Output | None, options: SendOptions) -> Run:
         for name in options.keys() - SendOptions.__optional_keys__:
             raise ConfigurationError(f"There is no option {quoted(name)}. Use {sorted(SendOptions.__optional_keys__)}.")
         if not isinstance(content, str):
             raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
-        turns, identity, visitor = self._turns(), self._identity, self._visitor()
+        identity, visitor = self._identity, self._visitor()
         agent = (options.get("agent") or "").strip() or identity.agent or visitor.tenant.agent or ""
         given = {
             "conversation_id": options.get("conversation_id") and _id(options["conversation_id"]),
@@ -126,7 +124,7 @@ class Client:
                 approve=options.get("approve") or _refuse,
                 output=output,
             )
-            run = await turns.start(plan)
+            run = await self._engine().turns.start(plan)
         if isinstance(run, JsonReply):
             _accepted(run)
             raise EmptyReply(EMPTY_REPLY, Assembly().reply())
@@ -137,9 +135,9 @@ async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None
     assembly = Assembly()
     async with aclosing(run.segment.follow()) as batches:
         async for batch in batches:
-            for stored in parse_frames(batch):
-                for event in assembly.feed(classify(stored.frame, stored.event)):
-                    yield event
+            for event in events_in(batch):
+                for change in assembly.feed(event):
+                    yield change
     reply = assembly.reply(output.value if output else None)
     if output and output.gave_up:
         raise InvalidOutput(f"The agent's result did not fit output_type in {MAX_TRIES} tries.", reply)
@@ -150,8 +148,8 @@ async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None
 
 
 def _check_ending(run: Run, reply: Reply[Any]) -> None:
-    if run.failure:
-        raise (CutReply if run.cut else FailedReply)(str(run.failure), reply)
+    if run.outcome and run.outcome.failure:
+        raise (CutReply if run.outcome.kind == "cut" else FailedReply)(str(run.outcome.failure), reply)
     if reply.status == "ERROR":
         raise FailedReply("AGO reported an error in this answer. Check the agent's logs.", reply)
     if reply.status in ("CANCELED", HANDED_OVER):

@@ -42,6 +42,7 @@ class Action:
         message_id: The message that the request names, if any.
         tool_call_id: The tool call or approval that the request names, if any.
         tenant: The tenant that the request would go to.
+        function: On `confirm` and `reject`, the name of the server function that the approval is for.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Action:
     tool_call_id: str | None = None
     # Not compared, so that an `Action` written out in a host's test still equals the one that it was given.
     tenant: Tenant | None = field(default=None, compare=False)
+    function: str | None = field(default=None, compare=False)
 
 
 Authorize: TypeAlias = Callable[[Request, Identity, Action], MaybeAwaitable[bool]]

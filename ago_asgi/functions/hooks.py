@@ -82,14 +82,23 @@ class Hooks:
         require_parameters("An on_reply hook", hook, "identity", "reply")
         self.on_reply.append(hook)
 
+    @property
+    def has_context(self) -> bool:
+        return bool(self._providers)
+
+    async def is_available(self, name: str, identity: Identity) -> bool:
+        """Whether this visitor may use the function now. An `available` that fails says no."""
+        function = self.functions.get(name)
+        if function is None:
+            return False
+        if function.available is None:
+            return identity.signed_in
+        return bool(await self._guarded(f"available for {name}", OFFERS.call(function.available, identity)))
+
     async def offer(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Offer:
         offer = Offer({function.name: function for function in extra})
         for name, function in self.functions.items():
-            if function.available is None:
-                available: bool | None = identity.signed_in
-            else:
-                available = await self._guarded(f"available for {name}", OFFERS.call(function.available, identity))
-            if available:
+            if await self.is_available(name, identity):
                 offer.functions[name] = function
         if surplus := list(offer.functions)[MAX_FUNCTIONS:]:
             _log_dropped("the server's", surplus, "Use available= to offer each visitor fewer.")

@@ -31,6 +31,8 @@ class Allowed(NamedTuple):
     route: "Route"
     ids: dict[str, str]
     request: Outgoing
+    # The server function whose open approval the path names.
+    function: str | None = None
 
 
 Endpoint: TypeAlias = Callable[["Caller", Allowed], Awaitable[JsonReply | ASGIApp]]
@@ -71,7 +73,9 @@ class Caller:
         self.visitor = visitor
         self.services = services
         self.settings = services.settings
-        self.turns = services.turns
+        self.turns = services.engine.turns
+        self.calls = services.engine.calls
+        self.relay = services.engine.relay
         self.marks = Marks(services.backends.flags, visitor.viewer)
         self._payer = payer
         self._has_paid = False
@@ -88,10 +92,11 @@ class Caller:
             agents = AgentPolicy(self.visitor, starter_agent=refused.name)
             fields, query = policy.clean(route.body, body, query_string, identity, agents)
         conversation_id, message_id, tool_call_id = [policy.one_id(name, ids, fields, query) for name in _ID_NAMES]
+        function = await self.calls.function_of(self.visitor, ids.get("tool_call_id", ""))
         used: list[str | None] = list(agents.used) or [None]
         for agent in used:
             await self.authorize(
-                Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant)
+                Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant, function)
             )
         outgoing = Outgoing(
             route.method,
@@ -101,7 +106,7 @@ class Caller:
             urlencode(query, doseq=True),
             policy.language_of(self.request),
         )
-        return Allowed(route, ids, outgoing)
+        return Allowed(route, ids, outgoing, function)
 
     async def authorize(self, action: Action) -> None:
         await guard.authorize(self.request, self.settings, self.visitor, action)
@@ -122,7 +127,8 @@ class Caller:
         try:
             if message_id is None:
                 await self.pay_for_message()
-            run = await self.turns.start(Plan(self.visitor, allowed.request, message_id, **plan_options), slot)
+            plan = Plan(self.visitor, allowed.request, message_id, scope=self.request.scope, **plan_options)
+            run = await self.turns.start(plan, slot)
             if isinstance(run, JsonReply):
                 return run
             slot.hold()

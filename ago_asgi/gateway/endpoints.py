@@ -11,9 +11,7 @@ from ..errors import Failure
 from ..protocol.frames import encode_frame, error_frame, to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..settings import Action
-from ..turns.screen import needs_screening
 from ..upstream.client import JsonReply
-from ..upstream.frames import read_frames
 from .agents import AgentPolicy
 from .caller import Allowed, Caller
 from .responses import EventStream, json_response
@@ -67,7 +65,7 @@ async def stop(caller: Caller, allowed: Allowed) -> JsonReply:
 
 
 async def submit(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await caller.turns.submit(caller.visitor, allowed.ids["tool_call_id"], allowed.request)
+    return await caller.calls.submit(caller.visitor, allowed.ids["tool_call_id"], allowed.request)
 
 
 async def confirm(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -91,13 +89,13 @@ async def config(caller: Caller, allowed: Allowed) -> JsonReply:
 async def call(caller: Caller, allowed: Allowed) -> JsonReply:
     """Pass on a request whose reply must be JSON."""
     await _refuse_server_calls(caller, allowed)
-    return await caller.turns.call(caller.visitor, allowed.request)
+    return await caller.relay.call(caller.visitor, allowed.request)
 
 
 async def relay(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
     """Pass on a request. If AGO replies with an event stream, as it may on a route that we do not know, follow it."""
     await _refuse_server_calls(caller, allowed)
-    reply = await caller.turns.relay(caller.visitor, allowed.request)
+    reply = await caller.relay.send(caller.visitor, allowed.request)
     if isinstance(reply, JsonReply):
         return reply
     try:
@@ -111,7 +109,7 @@ async def follow(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
     """Like `relay`, for a route that is known to stream. It is counted before AGO is asked."""
     slot = await caller.open_stream()
     try:
-        reply = await caller.turns.relay(caller.visitor, allowed.request)
+        reply = await caller.relay.send(caller.visitor, allowed.request)
         if isinstance(reply, JsonReply):
             return reply
         slot.hold()
@@ -125,13 +123,13 @@ async def _decide(caller: Caller, allowed: Allowed, *, approved: bool) -> JsonRe
     call_id = allowed.ids["tool_call_id"]
     if not call_id.startswith(OWN_ID_PREFIX):
         return await call(caller, allowed)
-    await caller.turns.decide(caller.visitor, call_id, approved=approved)
+    await caller.calls.decide(caller.visitor, call_id, allowed.function, approved=approved)
     return _SETTLED
 
 
 async def _refuse_server_calls(caller: Caller, allowed: Allowed) -> None:
     if "tool_call_id" in allowed.ids:
-        await caller.turns.refuse_server_call(caller.visitor, allowed.ids["tool_call_id"])
+        await caller.calls.refuse_server_call(caller.visitor, allowed.ids["tool_call_id"])
     if allowed.ids.get("approval_id", "").startswith(OWN_ID_PREFIX):
         raise Failure("not_found")
 
@@ -153,17 +151,13 @@ async def _offers_starter(caller: Caller, allowed: Allowed, agent: str) -> bool:
 def _pass_stream(caller: Caller, response: httpx.Response, slot: Slot) -> ASGIApp:
     """A stream that is no turn is not stored, and ends with its request."""
     cuts, failed = not _understands_errors(caller), False
-    settings = caller.settings
 
     async def frames() -> AsyncGenerator[bytes, None]:
         nonlocal failed
         try:
-            async with aclosing(read_frames(response, settings.limits, settings.timeouts)) as upstream:
-                async for event, frame, line in upstream:
-                    if not needs_screening(line):
-                        yield encode_frame(line, event)
-                    elif shown := caller.turns.shared.screen.loose_frame(event, frame):
-                        yield encode_frame(to_line(shown), event)
+            async with aclosing(caller.relay.frames(caller.visitor, response)) as screened:
+                async for frame in screened:
+                    yield frame
         except Failure as failure:
             failure.log()
             failed = True
@@ -171,7 +165,7 @@ def _pass_stream(caller: Caller, response: httpx.Response, slot: Slot) -> ASGIAp
 
     return EventStream(
         frames(),
-        settings.timeouts,
+        caller.settings.timeouts,
         slot,
         must_cut=lambda: cuts and failed,
         afterwards=response.aclose,

@@ -2,16 +2,16 @@
 
 from ..budgets import Budgets
 from ..settings import Settings
-from ..turns.service import Turns
+from ..turns.engine import Engine
 from .starters import StarterAgents
 
 
 class Services:
-    def __init__(self, turns: Turns) -> None:
-        self.turns = turns
-        self.settings: Settings = turns.settings
-        self.backends = turns.backends
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.settings: Settings = engine.settings
+        self.backends = engine.backends
         self.budgets = Budgets(
-            turns.settings.limits, self.backends, turns.shared.telemetry, turns.settings.key_for("addresses")
+            self.settings.limits, self.backends, engine.telemetry, self.settings.key_for("addresses")
         )
-        self.starters = StarterAgents(turns.settings, turns, self.backends)
+        self.starters = StarterAgents(self.settings, engine.relay, self.backends)

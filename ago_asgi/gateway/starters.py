@@ -9,7 +9,7 @@ from ..backends import Backends
 from ..errors import Failure, logger, quoted
 from ..protocol.frames import objects_at, text_at
 from ..settings import Settings
-from ..turns.service import Turns
+from ..turns.relay import Relay
 from ..upstream.client import API, Outgoing
 from ..visitors import Visitor
 
@@ -20,9 +20,9 @@ _REMEMBERED_SECONDS = 300
 class StarterAgents:
     """Decides whether `starter_agents` lets a visitor name an agent. The visitor's own config at AGO is the judge."""
 
-    def __init__(self, settings: Settings, turns: Turns, backends: Backends) -> None:
+    def __init__(self, settings: Settings, relay: Relay, backends: Backends) -> None:
         self._is_on = settings.starter_agents
-        self._turns = turns
+        self._relay = relay
         self._backends = backends
 
     async def allow(self, visitor: Visitor, agent: str) -> bool:
@@ -33,7 +33,7 @@ class StarterAgents:
         flag = f"starter:{visitor.viewer}:{subject}"
         if await self._backends.flags.among([flag]):
             return True
-        config = await self._turns.call(visitor, Outgoing("GET", API + "/config"))
+        config = await self._relay.call(visitor, Outgoing("GET", API + "/config"))
         if not config.ok:
             cause = f"AGO answered with status {config.status} when asked for the starters. Check its status."
             raise Failure("upstream_error", cause=cause)

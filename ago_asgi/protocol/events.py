@@ -17,6 +17,11 @@ _TEXT_KEYS = ("content", "full_content")
 _ANSWER_KEYS = (*_TEXT_KEYS, "knowledge_sources", "follow_up_replies")
 _NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
 
+# Only an encoded frame that holds one of these can be such an event, so a search can leave the others unparsed.
+BROWSER_CALL_MARK = b"client_function"
+PAUSE_MARK = WAITING_CLIENT.encode()
+REWRITE_MARK = b"full_content"
+
 
 @dataclass(slots=True)
 class AgoEvent:
@@ -24,6 +29,11 @@ class AgoEvent:
 
     frame: Frame
     name: str | None = None
+
+    @property
+    def id(self) -> str:
+        """The tool call that the frame is about. A call has none when AGO merely announces it."""
+        return str(self.frame.get("id") or "")
 
     @property
     def message_id(self) -> str | None:
@@ -114,6 +124,12 @@ class Update(AgoEvent):
         """A person has the conversation, so the agent does not answer."""
         return bool(self.frame.get("handoff_paused"))
 
+    def with_status(self, status: str) -> "Update":
+        return Update({**self.frame, "status": status}, self.name)
+
+    def without_waiting_ids(self) -> Self:
+        return self._without("waiting_tool_call_ids")
+
 
 class Paused(Update):
     """The agent waits for the results of function calls."""
@@ -128,10 +144,6 @@ class Paused(Update):
 
     def waiting_for(self, call_ids: list[str]) -> Self:
         return self._with(waiting_tool_call_ids=call_ids)
-
-    def as_status(self, status: str) -> Update:
-        """The same frame with another status, for a pause that is over."""
-        return Update(self._without("waiting_tool_call_ids")._with(status=status).frame, self.name)
 
 
 class Failed(Update):
@@ -155,16 +167,25 @@ class Failed(Update):
     def message(self) -> str | None:
         return text_at(self.frame.get("error"), "message")
 
+    @property
+    def error(self) -> object:
+        return self.frame.get("error")
+
+    @property
+    def details(self) -> Frame:
+        """All of the frame in which AGO could have quoted something."""
+        return self._without("status", *_ID_KEYS).frame
+
+    def error_only(self) -> Self:
+        """The error and what the frame says of the answer, without any tool call that rides with them."""
+        error = {"error": self.error} if self.error else {}
+        return replace(self, frame={**self.answer_only().frame, **error})
+
 
 class Call(AgoEvent):
     """A tool call. Its status is its own, not the message's. A later call with the same `id` replaces it."""
 
     __slots__ = ()
-
-    @property
-    def id(self) -> str:
-        """Empty when AGO merely announces a call, which nobody can then answer."""
-        return str(self.frame.get("id") or "")
 
     @property
     def type(self) -> str | None:
@@ -177,6 +198,15 @@ class Call(AgoEvent):
     @property
     def state(self) -> CallState:
         return call_state(self.status)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.state in ("done", "failed", "rejected")
+
+    @property
+    def is_certain(self) -> bool:
+        """It has AGO's flag or a call's type, and does not merely name a tool or a function."""
+        return bool(self.frame.get("tool_call_data")) or self.type in _CALL_TYPES
 
     @property
     def tool_name(self) -> str | None:
@@ -305,6 +335,11 @@ def looks_like_call(frame: Frame) -> bool:
     if flag and not isinstance(flag, list):
         return True
     return bool(frame.get("function_name") or frame.get("tool_name")) or text_at(frame, "type") in _CALL_TYPES
+
+
+def may_hold_call(text: str) -> bool:
+    """Whether JSON text may hold a tool call at any depth. It is quicker than parsing, and errs towards yes."""
+    return "tool_" in text or ('"type"' in text and any(f'"{name}"' in text for name in _CALL_TYPES))
 
 
 def _source(document: Frame) -> Source:

@@ -1,11 +1,17 @@
 """A frame is one JSON object of an event stream. These helpers read JSON of unknown shape, and write frames."""
 
 import json
+import re
 from typing import Any, TypeAlias
 
 from ..errors import Failure
 
 Frame: TypeAlias = dict[str, Any]
+
+# The result that tells the agent that the visitor refused a call.
+REJECTED = {"approved": False, "reason": "user_rejected"}
+_NEEDLESS_ESCAPE = re.compile(r"\\(?:u00[2-7]|/)")
+_ESCAPE = re.compile(r"\\(?:u00[2-7][0-9a-fA-F]|.)")
 
 
 def text_at(data: object, key: str) -> str | None:
@@ -29,6 +35,18 @@ def objects_at(data: object, key: str) -> list[Frame]:
 def to_line(data: object) -> str:
     """JSON on one line."""
     return json.dumps(data, separators=(",", ":"))
+
+
+def without_needless_escapes(text: str) -> str:
+    """The same JSON with plain ASCII written plainly, so that an escape cannot hide a word from a search."""
+    return _ESCAPE.sub(_unescaped, text) if _NEEDLESS_ESCAPE.search(text) else text
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    escape = found[0]
+    if len(escape) == 2:
+        return "/" if escape == "\\/" else escape
+    return json.dumps(chr(int(escape[2:], 16)))[1:-1]
 
 
 def encode_frame(line: str, event: str | None = None) -> bytes:

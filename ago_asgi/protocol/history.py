@@ -42,3 +42,7 @@ def message_from(message: Frame) -> Message:
 def calls_of(message: Frame) -> list[Call]:
     """The tool calls of a whole message, as history and snapshots list them."""
     return [classify_call(call) for call in objects_at(message, CALLS_KEY)]
+
+
+def with_calls(message: Frame, calls: list[Frame]) -> Frame:
+    return {**message, CALLS_KEY: calls}

@@ -1,26 +1,31 @@
-"""What a turn is started with: the request that is its own, and the parts that all turns share."""
+"""What one run is started with, and what is kept of its request for a later continue."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
 
-from ..backends.store import TurnStore
+from starlette.types import Scope
+
 from ..callbacks import MaybeAwaitable
 from ..functions.call import Approval
 from ..functions.definition import ServerFunction
-from ..functions.hooks import Hooks
 from ..functions.output import Output
-from ..settings import Settings
-from ..telemetry import Telemetry
-from ..upstream.client import Outgoing, Upstream
+from ..protocol.frames import objects_at, text_at
+from ..upstream.client import Outgoing
+from ..upstream.paths import api_path
 from ..visitors import Visitor
-from .screen import Screen
+
+Approve: TypeAlias = Callable[[Approval], MaybeAwaitable[bool]]
+_REPEATED_FIELDS = ("client_functions", "client_context")
 
 
 @dataclass(slots=True)
 class Plan:
-    """`request` holds only what the caller may say: server functions and context are added for each call to AGO."""
+    """Who a run is for, and how it is to behave."""
 
     visitor: Visitor
+    # Only what the caller may say. Server functions and context are added for each request to AGO.
     request: Outgoing
     # The message that this request continues.
     message_id: str | None = None
@@ -29,25 +34,38 @@ class Plan:
     label: str | None = None
     # For the Python client, whose turns no browser can follow or approve.
     private: bool = False
-    approve: Callable[[Approval], MaybeAwaitable[bool]] | None = None
+    approve: Approve | None = None
     output: Output | None = None
+    # The request that a server function's dependencies see. The Python client has none.
+    scope: Scope | None = field(default=None, repr=False)
+    # Entries of server context for this run alone, under their whole keys, beside those of the host's providers.
+    context: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def extra_functions(self) -> Sequence[ServerFunction]:
         return [self.output.function] if self.output else ()
 
-    @property
-    def caller_continues(self) -> bool:
-        return self.message_id is not None or (self.request.fields or {}).get("client_functions_mode") == "pause"
+    def without_body(self) -> "Plan":
+        """The plan to keep once the request is sent, since a long turn should not hold a message or its files."""
+        return replace(self, request=replace(self.request, fields=None, uploads=None, query=""))
 
 
-@dataclass(slots=True)
-class Shared:
-    settings: Settings
-    upstream: Upstream
-    hooks: Hooks
-    screen: Screen
-    store: TurnStore
-    telemetry: Telemetry
-    # AGO's ids of the server calls that are being answered. No browser may submit to one.
-    server_call_ids: set[str] = field(default_factory=set)
+class PageOffer:
+    """The functions and context that the caller sent, which each continue of ours must repeat."""
+
+    __slots__ = ("_json", "_language", "caller_continues")
+
+    def __init__(self, plan: Plan) -> None:
+        fields = plan.request.fields or {}
+        # The caller knows of pauses: it submits its results, and then sends the continue itself.
+        self.caller_continues = plan.message_id is not None or fields.get("client_functions_mode") == "pause"
+        self._language = plan.request.language
+        # As text, since parsed JSON can take forty times the memory.
+        self._json = json.dumps({key: fields[key] for key in _REPEATED_FIELDS if key in fields})
+
+    def function_names(self) -> set[str | None]:
+        return {text_at(function, "name") for function in objects_at(json.loads(self._json), "client_functions")}
+
+    def continue_request(self, message_id: str) -> Outgoing:
+        path = api_path("messages", message_id, "continue")
+        return Outgoing("POST", path, json.loads(self._json), language=self._language)

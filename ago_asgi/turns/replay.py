@@ -4,6 +4,7 @@ What is no longer true is left out of the frames that were already there: a brow
 an answered function call again would run it twice.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
@@ -12,21 +13,31 @@ from ..backends import Backends
 from ..backends.log import Segment, Turn, parse_frames, split_frames
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
-from ..protocol.events import classify
-from ..protocol.frames import Frame, encode_frame, lost_frame, text_at, to_line
-from .screen import is_browser_call
+from ..protocol.events import (
+    BROWSER_CALL_MARK,
+    PAUSE_MARK,
+    REWRITE_MARK,
+    AgoEvent,
+    BrowserCall,
+    Confirmation,
+    Paused,
+    classify,
+)
+from ..protocol.frames import encode_frame, lost_frame, to_line
+from ..protocol.statuses import IN_PROGRESS
 
 _FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
-_CALL_MARK, _PAUSE_MARK, _WHOLE_MARK = b"client_function", b"WAITING_CLIENT", b"full_content"
+# Reading this many frames back takes a few milliseconds. Other requests then get their turn.
+_FRAMES_AT_ONCE = 200
 
 
 class Replay:
-    """`complete` is false while `frames()` has more to give."""
+    """One reader's way through a turn. `complete` is false while `frames()` has more to give."""
 
     def __init__(self, turn: Turn, backends: Backends, last_event_id: str | None) -> None:
         self.turn = turn
         self.complete = False
-        self._settled_marks: set[str] = set()
+        self._settled_flags: set[str] = set()
         self._earlier_texts: dict[Segment, str] = {}
         self._backends = backends
         self._start = _position_after(turn, last_event_id)
@@ -47,73 +58,101 @@ class Replay:
         self.complete = True
 
     async def _up_to_date(self, segment: Segment, batch: bytes) -> bytes:
-        if segment is self.turn.segments[-1]:
+        is_last = segment is self.turn.segments[-1]
+        if is_last:
             # Not sooner: the frames of another worker's calls may get here after their results.
-            marks = {settled_mark(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_marks
-            self._settled_marks |= await self._backends.flags.among(marks) if marks else set()
+            flags = {settled_flag(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_flags
+            self._settled_flags |= await self._backends.flags.among(flags) if flags else set()
         kept = []
-        for spelled in split_frames(batch):
-            if not _may_be_outdated(segment, spelled):
-                kept.append(spelled)
+        for encoded in split_frames(batch):
+            if not _may_be_outdated(segment, encoded):
+                kept.append(encoded)
                 continue
-            id, event, frame = next(parse_frames(spelled))
-            if segment.continues and (whole := text_at(frame, "full_content")) is not None:
-                frame["full_content"] = with_earlier_text(whole, self._text_before(segment))
-            if current := self._current(frame, continued=segment is not self.turn.segments[-1]):
-                kept.append(f"id: {id}\n".encode() + encode_frame(to_line(current), event))
+            id, name, frame = next(parse_frames(encoded))
+            event = classify(frame, name)
+            if segment.continues and event.whole_text is not None:
+                event = event.with_whole_text(with_earlier_text(event.whole_text, await self._text_before(segment)))
+            current = self._current(event, continued=not is_last)
+            if current:
+                kept.append(f"id: {id}\n".encode() + encode_frame(to_line(current.frame), name))
         # A comment stands in for nothing, since some middleware takes an empty chunk for the end.
         return b"".join(kept) or b":\n\n"
 
-    def _current(self, frame: Frame, *, continued: bool) -> Frame | None:
-        if is_browser_call(frame):
-            return None if continued or not frame.get("id") or self._is_settled(frame["id"]) else frame
-        if frame.get("status") != "WAITING_CLIENT" or frame.get("tool_call_data"):
-            return frame
-        waiting = frame.pop("waiting_tool_call_ids", None)
-        if continued:
-            return {**frame, "status": "IN_PROGRESS"}
-        owed = [id for id in waiting if not self._is_settled(id)] if isinstance(waiting, list) else []
-        return {**frame, "waiting_tool_call_ids": owed}
+    def _current(self, event: AgoEvent, *, continued: bool) -> AgoEvent | None:
+        match event:
+            case BrowserCall() if continued or not event.id or self._is_settled(event.id):
+                return None
+            case Paused() if continued:
+                return event.without_waiting_ids().with_status(IN_PROGRESS)
+            case Paused():
+                return event.waiting_for([id for id in event.waiting_ids or () if not self._is_settled(id)])
+        return event
 
-    def _is_settled(self, call_id: object) -> bool:
-        id = str(call_id)
-        return settled_mark(self.turn.owner, id) in self._settled_marks or self.turn.browser_calls.get(id, False)
+    def _is_settled(self, call_id: str) -> bool:
+        is_flagged = settled_flag(self.turn.owner, call_id) in self._settled_flags
+        return is_flagged or self.turn.browser_calls.get(call_id, False)
 
-    def _text_before(self, segment: Segment) -> str:
+    async def _text_before(self, segment: Segment) -> str:
         if segment not in self._earlier_texts:
-            self._earlier_texts[segment] = assemble(self.turn.segments[: self.turn.segments.index(segment)]).text
+            earlier = await assemble(self.turn.segments[: self.turn.segments.index(segment)])
+            self._earlier_texts[segment] = earlier.text
         return self._earlier_texts[segment]
 
 
-def settled_mark(owner: str, call_id: str) -> str:
+def settled_flag(owner: str, call_id: str) -> str:
+    """The flag that says a browser has submitted a call's result."""
     return f"settled:{owner}:{call_id}"
 
 
-def calls_in(segment: Segment) -> list[str]:
-    """The ids of a segment's browser calls."""
-    frames = (frame for spelled in segment.frames if _CALL_MARK in spelled for _, _, frame in parse_frames(spelled))
-    return [str(frame["id"]) for frame in frames if is_browser_call(frame) and frame.get("id")]
-
-
-def _calls_named_in(batch: bytes) -> Iterator[str]:
-    for _, _, frame in parse_frames(batch):
-        if is_browser_call(frame) and frame.get("id"):
-            yield str(frame["id"])
-        elif isinstance(waiting := frame.get("waiting_tool_call_ids"), list):
-            yield from map(str, waiting)
-
-
-def assemble(segments: Iterable[Segment]) -> Assembly:
+async def assemble(segments: Iterable[Segment]) -> Assembly:
+    """The answer that these segments hold."""
     assembly = Assembly()
     for segment in segments:
-        for stored in parse_frames(b"".join(segment.frames)):
-            assembly.feed(classify(stored.frame, stored.event))
+        for start in range(0, len(segment.frames), _FRAMES_AT_ONCE):
+            if start:
+                await asyncio.sleep(0)
+            for event in events_in(b"".join(segment.frames[start : start + _FRAMES_AT_ONCE])):
+                assembly.feed(event)
         assembly.mark_pause()
     return assembly
 
 
-def _may_be_outdated(segment: Segment, spelled: bytes) -> bool:
-    return _CALL_MARK in spelled or _PAUSE_MARK in spelled or (segment.continues and _WHOLE_MARK in spelled)
+def events_in(batch: bytes) -> Iterator[AgoEvent]:
+    """The events in a run of stored frames."""
+    return (classify(frame, name) for _, name, frame in parse_frames(batch))
+
+
+def has_all_results(turn: Turn) -> bool:
+    """Whether the turn waits for the browser, and every call of that pause has its result."""
+    if turn.state != "paused":
+        return False
+    events = _events_holding(BROWSER_CALL_MARK, turn.segments[-1])
+    return all(turn.browser_calls.get(call.id) for call in events if isinstance(call, BrowserCall) and call.id)
+
+
+def function_asked_about(turn: Turn, approval_id: str) -> str | None:
+    """The server function of an approval that this turn is waiting for."""
+    if not turn.running:
+        return None
+    events = _events_holding(approval_id.encode(), turn.segments[-1])
+    questions = [event for event in events if isinstance(event, Confirmation) and event.id == approval_id]
+    return questions[-1].tool_name if questions and questions[-1].state == "waiting" else None
+
+
+def _events_holding(mark: bytes, segment: Segment) -> Iterator[AgoEvent]:
+    return events_in(b"".join(frame for frame in segment.frames if mark in frame))
+
+
+def _calls_named_in(batch: bytes) -> Iterator[str]:
+    for event in events_in(batch):
+        if isinstance(event, BrowserCall) and event.id:
+            yield event.id
+        elif isinstance(event, Paused):
+            yield from event.waiting_ids or ()
+
+
+def _may_be_outdated(segment: Segment, encoded: bytes) -> bool:
+    return BROWSER_CALL_MARK in encoded or PAUSE_MARK in encoded or (segment.continues and REWRITE_MARK in encoded)
 
 
 def _position_after(turn: Turn, last_event_id: str | None) -> tuple[int, int]:

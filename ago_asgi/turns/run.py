@@ -1,264 +1,250 @@
-"""The task that carries one segment of a turn, whether or not anybody is listening.
+"""The state machine of an answer: one task that carries one segment, whether or not anybody is listening.
 
-When AGO pauses for server functions, the run answers them, continues, and adds the next stream to the same segment.
+When AGO pauses for server functions, the run has them answered, continues, and adds the next stream to the segment.
 """
 
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 
 import anyio
 import httpx
 
-from ..backends import Backends, Signal
-from ..backends.log import Segment, State, Turn
+from ..backends import Signal
 from ..errors import Failure, log_exception, logger
 from ..functions.hooks import Offer
-from ..limits import ceiling
-from ..protocol.frames import Frame, error_frame, to_line
-from ..upstream.client import JsonReply, Outgoing
-from ..upstream.paths import api_path
-from .intake import UNFINISHED, Intake, outgrown
-from .pause import Pause, Superseded
-from .plan import Plan, Shared
+from ..functions.runner import NoLongerWanted
+from ..protocol.events import Call, Confirmation, Failed, Paused
+from ..protocol.statuses import DONE, WAITING_CLIENT
+from ..upstream.client import JsonReply
+from ..upstream.credentials import NO_CREDENTIALS
+from .call_display import CallFilter
+from .ending import STOP_SECONDS, end_segment, kind_of_ending, report_reply, stop_ago
+from .phases import LOG_STATES, MOVES, Outcome, Phase
+from .plan import PageOffer, Plan
+from .reader import Pause, Reader, Stream
 from .replay import assemble
-from .screen import is_browser_call
+from .responder import Responder
+from .shared import Shared
+from .writer import Writer, outgrown
 
-EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
 MAX_SERVER_PAUSES = 25
 # AGO answers 409 to a continue that comes before it has saved the pause. Nothing was done, so trying again is safe.
 CONTINUE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
-_STOP_SECONDS = 2
 
 
 class Run:
-    def __init__(self, shared: Shared, backends: Backends, plan: Plan, offer: Offer) -> None:
-        self.shared = shared
-        self.backends = backends
-        self.plan = plan
-        self.functions = offer.functions
-        self.timeouts = shared.settings.timeouts
-        self.segment = Segment(continues=plan.message_id is not None)
-        self.status: str | None = None
-        self.handed_over = False
-        self.stopped = False
-        # What ended the segment early, if it was not AGO's own doing.
-        self.failure: Failure | None = None
-        # The failure was in reading AGO's stream, so AGO may have finished the answer without us.
-        self.cut = False
-        self.followed_at = time.monotonic()
-        owner = plan.visitor.viewer
-        self.turn = shared.store.get(owner, plan.message_id or "") or Turn(owner)
-        self.turn.label = plan.label or self.turn.label
-        self.room = ceiling(shared.settings.limits.turn_bytes) - sum(earlier.size for earlier in self.turn.segments)
-        self.turn.segments.append(self.segment)
-        self._intake = Intake(self)
-        self._interrupted = False
-        self._ago_must_stop = False
-        self._task: asyncio.Task[None]
-        if plan.message_id:
-            self.file_under(plan.message_id)
+    """Starts at once, on AGO's `response` to the plan's request and `offer`. Calls `on_end` as the segment ends."""
 
-    def start(self, response: httpx.Response | None, on_end: Callable[[], None]) -> asyncio.Task[None]:
-        """Without a response, the run only records that a paused turn was stopped."""
-        self.stopped = response is None
-        self._task = asyncio.create_task(self._run(response, on_end), name="ago-turn")
-        return self._task
+    def __init__(
+        self, shared: Shared, plan: Plan, offer: Offer, response: httpx.Response, on_end: Callable[["Run"], None]
+    ) -> None:
+        self.plan = plan.without_body()
+        self.phase = Phase.STREAMING
+        # Set on entering ABORTING or ENDED.
+        self.outcome: Outcome | None = None
+        self.followed_at = time.monotonic()
+        self._shared = shared
+        self._page_offer = PageOffer(plan)
+        self._offer = offer
+        self._credentials = NO_CREDENTIALS
+        self._writer = Writer(shared, plan.visitor, plan.message_id, private=plan.private)
+        self.turn, self.segment = self._writer.turn, self._writer.segment
+        self.turn.label = plan.label or self.turn.label
+        self._calls = CallFilter(shared.screen.calls, from_start=plan.message_id is None)
+        self._responder = Responder(shared, self.plan, self.turn, self._show)
+        self._reader = self._reader_of(response)
+        if plan.message_id:
+            self._writer.name(plan.message_id)
+        self.task = asyncio.create_task(self._run(on_end), name="ago-turn")
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self._responder.audience.is_asking
 
     async def finished(self) -> None:
         """Wait for the end. The request that started a run must, or the server would exit under it."""
         with anyio.CancelScope(shield=True):
-            await asyncio.wait([self._task])
-
-    @property
-    def awaits_approval(self) -> bool:
-        return self._intake.pause is not None and self._intake.pause.awaits_approval
+            await asyncio.wait([self.task])
 
     def hear(self, signal: Signal) -> bool:
-        if signal.kind not in ("stop", "followed"):
-            return self._intake.pause is not None and self._intake.pause.hear(signal)
-        if signal.subject != self.turn.message_id:
+        """Act on something that the visitor did. Returns whether it concerned this run."""
+        if signal.kind in ("confirm", "reject", "inquire", "result"):
+            return self.phase is Phase.HELD and self._responder.hear(signal)
+        if signal.subject != self.turn.message_id or signal.kind not in ("stop", "superseded", "followed"):
             return False
         if signal.kind == "followed":
             self.followed_at = time.monotonic()
-        elif self.segment.state == "held":
-            self.abort(stop_ago=False)
-        else:
-            # While AGO streams, it ends the answer itself.
-            self.stopped = True
+        elif self.phase is Phase.STREAMING:
+            self._move(Phase.STOPPING)
+        elif self.phase in (Phase.HELD, Phase.RESUMING):
+            # A newer message sends AGO no stop, and its history would show a pause that nobody will ever answer.
+            self.abort(stop_ago=signal.kind == "superseded")
         return True
 
     def abort(self, failure: Failure | None = None, *, stop_ago: bool = True) -> None:
         """End the turn now: with an error frame, or else as canceled."""
-        if self.segment.ended or self._interrupted:
+        if Phase.ABORTING not in MOVES[self.phase]:
             return
-        self.failure, self.stopped, self._interrupted = failure, True, True
-        self._ago_must_stop |= stop_ago
-        if self._intake.pause:
-            self._intake.pause.withdraw_approvals()
+        self.outcome = self._interrupted(failure, stop_ago=stop_ago)
+        self._move(Phase.ABORTING)
+        self._responder.runner.cancel()
         # Not at once: a task that is cancelled before its first step would never clean up.
         # And AGO can be told to stop only a message that it has named.
-        unnamed = stop_ago and not self.turn.message_id
-        asyncio.get_running_loop().call_later(_STOP_SECONDS if unnamed else 0, self._cancel)
+        awaits_name = stop_ago and not self.turn.message_id
+        asyncio.get_running_loop().call_later(STOP_SECONDS if awaits_name else 0, self._cancel)
 
-    def file_under(self, message_id: str) -> None:
-        self.turn.message_id = message_id
-        if not self.plan.private:
-            self.shared.store.keep(self.turn)
-        self._publish()
-        if self._interrupted:
-            asyncio.get_running_loop().call_soon(self._cancel)
-
-    def show(self, frame: Frame, event: str | None = None) -> None:
-        if is_browser_call(frame) and frame.get("id"):
-            self.turn.browser_calls.setdefault(str(frame["id"]), False)
-        self.segment.append(to_line(frame), event)
-        if self.segment.size > self.room:
-            self.abort(outgrown())
-
-    def enter(self, state: State) -> None:
-        self.segment.state = state
-        self._publish()
-
-    def fail(self, frame: Frame) -> None:
-        self.status = "ERROR"
-        self.segment.state = "running"
-        self.segment.failed = True
-        self.segment.append(to_line(frame), "error")
-
-    async def _run(self, response: httpx.Response | None, on_end: Callable[[], None]) -> None:
+    async def _run(self, on_end: Callable[["Run"], None]) -> None:
+        outcome = Outcome("failed", restarting())
         try:
-            while response is not None:
-                await self._intake.read(response)
-                response = await self._answer(self._intake.pause) if self._intake.pause else None
-        except Superseded:
-            self.stopped = True
+            outcome = await self._carry()
+        except NoLongerWanted:
+            outcome = Outcome("canceled")
         except Failure as failure:
-            self.failure, self.cut = failure, self.segment.state != "held"
+            outcome = self._interrupted(failure) if self._holds_pause else Outcome("cut", failure)
         except asyncio.CancelledError:
-            if not self._interrupted or self._task.uncancel():
-                self.failure = restarting()
+            if self.phase is not Phase.ABORTING or (self.task.cancelling() and self.task.uncancel()):
                 raise
         except Exception as error:
             log_exception("A turn failed unexpectedly.", error)
-            self.failure = Failure("upstream_error")
+            outcome = self._interrupted(Failure("upstream_error"))
         finally:
-            self._end()
-            on_end()
-        await self._follow_up()
+            outcome = self._end(self.outcome or outcome)
+            on_end(self)
+        if outcome.stops_ago and self.turn.message_id:
+            await stop_ago(self._shared, self.plan.visitor, self.turn.message_id)
+        output = self.plan.output.value if self.plan.output else None
+        await report_reply(self._shared, self.plan.visitor, self.turn, self.segment, output)
 
-    async def _answer(self, pause: Pause) -> httpx.Response | None:
-        """Return the stream that follows the pause, unless the segment ends here."""
-        if self.stopped:
-            # AGO would otherwise show the message as waiting for ever.
-            self._ago_must_stop |= pause.waiting is not None
-            return None
-        if pause.waiting is None:
-            pause.release_browser_frames()
-            if pause.server_calls and self.status == "DONE":
-                logger.error(
-                    "AGO called a server function but did not pause for its result, so it was not run. "
-                    "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
-                )
-            return None
-        browser_answers = self.plan.caller_continues and any(frame.get("id") for frame in pause.browser_frames)
-        if pause.server_calls or not browser_answers:
-            await self._answer_here(pause)
-        if not browser_answers:
-            return await self._continue()
-        self.status = "WAITING_CLIENT"
-        kept = {key: value for key, value in pause.waiting.items() if key not in ("content", "full_content")}
-        self.show({**kept, "waiting_tool_call_ids": pause.release_browser_frames()})
-        self.enter("paused")
-        return None
+    async def _carry(self) -> Outcome:
+        """Read streams and answer their pauses, until the answer ends or it is the browser's turn."""
+        while True:
+            found = await self._reader.read()
+            if isinstance(found, Failed):
+                self._writer.fail(found)
+                return Outcome("error")
+            if self.phase in (Phase.STOPPING, Phase.ABORTING):
+                # AGO would otherwise show a message that paused just then as waiting for ever.
+                shows_pause = self._writer.status == WAITING_CLIENT
+                return Outcome("canceled", stops_ago=bool(found and found.waiting) or shows_pause)
+            if found is None or found.waiting is None or self.phase is Phase.PAUSED:
+                return self._end_without_pause(found)
+            browser_answers = self._page_offer.caller_continues and any(call.id for call in found.browser_calls)
+            if found.server_calls or not browser_answers:
+                await self._answer(found)
+            if browser_answers:
+                return self._hand_to_browser(found, found.waiting)
+            await self._resume()
 
-    async def _answer_here(self, pause: Pause) -> None:
-        self.status = "IN_PROGRESS"
-        self.enter("held")
+    def _end_without_pause(self, held: Pause | None) -> Outcome:
+        for call in held.take_browser_calls() if held else ():
+            self._writer.write(call)
+        if held and held.server_calls and self._writer.status == DONE:
+            logger.error(
+                "AGO called a server function but did not pause for its result, so it was not run. "
+                "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
+            )
+        return Outcome(kind_of_ending(self._writer))
+
+    async def _answer(self, pause: Pause) -> None:
+        self._move(Phase.HELD)
         self.turn.server_pauses += 1
         if self.turn.server_pauses > MAX_SERVER_PAUSES:
             cause = f"The agent paused over {MAX_SERVER_PAUSES} times in one turn. Check its prompt for a loop."
             raise Failure("upstream_error", cause=cause)
-        await pause.answer_server_calls()
-        if not self.plan.caller_continues:
-            await pause.answer_for_the_browser()
+        await self._responder.answer_server_calls(pause, self._offer.functions)
+        if not self._page_offer.caller_continues:
+            await self._responder.answer_for_the_browser(pause, self._page_offer.function_names())
 
-    async def _continue(self) -> httpx.Response:
-        plan = self.plan
-        self._intake = Intake(self, assemble([self.segment]).text)
-        fields = plan.request.fields or {}
-        fields = {key: fields[key] for key in ("client_functions", "client_context") if key in fields}
-        path = api_path("messages", self.turn.message_id, "continue")
-        offer = await self.shared.hooks.offer(plan.visitor.identity, plan.extra_functions)
-        request = offer.added_to(replace(plan.request, path=path, fields=fields, uploads=None, query=""))
-        self.functions = offer.functions
-        # From here, AGO may resume after a visitor's stop has found nothing to stop.
-        self._ago_must_stop = True
+    def _hand_to_browser(self, pause: Pause, waiting: Paused) -> Outcome:
+        self._move(Phase.PAUSED)
+        calls = pause.take_browser_calls()
+        for call in calls:
+            self._writer.write(call)
+        self._writer.write(waiting.without_text().waiting_for(list(dict.fromkeys(call.id for call in calls))))
+        return Outcome("paused")
+
+    async def _resume(self) -> None:
+        before_pause = (await assemble([self.segment])).text
+        self._offer = await self._shared.offer_for(self.plan)
+        request = self._offer.added_to(self._page_offer.continue_request(self.turn.message_id))
+        self._move(Phase.RESUMING)
         for wait in (0, *CONTINUE_WAITS):
             await asyncio.sleep(wait)
-            reply = await self.shared.upstream.send(plan.visitor, request)
+            reply = await self._shared.upstream.send(self.plan.visitor, request)
             if not isinstance(reply, JsonReply):
-                self._ago_must_stop = self._interrupted
-                self.enter("running")
-                return reply
-            if (status := reply.status) != 409:
+                self._pass_over_held_calls()
+                self._reader = self._reader_of(reply, before_pause)
+                # If the run was aborted meanwhile, the reader is what closes the response.
+                if self.phase is Phase.RESUMING:
+                    self._move(Phase.STREAMING)
+                return
+            status = reply.status
+            if status != 409:
                 break
         cause = f"AGO would not continue a paused turn (status {status}). Check the agent's logs."
         raise Failure("upstream_error", cause=cause)
 
+    def _reader_of(self, response: httpx.Response, before_pause: str = "") -> Reader:
+        # A token that was minted for an earlier request may still be quoted.
+        self._credentials = self._credentials.including(response.request)
+        stream = Stream(response, self._credentials, self._offer.context, bool(self._offer.functions), before_pause)
+        return Reader(self._shared, stream, self._writer, self._calls, on_named=self._named, on_paused=self._paused)
+
+    def _named(self, message_id: str) -> None:
+        self._writer.name(message_id)
+        if self.phase is Phase.ABORTING:
+            asyncio.get_running_loop().call_soon(self._cancel)
+
+    def _paused(self) -> None:
+        if self.phase is Phase.STREAMING:
+            self._move(Phase.PAUSED)
+
+    def _show(self, call: Call) -> None:
+        if self.phase is Phase.ENDED:
+            return
+        self._writer.write(call)
+        if isinstance(call, Confirmation):
+            # The worker that takes the decision reads the function's name from the log.
+            self._writer.share_now()
+        if self._writer.is_full:
+            self.abort(outgrown())
+
+    def _move(self, phase: Phase) -> None:
+        if phase not in MOVES[self.phase]:
+            # An abort can come between any two steps of the task, before its cancellation does.
+            raise NoLongerWanted if self.phase is Phase.ABORTING else RuntimeError(f"{self.phase} to {phase}")
+        self.phase = phase
+        if phase in LOG_STATES:
+            self._writer.enter(LOG_STATES[phase])
+
+    @property
+    def _holds_pause(self) -> bool:
+        return self.phase in (Phase.HELD, Phase.RESUMING)
+
+    def _interrupted(self, failure: Failure | None, *, stop_ago: bool = False) -> Outcome:
+        # Nobody else would finish a pause that we hold. And AGO may resume after a visitor's stop has found it idle.
+        must_stop = (self._holds_pause and failure is not None) or self.phase is Phase.RESUMING
+        return Outcome("failed" if failure else "canceled", failure, stop_ago or must_stop)
+
     def _cancel(self) -> None:
-        if not (self.segment.ended or self._task.cancelling()):
-            self._task.cancel()
+        if not (self.phase is Phase.ENDED or self.task.cancelling()):
+            self.task.cancel()
 
-    def _publish(self) -> None:
-        if self.turn.message_id and not self.plan.private:
-            self.backends.log.publish(self.turn, self.segment)
+    def _end(self, outcome: Outcome) -> Outcome:
+        kind = kind_of_ending(self._writer)
+        if outcome.kind == "canceled" and kind not in ("unfinished", "empty"):
+            # The answer had ended, or paused, before the stop could take effect.
+            outcome = outcome._replace(kind=kind)
+        self.outcome = outcome
+        self._move(Phase.ENDED)
+        self._pass_over_held_calls()
+        end_segment(self._shared, self._writer, outcome)
+        return outcome
 
-    def _end(self) -> None:
-        segment, turn = self.segment, self.turn
-        if self.failure:
-            self.failure.log()
-            # Nobody else would ever finish a pause that the server was answering.
-            self._ago_must_stop |= segment.state == "held"
-            self.fail(error_frame(self.failure))
-        elif self.stopped and self.status in (*UNFINISHED, "WAITING_CLIENT") and segment.state != "paused":
-            self.status = "CANCELED"
-            thread = {"thread": {"id": turn.conversation_id}} if turn.conversation_id else {}
-            segment.append(to_line({"message_id": turn.message_id, **thread, "status": self.status}))
-        elif not segment.frames:
-            logger.warning(EMPTY_REPLY)
-        elif self.status in UNFINISHED and not self.handed_over:
-            logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
-        self._intake.pause = None
-        self.shared.server_call_ids -= turn.server_call_ids
-        segment.end()
-        self._publish()
-        self.shared.store.finish(turn)
-        if segment.state == "over":
-            self.shared.telemetry.turn_ended(turn, self._outcome())
-
-    def _outcome(self) -> str:
-        if self.failure:
-            return self.failure.code
-        if self.handed_over:
-            return "handed_over"
-        otherwise = "unfinished" if self.segment.frames else "empty"
-        return {"DONE": "done", "CANCELED": "canceled", "ERROR": "error"}.get(self.status or "", otherwise)
-
-    async def _follow_up(self) -> None:
-        shared, plan, turn = self.shared, self.plan, self.turn
-        if self._ago_must_stop and turn.message_id:
-            with suppress(Failure, TimeoutError):
-                async with asyncio.timeout(_STOP_SECONDS):
-                    stop = Outgoing("POST", api_path("messages", turn.message_id, "stop"))
-                    await shared.upstream.call(plan.visitor, stop)
-        await self.backends.log.published()
-        if shared.hooks.on_reply and self.segment.state == "over" and turn.message_id:
-            whole = await self.backends.log.complete(turn) if self.segment.continues else turn
-            assembly = assemble(whole.segments)
-            await shared.hooks.report(plan.visitor.identity, assembly.reply(plan.output.value if plan.output else None))
+    def _pass_over_held_calls(self) -> None:
+        pause, self._reader.pause = self._reader.pause, None
+        self._responder.runner.pass_over(pause.server_calls.values() if pause else ())
 
 
 def restarting() -> Failure:

@@ -1,145 +1,176 @@
-"""Apply the display policy, and keep server functions from the browser, in streams and history alike.
+"""Take out of AGO's replies and frames what a visitor may not see: server calls, server context and hidden tools."""
 
-A server call is known by its prefix and never by today's functions, since history outlives a rename.
-"""
-
-import hmac
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
-from ..display import Display, Mode
 from ..errors import Failure
-from ..functions.definition import ServerFunction
-from ..protocol.frames import Frame, error_frame, objects_at, text_at
-from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX, OWN_ID_PREFIX, server_function_in
+from ..protocol.events import (
+    Activity,
+    AgoEvent,
+    BrowserCall,
+    Call,
+    Failed,
+    ServerCall,
+    Thought,
+    Update,
+    classify_call,
+    looks_like_call,
+    may_hold_call,
+)
+from ..protocol.frames import Frame, error_frame, status_frame, to_line, without_needless_escapes
+from ..protocol.history import CALLS_KEY, calls_of, with_calls
+from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
+from ..protocol.statuses import ERROR, IN_PROGRESS, WAITING_CLIENT
 from ..upstream.client import JsonReply
+from .call_display import CallDisplay, CallFilter
 
-REJECTED = {"approved": False, "reason": "user_rejected"}
-_ALWAYS_SHOWN = ("form", "confirmation_input", "client_function")
-_NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
-_SHOWN_KEYS = {"name": _NAME_KEYS, "description": (*_NAME_KEYS, "message")}
+# The entries of server context that went with a request, or None if nobody knows which.
+Context: TypeAlias = Mapping[str, Any] | None
+
 # A context key never starts with a space, as what follows "server:" in a sentence does.
-_PRIVATE_MARK = re.compile(rf"{FUNCTION_PREFIX}|{CONTEXT_PREFIX}\S".encode())
+_CONTEXT_KEY = re.compile(rf"{CONTEXT_PREFIX}\S")
+_WORD = re.compile(r"\w+")
+_ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
 class Screen:
-    def __init__(self, display: Display, functions: Mapping[str, ServerFunction], key: bytes) -> None:
-        self._display = display
-        self._functions = functions
-        self._key = key
+    """Screens whole replies and single events. It keeps nothing: a `CallFilter` remembers one stream's calls."""
 
-    def tool_call(self, call: Frame) -> Frame | None:
-        """What may be shown of a call that is not a server function's: `call` itself, less, or nothing."""
-        if call.get("type") in _ALWAYS_SHOWN:
-            return call
-        usual = self._display.reasoning if call.get("type") == "reasoning" else self._display.default
-        mode = self._display.tools.get((text_at(call, "tool_name") or "").casefold(), usual)
-        if mode == "full":
-            return call
-        return None if mode == "hidden" else {key: call[key] for key in _SHOWN_KEYS[mode] if key in call}
+    def __init__(self, calls: CallDisplay) -> None:
+        self.calls = calls
 
-    def server_call(self, name: str, call_id: str, status: str, details: Frame) -> Frame | None:
-        mode = self.mode_of(name)
-        if mode == "hidden":
-            return None
-        function = self._functions[name]
-        shown: Frame = {"type": "status_message", "id": self.own_id(call_id), "status": status}
-        shown |= {"tool_name": name, "tool_display_name": function.title}
-        if mode != "name":
-            shown["message"] = function.description.partition("\n")[0]
-        return {**shown, "data": details} if mode == "full" else shown
-
-    def mode_of(self, name: str) -> Mode:
-        # A function that is gone may have been a hidden one.
-        if name not in self._functions:
-            return "hidden"
-        usual: Mode = "hidden" if self._display.default == "hidden" else "name"
-        return self._display.tools.get(name.casefold()) or self._functions[name].display or usual
-
-    def own_id(self, call_id: str) -> str:
-        """The same in the stream and in history. Knowing AGO's id would let a browser submit a result."""
-        return OWN_ID_PREFIX + hmac.digest(self._key, ascii(call_id).encode(), "sha256")[:12].hex()
-
-    def answer(self, answer: JsonReply) -> JsonReply:
-        private = mentions_private(answer.body)
-        if private and not answer.ok:
-            # A refusal may quote the request, with the context and the functions that we added to it.
-            code = text_at(answer.data.get("error") if isinstance(answer.data, dict) else None, "code")
-            data: Any = Failure("upstream_error").envelope()
-            data["error"]["code"] = code or "upstream_error"
-        elif private or b"tool_call_data" in answer.body:
-            data = self.document(answer.data)
+    def reply(self, reply: JsonReply, context: Mapping[str, Any]) -> JsonReply:
+        """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
+        text = reply.body.decode(errors="replace")
+        # A message is answered with a stream, so JSON in its place is a refusal, whatever the status.
+        if (context or not reply.ok) and _quotes_the_request(reply.data, context):
+            data = _own_error(Failed(reply.data if isinstance(reply.data, dict) else {}), context)
+        elif needs_screening(text):
+            data = self.document(reply.data)
         else:
-            return answer
-        return replace(answer, body=json.dumps(data, separators=(",", ":")).encode(), data=data)
+            return reply
+        return replace(reply, body=to_line(data).encode(), data=data)
 
-    def loose_frame(self, event: str | None, frame: Frame) -> Frame | None:
-        """Screen a frame of a stream that is no turn, where nobody answers a server call."""
-        if event == "error":
-            return error_frame(Failure("upstream_error"))
-        if server_function_in(frame) is not None:
-            shown = self._past_server_call(frame, running=True)
-            return shown and {"tool_call_data": True, **shown}
-        return self.tool_call(frame) if frame.get("tool_call_data") is True else self.document(frame)
+    def event(self, event: AgoEvent, calls: CallFilter, context: Context) -> AgoEvent | None:
+        """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
+        if isinstance(event, Failed):
+            return self.error(event, context)
+        if not (isinstance(event, Call) or calls.knows(event.id)):
+            return replace(event, frame=self.document(event.frame))
+        shown = calls.judge(classify_call(event.frame, event.name))
+        if not isinstance(shown, Activity | Thought):
+            return shown
+        if shown.state == "failed" and _quotes_the_request([shown.message, shown.data], context or {}):
+            return shown.named_only(with_message=False)
+        return replace(shown, frame=self._inside(shown.frame))
 
     def document(self, data: Any) -> Any:
-        """Screen every message in a reply or a snapshot, wherever it is nested."""
+        """Screen every message and call in JSON of any shape, wherever it is nested."""
         if isinstance(data, list):
             return [self.document(item) for item in data]
         if not isinstance(data, dict):
             return data
-        if server_function_in(data) is not None:
-            return self._past_server_call(data, running=True) or {}
-        shown = {
-            key: value if key == "tool_call_data" else self.document(value)
+        if looks_like_call(data):
+            return self._stray_call(classify_call(data))
+        shown = self._inside(data)
+        return self._message(shown) if isinstance(data.get(CALLS_KEY), list) else shown
+
+    def _inside(self, data: Frame) -> Frame:
+        return {
+            key: value if key == CALLS_KEY else self.document(value)
             for key, value in data.items()
             if not key.startswith(CONTEXT_PREFIX)
         }
-        return self._message(shown) if isinstance(data.get("tool_call_data"), list) else shown
 
-    def _message(self, message: Frame) -> Frame:
-        calls = objects_at(message, "tool_call_data")
-        ours = [call for call in calls if server_function_in(call) is not None]
-        browsers = [call for call in calls if is_browser_call(call)]
-        if message.get("status") == "WAITING_CLIENT" and ours and (not browsers or any(map(_waiting, ours))):
-            # The server is still at work, and the browser must not answer its share of the pause first.
-            message["status"] = "IN_PROGRESS"
-            calls = [call for call in calls if not (is_browser_call(call) and _waiting(call))]
+    def _stray_call(self, call: Call) -> Frame:
+        """Screen something that looks like a call, and is neither a frame nor in a message's list."""
+        if isinstance(call, ServerCall):
+            stand_in = self.calls.recorded_server_call(call, turn_is_running=True)
+            return stand_in.own_fields if stand_in else {}
+        # A nudge's action names a function too, and an approval of AGO's names the tool that it is about.
+        if not (call.is_certain or self.calls.has_rule_for(call)):
+            return self._inside(call.frame)
+        shown = CallFilter(self.calls, from_start=True).judge(call)
+        return self._inside(shown.frame) if shown else {}
+
+    def _message(self, frame: Frame) -> Frame:
+        message, calls = Update(frame), calls_of(frame)
+        ours = [call for call in calls if isinstance(call, ServerCall)]
+        has_browser_calls = any(isinstance(call, BrowserCall) for call in calls)
+        server_is_at_work = bool(ours) and (not has_browser_calls or any(call.state == "waiting" for call in ours))
+        if message.status == WAITING_CLIENT and server_is_at_work:
+            # The browser must not answer its share of the pause first.
+            message = message.with_status(IN_PROGRESS)
+            calls = [call for call in calls if not (isinstance(call, BrowserCall) and call.state == "waiting")]
         if ours:
-            message.pop("waiting_tool_call_ids", None)
-        running = message.get("status") == "IN_PROGRESS"
-        screened = (
-            self.tool_call(call) if server_function_in(call) is None else self._past_server_call(call, running=running)
-            for call in calls
-        )
-        return {**message, "tool_call_data": [call for call in screened if call]}
+            message = message.without_waiting_ids()
+        if message.status == ERROR and Failed(frame).error:
+            # Nobody knows any more which context went with that message.
+            message = replace(message, frame={**message.frame, **_own_error(Failed(frame), None)})
+        judged = CallFilter(self.calls, from_start=True)
+        shown = [self._listed_call(call, judged, turn_is_running=message.status == IN_PROGRESS) for call in calls]
+        return with_calls(message.frame, [call for call in shown if call])
 
-    def _past_server_call(self, call: Frame, *, running: bool) -> Frame | None:
-        outcome = call["data"] if isinstance(call.get("data"), dict) else {}
-        if not call.get("id") or outcome.get("result") == REJECTED:
-            return None
-        if _waiting(call):
-            status = "running" if running else "failed"
+    def _listed_call(self, call: Call, judged: CallFilter, *, turn_is_running: bool) -> Frame | None:
+        shown = self.event(call, judged, {})
+        if isinstance(call, ServerCall):
+            stand_in = self.calls.recorded_server_call(call, turn_is_running=turn_is_running)
+            return stand_in.own_fields if stand_in else None
+        return shown.frame if shown else None
+
+    def error(self, error: Failed, context: Context) -> Failed:
+        """An error as a visitor may see it. One that ends a stream always has a status and an envelope."""
+        if looks_like_call(error.frame) or error.id:
+            error = error.error_only()
+        if _quotes_the_request(error.details, context):
+            frame = {**status_frame(ERROR, error.message_id, error.conversation_id), **_own_error(error, context)}
         else:
-            status = "failed" if outcome.get("error") else "done"
-        details = {"arguments": call.get("arguments"), "result": outcome.get("result")}
-        return self.server_call(server_function_in(call) or "", str(call["id"]), status, details)
+            frame = self.document(error.frame)
+        if error.ends_stream:
+            frame = {**error_frame(Failure("upstream_error")), **Update(frame).with_status(ERROR).frame}
+        return Failed(frame, error.name)
 
 
-def is_browser_call(call: Frame) -> bool:
-    return call.get("type") == "client_function" and server_function_in(call) is None
+def needs_screening(text: str) -> bool:
+    """Whether JSON text may hold anything that `Screen.document` would change."""
+    plain = without_needless_escapes(text)
+    return may_hold_call(plain) or _names_what_is_private(plain)
 
 
-def mentions_private(body: bytes) -> bool:
-    return _PRIVATE_MARK.search(body) is not None
+def _names_what_is_private(text: str) -> bool:
+    return FUNCTION_PREFIX in text or _CONTEXT_KEY.search(text) is not None
 
 
-def needs_screening(line: str) -> bool:
-    return "tool_call_data" in line or mentions_private(line.encode())
+def _quotes_the_request(error: object, context: Context) -> bool:
+    """Whether an error may repeat the functions or the context that we added to a request.
+
+    One word in common with the context is enough, since an error may quote any part of it, in any notation.
+    """
+    if context is None or _names_what_is_private(to_line(error)):
+        return True
+    return bool(context) and not _words_of(context).isdisjoint(_words_in(error, with_keys=False))
 
 
-def _waiting(call: Frame) -> bool:
-    return call.get("status") == "waiting_input"
+def _own_error(error: Failed, context: Context) -> Frame:
+    """Our envelope in place of AGO's. Its code is kept, if that is a plain name and no value of the context."""
+    envelope = Failure("upstream_error").envelope()
+    code = error.code or ""
+    if _ERROR_CODE.fullmatch(code) and FUNCTION_PREFIX not in code and f'"{code}"' not in to_line(context):
+        envelope["error"]["code"] = code
+    return envelope
+
+
+def _words_of(context: Mapping[str, Any]) -> set[str]:
+    return set(_words_in([entry.get("data") for entry in context.values()], with_keys=True))
+
+
+def _words_in(data: object, *, with_keys: bool) -> Iterator[str]:
+    if isinstance(data, dict):
+        data = [*data, *data.values()] if with_keys else list(data.values())
+    if isinstance(data, list):
+        for item in data:
+            yield from _words_in(item, with_keys=with_keys)
+    elif data is not None:
+        yield from _WORD.findall(str(data).casefold())

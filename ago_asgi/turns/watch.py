@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 from ..errors import Failure
 from ..limits import Timeouts
@@ -19,38 +20,44 @@ class Watch:
     def __init__(self, timeouts: Timeouts) -> None:
         self._timeouts = timeouts
         # Also keeps the tasks alive: the loop holds them weakly, and a server may cancel the request that awaits one.
-        self._runs: dict[asyncio.Task[None], Run] = {}
+        self._runs: dict[asyncio.Task[None], Run | None] = {}
         self._waits: set[asyncio.Timeout] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._deadline: float | None = None
 
-    def add(self, task: asyncio.Task[None], run: Run) -> None:
+    def add(self, task: asyncio.Task[None], run: Run | None = None) -> None:
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)
         self._keep_ticking()
 
     @asynccontextmanager
-    async def until_shutdown(self) -> AsyncIterator[None]:
-        """For a wait on AGO that is no run yet, and would otherwise hold the process for all of `Timeouts.idle`."""
+    async def until_shutdown(self) -> AsyncIterator[Callable[[], None]]:
+        """Bound a wait on AGO that is no run. Yields a function that ends the wait sooner."""
         try:
             async with asyncio.timeout(None) as wait:
                 self._waits.add(wait)
                 self._keep_ticking()
-                yield
+                yield partial(self._give_up, wait)
         except TimeoutError:
             if not wait.expired():
                 raise
-            raise Failure("overloaded", restarting().message, retry_after="1") from None
+            message = None if self._deadline is None else restarting().message
+            raise Failure("overloaded", message, retry_after="1") from None
         finally:
             self._waits.discard(wait)
 
     async def aclose(self) -> None:
-        for run in self._runs.values():
+        for run in filter(None, self._runs.values()):
             run.abort(restarting(), stop_ago=False)
         if self._runs:
             await asyncio.wait(self._runs, timeout=LAST_WORDS_SECONDS)
         if self._timer:
             self._timer.cancel()
+
+    def _give_up(self, wait: asyncio.Timeout) -> None:
+        if wait in self._waits:
+            self._waits.remove(wait)
+            wait.reschedule(0)
 
     def _keep_ticking(self) -> None:
         if self._timer is None and (self._runs or self._waits):
@@ -63,9 +70,9 @@ class Watch:
         for task, run in self._runs.items():
             if self._deadline is not None and now > self._deadline + LAST_WORDS_SECONDS:
                 task.cancel()
-            elif self._deadline is not None and (now > self._deadline or run.awaits_approval):
+            elif run and self._deadline is not None and (now > self._deadline or run.awaits_approval):
                 run.abort(restarting(), stop_ago=False)
-            elif run.plan.stop_when_abandoned:
+            elif run and run.plan.stop_when_abandoned:
                 self._stop_if_abandoned(run, now)
         while self._waits and self._deadline is not None and now > self._deadline:
             self._waits.pop().reschedule(0)

@@ -18,6 +18,7 @@ from ..limits import ceiling
 from ..settings import Settings
 from ..tenant import Tenant
 from ..visitors import Visitor
+from .credentials import NO_CREDENTIALS
 from .pools import Pools, warn_if_unencrypted
 
 API = "/api/sdk/v1"
@@ -173,8 +174,7 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    if status >= 400:
-        body = without_credentials(body, response.request)
+    body = NO_CREDENTIALS.including(response.request).hide(body.decode("utf-8-sig", "replace")).encode()
     try:
         data = json.loads(body) if body or status in _REFUSAL_CODES else None
     except (ValueError, RecursionError):
@@ -190,15 +190,6 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if status in _HINTS or status >= 500:
         logger.warning("AGO answered %s with status %d. %s", outgoing, status, _HINTS.get(status, "Check its status."))
     return JsonReply(status, body, data, retry_after)
-
-
-def without_credentials(body: bytes, request: httpx.Request) -> bytes:
-    """An error from AGO may quote the credential that it refused."""
-    for name, value in request.headers.raw:
-        secret = value.rpartition(b" ")[2]
-        if len(secret) >= 16 and not name.lower().startswith((b"accept", b"content-", b"host", b"origin")):
-            body = body.replace(secret, b"[hidden]")
-    return body
 
 
 def _transport_failure(outgoing: Outgoing, error: Exception) -> Failure:

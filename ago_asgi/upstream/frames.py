@@ -9,13 +9,18 @@ from ..errors import Failure
 from ..limits import Limits, Timeouts, ceiling
 from ..protocol.sse import RawFrame, Splitter, broken_stream, decode_frames
 from ..watchdog import Watchdog
-from .client import TRANSPORT_ERRORS, chunks_of, without_credentials
+from .client import TRANSPORT_ERRORS, chunks_of
+from .credentials import NO_CREDENTIALS, Credentials
 
 
 async def read_frames(
-    response: httpx.Response, limits: Limits, timeouts: Timeouts, shortcut: Callable[[str], bool] | None = None
+    response: httpx.Response,
+    limits: Limits,
+    timeouts: Timeouts,
+    credentials: Credentials = NO_CREDENTIALS,
+    shortcut: Callable[[str], bool] | None = None,
 ) -> AsyncGenerator[RawFrame, None]:
-    """Yield each frame, and close the response at the end.
+    """Yield each frame with the credentials hidden, and close the response at the end.
 
     `shortcut` sees each frame's text before it is decoded, and returns true if it has dealt with it.
     """
@@ -24,9 +29,7 @@ async def read_frames(
         silence.begin()
         async for chunk in chunks_of(response):
             for whole in splitter.feed(chunk):
-                if b"event: error" in whole or b"event:error" in whole:
-                    whole = without_credentials(whole, response.request)
-                text = whole.decode(errors="replace")
+                text = credentials.hide(whole.decode(errors="replace"))
                 if not (shortcut and shortcut(text)):
                     silence.since = None
                     for frame in decode_frames(text):
@@ -34,7 +37,8 @@ async def read_frames(
             silence.begin()
         silence.since = None
         if splitter.rest:
-            for frame in decode_frames(splitter.rest.decode("utf-8-sig", "replace"), ends_stream=True):
+            text = credentials.hide(splitter.rest.decode("utf-8-sig", "replace"))
+            for frame in decode_frames(text, ends_stream=True):
                 yield frame
     except asyncio.CancelledError:
         if not silence.claim_cancellation():

@@ -1,0 +1,64 @@
+"""What is done when a turn is over: its last frame, its line in the log, and the host's `on_reply` hooks."""
+
+import asyncio
+from contextlib import suppress
+
+from ..backends.log import Segment, Turn
+from ..errors import Failure, logger
+from ..protocol.events import Failed, Update
+from ..protocol.frames import error_frame, status_frame
+from ..protocol.statuses import CANCELED, DONE, ERROR
+from ..upstream.client import Outgoing
+from ..upstream.paths import api_path
+from ..visitors import Visitor
+from .phases import Kind, Outcome
+from .replay import assemble
+from .shared import Shared
+from .writer import Writer
+
+EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
+# How long AGO gets to take a stop, and before that to name the message.
+STOP_SECONDS = 2
+_KINDS: dict[str | None, Kind] = {DONE: "done", CANCELED: "canceled", ERROR: "error"}
+
+
+def kind_of_ending(writer: Writer) -> Kind:
+    """How a segment ends if nothing more is written to it."""
+    if writer.segment.state == "paused":
+        return "paused"
+    if writer.handed_over:
+        return "handed_over"
+    return _KINDS.get(writer.status, "unfinished" if writer.segment.frames else "empty")
+
+
+def end_segment(shared: Shared, writer: Writer, outcome: Outcome) -> None:
+    """Tell readers whatever they do not know of the outcome, and close the segment."""
+    turn = writer.turn
+    if outcome.failure:
+        outcome.failure.log()
+        writer.fail(Failed(error_frame(outcome.failure)))
+    elif outcome.kind == "canceled" and writer.status != CANCELED:
+        writer.write(Update(status_frame(CANCELED, turn.message_id, turn.conversation_id)))
+    elif outcome.kind == "empty":
+        logger.warning(EMPTY_REPLY)
+    elif outcome.kind == "unfinished":
+        logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
+    writer.end()
+    if outcome.kind != "paused":
+        shared.telemetry.turn_ended(turn, outcome.failure.code if outcome.failure else outcome.kind)
+
+
+async def stop_ago(shared: Shared, visitor: Visitor, message_id: str) -> None:
+    """Tell AGO to stop a message that nobody will follow or continue. A failure to do so changes nothing here."""
+    with suppress(Failure, TimeoutError):
+        async with asyncio.timeout(STOP_SECONDS):
+            await shared.upstream.call(visitor, Outgoing("POST", api_path("messages", message_id, "stop")))
+
+
+async def report_reply(shared: Shared, visitor: Visitor, turn: Turn, segment: Segment, output: object = None) -> None:
+    """Wait until other workers know how the segment ended. If the turn is over, call the `on_reply` hooks."""
+    await shared.backends.log.published()
+    if shared.hooks.on_reply and segment.state == "over" and turn.message_id and not turn.erased:
+        whole = await shared.backends.log.complete(turn) if segment.continues else turn
+        assembly = await assemble(whole.segments)
+        await shared.hooks.report(visitor.identity, assembly.reply(output))

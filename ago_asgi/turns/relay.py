@@ -1,0 +1,58 @@
+"""Pass on the requests that start no turn, and screen what AGO answers."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import httpx
+
+from ..protocol.events import AgoEvent, ServerCall, Update, classify
+from ..protocol.frames import encode_frame, to_line
+from ..upstream.client import JsonReply, Outgoing
+from ..upstream.credentials import NO_CREDENTIALS
+from ..upstream.frames import read_frames
+from ..visitors import Visitor
+from .call_display import CallFilter
+from .screen import needs_screening
+from .shared import Shared
+from .supervisor import Supervisor
+
+
+class Relay:
+    def __init__(self, shared: Shared, supervisor: Supervisor) -> None:
+        self._shared = shared
+        self._supervisor = supervisor
+
+    async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
+        """Make a request that has a JSON reply."""
+        async with self._supervisor.until_shutdown():
+            reply = await self._shared.upstream.call(visitor, request)
+        return self._shared.screen.reply(reply, {})
+
+    async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | httpx.Response:
+        """Make a request that AGO may answer with an event stream, for the caller to pass to `frames` and close."""
+        async with self._supervisor.until_shutdown():
+            reply = await self._shared.upstream.send(visitor, request)
+        return self._shared.screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
+
+    async def frames(self, visitor: Visitor, response: httpx.Response) -> AsyncGenerator[bytes, None]:
+        """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
+        settings = self._shared.settings
+        calls = CallFilter(self._shared.screen.calls, from_start=False)
+        frames = read_frames(response, settings.limits, settings.timeouts, NO_CREDENTIALS.including(response.request))
+        async with aclosing(frames):
+            async for name, frame, line in frames:
+                event = classify(frame, name)
+                is_plain = type(event) is Update and not (event.id or needs_screening(line))
+                shown = event if is_plain else self._screened(event, calls)
+                if shown:
+                    for observe in self._shared.observers:
+                        observe(visitor, shown)
+                    yield encode_frame(line if is_plain else to_line(shown.frame), name)
+
+    def _screened(self, event: AgoEvent, calls: CallFilter) -> AgoEvent | None:
+        screen = self._shared.screen
+        # Such a stream may follow a message that was sent with server context, and nobody here knows which.
+        shown = screen.event(event, calls, None if self._shared.hooks.has_context else {})
+        if isinstance(event, ServerCall):
+            return screen.calls.recorded_server_call(event, turn_is_running=True)
+        return shown

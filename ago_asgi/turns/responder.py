@@ -1,0 +1,89 @@
+"""Answer a pause on the server: have its server calls run, and give AGO a result for every call."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import aclosing
+
+from ..backends import Signal
+from ..backends.log import Turn
+from ..errors import Failure
+from ..functions.call import Call as Circumstances
+from ..functions.definition import ServerFunction
+from ..functions.runner import Runner
+from ..protocol.events import Call, ServerCall
+from ..protocol.frames import Frame, result_fields
+from ..upstream.client import Outgoing
+from ..upstream.paths import api_path
+from .audience import TurnAudience
+from .plan import Plan
+from .reader import Pause
+from .shared import Shared
+
+
+class Responder:
+    """Answers the pauses of one run. `show` writes a call to the turn's log."""
+
+    def __init__(self, shared: Shared, plan: Plan, turn: Turn, show: Callable[[Call], None]) -> None:
+        self.audience = TurnAudience(shared, plan, turn, show)
+        self.runner = Runner(self.audience, shared.settings.timeouts.function)
+        self._shared = shared
+        self._plan = plan
+        self._turn = turn
+        self._show = show
+        self._awaited_results: dict[str, asyncio.Future[None]] = {}
+
+    def hear(self, signal: Signal) -> bool:
+        """Take a decision, or the news that the browser has submitted a result. Returns whether it was awaited."""
+        if signal.kind != "result":
+            return self.audience.hear(signal)
+        result = self._awaited_results.pop(signal.subject, None)
+        if result:
+            result.set_result(None)
+        return result is not None
+
+    async def answer_server_calls(self, pause: Pause, offered: Mapping[str, ServerFunction]) -> None:
+        visitor, turn = self._plan.visitor, self._turn
+        circumstances = Circumstances(
+            visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._plan.scope
+        )
+        async with aclosing(self.runner.run(await self._claim(pause), offered, circumstances)) as results:
+            # Each as it ends, so that AGO knows what was done even if the turn is stopped before the rest.
+            # One by one, so that AGO sees exactly one of them as the last.
+            async for result in results:
+                await self._submit(result.call.id, result.for_agent)
+
+    async def answer_for_the_browser(self, pause: Pause, declared: set[str | None]) -> None:
+        """For a caller that knows no pauses: wait for the results that it submits, and fail the other calls."""
+        calls = {call.id: call for call in pause.take_browser_calls() if call.id}
+        results = {}
+        for call in calls.values():
+            if call.function_name in declared:
+                results[call.id] = self._awaited_results[call.id] = asyncio.get_running_loop().create_future()
+                self._show(call)
+        if results:
+            await asyncio.wait(results.values(), timeout=self._shared.settings.timeouts.function)
+        for call_id in calls:
+            if call_id not in results or not results[call_id].done():
+                await self._submit(call_id, {"error": "The page did not answer this call."})
+
+    async def _claim(self, pause: Pause) -> list[ServerCall]:
+        """The calls to run here. One that any worker has taken up before is dropped, so no call runs twice."""
+        timeouts, flags = self._shared.settings.timeouts, self._shared.backends.flags
+        lifetime = timeouts.approval + timeouts.function + timeouts.replay
+        owed = pause.waiting.waiting_ids if pause.waiting else None
+        claimed = []
+        for call in list(pause.server_calls.values()):
+            if call.is_settled or (owed is not None and call.id not in owed):
+                continue
+            if await flags.claim(self._shared.server_call_flag(self._plan.visitor, call.id), lifetime) == "taken":
+                del pause.server_calls[call.id]
+            else:
+                claimed.append(call)
+        return claimed
+
+    async def _submit(self, call_id: str, outcome: Frame) -> None:
+        request = Outgoing("POST", api_path("tool-calls", call_id, "submit"), result_fields(outcome))
+        reply = await self._shared.upstream.call(self._plan.visitor, request)
+        if not reply.ok:
+            cause = f"AGO refused a function's result with status {reply.status}. Check the agent's logs."
+            raise Failure("upstream_error", cause=cause)

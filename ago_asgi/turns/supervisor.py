@@ -1,0 +1,120 @@
+"""The runs of this process, by visitor, and the signals that reach them from this worker or another."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, Generic, TypeVar
+
+from ..backends import Backends, Signal, Unreachable
+from ..limits import Timeouts
+from ..loops import PerLoop
+from .run import Run
+from .watch import Watch
+
+T = TypeVar("T")
+
+
+class _ByOwner(Generic[T]):
+    """Things that are filed under a visitor, oldest first. A visitor who has none costs nothing."""
+
+    def __init__(self) -> None:
+        self._items: dict[str, list[T]] = {}
+
+    def add(self, owner: str, item: T) -> None:
+        self._items.setdefault(owner, []).append(item)
+
+    def remove(self, owner: str, item: T) -> None:
+        self._items[owner].remove(item)
+        if not self._items[owner]:
+            del self._items[owner]
+
+    def of(self, owner: str) -> list[T]:
+        return list(self._items.get(owner, ()))
+
+
+class Supervisor:
+    """Knows which runs and sends each visitor has here. Each event loop's `Watch` keeps their time."""
+
+    def __init__(self, backends: Backends, timeouts: Timeouts) -> None:
+        self._backends = backends
+        self._runs: _ByOwner[Run] = _ByOwner()
+        # For each message that AGO has not answered yet, a function that gives up on it.
+        self._sends: _ByOwner[Callable[[], object]] = _ByOwner()
+        self._watch = PerLoop(lambda: Watch(timeouts))
+        backends.listen(self.hear)
+
+    def add(self, run: Run) -> None:
+        self._runs.add(run.turn.owner, run)
+        self._watch.current().add(run.task, run)
+
+    def remove(self, run: Run) -> None:
+        self._runs.remove(run.turn.owner, run)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run something in the background, and let a shutdown wait for it as for a run."""
+        self._watch.current().add(asyncio.create_task(work))
+
+    def until_shutdown(self) -> AbstractAsyncContextManager[object]:
+        """For a wait on AGO that would otherwise hold the process for all of `Timeouts.idle`."""
+        return self._watch.current().until_shutdown()
+
+    @asynccontextmanager
+    async def sending(self, owner: str) -> AsyncIterator[None]:
+        """For the wait on AGO that comes before a run. A shutdown ends it, and so does forgetting the visitor."""
+        loop = asyncio.get_running_loop()
+        async with self._watch.current().until_shutdown() as give_up:
+
+            def give_up_soon() -> None:
+                loop.call_soon_threadsafe(give_up)
+
+            self._sends.add(owner, give_up_soon)
+            try:
+                yield
+            finally:
+                self._sends.remove(owner, give_up_soon)
+
+    async def signal(self, signal: Signal) -> None:
+        """Deliver a signal to the run that it concerns, on whichever worker that is."""
+        if not self.hear(signal):
+            await self._backends.bus.tell(signal)
+
+    def hear(self, signal: Signal) -> bool:
+        """Act on a signal here. Returns whether a run was waiting for it."""
+        store = self._backends.store
+        match signal.kind:
+            case "forget":
+                self._forget(signal.owner)
+            case "continued":
+                # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
+                turn = store.get(signal.owner, signal.subject)
+                if turn and turn.state == "paused":
+                    store.forget(turn)
+            case "result":
+                for turn in store.turns_of(signal.owner):
+                    if signal.subject in turn.browser_calls:
+                        turn.browser_calls[signal.subject] = True
+        heard = [run.hear(signal) for run in self._runs.of(signal.owner)]
+        return any(heard)
+
+    def stop_all(self, owner: str) -> None:
+        """Stop a visitor's runs and sends, and have nothing more of them kept. They may be on other event loops."""
+        for give_up in self._sends.of(owner):
+            give_up()
+        for run in self._runs.of(owner):
+            run.turn.erased = True
+            run.task.get_loop().call_soon_threadsafe(run.abort)
+
+    async def aclose(self) -> None:
+        await self._watch.aclose()
+
+    def _forget(self, owner: str) -> None:
+        had_turns = bool(self._backends.store.turns_of(owner))
+        self.stop_all(owner)
+        self._backends.erase_here(owner)
+        if had_turns:
+            # A batch of ours may have been on its way to Redis while the other worker erased.
+            self.spawn(self._erase_again(owner))
+
+    async def _erase_again(self, owner: str) -> None:
+        with suppress(Unreachable):
+            await self._backends.erase(owner)

@@ -1,0 +1,152 @@
+"""Start, find, stop and forget a visitor's turns, on whichever worker they run."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import httpx
+
+from ..backends import Signal, Unreachable
+from ..backends.log import OpenTurn
+from ..budgets import Slot
+from ..errors import Failure, logger
+from ..upstream.client import JsonReply, Outgoing
+from ..visitors import Visitor
+from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
+from .phases import Outcome
+from .plan import Plan
+from .relay import Relay
+from .replay import Replay, has_all_results
+from .run import CONTINUE_WAITS, Run
+from .shared import Shared
+from .supervisor import Supervisor
+from .writer import Writer
+
+# A frame may reach a browser, and the browser another worker, before the frame reaches Redis.
+CATCH_UP_WAITS = (0.02, 0.06, 0.2)
+
+
+class Turns:
+    def __init__(self, shared: Shared, supervisor: Supervisor, relay: Relay) -> None:
+        self._shared = shared
+        self._backends = shared.backends
+        self._supervisor = supervisor
+        self._relay = relay
+
+    async def start(self, plan: Plan, slot: Slot | None = None) -> Run | JsonReply:
+        """Send a message or a continue. Returns AGO's reply if that is no stream. A run holds `slot` until it ends."""
+        started, visitor = time.time(), plan.visitor
+        replaced = await self._replaced_by(plan)
+        if plan.message_id:
+            await self._refuse_while_held(visitor.viewer, plan.message_id)
+        async with self._supervisor.sending(visitor.viewer):
+            offer = await self._shared.offer_for(plan)
+            reply = await self._send(plan, offer.added_to(plan.request))
+        if isinstance(reply, JsonReply):
+            if reply.ok and not reply.body:
+                logger.warning(EMPTY_REPLY)
+            return self._shared.screen.reply(reply, offer.context)
+
+        def ended(run: Run) -> None:
+            self._supervisor.remove(run)
+            if slot:
+                slot.release()
+
+        run = Run(self._shared, plan, offer, reply, ended)
+        run.turn.started = min(run.turn.started, started)
+        self._supervisor.add(run)
+        if slot:
+            slot.hold()
+        if plan.message_id:
+            await self._backends.bus.tell(Signal("continued", visitor.viewer, plan.message_id))
+        for turn in replaced:
+            await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
+            await self._cancel_if_paused(visitor, turn)
+        return run
+
+    async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:
+        """Pass on a visitor's stop, and end whatever of the turn waits here or for the browser."""
+        turn = await self.open_turn(visitor.viewer, message_id)
+        await self._supervisor.signal(Signal("stop", visitor.viewer, message_id))
+        reply = await self._relay.call(visitor, request)
+        if turn and reply.ok:
+            await self._cancel_if_paused(visitor, turn)
+        return reply
+
+    async def forget(self, visitor: Visitor) -> None:
+        """Stop a visitor's turns, and erase what every worker and Redis hold of them."""
+        owner = visitor.viewer
+        paused = [turn for turn in await self.open_turns(owner) if turn.state == "paused"]
+        self._supervisor.stop_all(owner)
+        await self._backends.bus.tell(Signal("forget", owner, ""))
+        try:
+            await self._backends.erase(owner)
+        except Unreachable:
+            cause = "Redis could not be reached, so only this process has forgotten the visitor. Call forget again."
+            raise Failure("overloaded", cause=cause) from None
+        await asyncio.gather(*(stop_ago(self._shared, visitor, turn.message_id) for turn in paused))
+
+    async def open_turns(self, owner: str) -> list[OpenTurn]:
+        """The owner's turns that are running or paused, oldest first."""
+        return await self._backends.log.open_turns(owner)
+
+    async def open_turn(self, owner: str, message_id: str) -> OpenTurn | None:
+        return next((turn for turn in await self.open_turns(owner) if turn.message_id == message_id), None)
+
+    async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
+        """A turn from its start, or from after the frame `last_event_id`. Raises `not_found` if any is missing."""
+        for wait in CATCH_UP_WAITS if self._shared.settings.redis_url else ():
+            with suppress(Failure):
+                return await self._replay(owner, message_id, last_event_id)
+            await asyncio.sleep(wait)
+        return await self._replay(owner, message_id, last_event_id)
+
+    async def _replay(self, owner: str, message_id: str, last_event_id: str | None) -> Replay:
+        turn = await self._backends.log.read(owner, message_id)
+        if turn is None:
+            raise Failure("not_found")
+        return Replay(turn, self._backends, last_event_id)
+
+    async def _replaced_by(self, plan: Plan) -> list[OpenTurn]:
+        """The open turns in the conversation that a new message goes to."""
+        conversation_id = (plan.request.fields or {}).get("conversation_id")
+        if plan.message_id or not conversation_id:
+            return []
+        return [turn for turn in await self.open_turns(plan.visitor.viewer) if turn.conversation_id == conversation_id]
+
+    async def _refuse_while_held(self, owner: str, message_id: str) -> None:
+        # Another worker's news that it has handed the pause to the browser may be a moment behind the browser.
+        for wait in (0, *CATCH_UP_WAITS):
+            await asyncio.sleep(wait)
+            turn = await self.open_turn(owner, message_id)
+            if turn is None or turn.state != "held":
+                return
+        raise Failure("turn_running")
+
+    async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | httpx.Response:
+        reply = await self._shared.upstream.send(plan.visitor, request)
+        # AGO's own client gives up on a continue that came too early, and says nothing.
+        for wait in CONTINUE_WAITS if plan.message_id else ():
+            turn = self._backends.store.get(plan.visitor.viewer, plan.message_id or "")
+            if not (isinstance(reply, JsonReply) and reply.status == 409 and turn and has_all_results(turn)):
+                break
+            await asyncio.sleep(wait)
+            reply = await self._shared.upstream.send(plan.visitor, request)
+        return reply
+
+    async def _cancel_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
+        """A turn that waits for the browser has no run, so its last frame is written here, by one worker."""
+        if turn.state != "paused":
+            return
+        flag = f"closed:{visitor.viewer}:{turn.message_id}"
+        if await self._backends.flags.claim(flag, self._shared.settings.timeouts.replay) == "taken":
+            return
+        local = self._backends.store.get(visitor.viewer, turn.message_id)
+        if local and local.state != "paused":
+            return
+        writer = Writer(self._shared, visitor, turn.message_id)
+        writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
+        writer.name(turn.message_id)
+        end_segment(self._shared, writer, Outcome("canceled"))
+        self._supervisor.spawn(report_reply(self._shared, visitor, writer.turn, writer.segment))
+        await self._backends.bus.tell(Signal("continued", visitor.viewer, turn.message_id))

@@ -1,0 +1,84 @@
+"""Write one segment of a turn to its log, and keep track of what its readers have been told."""
+
+import time
+
+from ..backends.log import Segment, State, Turn
+from ..errors import Failure
+from ..limits import ceiling
+from ..protocol.events import AgoEvent, BrowserCall, Failed, Update
+from ..protocol.frames import to_line
+from ..visitors import Visitor
+from .shared import Shared
+
+
+class Writer:
+    """Adds a segment to the visitor's turn `message_id`, or begins a turn whose id is still to come.
+
+    A `private` turn is neither stored nor shared: only whoever holds its segment can read it.
+    """
+
+    __slots__ = ("_private", "_room", "_shared", "_visitor", "handed_over", "segment", "status", "turn")
+
+    def __init__(self, shared: Shared, visitor: Visitor, message_id: str | None, *, private: bool = False) -> None:
+        self._shared = shared
+        self._visitor = visitor
+        self._private = private
+        # The message's status, as readers know it.
+        self.status: str | None = None
+        self.handed_over = False
+        self.turn = shared.backends.store.get(visitor.viewer, message_id or "") or Turn(visitor.viewer)
+        self.segment = Segment(continues=message_id is not None)
+        self._room = ceiling(shared.settings.limits.turn_bytes) - sum(earlier.size for earlier in self.turn.segments)
+        self.turn.segments.append(self.segment)
+
+    @property
+    def is_full(self) -> bool:
+        return self.segment.size > self._room
+
+    def charge(self, size: int) -> None:
+        """Count bytes that the turn holds outside its log against `Limits.turn_bytes`."""
+        self._room -= size
+
+    def name(self, message_id: str) -> None:
+        """Give the turn its id, under which a replay or another worker can find it from now on."""
+        self.turn.message_id = message_id
+        if not self._private:
+            self._shared.backends.store.keep(self.turn)
+        self.share_now()
+
+    def write(self, event: AgoEvent, line: str | None = None) -> None:
+        """Append an event that readers may see. `line` is its JSON, if that is at hand."""
+        if isinstance(event, Update):
+            self.status = event.status or self.status
+            self.handed_over = self.handed_over or event.handed_over
+        elif isinstance(event, BrowserCall) and event.id:
+            self.turn.browser_calls.setdefault(event.id, False)
+        if self.turn.first_token is None and (event.text or event.whole_text):
+            self.turn.first_token = time.time()
+        for observe in self._shared.observers:
+            observe(self._visitor, event)
+        self.segment.append(line or to_line(event.frame), event.name)
+
+    def fail(self, error: Failed) -> None:
+        """Append the error that ends the turn, even one that had paused."""
+        self.segment.state = "running"
+        self.segment.failed = True
+        self.write(Failed(error.frame, "error"))
+
+    def enter(self, state: State) -> None:
+        self.segment.state = state
+        self.share_now()
+
+    def share_now(self) -> None:
+        """Have other workers see the segment as it stands, without waiting for the next batch."""
+        if self.turn.message_id and not self._private:
+            self._shared.backends.log.publish(self.turn, self.segment)
+
+    def end(self) -> None:
+        self.segment.end()
+        self.share_now()
+        self._shared.backends.store.finish(self.turn)
+
+
+def outgrown() -> Failure:
+    return Failure("upstream_error", cause="An answer outgrew Limits.turn_bytes. Raise it if that is expected.")

@@ -1,0 +1,55 @@
+"""Keep the credentials that we send to AGO out of whatever it sends back."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+import httpx
+
+from ..protocol.frames import without_needless_escapes
+
+_HIDDEN = "[hidden]"
+# These say who is asking or what for, and prove nothing. An answer may well quote the visitor's email.
+_PUBLIC_HEADER = re.compile(r"accept|content-|(host|origin|referer|user-agent|x-user-email|x-widget-permission)$")
+_SECRET_HEADER = re.compile(r"auth|token|key|secret|pass|cookie|session|signature|credential|anon-id")
+# Anything shorter would also be found in ordinary text. Under any other name, a short value is taken for a label.
+_SHORTEST_UNDER_A_SECRET_NAME = 8
+_SHORTEST = 16
+
+
+class Credentials:
+    """The JWT, the visitor id and the secret header values of one or more requests."""
+
+    __slots__ = ("_secrets",)
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        # Longest first, since one may hold another.
+        self._secrets = sorted(set(secrets), key=len, reverse=True)
+
+    def including(self, request: httpx.Request) -> "Credentials":
+        """These credentials and the request's."""
+        return Credentials([*self._secrets, *_secrets_of(request)])
+
+    def hide(self, text: str) -> str:
+        """JSON text with `[hidden]` in place of each credential, however it was escaped."""
+        plain = without_needless_escapes(text)
+        for secret in self._secrets:
+            if secret in plain:
+                text = plain = plain.replace(secret, _HIDDEN)
+        return text
+
+
+NO_CREDENTIALS = Credentials()
+
+
+def _secrets_of(request: httpx.Request) -> Iterator[str]:
+    for name, value in request.headers.multi_items():
+        if _PUBLIC_HEADER.match(name):
+            continue
+        shortest = _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
+        # AGO may quote the token without "Bearer", or the value of one cookie.
+        words = [word.rstrip(";,") for word in value.split()]
+        after_equals = [word.partition("=")[2] for word in words]
+        for secret in {value, *words[1:], *after_equals}:
+            if len(secret) >= shortest:
+                yield json.dumps(secret)[1:-1]
