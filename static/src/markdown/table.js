@@ -1,4 +1,8 @@
-/** Tables. A row is drawn when its line is complete. */
+/**
+ * Tables. A row is drawn when its line is complete.
+ * A browser lays out a whole table again for each new row. So a long table is cut into groups of rows, which the
+ * style sheet lays out one by one, and which are all given the same column widths.
+ */
 
 import { Inline } from "./inline.js";
 import { add } from "./nodes.js";
@@ -8,11 +12,19 @@ import { add } from "./nodes.js";
 const MAX_COLUMNS = 64;
 const MAX_FIGURE_LENGTH = 24;
 const MAX_PHRASE_LENGTH = 40;
+const ROWS_PER_GROUP = 100;
+/** In a long table, the characters after which a cell wraps. */
+const MAX_LINE_LENGTH = 28;
 
 export class Table {
   #table;
   #alignments;
   #context;
+  /** @type {HTMLTableSectionElement | undefined} */
+  #group;
+  #rowCount = 0;
+  /** @type {string[] | undefined} Set once the table is long. */
+  #widths;
 
   /**
    * @param {Element} scroller
@@ -30,7 +42,24 @@ export class Table {
 
   /** @param {string} text */
   addLine(text) {
-    this.#addRow(this.#table.tBodies[0] ?? add(this.#table, "tbody"), text, "td");
+    const startsGroup = this.#rowCount++ % ROWS_PER_GROUP === 0;
+    if (startsGroup || !this.#group) this.#group = add(this.#table, "tbody");
+    this.#addRow(this.#group, text, "td");
+    if (startsGroup && this.#rowCount > 1) this.#alignGroups();
+  }
+
+  #alignGroups() {
+    const unaligned = this.#widths ? [this.#group] : [...this.#table.children];
+    this.#widths ??= this.#alignments.map((_, column) => {
+      const lengths = [...this.#table.rows].map((row) => lengthOf(row.cells[column].textContent));
+      // Some slack, for bold headers and for the longer values of later rows.
+      return `${Math.max(...lengths) + 2}ch`;
+    });
+    this.#table.className = "long-table";
+    for (const group of unaligned) {
+      const { cells } = /** @type {HTMLTableSectionElement} */ (group).rows[0];
+      this.#widths.forEach((width, column) => Object.assign(cells[column].style, { width, minWidth: width }));
+    }
   }
 
   /** @type {(section: Element, text: string, tag: "th" | "td") => void} */
@@ -55,6 +84,16 @@ export class Table {
 function kindOf(text) {
   if (/\d/.test(text)) return text.length > MAX_FIGURE_LENGTH ? "sentence" : "figure";
   return text.length > MAX_PHRASE_LENGTH ? "sentence" : "";
+}
+
+/**
+ * How many digits wide a cell's longest line is, roughly. Ideographs count double, and a word is never broken.
+ * @param {string} text
+ */
+function lengthOf(text) {
+  const narrow = text.replace(/[\u2e80-\uffff]/g, "  ");
+  const longestWord = narrow.split(" ").reduce((most, word) => Math.max(most, word.length), 0);
+  return Math.max(Math.min(narrow.length, MAX_LINE_LENGTH), longestWord);
 }
 
 /**
