@@ -29,8 +29,8 @@ class Limits:
         upload_bytes: The size of a whole upload.
         bodies: Large bodies that are arriving at once, in one process.
         bodies_per_visitor: Bodies that are arriving at once from one visitor.
-        body_bytes: The memory that parsed bodies take in one process.
-        visitor_body_bytes: The part of that for one visitor, or for all the guests at one address.
+        body_bytes: The memory for parsed bodies that await a response, in one process.
+        visitor_body_bytes: The memory for the parsed bodies of one visitor, or of all the guests at one address.
         frame_bytes: The size of one frame from AGO.
         turn_bytes: The size of one answer, or of one JSON reply, from AGO.
         replay_bytes: The memory for finished and paused turns in one process.

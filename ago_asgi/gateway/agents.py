@@ -37,6 +37,12 @@ class AgentPolicy:
             return self._default
         return name if name == self._starter_agent else None
 
+    def name_for(self, agent: str) -> str | None:
+        """A name by which the browser may ask for the agent with this id, if there is one."""
+        if self.real_id(agent):
+            return agent
+        return next((alias for alias, real_id in self._others.items() if real_id == agent), None)
+
     def add_default(self, fields: dict[str, Any], key: str) -> None:
         if self._default and key not in fields:
             fields[key] = self._default

@@ -1,11 +1,11 @@
 """Read a request's body within its limits. What goes to AGO is encoded afresh from the result."""
 
 import asyncio
-from contextlib import AbstractContextManager, aclosing
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from anyio import to_thread
 from starlette.datastructures import Headers
 from starlette.requests import Request
 
@@ -18,6 +18,8 @@ from .json_input import count_values, decode
 from .multipart import UploadParser, as_text
 from .spool import MEMORY_BYTES, Spool
 
+_SLICE_BYTES = 16 * 1024
+_TURN_SECONDS = 0.005
 _MULTIPART = "multipart/form-data"
 # The fields of an upload that AGO's client sends as JSON text.
 _JSON_TEXT_FIELDS = ("client_functions", "client_context", "metadata", "hidden")
@@ -80,22 +82,24 @@ class BodyReader:
             self._spool.close()
 
     async def _receive(self) -> Spool:
-        spool = self._spool = Spool()
-        with self._arriving():
-            async with aclosing(self._request.stream()) as chunks:
-                async for chunk in chunks:
-                    if chunk:
-                        await spool.append_without_blocking(chunk)
-        return spool
+        self._spool = Spool()
+        await self._pour_into(self._spool.append)
+        return self._spool
+
+    async def _pour_into(self, take: Callable[[bytes], None]) -> None:
+        declared = self._connection.declared_bytes
+        with self.account.arriving(is_small=declared is not None and declared <= MEMORY_BYTES):
+            if self._connection.body_has_ended:
+                # One of the host's callbacks has read it, and the request has kept it.
+                await _in_slices(await self._request.body(), take)
+            # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
+            while not self._connection.body_has_ended:
+                await _in_slices(await self._connection.next_chunk(), take)
 
     async def _read_upload(self) -> Body:
         self._spool = Spool()
         parser = UploadParser(self._request.headers["content-type"], self._spool, ceiling(self._limits.json_bytes))
-        with self._arriving():
-            async with aclosing(self._request.stream()) as chunks:
-                async for chunk in chunks:
-                    if chunk:
-                        await to_thread.run_sync(parser.feed, chunk)
+        await self._pour_into(parser.feed)
         parser.finish()
         self.account.reserve(text_bytes=parser.text_bytes)
         fields: dict[str, Any] = {}
@@ -117,13 +121,19 @@ class BodyReader:
         await _let_others_run(raw)
         return parsed, values
 
-    def _arriving(self) -> AbstractContextManager[None]:
-        declared = self._connection.declared_bytes
-        return self.account.arriving(is_small=declared is not None and declared <= MEMORY_BYTES)
-
     def _require_json(self) -> None:
         if _media_type(self._request.headers) != "application/json":
             raise invalid("Send the body with Content-Type: application/json.")
+
+
+async def _in_slices(chunk: bytes, take: Callable[[bytes], None]) -> None:
+    """The multipart parser is slow on some bytes, so the loop gets a turn whenever it has been held for a while."""
+    since = time.perf_counter()
+    for start in range(0, len(chunk), _SLICE_BYTES):
+        take(chunk[start : start + _SLICE_BYTES])
+        if time.perf_counter() - since > _TURN_SECONDS:
+            await asyncio.sleep(0)
+            since = time.perf_counter()
 
 
 async def _let_others_run(raw: bytes) -> None:

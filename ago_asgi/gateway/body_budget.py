@@ -8,11 +8,12 @@ from ..budgets import Payer
 from ..errors import Failure
 from ..limits import Limits, ceiling
 
-# An estimate. A text is held as it arrived, as strings, and as what goes on to AGO. A value is a Python object.
-_MEMORY_PER_BYTE = 3
+# Estimates for the worst case. A text is held whole and as its strings, and one emoji makes Python keep four bytes for
+# each character. A value is a Python object.
+_MEMORY_PER_BYTE = 8
 _MEMORY_PER_VALUE = 150
 # A body that takes less is not counted, so an ordinary message always fits.
-_UNCOUNTED_MEMORY = 32 * 1024
+_UNCOUNTED_MEMORY = 64 * 1024
 _RETRY_SECONDS = "5"
 _PROCESS = "process"
 
@@ -27,7 +28,7 @@ class BodyBudget:
 
 
 class BodyAccount:
-    """What one request's body has taken from the budget. Close it when the response has ended."""
+    """What one request's body has taken from the budget."""
 
     __slots__ = ("_budget", "_memory", "_payer", "_payers")
 
@@ -71,10 +72,15 @@ class BodyAccount:
         _add(memory, list(caps), wanted)
         self._memory += wanted
 
-    def close(self) -> None:
+    def leave_process_count(self) -> None:
+        """Call this when the response begins. Little of an ordinary body is kept from then on."""
         if self._memory:
-            _add(self._budget.memory, [*self._payers, _PROCESS], -self._memory)
-            self._memory = 0
+            _add(self._budget.memory, [_PROCESS], -self._memory)
+
+    def close(self) -> None:
+        """Call this when the response has ended. Until then a turn may keep all that a hostile body brought."""
+        if self._memory:
+            _add(self._budget.memory, self._payers, -self._memory)
 
 
 def _add(counts: Counter[str], keys: list[str], change: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
 from ..errors import Failure
@@ -34,12 +35,13 @@ class Connection:
         self._receive = receive
         self._received = 0
         self._due: float | None = None
-        self._body_has_ended = False
+        self.body_has_ended = False
         self._has_left = False
         self._on_leaving: Callable[[], None] | None = None
         self._watcher: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     async def receive_body(self) -> Message:
+        """The server's `receive`, under the limit and the deadline."""
         if (self.declared_bytes or 0) > self.limit:
             raise too_large("The request", self.limit)
         self._due = self._due or asyncio.get_running_loop().time() + self._patience
@@ -55,9 +57,16 @@ class Connection:
         if self._received // PROGRESS_BYTES > before // PROGRESS_BYTES:
             self._due = None
         if not message.get("more_body"):
-            self._body_has_ended = True
+            self.body_has_ended = True
             self._watch_soon()
         return message
+
+    async def next_chunk(self) -> bytes:
+        message = await self.receive_body()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        chunk: bytes = message.get("body", b"")
+        return chunk
 
     async def receive(self) -> Message:
         """For the response. Some servers report a disconnect only once, and `watch` may have taken that report."""
@@ -66,7 +75,7 @@ class Connection:
     def watch(self, on_leaving: Callable[[], None], *, has_body: bool) -> None:
         """Call `on_leaving` if the browser leaves between the end of its body and `stop_watching`."""
         self._on_leaving = on_leaving
-        if self._body_has_ended or not has_body:
+        if self.body_has_ended or not has_body:
             self._watch_soon()
 
     def stop_watching(self) -> None:

@@ -15,7 +15,7 @@ from ..upstream.client import JsonReply
 from .agents import AgentPolicy
 from .caller import Allowed, Caller
 from .responses import EventStream, json_response
-from .starters import agents_of_starters, remove_starters, warn_of_hidden_starter
+from .starters import agents_of_starters, rename_starters, warn_of_hidden_starter
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
 
@@ -79,10 +79,10 @@ async def reject(caller: Caller, allowed: Allowed) -> JsonReply:
 async def config(caller: Caller, allowed: Allowed) -> JsonReply:
     """Pass on AGO's config, without the starters whose agent would be refused."""
     reply = await call(caller, allowed)
-    hidden = [agent for agent in agents_of_starters(reply.data) if not await _offers_starter(caller, allowed, agent)]
-    if not hidden:
+    names = {agent: await _name_in_starters(caller, allowed, agent) for agent in agents_of_starters(reply.data)}
+    if all(name == agent for agent, name in names.items()):
         return reply
-    remove_starters(reply.data, hidden)
+    rename_starters(reply.data, names)
     return JsonReply.of(reply.status, reply.data)
 
 
@@ -134,18 +134,19 @@ async def _refuse_server_calls(caller: Caller, allowed: Allowed) -> None:
         raise Failure("not_found")
 
 
-async def _offers_starter(caller: Caller, allowed: Allowed, agent: str) -> bool:
-    starter_agent = agent if caller.settings.starter_agents else None
-    real_id = AgentPolicy(caller.visitor, starter_agent).real_id(agent)
-    if real_id is None:
+async def _name_in_starters(caller: Caller, allowed: Allowed, agent: str) -> str | None:
+    """The name under which this visitor is offered the starters of an agent, or None if they are not."""
+    agents = AgentPolicy(caller.visitor, agent if caller.settings.starter_agents else None)
+    name = agents.name_for(agent)
+    if name is None:
         warn_of_hidden_starter(agent)
-        return False
+        return None
     try:
-        await caller.authorize(Action(allowed.route.name, real_id, tenant=caller.visitor.tenant))
+        await caller.authorize(Action(allowed.route.name, agents.real_id(name), tenant=caller.visitor.tenant))
     except Failure as failure:
         failure.log()
-        return False
-    return True
+        return None
+    return name
 
 
 def _pass_stream(caller: Caller, response: httpx.Response, slot: Slot) -> ASGIApp:

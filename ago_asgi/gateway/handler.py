@@ -55,7 +55,6 @@ class Gateway:
         await budgets.spend(payer, "requests")
 
         account = BodyAccount(self._bodies, payer)
-        # A turn keeps part of its request for as long as it runs, and so does the response that waits for it.
         cleanup.callback(account.close)
         body = BodyReader(request, connection, settings.limits, account)
         caller = Caller(request, body, visitor, payer, self.services)
@@ -66,4 +65,5 @@ class Gateway:
             )
         finally:
             body.close_spool()
+            account.leave_process_count()
         return reply_response(reply) if isinstance(reply, JsonReply) else reply

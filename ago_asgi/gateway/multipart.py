@@ -64,7 +64,7 @@ class UploadParser:
         )
 
     def feed(self, chunk: bytes) -> None:
-        """Take the next piece of the body. This writes to disk, so call it in a thread."""
+        """Take the next piece of the body."""
         try:
             self._parser.write(chunk)
         except FormParserError:

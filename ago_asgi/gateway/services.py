@@ -7,6 +7,8 @@ from .starters import StarterAgents
 
 
 class Services:
+    """The engine that runs turns, and what the gateway adds to it."""
+
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.settings: Settings = engine.settings

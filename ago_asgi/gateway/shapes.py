@@ -1,15 +1,19 @@
 """The types of the fields that we know in a body, and a readable refusal for one that is wrong."""
 
+import asyncio
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from ..errors import Failure
 from .bad_input import invalid_field
 from .routing import ID_PATTERN
 
 # AGO's own limit.
 MAX_COMMENT_LENGTH = 5000
+_BATCH = 1000
 
 Shape = TypeVar("Shape", bound=BaseModel)
 Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
@@ -59,13 +63,44 @@ def check_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
-        first, *others = error.errors(include_input=False, include_url=False, include_context=False)
-    problem, path = first, _path_in(fields, first)
+        raise _refusal(fields, _problems(error)) from None
+
+
+async def check_long_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:
+    """`check_shape` for a body with long lists, such as a whole chat. The loop gets a turn after each batch."""
+    lists = {name: fields.get(name) for name in shape.model_fields}
+    long_lists = {name: items for name, items in lists.items() if isinstance(items, list) and len(items) > _BATCH}
+    # Cut short and not emptied, so that a field which takes no list is still refused.
+    checked = check_shape(shape, {**fields, **{name: items[:_BATCH] for name, items in long_lists.items()}})
+    for name, items in long_lists.items():
+        for start in range(_BATCH, len(items), _BATCH):
+            await asyncio.sleep(0)
+            try:
+                getattr(checked, name).extend(_adapter(shape, name).validate_python(items[start : start + _BATCH]))
+            except ValidationError as error:
+                problems = _problems(error)
+                for problem in problems:
+                    problem["loc"] = (name, start + int(problem["loc"][0]), *problem["loc"][1:])
+                raise _refusal(fields, problems) from None
+    return checked
+
+
+@cache
+def _adapter(shape: type[BaseModel], name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(shape.model_fields[name].rebuild_annotation())
+
+
+def _problems(error: ValidationError) -> list[ErrorDetails]:
+    return error.errors(include_input=False, include_url=False, include_context=False)[:2]
+
+
+def _refusal(fields: dict[str, Any], problems: list[ErrorDetails]) -> Failure:
+    problem, path = problems[0], _path_in(fields, problems[0])
     # Each member of a union reports its own problem, and the one that got further is the one that was meant.
-    if others and _path_in(fields, others[0]).startswith(f"{path}."):
-        problem, path = others[0], _path_in(fields, others[0])
+    if _path_in(fields, problems[-1]).startswith(f"{path}."):
+        problem, path = problems[-1], _path_in(fields, problems[-1])
     reason = "Input should be an object" if problem["type"].startswith("model_") else problem["msg"][:200]
-    raise invalid_field(path, reason)
+    return invalid_field(path, reason)
 
 
 def _path_in(value: Any, problem: ErrorDetails) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
-from anyio import to_thread
 from typing_extensions import Buffer
 
 MEMORY_BYTES = 64 * 1024
@@ -21,12 +20,6 @@ class Spool:
     def append(self, data: bytes) -> None:
         self._file.seek(self.size)
         self.size += self._file.write(data)
-
-    async def append_without_blocking(self, data: bytes) -> None:
-        if self.size + len(data) <= MEMORY_BYTES:
-            self.append(data)
-        else:
-            await to_thread.run_sync(self.append, data)
 
     def read(self, start: int, length: int) -> bytes:
         self._file.seek(start)

@@ -1,6 +1,6 @@
 """The starters that a tenant sets up in AGO's dashboard, each of which may name an agent."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
@@ -52,14 +52,18 @@ def agents_of_starters(config: Any) -> set[str]:
     return agents - {""}
 
 
-def remove_starters(config: Any, agents: Collection[str]) -> None:
-    """Take the starters that name one of `agents` out of a reply to `GET /config`."""
+def rename_starters(config: Any, names: Mapping[str, str | None]) -> None:
+    """Give each starter's agent its name from `names`, and take out the starters whose agent has none."""
+
+    def renamed(starter: Any) -> Any:
+        agent = _agent_of(starter)
+        if not agent:
+            return starter
+        return {**starter, "agent_id": names[agent]} if names[agent] else None
+
     for page in _home_pages(config):
-        if "home_starters" in page:
-            starters = objects_at(page, "home_starters")
-            page["home_starters"] = [starter for starter in starters if _agent_of(starter) not in agents]
-        if _agent_of(page.get("widget_starter")) in agents:
-            page["widget_starter"] = None
+        page["home_starters"] = list(filter(None, map(renamed, objects_at(page, "home_starters"))))
+        page["widget_starter"] = renamed(page.get("widget_starter"))
 
 
 # The widget reads the config on every page, and once is enough to say it.

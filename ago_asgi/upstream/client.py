@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..tenant import Tenant
 from ..visitors import Visitor
 from .credentials import NO_CREDENTIALS
-from .pools import Pools, warn_if_unencrypted
+from .pools import Pools
 
 API = "/api/sdk/v1"
 # The aiohttp transport lets some of aiohttp's own errors through untranslated.
@@ -81,18 +81,16 @@ class Upstream:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._pools = Pools(settings.transport)
-        if settings.own_tenant:
-            warn_if_unencrypted(settings.base_url)
+        self._pools = Pools(settings)
 
     async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | httpx.Response:
         """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
-        request = self._build(visitor.tenant, outgoing, await visitor.headers(self._settings.timeouts.function))
-        transport = await self._pools.transport_for(self._settings.stand_in or visitor.tenant.base_url)
         timeouts = self._settings.timeouts
+        base_url = self._settings.stand_in or visitor.tenant.base_url
+        request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
         try:
             async with asyncio.timeout(timeouts.connect + timeouts.idle):
-                response = await transport.handle_async_request(request)
+                response = await self._pools.send(base_url, request)
                 response.request = request
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
                     return response
@@ -115,7 +113,9 @@ class Upstream:
     async def aclose(self) -> None:
         await self._pools.aclose()
 
-    def _build(self, tenant: Tenant, outgoing: Outgoing, identity_headers: Mapping[str, str]) -> httpx.Request:
+    def _build(
+        self, base_url: str, tenant: Tenant, outgoing: Outgoing, identity_headers: Mapping[str, str]
+    ) -> httpx.Request:
         language = {"accept-language": outgoing.language} if outgoing.language else {}
         headers = {**language, **_USUAL_HEADERS, **tenant.headers, **identity_headers}
         if self._settings.stand_in:
@@ -128,9 +128,7 @@ class Upstream:
             content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
         return httpx.Request(
             outgoing.method,
-            (self._settings.stand_in or tenant.base_url)
-            + outgoing.path
-            + (f"?{outgoing.query}" if outgoing.query else ""),
+            base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""),
             headers=headers,
             content=content,
             files=parts,

@@ -1,7 +1,10 @@
 """The connection pools that all tenants share: one for direct connections, and one for each proxy."""
 
+import math
+import time
 import urllib.request
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import httpx
@@ -9,32 +12,52 @@ from httpx_aiohttp import AiohttpTransport
 
 from ..errors import Failure, logger
 from ..loops import PerLoop
-from ..settings import TransportFactory
+from ..settings import Settings
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REMEMBERED_TENANTS = 4096
+# A tenant keeps its connections open from its second request within this time.
+_IN_USE_SECONDS = 60
+
+
+@dataclass(slots=True)
+class _Destination:
+    proxy: str | None
+    last_used: float = -math.inf
 
 
 class Pools:
-    """Hands out the transport for a tenant's address. `custom` is the host's own, which then serves every tenant."""
+    """Sends each request through the pool that reaches its tenant."""
 
-    def __init__(self, custom: TransportFactory | None) -> None:
-        self._custom = custom
+    def __init__(self, settings: Settings) -> None:
+        self._custom = settings.transport
+        self._own_address = settings.base_url
         self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
-        self._proxy_for = lru_cache(_REMEMBERED_TENANTS)(proxy_for)
+        self._destination = lru_cache(_REMEMBERED_TENANTS)(self._find_destination)
+        if settings.base_url:
+            _warn_if_unencrypted(settings.base_url)
 
-    async def transport_for(self, base_url: str) -> httpx.AsyncBaseTransport:
-        proxy = None if self._custom else self._proxy_for(base_url)
-        if proxy not in self._by_proxy:
-            self._by_proxy[proxy] = PerLoop(self._custom or partial(_aiohttp_transport, proxy))
-        return await self._by_proxy[proxy].get()
+    async def send(self, base_url: str, request: httpx.Request) -> httpx.Response:
+        destination, now = self._destination(base_url), time.monotonic()
+        if base_url != self._own_address and now - destination.last_used > _IN_USE_SECONDS:
+            # Or a job that visits a thousand tenants in turn would leave a thousand idle connections behind it.
+            request.headers["connection"] = "close"
+        destination.last_used = now
+        if destination.proxy not in self._by_proxy:
+            self._by_proxy[destination.proxy] = PerLoop(self._custom or partial(_aiohttp_transport, destination.proxy))
+        return await self._by_proxy[destination.proxy].current().handle_async_request(request)
 
     async def aclose(self) -> None:
         for pool in list(self._by_proxy.values()):
             await pool.aclose()
 
+    def _find_destination(self, base_url: str) -> _Destination:
+        if base_url != self._own_address:
+            _warn_if_unencrypted(base_url)
+        return _Destination(None if self._custom else proxy_for(base_url))
 
-def warn_if_unencrypted(base_url: str) -> None:
+
+def _warn_if_unencrypted(base_url: str) -> None:
     url = httpx.URL(base_url)
     if url.scheme == "http" and url.host not in LOOPBACK:
         logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")

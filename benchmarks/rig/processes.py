@@ -96,6 +96,10 @@ class Servers(ExitStack):
             options["redis_url"] = f"redis://127.0.0.1:{redis.port}"
         return self._start(lambda port: [sys.executable, "-m", "benchmarks.rig.host", str(port), json.dumps(options)])
 
+    def module(self, name: str, *arguments: str) -> Server:
+        """Run a module of the benchmarks that takes its port as its first argument."""
+        return self._start(lambda port: [sys.executable, "-m", name, str(port), *arguments])
+
     def redis(self) -> Server:
         options = ["--bind", "127.0.0.1", "--save", "", "--dir", str(self._folder)]
         return self._start(lambda port: ["redis-server", "--port", str(port), *options])

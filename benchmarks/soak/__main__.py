@@ -12,6 +12,7 @@ import uvloop
 from ..rig.processes import Server, Servers
 from . import __doc__ as summary
 from .claims import judge_visits
+from .guests import crowd
 from .visits import FRAME_BYTES, IDLE_SECONDS, Browser, Tally
 from .vitals import Vitals, compare, read_vitals
 
@@ -64,8 +65,19 @@ async def soak(workers: Sequence[Server], redis: Server, options: argparse.Names
         claims += [(f"worker {number}, {claim}", held) for claim, held in compare(*vitals)]
     print()
     for claim, held in claims:
-        print(f"  {'held  ' if held else 'FAILED'} {claim}")
+        report(claim, held)
     return all(held for _, held in claims)
+
+
+async def crowd_with_guests(servers: Servers) -> bool:
+    print("The guests at one address, with the default limits", flush=True)
+    verdicts = [report(claim, held) async for claim, held in crowd(servers)]
+    return all(verdicts)
+
+
+def report(claim: str, held: bool) -> bool:
+    print(f"  {'held  ' if held else 'FAILED'} {claim}", flush=True)
+    return held
 
 
 def main() -> int:
@@ -73,14 +85,18 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=600, help="of load (default: %(default)s)")
     parser.add_argument("--browsers", type=int, default=100, help="visits at a time (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="for the visits' choices (default: %(default)s)")
+    parser.add_argument("--guests-only", action="store_true", help="run only the part with costly guests")
     options = parser.parse_args()
     if not (20 <= options.seconds < math.inf and options.browsers >= 1):
         parser.error("It takes a browser and at least 20 seconds, to see Redis go and come back.")
     with Servers() as servers:
+        guests_held = uvloop.run(crowd_with_guests(servers))
+        if options.guests_only:
+            return 0 if guests_held else 1
         upstream, redis = servers.upstream(), servers.redis()
         workers = [servers.host("ours", upstream, redis, limits=_LIMITS, timeouts=_TIMEOUTS) for _ in range(2)]
         print(f"Workers: pids {workers[0].pid} and {workers[1].pid}")
-        return 0 if uvloop.run(soak(workers, redis, options)) else 1
+        return 0 if uvloop.run(soak(workers, redis, options)) and guests_held else 1
 
 
 if __name__ == "__main__":

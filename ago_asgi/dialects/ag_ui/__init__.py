@@ -5,7 +5,7 @@ from starlette.types import ASGIApp
 
 from ...gateway.caller import Caller
 from ...gateway.responses import json_response
-from ...gateway.shapes import check_shape
+from ...gateway.shapes import check_long_shape
 from ..exchange import Exchange
 from ..handle import Handles
 from ..transcript import Transcript
@@ -31,7 +31,7 @@ def capabilities(caller: Caller) -> ASGIApp:
 
 async def run(caller: Caller) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
-    request = check_shape(RunInput, transcript.fields)
+    request = await check_long_shape(RunInput, transcript.fields)
     ask = await read_request(request, transcript, Handles(caller.visitor))
     events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
     exchange = Exchange(caller, events)

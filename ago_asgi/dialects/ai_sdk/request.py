@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from ...gateway.bad_input import invalid_field
-from ...gateway.shapes import check_shape
+from ...gateway.shapes import check_long_shape
 from ...protocol.frames import Frame, text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..handle import Handle, Handles, token_in
@@ -35,7 +35,7 @@ class _Request(_Shape):
 
 async def read_request(transcript: Transcript, handles: Handles) -> tuple[Ask, list[Frame]]:
     """Also returns the parts of the assistant's message, if the response is to go on with it."""
-    request = check_shape(_Request, transcript.fields)
+    request = await check_long_shape(_Request, transcript.fields)
     spoken = [
         (f"messages.{at}.parts", message) for at, message in enumerate(request.messages) if message.role != "system"
     ]
