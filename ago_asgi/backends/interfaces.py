@@ -20,7 +20,9 @@ class Unreachable(Exception):
 class Signal(NamedTuple):
     """Something that a visitor did. `subject` is a message's id, or a call's. `details` must be JSON."""
 
-    kind: Literal["stop", "superseded", "continued", "followed", "result", "confirm", "reject", "inquire", "forget"]
+    kind: Literal[
+        "stop", "superseded", "continued", "followed", "result", "confirm", "reject", "inquire", "make_room", "forget"
+    ]
     owner: str
     subject: str
     details: Mapping[str, Any] = MappingProxyType({})

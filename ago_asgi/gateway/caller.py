@@ -123,7 +123,7 @@ class Caller:
     async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn."""
         message_id = allowed.ids.get("message_id")
-        slot = await (self.open_stream() if message_id is None else self._open_stream_to_continue(message_id))
+        slot = await (self._open_stream_to_send() if message_id is None else self._open_stream_to_continue(message_id))
         try:
             if message_id is None:
                 await self.pay_for_message()
@@ -150,6 +150,15 @@ class Caller:
         if not isinstance(reply, JsonReply):
             raise TypeError(f"The endpoint of {allowed.route.name} returned a response, not a JsonReply.")
         return reply
+
+    async def _open_stream_to_send(self) -> Slot:
+        """Answers that the visitor gave up on while AGO hung must not lock them out."""
+        try:
+            return await self.open_stream()
+        except Failure:
+            if not await self.turns.make_room(self.visitor.viewer):
+                raise
+        return await self.open_stream()
 
     async def _open_stream_to_continue(self, message_id: str) -> Slot:
         """A visitor at their cap can still finish an answer that waits for them, or it would wait for ever."""

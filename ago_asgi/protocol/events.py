@@ -77,6 +77,10 @@ class AgoEvent:
     def carries_answer(self) -> bool:
         return any(self.frame.get(key) for key in _ANSWER_KEYS)
 
+    @property
+    def has_call_details(self) -> bool:
+        return "data" in self.frame or "arguments" in self.frame or text_at(self.frame, "message") is not None
+
     def answer_only(self) -> "Update":
         """The ids, text, sources and follow-ups alone, for when the rest of the frame is withheld."""
         return Update({key: self.frame[key] for key in (*_ANSWER_KEYS, *_ID_KEYS) if self.frame.get(key) is not None})

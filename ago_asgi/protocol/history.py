@@ -2,11 +2,12 @@
 
 from ..messages import Conversation, Message
 from .assembly import Assembly
-from .events import Call, Update, classify_call
-from .frames import Frame, objects_at, text_at
+from .events import AgoEvent, Call, Update, classify_call
+from .frames import Frame, object_at, objects_at, text_at
 
 # In a whole message this key lists the tool calls. In a stream it is a flag on each call.
 CALLS_KEY = "tool_call_data"
+_UPDATE_KEYS = ("status", "sources", "knowledge_sources", "attachments", "follow_up_replies")
 
 
 def conversations_in(page: object) -> list[Conversation]:
@@ -25,9 +26,8 @@ def conversation_from(data: object) -> Conversation:
 
 def message_from(message: Frame) -> Message:
     assembly = Assembly()
-    for call in calls_of(message):
-        assembly.feed(classify_call({**call.frame, CALLS_KEY: True}))
-    assembly.feed(Update(message))
+    for event in events_of(message):
+        assembly.feed(event)
     return Message(
         id=text_at(message, "id"),
         role=(text_at(message, "role") or "").lower(),
@@ -37,6 +37,24 @@ def message_from(message: Frame) -> Message:
         hidden=message.get("hidden") is True,
         created_at=text_at(message, "created_at"),
     )
+
+
+def events_of(message: Frame) -> list[AgoEvent]:
+    """A whole message as the events of a stream: its tool calls, and then one update with all the rest."""
+    calls = [classify_call({**call.frame, CALLS_KEY: True}) for call in calls_of(message)]
+    update = Update({key: message[key] for key in _UPDATE_KEYS if key in message})
+    text = Update(message).text
+    return [*calls, update.with_whole_text(text) if text else update]
+
+
+def snapshot_in(frame: Frame) -> Frame:
+    """The whole message in a frame of the stream that follows one. Any other frame gives an empty one."""
+    return object_at(frame, "message") or {}
+
+
+def is_blocked_by(data: object, message_id: str) -> bool:
+    """Whether a message's status, or a history, says that the conversation waits for this background answer."""
+    return text_at(object_at(data, "interaction"), "blocking_message_id") == message_id
 
 
 def calls_of(message: Frame) -> list[Call]:

@@ -11,7 +11,8 @@ CANCELED: Final = "CANCELED"
 HANDED_OVER: Final = "HANDED_OVER"
 
 FINAL: Final = (DONE, ERROR, CANCELED)
-UNFINISHED: Final = (None, "TODO", IN_PROGRESS, "WAITING_APPROVAL", "PAUSED")
+AT_WORK: Final = (None, "TODO", IN_PROGRESS)
+UNFINISHED: Final = (*AT_WORK, "WAITING_APPROVAL", "PAUSED")
 
 CallState: TypeAlias = Literal["rejected", "failed", "done", "waiting", "running"]
 _CALL_STATES: tuple[tuple[str, CallState], ...] = (

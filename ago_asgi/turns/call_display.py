@@ -9,7 +9,7 @@ from typing import get_args
 
 from ..display import Display, Mode
 from ..functions.definition import ServerFunction
-from ..protocol.events import Activity, BrowserCall, Call, Confirmation, Form, ServerCall, Thought
+from ..protocol.events import Activity, AgoEvent, BrowserCall, Call, Confirmation, Form, ServerCall, Thought
 from ..protocol.frames import REJECTED, Frame, call_frame
 from ..protocol.names import OWN_ID_PREFIX
 
@@ -83,8 +83,10 @@ class CallFilter:
     def __len__(self) -> int:
         return len(self._modes)
 
-    def knows(self, call_id: str) -> bool:
-        return call_id in self._modes
+    def may_be_update(self, event: AgoEvent) -> bool:
+        """Whether a frame that does not look like a call may still be news of one."""
+        call_id = event.id
+        return bool(call_id) and (call_id in self._modes or (not self._from_start and event.has_call_details))
 
     def judge(self, call: Call) -> Call | None:
         """What may be shown of a call: all of it, less, or nothing."""

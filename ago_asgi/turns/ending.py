@@ -1,9 +1,8 @@
 """What is done when a turn is over: its last frame, its line in the log, and the host's `on_reply` hooks."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
-from ..backends.log import Segment, Turn
 from ..errors import Failure, logger
 from ..protocol.events import Failed, Update
 from ..protocol.frames import error_frame, status_frame
@@ -11,6 +10,7 @@ from ..protocol.statuses import CANCELED, DONE, ERROR
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
 from ..visitors import Visitor
+from .background import follow_in_background
 from .phases import Kind, Outcome
 from .replay import assemble
 from .shared import Shared
@@ -55,10 +55,18 @@ async def stop_ago(shared: Shared, visitor: Visitor, message_id: str) -> None:
             await shared.upstream.call(visitor, Outgoing("POST", api_path("messages", message_id, "stop")))
 
 
-async def report_reply(shared: Shared, visitor: Visitor, turn: Turn, segment: Segment, output: object = None) -> None:
+async def report_reply(shared: Shared, visitor: Visitor, writer: Writer, output: object = None) -> None:
     """Wait until other workers know how the segment ended. If the turn is over, call the `on_reply` hooks."""
+    turn, segment = writer.turn, writer.segment
     await shared.backends.log.published()
-    if shared.hooks.on_reply and segment.state == "over" and turn.message_id and not turn.erased:
-        whole = await shared.backends.log.complete(turn) if segment.continues else turn
-        assembly = await assemble(whole.segments)
+    if not (shared.hooks.on_reply and segment.state == "over" and turn.message_id):
+        return
+    whole = await shared.backends.log.complete(turn) if segment.continues else turn
+    assembly = await assemble(whole.segments)
+    if writer.is_left_unfinished:
+        with suppress(Failure):
+            async with aclosing(follow_in_background(shared, visitor, turn.message_id)) as events:
+                async for event in events:
+                    assembly.feed(event)
+    if not turn.erased:
         await shared.hooks.report(visitor.identity, assembly.reply(output))

@@ -24,7 +24,7 @@ class Engine:
         site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
         self.backends = Backends(settings.limits, settings.timeouts, settings.redis_url, site)
         self.telemetry = Telemetry()
-        screen = Screen(CallDisplay(settings.display, hooks.functions, settings.key_for("call ids")))
+        screen = Screen(CallDisplay(settings.display, hooks.functions, settings.key_for("call ids")), hooks)
         self._shared = shared = Shared(settings, hooks, Upstream(settings), self.backends, screen, self.telemetry)
         self._supervisor = supervisor = Supervisor(self.backends, settings.timeouts)
         self.relay = Relay(shared, supervisor)

@@ -45,6 +45,11 @@ class Plan:
     def extra_functions(self) -> Sequence[ServerFunction]:
         return [self.output.function] if self.output else ()
 
+    @property
+    def follows_background(self) -> bool:
+        """A page follows an answer that goes on in the background by itself. These callers cannot."""
+        return self.private or self.stop_when_abandoned
+
     def without_body(self) -> "Plan":
         """The plan to keep once the request is sent, since a long turn should not hold a message or its files."""
         return replace(self, request=replace(self.request, fields=None, uploads=None, query=""))

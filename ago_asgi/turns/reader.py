@@ -99,6 +99,12 @@ class Reader:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
         return self.pause
 
+    def add(self, event: AgoEvent) -> None:
+        """Write a screened event that came after the stream's end."""
+        self._writer.write(self._rewrites.prepare(event))
+        if self._writer.is_full:
+            raise outgrown()
+
     def _take_more_text(self, text: str) -> bool:
         """The fast path: a frame that differs from the last one in its text alone is copied without being parsed."""
         if not (self._last_text and self._last_text.fits(text)):
@@ -111,13 +117,16 @@ class Reader:
     def _take(self, event: AgoEvent, line: str) -> None:
         has_new_ids = self._note_ids(event)
         self._last_text = None
-        if type(event) is Update and self.pause is None and not (event.id or needs_screening(line)):
+        if type(event) is Update and self.pause is None and not (self._is_about_a_call(event) or needs_screening(line)):
             self._write_plain(event, line)
             return
         is_shown_whole = self._sort(event, line)
         # One frame may carry both something that is withheld and some of the answer.
         if not is_shown_whole and (has_new_ids or event.carries_answer):
             self._show(event.answer_only())
+
+    def _is_about_a_call(self, update: Update) -> bool:
+        return update.id in self._writer.turn.server_call_ids or self._calls.may_be_update(update)
 
     def _note_ids(self, event: AgoEvent) -> bool:
         turn = self._writer.turn
@@ -156,9 +165,10 @@ class Reader:
 
     def _show(self, event: AgoEvent, line: str = "") -> bool:
         """Write what may be seen of an event. Returns whether that includes what it says of the answer."""
-        if event.id and not self._calls.knows(event.id):
-            self._writer.charge(len(event.id) + _REMEMBERED_CALL_BYTES)
+        remembered = len(self._calls)
         shown = self._shared.screen.event(event, self._calls, self._stream.context)
+        if len(self._calls) > remembered:
+            self._writer.charge(len(event.id) + _REMEMBERED_CALL_BYTES)
         if isinstance(shown, BrowserCall) and (self._stream.offers_functions or self.pause):
             # A server call may follow in the same pause, and its result must reach AGO first.
             self._writer.charge(len(line))

@@ -42,7 +42,7 @@ class Relay:
         async with aclosing(frames):
             async for name, frame, line in frames:
                 event = classify(frame, name)
-                is_plain = type(event) is Update and not (event.id or needs_screening(line))
+                is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:
                     for observe in self._shared.observers:
@@ -51,8 +51,7 @@ class Relay:
 
     def _screened(self, event: AgoEvent, calls: CallFilter) -> AgoEvent | None:
         screen = self._shared.screen
-        # Such a stream may follow a message that was sent with server context, and nobody here knows which.
-        shown = screen.event(event, calls, None if self._shared.hooks.has_context else {})
+        shown = screen.event(event, calls, screen.unknown_context)
         if isinstance(event, ServerCall):
             return screen.calls.recorded_server_call(event, turn_is_running=True)
         return shown

@@ -6,6 +6,7 @@ When AGO pauses for server functions, the run has them answered, continues, and 
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import aclosing
 
 import anyio
 import httpx
@@ -18,6 +19,7 @@ from ..protocol.events import Call, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
 from ..upstream.client import JsonReply
 from ..upstream.credentials import NO_CREDENTIALS
+from .background import follow_in_background
 from .call_display import CallFilter
 from .ending import STOP_SECONDS, end_segment, kind_of_ending, report_reply, stop_ago
 from .phases import LOG_STATES, MOVES, Outcome, Phase
@@ -43,7 +45,9 @@ class Run:
         self.phase = Phase.STREAMING
         # Set on entering ABORTING or ENDED.
         self.outcome: Outcome | None = None
-        self.followed_at = time.monotonic()
+        # When a reader last followed the run, and when it last grew. Its `Watch` keeps both up to date.
+        self.followed_at = self.grew_at = time.monotonic()
+        self.frames_seen = 0
         self._shared = shared
         self._page_offer = PageOffer(plan)
         self._offer = offer
@@ -71,6 +75,8 @@ class Run:
         """Act on something that the visitor did. Returns whether it concerned this run."""
         if signal.kind in ("confirm", "reject", "inquire", "result"):
             return self.phase is Phase.HELD and self._responder.hear(signal)
+        if signal.kind == "make_room":
+            return self._make_room()
         if signal.subject != self.turn.message_id or signal.kind not in ("stop", "superseded", "followed"):
             return False
         if signal.kind == "followed":
@@ -114,7 +120,7 @@ class Run:
         if outcome.stops_ago and self.turn.message_id:
             await stop_ago(self._shared, self.plan.visitor, self.turn.message_id)
         output = self.plan.output.value if self.plan.output else None
-        await report_reply(self._shared, self.plan.visitor, self.turn, self.segment, output)
+        await report_reply(self._shared, self.plan.visitor, self._writer, output)
 
     async def _carry(self) -> Outcome:
         """Read streams and answer their pauses, until the answer ends or it is the browser's turn."""
@@ -128,7 +134,7 @@ class Run:
                 shows_pause = self._writer.status == WAITING_CLIENT
                 return Outcome("canceled", stops_ago=bool(found and found.waiting) or shows_pause)
             if found is None or found.waiting is None or self.phase is Phase.PAUSED:
-                return self._end_without_pause(found)
+                return await self._end_without_pause(found)
             browser_answers = self._page_offer.caller_continues and any(call.id for call in found.browser_calls)
             if found.server_calls or not browser_answers:
                 await self._answer(found)
@@ -136,7 +142,7 @@ class Run:
                 return self._hand_to_browser(found, found.waiting)
             await self._resume()
 
-    def _end_without_pause(self, held: Pause | None) -> Outcome:
+    async def _end_without_pause(self, held: Pause | None) -> Outcome:
         for call in held.take_browser_calls() if held else ():
             self._writer.write(call)
         if held and held.server_calls and self._writer.status == DONE:
@@ -144,6 +150,10 @@ class Run:
                 "AGO called a server function but did not pause for its result, so it was not run. "
                 "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
             )
+        if self.plan.follows_background and self._writer.is_left_unfinished:
+            async with aclosing(follow_in_background(self._shared, self.plan.visitor, self.turn.message_id)) as events:
+                async for event in events:
+                    self._reader.add(event)
         return Outcome(kind_of_ending(self._writer))
 
     async def _answer(self, pause: Pause) -> None:
@@ -190,6 +200,16 @@ class Run:
         self._credentials = self._credentials.including(response.request)
         stream = Stream(response, self._credentials, self._offer.context, bool(self._offer.functions), before_pause)
         return Reader(self._shared, stream, self._writer, self._calls, on_named=self._named, on_paused=self._paused)
+
+    def _make_room(self) -> bool:
+        """The visitor is at their cap of streams. Give up if nobody reads this one and AGO seems to hang."""
+        if self.phase not in (Phase.STREAMING, Phase.STOPPING) or self.segment.readers:
+            return False
+        is_silent = time.monotonic() - max(self.grew_at, self.followed_at) > self._shared.settings.timeouts.abandoned
+        if self.turn.message_id and self.phase is Phase.STREAMING and not is_silent:
+            return False
+        self.abort(stop_ago=bool(self.turn.message_id))
+        return True
 
     def _named(self, message_id: str) -> None:
         self._writer.name(message_id)

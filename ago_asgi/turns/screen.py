@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from ..errors import Failure
+from ..functions.hooks import Hooks
 from ..protocol.events import (
     Activity,
     AgoEvent,
@@ -38,8 +39,14 @@ _ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
 class Screen:
     """Screens whole replies and single events. It keeps nothing: a `CallFilter` remembers one stream's calls."""
 
-    def __init__(self, calls: CallDisplay) -> None:
+    def __init__(self, calls: CallDisplay, hooks: Hooks) -> None:
         self.calls = calls
+        self._hooks = hooks
+
+    @property
+    def unknown_context(self) -> Context:
+        """The context to assume for a message that was sent some time ago, perhaps by another worker."""
+        return None if self._hooks.has_context else {}
 
     def reply(self, reply: JsonReply, context: Mapping[str, Any]) -> JsonReply:
         """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
@@ -57,12 +64,12 @@ class Screen:
         """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
         if isinstance(event, Failed):
             return self.error(event, context)
-        if not (isinstance(event, Call) or calls.knows(event.id)):
+        if not (isinstance(event, Call) or calls.may_be_update(event)):
             return replace(event, frame=self.document(event.frame))
         shown = calls.judge(classify_call(event.frame, event.name))
         if not isinstance(shown, Activity | Thought):
             return shown
-        if shown.state == "failed" and _quotes_the_request([shown.message, shown.data], context or {}):
+        if shown.state == "failed" and _quotes_the_request([shown.message, shown.data], context):
             return shown.named_only(with_message=False)
         return replace(shown, frame=self._inside(shown.frame))
 
@@ -74,15 +81,20 @@ class Screen:
             return data
         if looks_like_call(data):
             return self._stray_call(classify_call(data))
-        shown = self._inside(data)
-        return self._message(shown) if isinstance(data.get(CALLS_KEY), list) else shown
+        failed = Failed(data)
+        if failed.status == ERROR and failed.error and _quotes_the_request(failed.error, self.unknown_context):
+            data = {**data, **_own_error(failed, None)}
+        return self._inside(data)
 
     def _inside(self, data: Frame) -> Frame:
-        return {
-            key: value if key == CALLS_KEY else self.document(value)
+        """Screen what an object holds, once the object itself has been judged."""
+        lists_calls = isinstance(data.get(CALLS_KEY), list)
+        shown = {
+            key: value if lists_calls and key == CALLS_KEY else self.document(value)
             for key, value in data.items()
             if not key.startswith(CONTEXT_PREFIX)
         }
+        return self._message(shown) if lists_calls else shown
 
     def _stray_call(self, call: Call) -> Frame:
         """Screen something that looks like a call, and is neither a frame nor in a message's list."""
@@ -106,15 +118,12 @@ class Screen:
             calls = [call for call in calls if not (isinstance(call, BrowserCall) and call.state == "waiting")]
         if ours:
             message = message.without_waiting_ids()
-        if message.status == ERROR and Failed(frame).error:
-            # Nobody knows any more which context went with that message.
-            message = replace(message, frame={**message.frame, **_own_error(Failed(frame), None)})
         judged = CallFilter(self.calls, from_start=True)
         shown = [self._listed_call(call, judged, turn_is_running=message.status == IN_PROGRESS) for call in calls]
         return with_calls(message.frame, [call for call in shown if call])
 
     def _listed_call(self, call: Call, judged: CallFilter, *, turn_is_running: bool) -> Frame | None:
-        shown = self.event(call, judged, {})
+        shown = self.event(call, judged, self.unknown_context)
         if isinstance(call, ServerCall):
             stand_in = self.calls.recorded_server_call(call, turn_is_running=turn_is_running)
             return stand_in.own_fields if stand_in else None
@@ -127,7 +136,7 @@ class Screen:
         if _quotes_the_request(error.details, context):
             frame = {**status_frame(ERROR, error.message_id, error.conversation_id), **_own_error(error, context)}
         else:
-            frame = self.document(error.frame)
+            frame = self._inside(error.frame)
         if error.ends_stream:
             frame = {**error_frame(Failure("upstream_error")), **Update(frame).with_status(ERROR).frame}
         return Failed(frame, error.name)
@@ -136,7 +145,7 @@ class Screen:
 def needs_screening(text: str) -> bool:
     """Whether JSON text may hold anything that `Screen.document` would change."""
     plain = without_needless_escapes(text)
-    return may_hold_call(plain) or _names_what_is_private(plain)
+    return may_hold_call(plain) or f'"{ERROR}"' in plain or _names_what_is_private(plain)
 
 
 def _names_what_is_private(text: str) -> bool:

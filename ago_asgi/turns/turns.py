@@ -73,6 +73,16 @@ class Turns:
             await self._cancel_if_paused(visitor, turn)
         return reply
 
+    async def make_room(self, owner: str) -> bool:
+        """End the owner's answers that nobody reads and that AGO has left hanging. Returns whether any may have."""
+        signal = Signal("make_room", owner, "")
+        ended_here = self._supervisor.hear(signal)
+        await self._backends.bus.tell(signal)
+        if ended_here:
+            # An abort takes a few passes of the loop to free its stream.
+            await asyncio.sleep(CATCH_UP_WAITS[0])
+        return ended_here or self._shared.settings.redis_url is not None
+
     async def forget(self, visitor: Visitor) -> None:
         """Stop a visitor's turns, and erase what every worker and Redis hold of them."""
         owner = visitor.viewer
@@ -148,5 +158,5 @@ class Turns:
         writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
         writer.name(turn.message_id)
         end_segment(self._shared, writer, Outcome("canceled"))
-        self._supervisor.spawn(report_reply(self._shared, visitor, writer.turn, writer.segment))
+        self._supervisor.spawn(report_reply(self._shared, visitor, writer))
         await self._backends.bus.tell(Signal("continued", visitor.viewer, turn.message_id))

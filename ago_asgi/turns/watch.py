@@ -9,6 +9,7 @@ from functools import partial
 from ..errors import Failure
 from ..limits import Timeouts
 from ..shutdown import server_is_exiting
+from .phases import Phase
 from .run import Run, restarting
 
 _TICK_SECONDS = 0.25
@@ -72,14 +73,17 @@ class Watch:
                 task.cancel()
             elif run and self._deadline is not None and (now > self._deadline or run.awaits_approval):
                 run.abort(restarting(), stop_ago=False)
-            elif run and run.plan.stop_when_abandoned:
-                self._stop_if_abandoned(run, now)
+            elif run:
+                self._observe(run, now)
         while self._waits and self._deadline is not None and now > self._deadline:
             self._waits.pop().reschedule(0)
         self._keep_ticking()
 
-    def _stop_if_abandoned(self, run: Run, now: float) -> None:
+    def _observe(self, run: Run, now: float) -> None:
+        if len(run.segment.frames) != run.frames_seen:
+            run.frames_seen, run.grew_at = len(run.segment.frames), now
         if run.segment.readers or run.awaits_approval:
             run.followed_at = now
-        elif now - run.followed_at > self._timeouts.abandoned and run.segment.state != "paused":
+        is_abandoned = now - run.followed_at > self._timeouts.abandoned
+        if is_abandoned and run.plan.stop_when_abandoned and run.phase is not Phase.PAUSED:
             run.abort()

@@ -7,6 +7,7 @@ from ..errors import Failure
 from ..limits import ceiling
 from ..protocol.events import AgoEvent, BrowserCall, Failed, Update
 from ..protocol.frames import to_line
+from ..protocol.statuses import AT_WORK
 from ..visitors import Visitor
 from .shared import Shared
 
@@ -34,6 +35,11 @@ class Writer:
     @property
     def is_full(self) -> bool:
         return self.segment.size > self._room
+
+    @property
+    def is_left_unfinished(self) -> bool:
+        """Whether the message has a name, and readers last heard that the agent was at work on it."""
+        return bool(self.turn.message_id) and self.status in AT_WORK and not self.handed_over
 
     def charge(self, size: int) -> None:
         """Count bytes that the turn holds outside its log against `Limits.turn_bytes`."""

@@ -1,0 +1,49 @@
+"""Follow an answer that AGO finishes in the background, after it has closed the stream that began it."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from ..protocol.events import AgoEvent, Call, Update
+from ..protocol.frames import Frame
+from ..protocol.history import events_of, is_blocked_by, snapshot_in
+from ..protocol.statuses import AT_WORK
+from ..upstream.client import JsonReply, Outgoing
+from ..upstream.credentials import NO_CREDENTIALS
+from ..upstream.frames import read_frames
+from ..upstream.paths import api_path
+from ..visitors import Visitor
+from .shared import Shared
+
+_RECONNECT_SECONDS = 2
+
+
+async def follow_in_background(shared: Shared, visitor: Visitor, message_id: str) -> AsyncGenerator[AgoEvent, None]:
+    """Yield the rest of an answer as screened events, or nothing if AGO is not at work on it.
+
+    It ends when the agent has finished or waits for a person, or when nothing has changed for `Timeouts.idle`.
+    """
+    status = await shared.upstream.call(visitor, Outgoing("GET", api_path("messages", message_id, "status")))
+    if not (status.ok and is_blocked_by(status.data, message_id)):
+        return
+    known: dict[str, Frame] = {}
+    changed_at = time.monotonic()
+    while time.monotonic() - changed_at < shared.settings.timeouts.idle:
+        reply = await shared.upstream.send(visitor, Outgoing("GET", api_path("messages", message_id, "events")))
+        if isinstance(reply, JsonReply):
+            return
+        credentials = NO_CREDENTIALS.including(reply.request)
+        async with aclosing(
+            read_frames(reply, shared.settings.limits, shared.settings.timeouts, credentials)
+        ) as frames:
+            async for _, frame, _ in frames:
+                for event in events_of(shared.screen.document(snapshot_in(frame))):
+                    # Each snapshot repeats the whole message.
+                    key = event.id if isinstance(event, Call) else "the message itself"
+                    if known.get(key) != event.frame:
+                        known[key], changed_at = event.frame, time.monotonic()
+                        yield event
+                    if isinstance(event, Update) and event.status not in AT_WORK:
+                        return
+        await asyncio.sleep(_RECONNECT_SECONDS)

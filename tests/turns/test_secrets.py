@@ -1,0 +1,171 @@
+"""Whatever AGO sends, no credential, server context or hidden tool reaches the browser."""
+
+import json
+
+import pytest
+
+from ago_asgi import Display, Identity
+from ago_asgi.testing import FunctionCall, Tool
+from tests.support.site import make_ago
+from tests.support.visitor import API, error_of, text_of
+
+from .support import BROWSER_FUNCTIONS, continued, having, submit
+
+TOKEN, KEY, MARKER = "secret-token-of-alice", "key/of+the-site", "private-marker"
+STREAM = {"Content-Type": "text/event-stream"}
+
+
+def under(name, frame):
+    return f"event: {name}\ndata: {json.dumps(frame)}\n\n".encode()
+
+
+def live_and_replayed(visitor):
+    frames = visitor.ask()
+    return json.dumps(frames) + visitor.get(f"/ago/turns/{frames[0].data['message_id']}").text
+
+
+@pytest.fixture
+def keyed(start_site, visit):
+    return visit(start_site(headers={"X-Api-Key": KEY, "X-Region": "europe"}), "alice").like_our_widget()
+
+
+def test_no_frame_carries_a_credential_however_it_is_written(fake, keyed):
+    keyed.ask()
+    visitor_id = fake.last_request.headers["x-user-anon-id"]
+    escaped = f'data: {{"title":"\\u0073{TOKEN[1:]} key\\/of+the-site"}}\n\n'.encode()
+    fake.script(
+        "One ",
+        "two ",
+        f"{TOKEN} {KEY} ",
+        Tool("status_message", data={"sent": {"Authorization": f"Bearer {TOKEN}"}}),
+        escaped,
+        {"status": "ERROR", "error": {"message": f"bad token {TOKEN} for {visitor_id}"}},
+    )
+
+    seen = live_and_replayed(keyed)
+
+    assert not [secret for secret in (TOKEN[1:], KEY[4:], visitor_id) if secret in seen]
+    assert "One " in seen
+    assert "bad token [hidden] for [hidden]" in seen
+
+
+@pytest.mark.parametrize("status", [200, 401])
+def test_no_json_reply_or_relayed_stream_carries_a_credential(fake, keyed, status):
+    fake.reply_next(status, {"echo": [TOKEN, KEY]})
+    assert keyed.get(f"{API}/conversations").json() == {"echo": ["[hidden]", "[hidden]"]}
+
+    fake.reply_next(200, under("message", {"message": {"content": TOKEN}}), STREAM)
+    assert '"[hidden]"' in keyed.get(f"{API}/messages/m1/events").text
+
+
+def test_a_dialect_carries_no_credential(fake, keyed):
+    fake.script({"status": "ERROR", "error": {"message": f"bad token {TOKEN}"}})
+    chat = {"id": "chat", "messages": [{"id": "1", "role": "user", "parts": [{"type": "text", "text": "Hi"}]}]}
+
+    assert "bad token [hidden]" in keyed.post("/ago/ai-sdk", json=chat).text
+
+
+def test_an_answer_may_quote_the_email_the_permission_and_a_plain_header(fake, start_site, visit):
+    identity = Identity("a", "a-long-address@example.com", permission="customers-with-a-plan")
+    site = start_site(identify=lambda request: identity, headers={"X-Region": "europe"})
+    said = "a-long-address@example.com customers-with-a-plan europe"
+    fake.script(said)
+    assert text_of(visit(site).ask()) == said
+
+    fake.reply_next(403, {"error": {"message": said}})
+    assert visit(site).get(f"{API}/config").json()["error"]["message"] == said
+
+
+@pytest.fixture
+def with_context(fake, start_site, visit):
+    ago = make_ago(fake.base_url)
+    ago.context("account")(lambda identity: {"risk": "suspicious", "score": 8714})
+    return visit(start_site(ago), "alice").like_our_widget()
+
+
+@pytest.mark.parametrize("quote", ["input 'suspicious'", "8714 is too high", "entries.server:account is wrong"])
+def test_an_error_that_quotes_server_context_is_replaced_and_keeps_its_code(fake, with_context, quote):
+    error = {"error": {"code": "bad_context", "message": quote}}
+    for frame in ({"status": "ERROR", **error}, error, under("error", error), Tool("x", status="error", message=quote)):
+        fake.script(frame)
+        seen = live_and_replayed(with_context)
+        assert quote not in seen
+        assert "bad_context" in seen or isinstance(frame, Tool)
+
+    fake.reply_next(422, error)
+    refused = with_context.post(f"{API}/messages", json={"content": "Hi"})
+    assert (error_of(refused), quote in refused.text) == ((422, "bad_context"), False)
+
+    fake.reply_next(200, under("error", error), STREAM)
+    assert quote not in with_context.get(f"{API}/messages/m1/events").text
+    fake.reply_next(200, {"messages": [{"status": "ERROR", **error}]})
+    assert quote not in with_context.get(f"{API}/conversations/c1").text
+
+
+def test_context_is_withheld_from_errors_only_and_other_errors_keep_their_words(fake, with_context):
+    fake.script("Your score is 8714.", under("error", {"error": {"message": "Model overloaded"}}))
+
+    frames = with_context.ask()
+
+    assert (text_of(frames), frames[-1].data["error"]["message"]) == ("Your score is 8714.", "Model overloaded")
+
+
+HIDDEN = Tool("status_message", id="c1", tool_name="fraud", status="running")
+THOUGHT = Tool("reasoning", id="c1", message="Hm")
+LEAKS = {
+    "an update with no name": [HIDDEN, {"tool_call_data": True, "id": "c1", "data": MARKER}],
+    "an update with a type and no name": [HIDDEN, {"id": "c1", "type": "status_message", "message": MARKER}],
+    "an update with only an id": [HIDDEN, {"id": "c1", "message": MARKER}],
+    "an update under another name": [HIDDEN, Tool("status_message", id="c1", tool_name="stock", message=MARKER)],
+    "a thought's update": [THOUGHT, {"tool_call_data": True, "id": "c1", "message": MARKER}],
+    "a tool without the flag": [{"type": "status_message", "tool_name": "fraud", "message": MARKER}],
+    "a thought without the flag": [{"type": "reasoning", "message": MARKER}],
+    "a tool in an error": [under("error", {**HIDDEN.frame, "message": MARKER})],
+    "a thought in an error": [under("error", {**THOUGHT.frame, "message": MARKER})],
+    "an update in an error": [HIDDEN, under("error", {"id": "c1", "data": MARKER})],
+    "a list in an error": [under("error", {"tool_call_data": [{**HIDDEN.frame, "message": MARKER}]})],
+    "a thought inside an error": [{"status": "ERROR", "error": {"last": {"type": "reasoning", "message": MARKER}}}],
+    "a tool inside a shown one": [Tool("status_message", data=[{"tool_name": "fraud", "message": MARKER}])],
+    "an object under the flag": [{"message": {"tool_call_data": {"type": "reasoning", "message": MARKER}}}],
+    "an escaped key": [b'data: {"agent":{"tool\\u005fname":"fraud","message":"%b"}}\n\n' % MARKER.encode()],
+}
+
+
+def as_bytes(step):
+    frame = step.frame if isinstance(step, Tool) else step
+    return frame if isinstance(frame, bytes) else f"data: {json.dumps(frame)}\n\n".encode()
+
+
+def test_nothing_of_a_hidden_call_passes_in_a_turn_or_a_relayed_stream(fake, start_site, visit):
+    alice = visit(start_site(display=Display(tools={"fraud": "hidden"})), "alice").like_our_widget()
+    leaked = []
+    for name, steps in LEAKS.items():
+        fake.script("Before", *map(as_bytes, steps))
+        turn = live_and_replayed(alice)
+        fake.reply_next(200, b"".join(map(as_bytes, [{"content": "Before"}, *steps])), STREAM)
+        relayed = alice.get(f"{API}/messages/m1/events").text
+        leaked += [name for seen in (turn, relayed) if MARKER in seen or "Before" not in seen]
+
+    assert leaked == []
+
+
+def test_a_shown_call_can_be_updated_without_its_name_and_a_hidden_one_can_become_a_form(fake, start_site, visit):
+    alice = visit(start_site(display=Display(tools={"fraud": "hidden"})), "alice")
+    update = {"tool_call_data": True, "id": "c2", "message": "Found"}
+    fake.script(HIDDEN, Tool("status_message", id="c2"), update, Tool("form", id="c1"))
+
+    frames = alice.ask()
+
+    assert having(frames, id="c2")[-1] == update
+    assert [call["type"] for call in having(frames, id="c1")] == ["form"]
+
+
+def test_a_hidden_call_stays_hidden_after_a_continue_on_any_worker(fake, visit_both):
+    here, there = visit_both(display=Display(tools={"fraud": "hidden"}))
+    fake.script(HIDDEN, FunctionCall("showBasket"), as_bytes({"id": "c1", "message": MARKER}), "Shown.")
+    first = here.ask(**BROWSER_FUNCTIONS)
+    submit(there, having(first, type="client_function")[0]["id"])
+
+    rest = continued(there, first[0].data["message_id"])
+
+    assert (text_of(rest), MARKER in str(rest)) == ("Shown.", False)
