@@ -267,7 +267,7 @@ def test_the_front_end_may_pick_only_a_listed_agent(open_chat, fake):
 
 @only("ag-ui", "ai-7")
 def test_a_fault_of_our_own_still_ends_the_stream_as_a_failure(chat, fake, monkeypatch, caplog):
-    monkeypatch.setattr("ago_asgi.dialects.narrator.activity_of", lambda call: 1 / 0)
+    monkeypatch.setattr("ago_asgi.dialects.translator.activity_of", lambda call: 1 / 0)
     fake.script("Half", Tool("status_message"))
 
     assert (chat.send().status, chat.texts) == ("failed", ["Half"])
