@@ -27,6 +27,9 @@ class TextFrame:
         text = key and _match_text(line, key.end())
         return cls(f"data: {line[: text.start()]}", line[text.end() :]) if text else None
 
-    def fits(self, raw: str) -> bool:
+    def line_in(self, raw: str) -> str | None:
+        """The JSON of a frame as it came, if it differs from this one in its text and its `id:` line alone."""
+        if raw.startswith("id:"):
+            raw = raw.partition("\n")[2]
         text = raw.startswith(self._head) and _match_text(raw, len(self._head))
-        return bool(text and raw[text.end() :] == self._tail)
+        return raw.removeprefix("data: ") if text and raw[text.end() :] == self._tail else None

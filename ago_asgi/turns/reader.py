@@ -107,9 +107,10 @@ class Reader:
 
     def _take_more_text(self, text: str) -> bool:
         """The fast path: a frame that differs from the last one in its text alone is copied without being parsed."""
-        if not (self._last_text and self._last_text.fits(text)):
+        line = self._last_text and self._last_text.line_in(text)
+        if not line:
             return False
-        self._writer.segment.append(text.removeprefix("data: "))
+        self._writer.segment.append(line)
         if self._writer.is_full:
             raise outgrown()
         return True

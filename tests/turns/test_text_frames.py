@@ -77,6 +77,16 @@ def test_what_is_nested_under_a_usual_key_is_still_screened(alice, fake, key, ne
     assert text_of(frames) == "abb"
 
 
+def test_a_frame_with_an_id_line_passes_like_any_other_and_hides_no_second_line(alice, fake):
+    numbered = [b"id: %d\n" % number + text_frame(b"a") for number in range(3)]
+    failing = b"id: 3\nevent: error\n" + text_frame(b"")
+    fake.script(IDS, *numbered, failing, DONE, raw=True)
+
+    frames = alice.like_our_widget().ask()
+
+    assert (text_of(frames), [frame.name for frame in frames]) == ("aaa", [None] * 4 + ["error"])
+
+
 def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
     fake.script(IDS, text_frame(b"a"), DONE, text_frame(b"b"), raw=True)
 
