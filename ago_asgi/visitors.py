@@ -7,6 +7,7 @@ so both derivations are stored formats: changing one parts people from their con
 import asyncio
 import hmac
 from dataclasses import dataclass, field
+from functools import lru_cache
 from uuid import UUID
 
 import idna
@@ -15,6 +16,9 @@ from .callbacks import call_guard
 from .errors import Failure, logger
 from .identity import Identity, TokenSource, clean_token
 from .tenant import Tenant
+
+# A visitor makes many requests in a row, so the ids of the most recent ones are not derived again.
+_REMEMBERED = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +65,7 @@ class Visitors:
         """A signed-in visitor, or a guest whose identity came from `guest`."""
         subject = f"user:{identity.id}" if identity.signed_in else f"anon:{identity.anon_id}"
         anon_id = identity.anon_id or _anon_id(self._secret, subject)
-        viewer = _sign(derive_key(self._secret, f"viewer:{self._tenant.base_url}"), subject)[:16].hex()
+        viewer = _viewer(self._secret, self._tenant.base_url, subject)
         return Visitor(identity, anon_id, viewer, self._tenant, self._secret)
 
     def guest(self, browser_id: str) -> Visitor:
@@ -77,6 +81,12 @@ def derive_key(secret: str, purpose: str) -> bytes:
     return _sign(secret.encode(), f"key:{purpose}")
 
 
+@lru_cache(_REMEMBERED)
+def _viewer(secret: str, base_url: str, subject: str) -> str:
+    return _sign(derive_key(secret, f"viewer:{base_url}"), subject)[:16].hex()
+
+
+@lru_cache(_REMEMBERED)
 def _anon_id(secret: str, subject: str) -> str:
     return str(UUID(bytes=_sign(secret.encode(), subject)[:16], version=4))
 

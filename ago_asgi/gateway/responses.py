@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..upstream.client import JsonReply
 from ..watchdog import Watchdog
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+_HEARTBEAT = b": ping\n\n"
 
 
 def json_response(body: bytes | dict[str, Any], status: int = 200, retry_after: str | None = None) -> Response:
@@ -43,11 +44,19 @@ def error_response(failure: Failure) -> Response:
 
 
 class EventStream:
-    """Writes ready-made frames, with heartbeats between them, and releases `slot` at the end.
+    """An event-stream response made of ready-made frames, with heartbeats between them.
 
-    `must_cut` is asked at the end. A cut connection is the only signal that makes AGO's published
-    client raise, and an ASGI app cuts one by never sending its last message. So is `is_lost`, since
-    at shutdown sse-starlette ends a stream as cleanly as if it were complete.
+    Args:
+        frames: Batches of whole frames.
+        timeouts: The site's.
+        slot: The counted stream, which is released at the end.
+        must_cut: Asked at the end. A cut connection is the only signal that makes AGO's published client raise, and
+            an ASGI app cuts one by never sending its last message.
+        is_lost: Asked at the end, since at shutdown sse-starlette ends a stream as cleanly as if it were complete.
+        last_words: The frame that tells the reader of a lost stream so.
+        afterwards: Awaited once the response has ended, however it ended.
+        outlasts_shutdown: Whether the stream gets `Timeouts.shutdown` to finish when the server stops.
+        headers: More headers for the response.
     """
 
     def __init__(
@@ -68,6 +77,7 @@ class EventStream:
         self._timeouts = timeouts
         self._grace = timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0
         self._sending = False
+        self._heartbeat: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._slot: Slot | None = slot
         self._must_cut = must_cut
         self._is_lost = is_lost
@@ -82,7 +92,8 @@ class EventStream:
         response = EventSourceResponse(
             self._pass_on(send, stall),
             headers=self._headers,
-            ping=self._timeouts.heartbeat,
+            # Its own heartbeat would keep a task for each stream.
+            ping=0,
             sep="\n",
             shutdown_grace_period=self._grace,
         )
@@ -97,11 +108,15 @@ class EventStream:
         finally:
             stall.close()
             self._release()
-            if self._afterwards:
-                await self._afterwards()
+            afterwards = self._afterwards
+            # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
+            del self._must_cut, self._is_lost, self._last_words, self._afterwards
+            if afterwards:
+                await afterwards()
 
     async def _pass_on(self, send: Send, stall: Watchdog) -> AsyncGenerator[bytes, None]:
         """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
+        self._await_next_heartbeat(send)
         async with aclosing(self._frames) as frames:
             async for batch in frames:
                 stall.begin()
@@ -111,6 +126,19 @@ class EventStream:
         stall.begin()
         return
         yield
+
+    def _await_next_heartbeat(self, send: Send) -> None:
+        self._heartbeat = asyncio.get_running_loop().call_later(self._timeouts.heartbeat, self._start_heartbeat, send)
+
+    def _start_heartbeat(self, send: Send) -> None:
+        self._heartbeat = asyncio.create_task(self._send_heartbeat(send), name="ago-heartbeat")
+
+    async def _send_heartbeat(self, send: Send) -> None:
+        # A reader that has left is noticed by the response itself.
+        with suppress(OSError):
+            if not self._sending:
+                await send({"type": "http.response.body", "body": _HEARTBEAT, "more_body": True})
+            self._await_next_heartbeat(send)
 
     async def _end(self, send: Send, last_message: Message) -> None:
         # Before the reader hears of the end, so that its next request finds the slot free.
@@ -123,6 +151,8 @@ class EventStream:
             await send(last_message)
 
     def _release(self) -> None:
+        if self._heartbeat:
+            self._heartbeat.cancel()
         if self._slot:
             self._slot.release()
             self._slot = None

@@ -8,6 +8,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO, Any, NamedTuple, Self
 
 import aiohttp
@@ -128,7 +129,7 @@ class Upstream:
             content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
         return httpx.Request(
             outgoing.method,
-            base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""),
+            _parsed(base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else "")),
             headers=headers,
             content=content,
             files=parts,
@@ -145,6 +146,12 @@ class Upstream:
                 cause = f"AGO's reply to {outgoing} is over {limit} bytes. Raise Limits.turn_bytes if that is expected."
                 raise Failure("upstream_error", cause=cause)
         return bytes(body)
+
+
+# Most requests go to a few addresses, and parsing one is half the cost of building a request.
+@lru_cache(maxsize=256)
+def _parsed(address: str) -> httpx.URL:
+    return httpx.URL(address)
 
 
 def chunks_of(response: httpx.Response) -> AsyncIterable[bytes]:
