@@ -151,7 +151,7 @@ class Reader:
             return False
         match event:
             case Paused() if self.pause:
-                self.pause.waiting = event
+                self.pause.waiting = Paused(self._shared.screen.document(event.frame))
                 return False
             case Paused():
                 owed = event.waiting_ids
@@ -177,9 +177,9 @@ class Reader:
             return False
         if shown is None:
             return False
-        is_whole = not isinstance(shown, Call) or shown.frame.keys() == event.frame.keys()
         self._writer.write(self._rewrites.prepare(shown))
-        return is_whole
+        # A call that is cut down to its names loses the rest.
+        return not isinstance(shown, Call) or bool(shown.answer_only().frame)
 
     def _hold_server_call(self, event: AgoEvent, size: int) -> None:
         self._writer.charge(size)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -36,6 +37,14 @@ _WORD = re.compile(r"\w+")
 _ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
+@contextmanager
+def _refusing_deep_json() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise Failure("upstream_error", cause="AGO sent JSON that is nested too deeply to be screened.") from None
+
+
 class Screen:
     """Screens whole replies and single events. It keeps nothing: a `CallFilter` remembers one stream's calls."""
 
@@ -48,6 +57,7 @@ class Screen:
         """The context to assume for a message that was sent some time ago, perhaps by another worker."""
         return None if self._hooks.has_context else {}
 
+    @_refusing_deep_json()
     def reply(self, reply: JsonReply, context: Mapping[str, Any]) -> JsonReply:
         """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
         text = reply.body.decode(errors="replace")
@@ -60,6 +70,7 @@ class Screen:
             return reply
         return replace(reply, body=to_line(data).encode(), data=data)
 
+    @_refusing_deep_json()
     def event(self, event: AgoEvent, calls: CallFilter, context: Context) -> AgoEvent | None:
         """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
         if isinstance(event, Failed):

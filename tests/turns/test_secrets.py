@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ago_asgi import Display, Identity
-from ago_asgi.testing import FunctionCall, Tool
+from ago_asgi.testing import End, FunctionCall, Tool
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
@@ -169,3 +169,28 @@ def test_a_hidden_call_stays_hidden_after_a_continue_on_any_worker(fake, visit_b
     rest = continued(there, first[0].data["message_id"])
 
     assert (text_of(rest), MARKER in str(rest)) == ("Shown.", False)
+
+
+def test_a_pause_that_is_held_back_is_screened_too(fake, start_site, visit):
+    ago = make_ago(fake.base_url)
+    ago.function(name="look")(lambda: 1)
+    pause = {"status": "WAITING_CLIENT", "agent": {"last": {"type": "reasoning", "message": MARKER}}}
+    fake.script(Tool("client_function", function_name="showBasket"), pause, End())
+
+    frames = visit(start_site(ago), "alice").ask(**BROWSER_FUNCTIONS)
+
+    assert (frames[-1].data["status"], MARKER in str(frames)) == ("WAITING_CLIENT", False)
+
+
+def test_text_on_a_tool_frame_comes_once_whatever_is_taken_from_the_frame(fake, start_site, visit):
+    alice = visit(start_site(display=Display(tools={"brief": "name", "fraud": "hidden"})), "alice")
+    tools = {"a": "stock", "b": "brief", "c": "fraud"}
+    fake.script(Tool("status_message", tool_name=name, content=text, **{"server:x": 1}) for text, name in tools.items())
+
+    assert text_of(alice.ask()) == "abc"
+
+
+def test_json_that_is_too_deep_to_screen_is_refused(fake, alice):
+    fake.reply_next(200, '{"a":' * 500 + '{"tool_name":"host__pay"}' + "}" * 500, {"Content-Type": "application/json"})
+
+    assert error_of(alice.get(f"{API}/conversations")) == (502, "upstream_error")
