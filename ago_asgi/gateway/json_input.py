@@ -18,6 +18,7 @@ _BRACKETS_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 # A value and its key are two strings at most.
 _QUOTES_PER_VALUE = 4
+_BLOCK_BYTES = 64 * 1024
 
 
 def parse_json(text: str | bytes, label: str, max_values: float) -> Any:
@@ -57,7 +58,16 @@ def _without_strings(raw: bytes, label: str, max_values: float) -> bytes:
     unescaped = raw.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in raw else raw
     if unescaped.count(b'"') > _QUOTES_PER_VALUE * (max_values + 1):
         raise _too_many(label, max_values)
-    return b"0".join(unescaped.split(b'"')[::2]).translate(None, b" \t\r\n")
+    outline = bytearray()
+    in_string = False
+    # A block at a time, since the pieces of a whole text would take several times its size.
+    for start in range(0, len(unescaped), _BLOCK_BYTES):
+        pieces = unescaped[start : start + _BLOCK_BYTES].split(b'"')
+        outline += b"0".join(pieces[in_string::2]).translate(None, b" \t\r\n")
+        in_string ^= len(pieces) % 2 == 0
+        if in_string:
+            outline += b"0"
+    return bytes(outline)
 
 
 def _depth(outline: bytes, max_values: float) -> int:

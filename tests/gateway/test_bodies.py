@@ -181,7 +181,10 @@ def test_punctuation_in_a_text_is_not_counted_as_values(alice, fake):
     assert fake.last_request.body["content"] == pasted
 
 
-def test_values_are_counted_exactly():
+@pytest.mark.parametrize("block_bytes", [1, 7, 65_536])
+def test_values_are_counted_exactly_wherever_the_text_is_split(monkeypatch, block_bytes):
+    monkeypatch.setattr("ago_asgi.gateway.json_input._BLOCK_BYTES", block_bytes)
+
     def any_value(chance, depth):
         kind = chance.randrange(4 if depth else 2)
         children = [] if kind < 2 else [any_value(chance, depth - 1) for _ in range(chance.randrange(4))]
