@@ -8,7 +8,7 @@
  *
  * Getting the chat. The panel and `/client.js` call `pageChat()` from `core/page-chat.js`. The first call makes the
  * page's one chat and keeps it at `globalThis[Symbol.for("ago.chat")]`. It sends no request until `start()`, unless
- * this tab has an answer running. A feature is handed the chat as an argument. Tests call `createChat(browser)`.
+ * this tab has an answer running. A feature is handed the chat as an argument. Tests call `createChat` itself.
  *
  * The loader imports nothing from the core. They meet in four places:
  * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
@@ -18,17 +18,15 @@
  *   `notifications`, a `conversationId` in either is enough. Reading may throw.
  * - `ago.open()` dispatches `ago:open` on `document`. A loader that runs later finds the chat's `open` true.
  * - Other tabs. On each page load the loader posts any message on `BroadcastChannel("ago")` and closes the channel.
- *   Tabs that show a chat then check who is here, so a sign-out empties them all.
+ *   Tabs that show a chat then check who is here, so a sign-out empties them all. So does `ago:identity` on `document`.
  */
 
 /**
  * @typedef {object} Stored
  * @property {string} [viewer]
- * @property {string} [tenant] Absent for the default tenant.
  * @property {string} [agent] The agent that the conversation was started with.
  * @property {string} [conversationId]
  * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
- * @property {string} [read] The id of the last staff message that the visitor has seen.
  * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the tab's.
  * @property {string} [sent] The visitor's message, until its answer has an id.
  * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
@@ -130,6 +128,7 @@
  *   `handoff_offline` (requested, but the team is away), `handoff_accepted`, `handoff_transferred` or `handoff_ended`.
  * @property {boolean} [hidden] Never true in `State.messages`.
  * @property {string} [beforePause] The text up to the last pause, which a later `full_content` may lack.
+ * @property {number} [lastPartKey] The last key that was given to a part.
  */
 
 /**
@@ -158,7 +157,12 @@
 
 /**
  * A message on its way: it has left the box, and the server has not taken it yet.
- * @typedef {{ key: string, text: string, files: File[] }} Outgoing
+ * @typedef {object} Outgoing
+ * @property {string} key Its answer's.
+ * @property {string} text What goes back to the box if it is refused, as `files` do.
+ * @property {File[]} files
+ * @property {string} viewer Who wrote it, if anyone was known.
+ * @property {boolean} held It still waits for the viewer or the conversation.
  */
 
 /**
@@ -185,7 +189,7 @@
  *   applied to `messages`, and no frame, history or other tab undoes one.
  * @property {Record<string, Rating>} ratings By message id. They come back after a page load.
  * @property {Handoff | null} handoff Set while a person has, or is about to take, the conversation.
- * @property {string} read The id of the last staff message that the visitor has seen.
+ * @property {Record<string, string>} read The last staff message that the visitor has seen, by conversation.
  */
 
 /**
@@ -256,6 +260,8 @@
  * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
  * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
  *   ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+ * @property {(key: string) => any} recall As `formDraft`, for whatever else a feature keeps for this viewer and tab.
+ * @property {(key: string, value: unknown) => void} remember As `saveFormDraft`, likewise.
  * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
  */
 
@@ -332,6 +338,8 @@
  * @property {Map<string, FunctionDefinition>} functions
  * @property {number} changedAt When a function was last registered.
  * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/offer.js`.
+ * @property {Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>} contextFilters Each is given
+ *   the entries of a send or a continue as it leaves, and returns those to send.
  * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
  * @property {(call: ToolCall) => Node | undefined} [render]

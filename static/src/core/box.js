@@ -1,0 +1,79 @@
+/**
+ * Keeps what the visitor has written safe through page loads and changes of viewer.
+ *
+ * While the viewer is known, their draft is in the tab's record. While nobody is, it is among the unsent texts.
+ * One person's words never reach another's box.
+ */
+
+import { joinTexts } from "./state.js";
+
+/** @import { Core } from "./internals.js" */
+/** @import { Unsent } from "./records.js" */
+/** @import { Session } from "./types.js" */
+
+/** @param {Core} core */
+export function createBox(core) {
+  const { records } = core;
+  /** What waits for its viewer, out of sight. Files last only as long as the page. @type {(Unsent & { files?: File[] })[]} */
+  let parked = records.unsent();
+
+  /** The draft, after any message that has left the box and that the tab's record does not hold as `sent`. */
+  function text() {
+    const { outbox, draft, turn, session } = core.state;
+    const owners = ["", core.viewer.last];
+    const leaving = outbox.filter(
+      ({ key, held, viewer }) => owners.includes(viewer) && (held || (session && key !== turn?.key)),
+    );
+    return joinTexts(...leaving.map((entry) => entry.text), draft);
+  }
+
+  function saveUnsent() {
+    const onShow = core.state.session ? [] : [{ viewer: core.viewer.last, draft: text() }];
+    records.writeUnsent([...parked.map(({ viewer, draft }) => ({ viewer, draft })), ...onShow]);
+  }
+
+  /** @param {string} viewer @param {string} draft @param {File[]} files */
+  function park(viewer, draft, files) {
+    if (draft || files.length) parked.push({ viewer, draft, files });
+  }
+
+  return {
+    text,
+    park,
+    saveUnsent,
+
+    /** Puts text and files back in the box, before whatever has been written since. @param {string} draft @param {File[]} [files] */
+    giveBack(draft, files = []) {
+      const { state } = core;
+      core.dispatch("edited", {
+        draft: joinTexts(draft, state.draft),
+        files: [...new Set([...files, ...state.files])],
+      });
+    },
+
+    /**
+     * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
+     * @param {Session} session @param {string} [saved]
+     */
+    claim({ viewer, signed_in: signedIn }, saved = "") {
+      const { draft, files } = core.state;
+      park(core.viewer.last, draft, files);
+      const theirs = parked.filter((entry) => (entry.viewer || viewer) === viewer);
+      // A guest may be a user whose session has ended, and who will sign in again.
+      parked = signedIn ? [] : parked.filter((entry) => !theirs.includes(entry));
+      return {
+        draft: joinTexts(String(saved), ...theirs.map((entry) => entry.draft)),
+        files: theirs.flatMap((entry) => entry.files ?? []),
+      };
+    },
+
+    /** Other pages have used this tab's storage while this one was in the back-forward cache. */
+    reread() {
+      parked = [...records.unsent(), ...parked.map(({ viewer, files }) => ({ viewer, files }))];
+    },
+
+    forget() {
+      parked = [];
+    },
+  };
+}

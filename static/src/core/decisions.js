@@ -1,0 +1,95 @@
+/** Sends what the visitor decides: a form's values, a confirmation, a rating. A question is answered once. */
+
+import { refresh } from "./conversations.js";
+import { AgoError } from "./errors.js";
+import { pathTo } from "./http.js";
+import { callsOf, needsTurn, textOf } from "./messages.js";
+import { byteSize, KEEPALIVE_BYTES } from "./results.js";
+
+/** @import { Core } from "./internals.js" */
+/** @import { CallStatus, FeedbackDetails, Rating, RequestOptions } from "./types.js" */
+
+const MAX_COMMENT_CHARACTERS = 5000;
+/** After a decision, history is read after each of these waits, in seconds, until it has AGO's reply. */
+const FOLLOW_UP_WAITS = [1, 2, 4, 8, 15, 30];
+
+/** AGO's reply to a form or a confirmation comes on no stream. @param {Core} core */
+async function awaitFollowUp(core) {
+  const { browser, signal } = core;
+  await core.turn?.ended;
+  const latest = () =>
+    core.state.messages
+      .slice(-1)
+      .map((message) => message.key + textOf(message))
+      .join();
+  const before = latest();
+  for (const seconds of FOLLOW_UP_WAITS) {
+    await new Promise((wake) => browser.setTimeout(wake, seconds * 1000));
+    if (signal.aborted || latest() !== before) return;
+    // The decision has been taken, so a failed look is nothing to show.
+    await refresh(core).catch(() => {});
+  }
+}
+
+/** @param {Core} core @param {string} id @param {CallStatus} status @param {string} path @param {RequestOptions} request */
+async function deliver(core, id, status, path, request) {
+  const { api, records, viewer } = core;
+  const author = viewer.last;
+  records.deciding.set(author, id, status);
+  try {
+    const response = await api.request(path, { method: "POST", ...request });
+    records.decisions.set(author, id, status);
+    return await response.json().catch(() => ({}));
+  } finally {
+    records.deciding.set(author, id, null);
+    core.deciding.delete(id);
+    viewer.recall();
+  }
+}
+
+/**
+ * The same answer again, as from a double click or another tab, sends nothing more.
+ * @param {Core} core @param {string} id @param {CallStatus} status @param {string} path @param {RequestOptions} request
+ */
+async function answerOnce(core, id, status, path, request) {
+  const pending = core.deciding.get(id);
+  const earlier = pending?.status ?? core.records.decisions.all(core.viewer.last)[id] ?? core.state.decisions[id];
+  if (earlier) {
+    core.viewer.recall();
+    if (earlier !== status) throw new AgoError("This has already been answered.", "already_decided");
+    return pending?.reply ?? {};
+  }
+  const call = core.state.messages.flatMap(callsOf).find((call) => call.id === id);
+  const sending = { status, reply: deliver(core, id, status, path, request) };
+  core.deciding.set(id, sending);
+  const reply = await sending.reply;
+  if (call && !needsTurn(call)) awaitFollowUp(core);
+  return reply;
+}
+
+/** @param {Core} core @param {string} id @param {object} formData */
+export function submitForm(core, id, formData) {
+  const request = { body: { formData }, keepalive: byteSize(formData) < KEEPALIVE_BYTES };
+  return answerOnce(core, id, "done", pathTo("tool-calls", id, "/submit"), request);
+}
+
+/** @param {Core} core @param {string} id @param {boolean} approved */
+export async function decide(core, id, approved) {
+  const settle = core.approvals.get(id);
+  if (settle) return settle(approved);
+  // These two routes are outside the SDK's prefix, and end with a slash.
+  const path = `api/tool-calls/${encodeURIComponent(id)}/${approved ? "confirm" : "reject"}/`;
+  await answerOnce(core, id, approved ? "confirmed" : "rejected", path, { keepalive: true });
+}
+
+/** @param {Core} core @param {string} messageId @param {Rating} rating @param {FeedbackDetails} [details] */
+export async function rate({ api, records, viewer }, messageId, rating, { reasons, comment } = {}) {
+  const body = { rating, reasons: reasons?.length ? reasons : undefined, comment: comment?.trim() || undefined };
+  if ([...(body.comment ?? "")].length > MAX_COMMENT_CHARACTERS) {
+    throw new AgoError("A comment holds at most 5,000 characters.", "too_large");
+  }
+  await api.json(pathTo("messages", messageId, "/feedback"), { body });
+  // AGO's history does not say how an answer was rated.
+  records.ratings.set(viewer.last, messageId, rating);
+  viewer.recall();
+}

@@ -1,0 +1,48 @@
+/** What the core's own modules share, and the page API with them. Types only. */
+
+/** @import { createBox } from "./box.js" */
+/** @import { createApi } from "./http.js" */
+/** @import { createOutbox } from "./outbox.js" */
+/** @import { createRecords } from "./records.js" */
+/** @import { ACTIONS } from "./state.js" */
+/** @import { Turn } from "./turn.js" */
+/** @import { Change, Chat, Page, State } from "./types.js" */
+/** @import { createViewer } from "./viewer.js" */
+
+/**
+ * All that the core takes from the browser. On a page it is `window`.
+ * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
+ *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
+ *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
+ */
+
+/**
+ * Changes the state through one of `ACTIONS`, saves it, and tells the subscribers.
+ * @typedef {<Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1],
+ *   change?: Change["type"]) => void} Dispatch
+ */
+
+/**
+ * @typedef {object} Core
+ * @property {Browser} browser
+ * @property {Page} page
+ * @property {State} state
+ * @property {Dispatch} dispatch
+ * @property {(change: Change["type"]) => void} notify
+ * @property {Chat["subscribe"]} subscribe
+ * @property {AbortSignal} signal Aborted when the conversation on show is left.
+ * @property {() => void} leave Stops all work on the conversation on show.
+ * @property {(conversation?: Partial<State>) => void} show Leaves the conversation for another, or for an empty one.
+ * @property {() => Promise<any>} config
+ * @property {ReturnType<typeof createRecords>} records
+ * @property {ReturnType<typeof createApi>} api
+ * @property {ReturnType<typeof createBox>} box
+ * @property {ReturnType<typeof createViewer>} viewer
+ * @property {ReturnType<typeof createOutbox>} outbox
+ * @property {Turn} [turn] What follows the conversation's latest answer, or did.
+ * @property {string} [ownAnswerId] The last answer that this page asked for or continued.
+ * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
+ * @property {Map<string, { status: string, reply: Promise<any> }>} deciding Decisions on their way, by call.
+ */
+
+export {};

@@ -1,0 +1,179 @@
+/** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
+
+import { AgoError, isAboutViewer } from "./errors.js";
+import { API } from "./http.js";
+import { newMessage } from "./messages.js";
+import { DERIVED, isAnswering } from "./state.js";
+import { Turn } from "./turn.js";
+
+/** @import { Core } from "./internals.js" */
+/** @import { ChatError, Message, Outgoing, SendOptions } from "./types.js" */
+
+/** @param {string} key Its answer's. @param {string} text @param {File[]} files @param {string} conversationId */
+const questionFrom = (key, text, files, conversationId) =>
+  newMessage(`${key}:asked`, "user", {
+    conversationId,
+    parts: text ? [{ type: "text", key: 0, text }] : [],
+    attachments: files.map((file) => ({
+      id: "",
+      name: file.name,
+      contentType: file.type,
+      fileSize: file.size,
+      isSafeImage: false,
+      file,
+    })),
+  });
+
+const turnRunning = () => new AgoError("Wait for the answer, or stop it.", "turn_running");
+
+/** @param {Core} core */
+export function createOutbox(core) {
+  const { api, box, page, records, viewer } = core;
+  /** What each answer on show replies to, by its key. @type {Map<string, { text: string, options: SendOptions }>} */
+  const asked = new Map();
+  let count = 0;
+  /** @param {string} key */
+  const isQueued = (key) => core.state.outbox.some((entry) => entry.key === key);
+
+  /** @param {string} key @param {string} text @param {SendOptions} options @param {string} conversationId */
+  async function requestFor(key, text, { files = [], hidden, agentId, clientFunctionsMode }, conversationId) {
+    const { functions, context, contextFilters, options, config } = page;
+    const offers =
+      functions.size || context.size || contextFilters.size || options.routes?.length || options.pageContext;
+    const body = {
+      content: text,
+      conversation_id: conversationId || undefined,
+      guest_conversation_id: records.chat().earlier,
+      agent_id: agentId || page.agent || undefined,
+      hidden: hidden || undefined,
+      metadata: config.metadata ?? options.metadata,
+      ...(offers && (await (await import("./offer.js")).forMessage(core, clientFunctionsMode))),
+    };
+    return files.length ? (await import("./upload.js")).withFiles(core, key, body, files) : { body };
+  }
+
+  /** @param {string} key @param {string} text @param {SendOptions} options */
+  async function post(key, text, options) {
+    const { files = [], hidden } = options;
+    const { conversationId, session } = core.state;
+    const answer = newMessage(key, "assistant", { conversationId, status: "IN_PROGRESS" });
+    /** @type {Message[]} */
+    const messages = hidden ? [answer] : [questionFrom(key, text, files, conversationId), answer];
+    const turn = new Turn(core, answer, true);
+    asked.set(key, { text, options });
+    core.dispatch("sent", { key, messages });
+    if (files.length) core.dispatch("uploaded", { key, uploaded: 0 });
+    try {
+      const request = await requestFor(key, text, options, conversationId);
+      if (core.state.session?.viewer !== session?.viewer) throw new AgoError("Your message was not sent.", "not_sent");
+      const response = await api.request(`${API}/messages`, { ...request, signal: turn.requestSignal });
+      turn.follow(response);
+    } catch (error) {
+      // A stop is no failure: the message stays in the transcript, with a way to send it again.
+      if (!turn.requestSignal.aborted) {
+        turn.abandon();
+        throw error;
+      }
+    }
+    core.dispatch("accepted", key);
+    return turn;
+  }
+
+  /**
+   * Resolves with the turn once the server has taken the message, or with nothing if it was stopped before it went.
+   * @param {Outgoing} outgoing @param {string} text @param {SendOptions} options
+   * @param {string} [author] Who must still be here.
+   */
+  async function deliver(outgoing, text, options, author) {
+    const { key } = outgoing;
+    const { conversationId } = options;
+    try {
+      if (!text.trim() && !options.files?.length) throw new AgoError("Write a message first.", "invalid_request");
+      if (DERIVED.busy(core.state)) throw turnRunning();
+      core.dispatch("queued", outgoing);
+      if (!viewer.isReady()) await viewer.ready(author);
+      if (conversationId && conversationId !== core.state.conversationId && isQueued(key)) {
+        if (isAnswering(core.state)) throw turnRunning();
+        await (await import("./conversations.js")).pick(core, conversationId);
+        if (conversationId !== core.state.conversationId)
+          throw new AgoError("That conversation was left.", "not_found");
+      }
+      if (!isQueued(key)) return undefined;
+      if (isAnswering(core.state)) throw turnRunning();
+      return await post(key, text, options);
+    } catch (caught) {
+      const { message, code } = /** @type {ChatError} */ (caught);
+      page.emit("message:error", { error: message, code, conversationId: core.state.conversationId });
+      throw caught;
+    }
+  }
+
+  /** @param {string} text @param {File[]} files @returns {Outgoing} */
+  const outgoingOf = (text, files) => ({ key: `sent:${++count}`, text, files, viewer: viewer.last, held: true });
+
+  /** Gives a refused message back to its author, wherever they now are. @param {Outgoing} outgoing @param {ChatError} error */
+  function giveBack({ key, text, files, viewer: author }, error) {
+    const wasPosted = asked.delete(key);
+    const isElsewhere = error.code === "viewer_changed" || (author && author !== viewer.last);
+    const isOutOfSight = wasPosted && !core.state.session;
+    // The message may have arrived as the page went. The tab's record has its text, and the next start finds out.
+    const isInDoubt = isOutOfSight && !isAboutViewer(error);
+    if (isOutOfSight && !isInDoubt) records.updateTab({ turn: false, sent: "" });
+    if (isInDoubt || isElsewhere) box.park(author, isInDoubt ? "" : text, files);
+    core.dispatch("withdrawn", key);
+    if (!isInDoubt && !isElsewhere) box.giveBack(text, files);
+    if (!isInDoubt) core.dispatch("noticed", error);
+  }
+
+  const outbox = {
+    /** The text of a message whose answer has this key, unless it is hidden. @param {string} key */
+    textOf(key) {
+      const question = asked.get(key);
+      return question?.options.hidden ? "" : question?.text;
+    },
+
+    /** Sends for the page's own code, which hears of a failure by the rejection. @param {string} text @param {SendOptions} options */
+    ask(text, options) {
+      const outgoing = outgoingOf("", []);
+      return deliver(outgoing, text, options).catch((error) => {
+        core.dispatch("withdrawn", outgoing.key);
+        throw error;
+      });
+    },
+
+    /** @type {import("./types.js").Intents["send"]} */
+    async send(text, files = [], options = {}) {
+      const { draft } = core.state;
+      const typed = draft.trim() === text.trim() ? draft : "";
+      // A suggested reply is not worth pushing in before the visitor's own words.
+      const kept = options.hidden ? "" : typed || (draft ? "" : text);
+      const outgoing = outgoingOf(kept, files);
+      try {
+        return Boolean(await deliver(outgoing, text, { ...options, files }, outgoing.viewer));
+      } catch (error) {
+        giveBack(outgoing, /** @type {ChatError} */ (error));
+        return false;
+      }
+    },
+
+    /** @type {import("./types.js").Intents["retry"]} */
+    async retry(key = core.state.messages.findLast(({ role }) => role === "assistant")?.key ?? "") {
+      const known = asked.get(key);
+      if (known) return outbox.send(known.text, known.options.files, known.options);
+      return import("./conversations.js").then(
+        ({ askAgain }) => askAgain(core, key),
+        (error) => Boolean(core.dispatch("noticed", error)),
+      );
+    },
+
+    /** A message that still waits for the viewer goes back to the box. Otherwise the running answer is stopped. */
+    async stop() {
+      for (const { key, text, files } of core.state.outbox.filter(({ held }) => held)) {
+        core.dispatch("withdrawn", key);
+        box.giveBack(text, files);
+      }
+      return isAnswering(core.state) && core.turn ? core.turn.stop() : null;
+    },
+  };
+  return outbox;
+}

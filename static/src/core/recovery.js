@@ -1,0 +1,108 @@
+/** Gets the rest of an answer whose stream has ended too soon: by replay, or from history when replay has no more. */
+
+import { addedText } from "./assembly.js";
+import { justStarted, read, SEARCHES } from "./conversations.js";
+import { AgoError } from "./errors.js";
+import { caughtUp } from "./history.js";
+import { callsOf, isFinal, textOf } from "./messages.js";
+
+/** @import { Conversation } from "./history.js" */
+/** @import { Turn } from "./turn.js" */
+/** @import { Session } from "./types.js" */
+
+/** One try: it reads a replay to its end, or the history once. @param {Turn} turn */
+export async function reattach(turn) {
+  const { core, signal } = turn;
+  if (turn.over) return;
+  if (!turn.answer.id) await nameAnswer(turn);
+  const replayed = turn.source === "stream" ? await replay(turn) : "gone";
+  if (replayed === "more" || turn.over) return;
+  const conversation = await read(core, turn.answer.conversationId, signal);
+  if (turn.over) return;
+  if (replayed === "ended" && !goesOn(turn, conversation)) {
+    throw new AgoError("The answer ended before it was finished.", "answer_unfinished");
+  }
+  turn.source = "history";
+  turn.lastEventId = "";
+  catchUp(turn, conversation);
+}
+
+/**
+ * Says `gone` if the server cannot give the whole answer, and `ended` if AGO closed its stream with no final status.
+ * A proxy can make a break look like an end, so it takes a replay with nothing new to be sure of that.
+ * @param {Turn} turn
+ * @returns {Promise<"more" | "ended" | "gone">}
+ */
+async function replay(turn) {
+  const { core, lastEventId, signal } = turn;
+  // A replay from the start would repeat the text that came another way.
+  if (!lastEventId && textOf(turn.answer)) return "gone";
+  const headers = lastEventId ? { "last-event-id": lastEventId } : undefined;
+  const response = await core.api
+    .request(`turns/${encodeURIComponent(turn.answer.id)}`, { headers, signal })
+    .catch((error) => {
+      if (error.statusCode !== 404) throw error;
+    });
+  if (!response) return "gone";
+  await turn.read(response);
+  const { answer, saved } = turn;
+  if (isFinal(answer)) return "more";
+  // Another worker may have continued the turn, which this one's replay then stops short of.
+  if (turn.paused) return saved && !textOf(answer).startsWith(textOf(saved)) ? "gone" : "more";
+  return turn.lastEventId === lastEventId && turn.source === "stream" ? "ended" : "more";
+}
+
+/** Whether AGO went on with an answer in the background after closing its stream. @param {Turn} turn @param {Conversation} conversation */
+function goesOn({ answer }, { messages, blockingId }) {
+  const saved = messages.find(({ id }) => id === answer.id);
+  return blockingId === answer.id || Boolean(saved && (!isFinal(saved) || caughtUp(answer, saved) !== answer));
+}
+
+/** Finds the answer whose stream broke before its first frame. @param {Turn} turn */
+async function nameAnswer(turn) {
+  const { core, answer, signal } = turn;
+  /** @param {string} id */
+  const isNew = (id) => !core.state.messages.some((shown) => shown.id === id);
+  for (let attempt = 0; attempt < SEARCHES; attempt++) {
+    /** @type {Session} */
+    const session = await core.api.json("session", { signal });
+    const running = session.open_turns.findLast(
+      (open) => isNew(open.message_id) && [open.conversation_id, ""].includes(answer.conversationId),
+    );
+    if (running) return turn.apply({ message_id: running.message_id, thread: { id: running.conversation_id } });
+    await core.api.backOff(attempt);
+  }
+  const id = answer.conversationId || (await justStarted(core));
+  const [asked, last] = id ? (await read(core, id, signal)).messages.slice(-2) : [];
+  const question = core.state.messages.findLast((shown) => shown.role === "user");
+  if (!last || !question || !isNew(last.id) || textOf(asked) !== textOf(question)) {
+    throw new AgoError("The connection broke before the answer began.", "stream_error");
+  }
+  turn.apply({ message_id: last.id, thread: { id } });
+}
+
+/** Brings an answer up to what history has of it. @param {Turn} turn @param {Conversation} conversation */
+function catchUp(turn, { messages, title, blockingId }) {
+  const { core, answer: before, ids } = turn;
+  turn.setConnected(true);
+  const saved = messages.find(({ id }) => id === before.id);
+  if (!saved) return;
+
+  let answer = caughtUp(before, saved);
+  if (answer !== before || blockingId === before.id) turn.attempts = 0;
+  if (isFinal(saved)) {
+    const { sources, followUpReplies, attachments } = saved;
+    answer = { ...answer, sources: sources.length ? sources : answer.sources, followUpReplies, attachments };
+    core.dispatch("refreshed", { title });
+  }
+  core.dispatch("revised", answer);
+  const known = callsOf(before);
+  for (const call of callsOf(answer).filter((call) => !known.includes(call))) {
+    core.page.emit("toolCall:received", call);
+    if (call.type === "form") core.page.emit("toolCall:form", call);
+  }
+  const content = addedText(before, answer);
+  if (content) core.page.emit("message:chunk", { content, ...ids });
+  if (saved.error) turn.end(saved.error);
+  else if (!turn.over) turn.apply({ status: saved.status });
+}

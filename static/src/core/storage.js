@@ -1,0 +1,36 @@
+/** JSON in the browser's storage. Any access may throw, and what could not be stored then lasts as long as the page. */
+
+/** @typedef {"localStorage" | "sessionStorage"} Area */
+
+/** @param {Pick<Window, Area>} browser */
+export function storageOf(browser) {
+  /** @type {Map<string, string>} */
+  const unstored = new Map();
+  return {
+    /** @param {Area} area @param {string} key @returns {any} */
+    read(area, key) {
+      try {
+        return JSON.parse(unstored.get(area + key) ?? browser[area].getItem(key) ?? "null");
+      } catch {
+        return null;
+      }
+    },
+
+    /**
+     * Null removes the key. Returns whether the value will outlast the page.
+     * @param {Area} area @param {string} key @param {unknown} value
+     */
+    write(area, key, value) {
+      const text = JSON.stringify(value ?? null);
+      try {
+        if (value == null) browser[area].removeItem(key);
+        else browser[area].setItem(key, text);
+        unstored.delete(area + key);
+        return true;
+      } catch {
+        unstored.set(area + key, text);
+        return false;
+      }
+    },
+  };
+}

@@ -1,0 +1,266 @@
+/**
+ * Follows one answer to its end: across pauses, by replay after a break, and from history when replay is gone.
+ * It never sends the visitor's message again. The answer and the turn's phase are in the state; this only drives them.
+ */
+
+import { addedText } from "./assembly.js";
+import { AgoError, answerFailed, emptyReply, errorFrom, isTransient } from "./errors.js";
+import { readFrames, SILENCE_MS } from "./event-stream.js";
+import { pathTo } from "./http.js";
+import { callsOf, isBlank, isFinal, lastStatus, needsTurn, snapshot, withStatuses } from "./messages.js";
+import { messageWithKey } from "./state.js";
+
+/** @import { Core } from "./internals.js" */
+/** @import { ChatError, Message, TurnState } from "./types.js" */
+
+/** About four minutes with no progress. Time spent offline is not counted. */
+const MAX_ATTEMPTS = 60;
+/** After a pause, nothing more is owed on a stream. */
+const PAUSED_SILENCE_MS = 2000;
+
+export class Turn {
+  /** Tries since the last progress. */
+  attempts = 0;
+  lastEventId = "";
+  /** The answer as history had it when this page began to follow it. @type {Message | undefined} */
+  saved;
+  /** @type {import("./calls.js").Calls | undefined} */
+  calls;
+  /** How it ended. `stopping` waits for AGO to name the answer that it must stop. @type {"" | "stopping" | "over"} */
+  #ending = "";
+  #answer;
+  #work = new AbortController();
+  #request = new AbortController();
+  /** Aborted when nothing more should be done for this answer. */
+  signal = this.#work.signal;
+  /** For the send alone, which is delivered even if the visitor goes to another conversation. */
+  requestSignal = this.#request.signal;
+  /** @type {(answer: Message) => void} */
+  #resolve = () => {};
+  /** @type {Promise<Message>} */
+  ended = new Promise((resolve) => (this.#resolve = resolve));
+
+  /** @param {Core} core @param {Message} answer @param {boolean} own Whether this tab runs its functions. */
+  constructor(core, answer, own) {
+    this.core = core;
+    this.key = answer.key;
+    this.own = own;
+    this.#answer = answer;
+    core.turn = this;
+    core.signal.addEventListener("abort", () => this.abandon(), { signal: this.signal });
+  }
+
+  get answer() {
+    if (!this.signal.aborted) this.#answer = messageWithKey(this.core.state, this.key) ?? this.#answer;
+    return this.#answer;
+  }
+
+  get over() {
+    return Boolean(this.#ending);
+  }
+
+  get paused() {
+    return this.answer.status === "WAITING_CLIENT";
+  }
+
+  get ids() {
+    return { conversationId: this.answer.conversationId, messageId: this.answer.id };
+  }
+
+  /** Where the rest of the answer comes from. @returns {TurnState["source"]} */
+  get source() {
+    return this.#state?.source ?? "stream";
+  }
+
+  set source(source) {
+    if (this.#state) this.core.dispatch("followed", { ...this.#state, source });
+  }
+
+  get #state() {
+    const { turn } = this.core.state;
+    return turn?.key === this.key && !this.over ? turn : undefined;
+  }
+
+  /** @param {boolean} connected */
+  setConnected(connected) {
+    if (!this.#state || connected === this.core.state.connected) return;
+    this.core.dispatch("connectionChanged", connected);
+    this.core.page.emit("connection:status", { connected });
+  }
+
+  /** @param {Response} [response] The stream that a send opened. Without it, the turn is replayed. */
+  async follow(response) {
+    const { api, browser } = this.core;
+    if (this.#ending === "stopping" && response) return this.read(response).catch(() => {});
+    if (this.over) return this.#request.abort();
+    this.signal.addEventListener("abort", () => this.#request.abort());
+    while (!this.over) {
+      /** @type {ChatError | undefined} */
+      let failure;
+      try {
+        const stream = response;
+        response = undefined;
+        await (stream ? this.read(stream) : (await import("./recovery.js")).reattach(this));
+        const { answer } = this;
+        const isUnnamedAndEmpty = !answer.id && !answer.parts.length;
+        if (this.over || isFinal(answer) || isUnnamedAndEmpty) break;
+        if (this.paused && this.own) response = await (await import("./calls.js")).resume(this);
+        if (response) continue;
+      } catch (error) {
+        failure = /** @type {ChatError} */ (error);
+        if (this.over || isFinal(this.answer)) break;
+        if (!isTransient(failure)) return this.end(failure);
+        this.setConnected(false);
+      }
+      if (browser.navigator.onLine && this.attempts++ > MAX_ATTEMPTS) {
+        return this.end(new AgoError("The connection broke before the answer was finished.", "stream_error"));
+      }
+      await api.backOff(this.attempts - 1, failure);
+    }
+    this.end();
+  }
+
+  /** @param {Response} response */
+  async read(response) {
+    this.setConnected(true);
+    try {
+      await readFrames(this.core.browser, response, this.#take, () => (this.paused ? PAUSED_SILENCE_MS : SILENCE_MS));
+    } catch (error) {
+      if (!this.paused) throw error;
+    }
+  }
+
+  /** @type {(frame: any, eventId: string) => void} */
+  #take = (frame, eventId) => {
+    const { core } = this;
+    if (!this.over) core.page.emit("stream:message", frame);
+    if (this.#ending === "stopping" && frame.message_id) {
+      this.#ending = "over";
+      if (core.turn === this)
+        core.dispatch("received", { key: this.key, frame: { message_id: frame.message_id, thread: frame.thread } });
+      this.#postStop(frame.message_id);
+    }
+    if (this.over) return;
+    this.lastEventId = eventId;
+    this.attempts = 0;
+    this.apply(frame);
+    if (frame.tool_call_data || this.over) return;
+    if (frame.handoff_paused) this.#close({ ...this.answer, status: "DONE" }, false);
+    else if ((frame.error || frame.status === "ERROR") && !isFinal(this.answer)) {
+      // The server has lost its hold on the answer, which goes on at AGO.
+      if (frame.error?.code === "overloaded" && this.answer.id) this.source = "history";
+      else this.end(frame.error ? errorFrom(frame) : answerFailed());
+    }
+  };
+
+  /** Applies a frame to the state, and tells the page what it changed. @param {any} frame */
+  apply(frame) {
+    const { core, key, answer: before } = this;
+    const { page } = core;
+    const text =
+      typeof frame.content === "string" && typeof frame.full_content !== "string" ? frame.content : undefined;
+    core.dispatch("received", { key, frame }, text && isOnlyText(frame, before) ? "text" : "state");
+    const { answer, ids } = this;
+    if (answer.id !== before.id) page.emit("message:start", ids);
+    if (this.own) core.ownAnswerId = answer.id;
+    const call = frame.tool_call_data === true && callsOf(answer).findLast(({ raw }) => raw === frame);
+    if (call) page.emit("toolCall:received", call);
+    if (call && call.type === "form") page.emit("toolCall:form", call);
+    // If the module cannot load now, the pause takes the call on.
+    if (call && call.type === "client_function" && this.own)
+      import("./calls.js").then(
+        ({ takeOn }) => takeOn(this, call.id),
+        () => {},
+      );
+    const content = text ?? addedText(before, answer);
+    if (content) page.emit("message:chunk", { content, ...ids });
+    if (frame.title && !call)
+      page.emit("conversation:title", { conversationId: ids.conversationId, title: frame.title });
+    if (answer.status === before.status) return;
+    if (this.paused)
+      page.emit("message:waiting-client", { ...ids, waitingToolCallIds: frame.waiting_tool_call_ids ?? [] });
+    if (answer.status === "DONE") page.emit("message:answer-complete", snapshot(answer));
+  }
+
+  /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
+  async stop() {
+    const { id } = this.answer;
+    const isUploading = (this.core.state.uploaded ?? 1) < 1;
+    this.core.dispatch("revised", { ...this.answer, status: "CANCELED" });
+    this.end();
+    if (id) return this.#postStop(id);
+    if (isUploading) this.#request.abort();
+    else this.#ending = "stopping";
+    return null;
+  }
+
+  /** @param {string} id @returns {Promise<{ status: string, messageStatus?: string } | null>} */
+  async #postStop(id, attempt = 0) {
+    const { core } = this;
+    this.#work.abort();
+    this.#request.abort();
+    try {
+      const reply = await core.api.json(pathTo("messages", id, "/stop"), { method: "POST", keepalive: true });
+      return { status: reply.status, messageStatus: reply.message_status };
+    } catch (caught) {
+      const error = /** @type {ChatError} */ (caught);
+      const triesAgain = isTransient(error) && (attempt <= MAX_ATTEMPTS || !core.browser.navigator.onLine);
+      if (triesAgain) core.api.backOff(attempt, error).then(() => this.#postStop(id, attempt + 1));
+      else core.dispatch("noticed", error);
+      return null;
+    }
+  }
+
+  /** @param {ChatError} [failure] */
+  end(failure) {
+    if (this.over) return;
+    const { browser, page, state } = this.core;
+    const stopped = this.answer.status === "CANCELED";
+    const empty = !failure && !stopped && !state.handoff && isBlank(this.answer);
+    const error = empty ? emptyReply() : failure;
+    const ending = error ? { ...this.answer, status: "ERROR", error } : this.answer;
+    // In placeholder mode, a function may outlast its answer.
+    const callsGoOn = !error && !stopped && this.source === "stream";
+    const answer = withStatuses(ending, (call) =>
+      callsGoOn && needsTurn(call) ? call.status : lastStatus(call, ending),
+    );
+    const { ids } = this;
+    this.#close(answer, true);
+    if (error) this.#work.abort();
+    if (!failure || failure.code === "answer_failed") page.emit("message:complete", snapshot(answer));
+    if (error) page.emit("message:error", { error: error.message, code: error.code, ...ids });
+    if (stopped) page.emit("message:stopped", ids);
+    // As in the vendor's client, a page may subscribe to this one after `sendMessage` has resolved.
+    if (empty) browser.setTimeout(() => page.emit("message:empty", ids));
+  }
+
+  /** The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us. */
+  abandon() {
+    const { answer } = this;
+    this.#ending ||= "over";
+    this.#work.abort();
+    this.#resolve(isFinal(answer) ? answer : { ...answer, status: "CANCELED" });
+  }
+
+  /** @param {Message} answer @param {boolean} staysOnShow */
+  #close(answer, staysOnShow) {
+    this.setConnected(true);
+    this.#ending = "over";
+    this.#answer = answer;
+    this.core.dispatch("ended", { key: this.key, answer: staysOnShow ? answer : undefined });
+    this.#resolve(answer);
+  }
+}
+
+/** Whether a frame does no more than lengthen the answer's last part. @param {any} frame @param {Message} answer */
+function isOnlyText(frame, answer) {
+  /** @type {Record<string, boolean>} */
+  const changesNothing = {
+    content: true,
+    message_id: Boolean(answer.id),
+    thread: frame.thread?.id === answer.conversationId,
+    status: frame.status === answer.status,
+    agent: frame.agent?.id === answer.agent?.id,
+  };
+  return answer.parts.at(-1)?.type === "text" && Object.keys(frame).every((key) => changesNothing[key]);
+}

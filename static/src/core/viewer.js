@@ -1,0 +1,181 @@
+/** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
+
+import { viewerChanged } from "./errors.js";
+import { isAnswering } from "./state.js";
+
+/** @import { Core } from "./internals.js" */
+/** @import { ChatError, Session, Stored } from "./types.js" */
+
+/** Resolves once the page's own scripts have run, so that its options and `getHeaders` are set. @param {Core} core */
+function scriptsRan({ browser: { document, performance } }) {
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (document.readyState === "complete" || timing?.domContentLoadedEventStart) return undefined;
+  return new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+}
+
+/** @param {Core} core */
+export function createViewer(core) {
+  const { api, box, page, records } = core;
+  /** The loading that a send waits for. @type {Promise<void> | undefined} */
+  let loading;
+  /** A check that the page asked for, which its next call waits for. @type {Promise<unknown> | undefined} */
+  let checking;
+
+  /**
+   * Empties the chat. Storage keeps it, so that the same viewer gets it back.
+   * @param {ChatError} [error] Why nobody can chat now.
+   * @param {boolean} [keepsBox] The visitor is still here, and has only to sign in again.
+   */
+  function blank(error, keepsBox) {
+    const { session, phase, draft, files } = core.state;
+    loading = undefined;
+    if (phase === "ready") records.updateTab({ left: true });
+    if (keepsBox) records.updateTab({ draft: "" });
+    else box.park(viewer.last, session ? "" : draft, files);
+    core.leave();
+    core.dispatch("viewerLost", { error, keepsBox }, "reset");
+  }
+
+  /** Makes the tab's record this viewer's, and returns what it or the browser's held for them. @param {Session} session */
+  function name(session) {
+    const before = records.chat();
+    const found = records.findChat(session);
+    const carries = session.carry_guest_chat && session.signed_in && before.guest;
+    /** @type {Stored} */
+    const record = carries ? { earlier: before.conversationId, draft: before.draft, agent: page.agent } : { ...found };
+    const isStored = records.writeTab({ ...record, viewer: session.viewer, open: core.state.open });
+    if (session.signed_in) records.notes.keepOnly(session.viewer);
+    const theirBox = box.claim(session, record.draft);
+    viewer.last = session.viewer;
+    core.dispatch("viewerNamed", { session, ...theirBox });
+    viewer.recall();
+    return isStored;
+  }
+
+  async function restore() {
+    const { signal } = core;
+    await scriptsRan(core);
+    /** @type {Session} */
+    const session = await api.json("session", { signal });
+    if (signal.aborted) return;
+    const known = core.state.session;
+    if (known && known.viewer !== session.viewer) return viewer.restart();
+    const isStored = Boolean(known) || name(session);
+    const record = records.chat();
+    const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
+    if (!hasChat && (isStored || !session.open_turns.length)) return viewer.newChat();
+    const restoring = await import("./restore.js");
+    if (!signal.aborted) await restoring.restore(core, hasChat ? record : undefined, session);
+  }
+
+  const viewer = {
+    /** The viewer that this page last showed a chat to. */
+    last: "",
+    /** Whether the chat has been used on this page. */
+    wanted: false,
+
+    /** @returns {Promise<void>} */
+    start() {
+      viewer.wanted = true;
+      return core.state.phase === "ready" ? Promise.resolve() : (loading ?? viewer.load(restore()));
+    },
+
+    /**
+     * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+     * @param {Promise<unknown>} work
+     * @returns {Promise<void>}
+     */
+    load(work) {
+      const { signal } = core;
+      const finished = work.then(
+        () => {},
+        (error) => {
+          if (signal.aborted) return;
+          if (error.code === "sign_in_required" && core.state.session) blank(error, true);
+          else core.dispatch("loadFailed", error);
+        },
+      );
+      /** @type {Promise<void>} */
+      const own = finished.then(() => {
+        // Another loading may have taken over, as when a second conversation is picked.
+        if (loading !== own) return loading;
+        loading = undefined;
+      });
+      return (loading = own);
+    },
+
+    /**
+     * Rejects unless the chat is usable, by the same person as before.
+     * @param {string} [expected] Who that is, if not whoever the page's latest settings lead to.
+     */
+    async ready(expected) {
+      await checking;
+      const before = expected ?? viewer.last;
+      await viewer.start();
+      if (before && before !== viewer.last) throw viewerChanged();
+      if (core.state.phase !== "ready") throw core.state.error ?? viewerChanged();
+    },
+
+    /** Whether `ready` would have nothing to wait for. */
+    isReady: () => !checking && core.state.phase === "ready",
+
+    /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
+    holdFor(work) {
+      const own = work.finally(() => checking === own && (checking = undefined));
+      checking = own;
+      return work;
+    },
+
+    /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+    async check() {
+      if (core.state.phase === "unavailable") return viewer.start();
+      if (core.state.phase === "loading") await loading;
+      const { session, agent, phase } = core.state;
+      if (phase !== "ready") return;
+      if (agent !== page.agent) viewer.newChat();
+      try {
+        const now = await api.json("session");
+        if (core.state.session !== session) return;
+        if (now.viewer !== session?.viewer) return viewer.restart();
+        const { error, messages, conversationId } = core.state;
+        if (error?.code === "network_error") core.dispatch("noticed", null);
+        const wasCut = messages.at(-1)?.error?.code === "stream_error" && !isAnswering(core.state);
+        if (wasCut && conversationId)
+          await (await import("./conversations.js")).pick(core, conversationId, core.turn?.own);
+      } catch (caught) {
+        const error = /** @type {ChatError} */ (caught);
+        if (error.code === "sign_in_required" && core.state.session === session) blank(error);
+      }
+    },
+
+    blank,
+
+    restart() {
+      blank();
+      return viewer.start();
+    },
+
+    /** The server refused a request because of who sent it. @param {ChatError} error */
+    lose(error) {
+      if (error.code === "sign_in_required") blank(error, true);
+      else viewer.restart().then(() => core.dispatch("noticed", core.state.error ?? error));
+    },
+
+    newChat() {
+      if (!core.state.session) return;
+      records.updateTab({ earlier: "" });
+      core.show({ earlier: [] });
+    },
+
+    /** Brings in what this browser remembers for the viewer, which another tab may have added to. */
+    recall() {
+      const name = core.state.session?.viewer;
+      if (!name) return;
+      // This page's own decisions on their way are not facts yet.
+      const orphaned = Object.entries(records.deciding.all(name)).filter(([id]) => !core.deciding.has(id));
+      const decisions = { ...Object.fromEntries(orphaned), ...records.decisions.all(name) };
+      core.dispatch("recalled", { decisions, ratings: records.ratings.all(name), read: records.read.all(name) });
+    },
+  };
+  return viewer;
+}
