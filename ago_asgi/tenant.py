@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import FrozenInstanceError
 from functools import lru_cache
 from types import MappingProxyType
 
@@ -13,7 +13,7 @@ from .headers import clean_headers
 MIN_SECRET_LENGTH = 16
 
 
-@dataclass(frozen=True, slots=True, init=False)
+# Not a dataclass, or `dataclasses.asdict` on an `Action` or a `CallRecord` would put its secrets in a host's log.
 class Tenant:
     """The account at AGO that serves a request. Return one from `Ago(tenant=...)`.
 
@@ -29,9 +29,9 @@ class Tenant:
 
     base_url: str
     agent: str | None
-    agents: Mapping[str, str] = field(hash=False)
-    headers: Mapping[str, str] = field(repr=False, hash=False)
-    secret: str | None = field(repr=False)
+    agents: Mapping[str, str]
+    headers: Mapping[str, str]
+    secret: str | None
 
     def __init__(
         self,
@@ -47,11 +47,28 @@ class Tenant:
             raise ConfigurationError("Tenant's agent must be a string.")
         if secret is not None and not (isinstance(secret, str) and len(secret.strip()) >= MIN_SECRET_LENGTH):
             raise ConfigurationError(f"Tenant's secret must be a string of {MIN_SECRET_LENGTH} characters or more.")
-        object.__setattr__(self, "base_url", clean_base_url(base_url.strip()))
-        object.__setattr__(self, "agent", (agent or "").strip() or None)
-        object.__setattr__(self, "agents", MappingProxyType(clean_agents(agents)))
-        object.__setattr__(self, "headers", MappingProxyType(clean_fixed_headers(headers)))
-        object.__setattr__(self, "secret", secret and secret.strip())
+        vars(self).update(
+            base_url=clean_base_url(base_url.strip()),
+            agent=(agent or "").strip() or None,
+            agents=MappingProxyType(clean_agents(agents)),
+            headers=MappingProxyType(clean_fixed_headers(headers)),
+            secret=secret and secret.strip(),
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError("A Tenant cannot be changed. Make a new one.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tenant) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.base_url)
+
+    def __repr__(self) -> str:
+        return f"Tenant(base_url={self.base_url!r}, agent={self.agent!r}, agents={dict(self.agents)!r})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Tenant, (self.base_url, self.agent, dict(self.agents), dict(self.headers), self.secret)
 
 
 # A host may build its `Tenant` afresh for every request, and parsing an address is most of that cost.

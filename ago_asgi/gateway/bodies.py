@@ -58,11 +58,12 @@ class BodyReader:
                 raise invalid("This address takes application/json, not an upload.")
             return await self._read_upload()
         spool = await self._receive()
+        self._connection.read_again = spool.read_all
         if not spool.size:
             return Body()
         self._require_json()
         self.account.reserve(text_bytes=spool.size)
-        return Body(await self.parse_object(spool.read(0, spool.size), ceiling(self._limits.json_values)))
+        return Body(await self.parse_object(spool.read_all(), ceiling(self._limits.json_values)))
 
     async def spool_json(self, limit: float) -> Spool:
         """Receive JSON under a size limit of the caller's own, and leave the parsing to the caller."""

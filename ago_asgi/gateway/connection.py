@@ -36,12 +36,16 @@ class Connection:
         self._received = 0
         self._due: float | None = None
         self.body_has_ended = False
+        # For a callback that asks the request for its body after we have read it, as `authorize` may.
+        self.read_again: Callable[[], bytes] = _already_read
         self._has_left = False
         self._on_leaving: Callable[[], None] | None = None
         self._watcher: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     async def receive_body(self) -> Message:
         """The server's `receive`, under the limit and the deadline."""
+        if self.body_has_ended:
+            return {"type": "http.request", "body": self.read_again()}
         if (self.declared_bytes or 0) > self.limit:
             raise too_large("The request", self.limit)
         self._due = self._due or asyncio.get_running_loop().time() + self._patience
@@ -96,3 +100,7 @@ class Connection:
         self._has_left = True
         if self._on_leaving:
             self._on_leaving()
+
+
+def _already_read() -> bytes:
+    raise RuntimeError("An upload or a dialect's body can be read only once.")

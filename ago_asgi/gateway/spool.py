@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
 from typing_extensions import Buffer
+
+from ..errors import Failure
 
 MEMORY_BYTES = 64 * 1024
 
@@ -18,12 +21,20 @@ class Spool:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - `close` closes it.
 
     def append(self, data: bytes) -> None:
-        self._file.seek(self.size)
-        self.size += self._file.write(data)
+        try:
+            self._file.seek(self.size)
+            self.size += self._file.write(data)
+            self._file.flush()
+        except OSError as error:
+            cause = f"Could not keep a body in a temporary file: {error.strerror}. Check TMPDIR and `ulimit -n`."
+            raise Failure("overloaded", cause=cause, retry_after="5") from None
 
     def read(self, start: int, length: int) -> bytes:
         self._file.seek(start)
         return self._file.read(length)
+
+    def read_all(self) -> bytes:
+        return self.read(0, self.size)
 
     def blocks(self, length: int) -> Iterator[tuple[int, bytes]]:
         """All that it holds now, a block at a time, each with its offset."""
@@ -34,7 +45,9 @@ class Spool:
         return cast(IO[bytes], _Slice(self, start, self.size - start))
 
     def close(self) -> None:
-        self._file.close()
+        # Closing tries once more to write what a full disk refused.
+        with suppress(OSError):
+            self._file.close()
 
 
 class _Slice(io.RawIOBase):

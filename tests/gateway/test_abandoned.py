@@ -9,6 +9,7 @@ import httpx
 import psutil
 import pytest
 from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
 
 from ago_asgi import Limits, Timeouts, from_session
 from ago_asgi.testing import FunctionCall, Gate
@@ -168,3 +169,27 @@ def test_a_paused_turn_of_ones_own_passes_the_cap_twice_at_once_and_no_more(star
     gate.wait_until_reached(3)
 
     assert error_of(alice.post(continuing, json={})) == (429, "rate_limited")
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_behind_an_http_middleware_a_slow_reply_arrives_whole_and_an_abandoned_one_is_dropped(
+    start_site, visit, fake, gate, begin, method
+):
+    async def slow_token(identity):
+        # Long enough for the gateway to begin watching the connection.
+        await asyncio.sleep(0.3)
+        return "token"
+
+    site = start_site(
+        identify=from_session(jwt=slow_token),
+        timeouts=Timeouts(abandoned=0.1),
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=lambda request, call_next: call_next(request))],
+    )
+    alice, request_ = visit(site, "alice"), MESSAGE if method == "POST" else ("GET", f"{API}/config")
+
+    assert (b'"DONE"' if method == "POST" else b"permissions") in begin(alice, *request_).getresponse().read()
+    hang(fake, gate)
+    connection = begin(alice, *request_)
+    gate.wait_until_reached()
+    connection.close()
+    wait_until(lambda: not sockets_to(fake), timeout=4)

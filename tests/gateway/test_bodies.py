@@ -15,7 +15,7 @@ from ago_asgi import Failure, Identity, Limits, Timeouts
 from ago_asgi.gateway.json_input import count_values
 from ago_asgi.testing import Gate
 from tests.dialects.wire import AG_UI, AI_SDK, data_url
-from tests.gateway.support import message_of
+from tests.gateway.support import message_of, our_log
 from tests.gateway.test_input import JSON, UPLOAD, part, upload
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, text_of
@@ -281,3 +281,23 @@ def test_a_body_that_identify_has_read_still_reaches_ago(start_site, visit, fake
     visit(start_site(identify=identify)).ask("Hello")
 
     assert fake.last_request.body["content"] == "Hello"
+
+
+def test_authorize_can_read_the_message_that_it_is_asked_about(start_site, visit):
+    async def authorize(request, identity, action):
+        return "rude" not in (await request.json())["content"]
+
+    alice = visit(start_site(authorize=authorize), "alice")
+
+    assert alice.ask("Something kind")
+    assert error_of(alice.post(f"{API}/messages", json={"content": "Something rude"})) == (403, "forbidden")
+
+
+def test_with_nowhere_to_keep_a_large_body_it_is_refused_and_the_log_says_why(alice, monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+
+    refused = alice.post(f"{API}/messages", data={"content": ""}, files={"files": bytes(100_000)})
+
+    assert error_of(refused) == (503, "overloaded")
+    assert "Check TMPDIR" in our_log(caplog)
+    assert alice.ask()

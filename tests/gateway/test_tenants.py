@@ -1,7 +1,9 @@
 """One `Ago` serves many tenants, and nothing crosses between them, even where every id is the same."""
 
 import asyncio
+import dataclasses
 import gc
+import pickle
 import re
 from contextlib import ExitStack, suppress
 
@@ -11,7 +13,7 @@ import pytest
 from fastapi import FastAPI, Request
 from starlette.responses import HTMLResponse
 
-from ago_asgi import Ago, Call, ConfigurationError, Identity, Limits, Tenant
+from ago_asgi import Action, Ago, Call, ConfigurationError, Identity, Limits, Tenant
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate
 from tests.dialects.wire import AG_UI, AI_SDK
 from tests.gateway.support import our_log
@@ -229,7 +231,8 @@ def test_a_tenant_is_checked_frozen_and_keeps_its_secrets_out_of_its_repr():
     tenant = Tenant("HTTPS://Acme.example:443/", " help ", headers={"X-Key": "hush"}, secret="hush" * 4)
 
     assert tenant == Tenant("https://acme.example", "help", headers={"x-key": "hush"}, secret="hush" * 4)
-    assert "hush" not in repr(tenant)
+    assert "hush" not in repr(tenant) + repr(dataclasses.asdict(Action("send", tenant=tenant)))
+    assert pickle.loads(pickle.dumps(tenant)) in {tenant}
     with pytest.raises(AttributeError):
         tenant.agent = "other"
     for wrong in ({"base_url": None}, {"secret": "hush"}, {"headers": {"Cookie": "hush"}}, {"agents": "hush"}):
