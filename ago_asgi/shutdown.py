@@ -7,6 +7,10 @@ import signal
 
 
 def server_is_exiting() -> bool:
-    """uvicorn's handler for SIGTERM is a method of the server that it stops. Under another server this is false."""
+    """Whether uvicorn has begun to shut down. Under another server, this is always false."""
+    # uvicorn's handler for SIGTERM is a method of the server that it stops.
     server = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
-    return getattr(server, "should_exit", False) is True
+    if getattr(server, "should_exit", False) is True:
+        return True
+    # At `--limit-max-requests` it sets no flag, and only closes its listeners.
+    return any(not listener.is_serving() for listener in getattr(server, "servers", ()))

@@ -29,14 +29,15 @@ class Worker(NamedTuple):
 
 
 @contextmanager
-def worker(directory, base_url, redis_url="", options=()):
+def worker(directory, base_url, redis_url="", options=(), root=ROOT):
+    """`root` is the checkout whose package and test site the worker runs."""
     port = free_port()
     log_file = directory / f"worker-{port}.log"
     command = [sys.executable, "-m", "uvicorn", "tests.ops.worker_site:app", "--port", str(port), "--no-access-log"]
-    environment = {**os.environ, "AGO_BASE_URL": base_url, "AGO_REDIS_URL": redis_url}
+    environment = {**os.environ, "AGO_BASE_URL": base_url, "AGO_REDIS_URL": redis_url, "PYTHONPATH": str(root)}
     with (
         log_file.open("w") as log,
-        process([*command, *options], port, cwd=ROOT, env=environment, stdout=log, stderr=log) as child,
+        process([*command, *options], port, cwd=root, env=environment, stdout=log, stderr=log) as child,
     ):
         yield Worker(f"http://127.0.0.1:{port}", port, child, log_file)
 

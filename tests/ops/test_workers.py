@@ -277,11 +277,14 @@ def test_an_answer_can_be_resumed_on_the_other_worker_at_once(on_both, fake):
     here, there = on_both()
     for _ in range(10):
         gate = Gate()
-        fake.script(gate)
+        fake.script(gate, "The whole ", "answer.")
         with here.asking() as frames:
             first = next(frames)
-            with following(there, first.data["message_id"], first.id):
+            with following(there, first.data["message_id"], first.id) as resumed:
                 gate.open()
+                rest = list(resumed)
+
+        assert (text_of(rest), final_status(rest)) == ("The whole answer.", "DONE")
 
 
 def test_open_streams_hold_no_connection_to_redis(on_both, fake, redis):

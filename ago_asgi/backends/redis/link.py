@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import RedisError
 from throttled.exceptions import StoreUnavailableError
 
@@ -19,6 +20,8 @@ from ...errors import ConfigurationError, logger
 T = TypeVar("T")
 FORMAT_VERSION = 1
 PATIENCE_SECONDS = 1
+# About the most that one command carries either way, so that it ends within that time on a slow link too.
+BYTES_PER_COMMAND = 256 * 1024
 FAILURES = (RedisError, StoreUnavailableError, OSError)
 _CONNECTIONS = 16
 _PROBE_SECONDS = 0.5
@@ -32,7 +35,7 @@ _PROBE = """
 local flag, stream, hash = unpack(KEYS)
 for _, command in ipairs({
   {'SET', flag, 1, 'EX', 1}, {'GET', flag}, {'MGET', flag}, {'EXISTS', flag}, {'PTTL', flag}, {'PEXPIRE', flag, 1000},
-  {'XADD', stream, '*', 'a', 1}, {'PEXPIRE', stream, 0}, {'XRANGE', stream, '-', '+'}, {'XREAD', 'STREAMS', stream, 0},
+  {'XADD', stream, '*', 'a', 1}, {'PEXPIRE', stream, 0}, {'XRANGE', stream, '-', '+'},
   {'HSET', hash, 'a', 1}, {'PEXPIRE', hash, 0}, {'HGETALL', hash}, {'HDEL', hash, 'a'},
   {'TIME'}, {'PUBLISH', ARGV[1], ''},
 }) do redis.call(unpack(command)) end
@@ -69,7 +72,9 @@ class Link:
             timeout=None,
             socket_timeout=None,
             protocol=2,
-            retry=Retry(NoBackoff(), 0),
+            # A load balancer resets idle connections, so a command gets a second, fresh one. Each is safe to repeat.
+            retry=Retry(NoBackoff(), 1),
+            retry_on_error=[RedisConnectionError],
         )
         self.redis = Redis(connection_pool=pool)
         # The subscription has the last connection.

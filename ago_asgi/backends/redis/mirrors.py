@@ -6,12 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from functools import partial
+from typing import cast
 from weakref import WeakValueDictionary
 
 from ..interfaces import Unreachable
 from ..log import OpenTurn, Segment, State, Turn, split_frames
-from .link import Link
+from .link import BYTES_PER_COMMAND, Link
 from .publisher import open_key, turn_key
 from .rosters import Rosters
 
@@ -19,7 +20,29 @@ _POLL_SECONDS = 0.05
 _CHECK_SECONDS = 0.5
 # How long a turn may be missing from its roster, as it is while Redis restarts, before its readers are told.
 _GRACE_SECONDS = 2.5
-Batches = Sequence[tuple[bytes, dict[bytes, bytes]]]
+_TURNS_PER_COMMAND = 500
+# Each is its id in the stream, its head and its frames.
+Batches = Sequence[tuple[bytes, bytes, bytes]]
+
+# Reads each stream from its given id until the room is used up. Returns the batches of each, and the room left.
+_READ = """
+local room, found = tonumber(ARGV[1]), {}
+for i, key in ipairs(KEYS) do
+  local batches, from = {}, ARGV[i + 1]
+  while from and room > 0 do
+    local entries = redis.call('XRANGE', key, from, '+', 'COUNT', 4)
+    for _, entry in ipairs(entries) do
+      if room <= 0 then break end
+      local head, frames = entry[2][2], entry[2][4]
+      batches[#batches + 1] = {entry[1], head, frames}
+      room = room - #head - #frames
+    end
+    from = #entries == 4 and '(' .. entries[4][1]
+  end
+  found[i] = batches
+end
+return {found, room}
+"""
 
 
 class Mirror(Turn):
@@ -40,21 +63,25 @@ class Mirror(Turn):
     def waiting(self) -> list[Segment]:
         return [segment for segment in self.remote.values() if not segment.ended]
 
+    @property
+    def first_unread(self) -> str:
+        return f"{self.cursor[0]}-{self.cursor[1] + 1}"
+
     def may_lag(self, segment: Segment) -> bool:
         return segment in self.waiting
 
     def take(self, batches: Batches) -> None:
         """A batch may come twice: its writer repeats whatever Redis did not acknowledge."""
         own = {segment.name: segment for segment in self.local.segments} if self.local else {}
-        for id, fields in batches:
+        for id, head, frames in batches:
             self.seen_alive = time.monotonic()
             time_part, _, sequence = id.partition(b"-")
             self.cursor = max(self.cursor, (int(time_part), int(sequence)))
-            name, index, continues, ending = fields[b"head"].decode().split()
+            name, index, continues, ending = head.decode().split()
             segment = own.get(name) or self.remote.setdefault(name, Segment(name, continues=continues == "1"))
             self._place(segment)
             if name not in own and not segment.ended:
-                _extend(segment, int(index), fields[b"frames"], ending)
+                _extend(segment, int(index), frames, ending)
         for segment in own.values():
             self._place(segment)
 
@@ -84,6 +111,7 @@ class Mirrors:
         self._link = link
         self._rosters = rosters
         self._on_followed = on_followed
+        self._read_script = link.redis.register_script(_READ)
         self._followed: Counter[Mirror] = Counter()
         # A turn's readers share one mirror, which goes with the last of them.
         self._shared: WeakValueDictionary[bytes, Mirror] = WeakValueDictionary()
@@ -96,11 +124,8 @@ class Mirrors:
         if mirror is None or mirror.local is not local or any(segment.lost for segment in mirror.segments):
             mirror = self._shared[key] = Mirror(owner, message_id, key, local)
         async with mirror.loading:
-            unread = f"{mirror.cursor[0]}-{mirror.cursor[1] + 1}"
-            batches: Any = await self._link.attempt(lambda: self._link.redis.xrange(key, unread))
-            if batches is None:
+            if not await self._read([mirror]):
                 raise Unreachable
-            mirror.take(batches)
         return mirror if mirror.remote else local
 
     @contextmanager
@@ -124,16 +149,21 @@ class Mirrors:
                 await self._check([mirror for mirror in self._followed if mirror.waiting])
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _read(self, mirrors: list[Mirror]) -> None:
-        cursors: dict[bytes, tuple[int, int]] = {}
-        for mirror in mirrors:
-            cursors[mirror.key] = min(mirror.cursor, cursors.get(mirror.key, mirror.cursor))
-        streams: Any = {key: f"{time_part}-{sequence}" for key, (time_part, sequence) in cursors.items()}
-        found: Any = await self._link.attempt(lambda: self._link.redis.xread(streams)) if streams else None
-        news = dict(found or ())
-        for mirror in mirrors:
-            if mirror.key in news:
-                mirror.take(news[mirror.key])
+    async def _read(self, mirrors: list[Mirror]) -> bool:
+        """Bring mirrors up to date, in as many commands as their frames need. Return false if Redis fails."""
+        while mirrors:
+            some = mirrors[:_TURNS_PER_COMMAND]
+            arguments: list[str | int] = [BYTES_PER_COMMAND, *(mirror.first_unread for mirror in some)]
+            reply = await self._link.attempt(partial(self._read_script, [mirror.key for mirror in some], arguments))
+            if reply is None:
+                return False
+            found, room = reply
+            for mirror, batches in zip(some, found, strict=True):
+                mirror.take(batches)
+            # If the room ran out, the last stream that gave anything may have more.
+            done = len(some) if room > 0 else max(place for place, batches in enumerate(found) if batches)
+            mirrors = mirrors[done:]
+        return True
 
     async def _check(self, mirrors: list[Mirror]) -> None:
         rosters = await self._rosters.read([open_key(mirror.owner) for mirror in mirrors]) if mirrors else None

@@ -3,18 +3,20 @@
 import asyncio
 import json
 import time
+from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..log import Segment, Turn
-from .link import PATIENCE_SECONDS, Link
+from .link import BYTES_PER_COMMAND, PATIENCE_SECONDS, Link
 from .rosters import LEASE_SECONDS, RENEW_SECONDS, Entry, Rosters, milliseconds
 
 _BATCH_SECONDS = 0.15
 # The least time between two writes, so that a busy worker's changes of state share one.
 _GAP_SECONDS = 0.01
-_PER_COMMAND = 500
+_PIECES_PER_COMMAND = 500
 
 # Returns the places of the turns that Redis has forgotten, as it does when it restarts.
 _APPEND = """
@@ -46,6 +48,38 @@ class _Copy:
     renew_at: float = 0
     listed_as_paused: bool = False
     begun: float = field(default_factory=time.monotonic)
+
+
+class _Piece(NamedTuple):
+    """The frames of a copy that go in one command. `end` is the index after the last of them."""
+
+    copy: _Copy
+    frames: bytes
+    end: int
+    is_last: bool
+    # The segment's last state, or "open" if more may follow this piece.
+    ending: str
+
+    @property
+    def head(self) -> bytes:
+        segment = self.copy.segment
+        return f"{segment.name} {self.copy.frames} {segment.continues:d} {self.ending}".encode()
+
+
+def _take_pieces(queue: deque[_Copy]) -> list[_Piece]:
+    """Fill one command from the front of the queue. Only its last piece can leave frames behind."""
+    pieces: list[_Piece] = []
+    room = BYTES_PER_COMMAND
+    while queue and room > 0 and len(pieces) < _PIECES_PER_COMMAND:
+        copy = queue.popleft()
+        segment, end = copy.segment, copy.frames
+        while end < len(segment.frames) and room > 0:
+            room -= len(segment.frames[end])
+            end += 1
+        is_last = end == len(segment.frames)
+        ending = segment.state if is_last and segment.ended else "open"
+        pieces.append(_Piece(copy, b"".join(segment.frames[copy.frames : end]), end, is_last, ending))
+    return pieces
 
 
 class Publisher:
@@ -112,9 +146,9 @@ class Publisher:
                 copies = self._copies
             due = [copy for copy in copies.values() if copy.frames < len(copy.segment.frames) or copy.renew_at <= now]
             # Readers take a turn's segments in the order that Redis first had them.
-            due.sort(key=lambda copy: copy.begun)
-            for start in range(0, len(due), _PER_COMMAND):
-                await self._write(due[start : start + _PER_COMMAND], now)
+            queue = deque(sorted(due, key=lambda copy: copy.begun))
+            while queue:
+                queue.extendleft(await self._write(_take_pieces(queue)))
             await self._delete_withdrawn()
             written.set()
             await asyncio.sleep(_GAP_SECONDS)
@@ -128,33 +162,45 @@ class Publisher:
     def _key(self, turn: Turn) -> bytes:
         return f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
 
-    async def _write(self, copies: list[_Copy], now: float) -> None:
-        """Frames first, since the rosters of open turns must not get ahead of them."""
+    async def _write(self, pieces: list[_Piece]) -> list[_Copy]:
+        """Send one command's frames, and return the copy that was cut short, if any."""
         if not self._link.up:
-            for copy in copies:
-                if copy.segment.ended:
-                    self._set_aside(copy)
-            return
+            for piece in pieces:
+                if piece.copy.segment.ended:
+                    self._set_aside(piece.copy)
+            return []
+        entries = self._listings_due([piece.copy for piece in pieces if piece.is_last])
+        forgotten = await self._append_frames(pieces)
+        # Frames first, since the rosters of open turns must not get ahead of them.
+        written = forgotten is not None and await self._rosters.put(entries)
+        cut_short = []
+        for place, piece in enumerate(pieces):
+            copy = piece.copy
+            if not written:
+                copy.renew_at = 0
+            elif place in (forgotten or ()):
+                copy.frames, copy.renew_at = 0, 0
+            elif piece.ending != "open":
+                self._copies.pop(copy.segment, None)
+            else:
+                copy.frames = piece.end
+                if not piece.is_last:
+                    cut_short.append(copy)
+        return cut_short
+
+    async def _append_frames(self, pieces: list[_Piece]) -> list[int] | None:
         arguments: list[bytes | int] = [milliseconds(self._replay_seconds + LEASE_SECONDS)]
-        sent, entries = [], []
+        for piece in pieces:
+            arguments += (piece.head, piece.frames)
+        return await self._link.attempt(lambda: self._append([piece.copy.key for piece in pieces], arguments))
+
+    def _listings_due(self, copies: list[_Copy]) -> list[Entry]:
+        now, entries = time.monotonic(), []
         for copy in copies:
-            segment = copy.segment
-            head = f"{segment.name} {copy.frames} {segment.continues:d} {segment.state if segment.ended else 'open'}"
-            arguments += (head.encode(), b"".join(segment.frames[copy.frames :]))
-            sent.append((len(segment.frames), segment.ended))
             if copy.renew_at <= now:
                 copy.renew_at = now + RENEW_SECONDS
                 entries += self._listing(copy)
-        forgotten = await self._link.attempt(lambda: self._append([copy.key for copy in copies], arguments))
-        if forgotten is not None and entries and not await self._rosters.put(entries):
-            forgotten = None
-        for place, (copy, (frames, ended)) in enumerate(zip(copies, sent, strict=True)):
-            if forgotten is None or place in forgotten:
-                copy.frames, copy.renew_at = copy.frames if forgotten is None else 0, 0
-            elif ended:
-                self._copies.pop(copy.segment, None)
-            else:
-                copy.frames = frames
+        return entries
 
     def _listing(self, copy: _Copy) -> list[Entry]:
         turn, segment = copy.turn, copy.segment

@@ -1,0 +1,181 @@
+"""Each backend interface behaves alike in memory and on Redis, and Redis's survives a poor network."""
+
+import asyncio
+import secrets
+from contextlib import AsyncExitStack, aclosing
+
+import pytest
+
+from ago_asgi import Limits, Timeouts
+from ago_asgi.backends import Backends, Signal, Unreachable
+from ago_asgi.backends.log import Segment, Turn
+from ago_asgi.limits import Window
+from tests.ops.network import Network
+from tests.ops.processes import Redis
+
+pytestmark = pytest.mark.anyio
+DOWN = "Redis cannot be used"
+
+
+@pytest.fixture(scope="module")
+def redis():
+    redis = Redis()
+    redis.start()
+    yield redis
+    redis.stop()
+
+
+@pytest.fixture
+async def stack():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def new_worker(stack, redis):
+    site = secrets.token_hex(8)
+
+    def create(url=redis.url):
+        backends = Backends(Limits(), Timeouts(), url, site)
+        stack.push_async_exit(aclosing(backends))
+        return backends
+
+    return create
+
+
+@pytest.fixture(params=["memory", "redis"])
+def pair(request, new_worker):
+    """Two workers that share a Redis, or a lone one twice."""
+    return (new_worker(), new_worker()) if request.param == "redis" else (new_worker(None),) * 2
+
+
+def start_turn(worker, owner, message_id, frames=1, size=1):
+    turn, segment = Turn(owner, message_id), Segment()
+    turn.segments.append(segment)
+    for _ in range(frames):
+        segment.append(f'"{"x" * size}"')
+    worker.store.keep(turn)
+    worker.log.publish(turn, segment)
+    return turn, segment
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not await condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+
+
+async def test_a_rate_is_counted_once_for_all_workers(pair):
+    waits = [await worker.rates.spend("messages:alice", Window(3, 3600, 3)) for worker in pair * 2]
+
+    assert waits[:3] == [0, 0, 0]
+    assert 1100 < waits[3] <= 1200
+
+
+async def test_of_all_who_claim_a_flag_one_wins_until_it_expires(pair):
+    claims = await asyncio.gather(*(worker.flags.claim("ran:alice:call", 0.5) for worker in pair * 5))
+
+    assert sorted(claims) == ["new"] + ["taken"] * 9
+
+    async def can_be_claimed_again():
+        return await pair[0].flags.claim("ran:alice:call", 0.5) == "new"
+
+    await until(can_be_claimed_again)
+
+
+async def test_a_flood_of_one_kind_of_flag_pushes_out_only_its_own_oldest(new_worker):
+    flags = new_worker(None).flags
+    await flags.add(["ran:alice:call"], 60)
+
+    await flags.add([f"answered:bob:{number}" for number in range(50_001)], 60)
+
+    assert await flags.among(["ran:alice:call", "answered:bob:0", "answered:bob:1"]) == {
+        "ran:alice:call",
+        "answered:bob:1",
+    }
+
+
+async def test_erasing_a_visitor_leaves_nothing_of_theirs_and_all_of_anothers(pair):
+    here, there = pair
+    turn, segment = start_turn(here, "alice", "m1")
+    start_turn(here, "bob", "m1")
+    await here.flags.add(["settled:alice:c1", "settled:bob:c1"], 60)
+    await here.log.published()
+
+    await there.erase("alice")
+    here.erase_here("alice")
+    segment.append('"last words"')
+    segment.end()
+    here.log.publish(turn, segment)
+    here.store.finish(turn)
+    await here.log.published()
+
+    for worker in pair:
+        assert await worker.log.read("alice", "m1") is None
+        assert await worker.log.open_turns("alice") == []
+        assert await worker.flags.among(["settled:alice:c1", "settled:bob:c1"]) == {"settled:bob:c1"}
+        assert [turn.message_id for turn in await worker.log.open_turns("bob")] == ["m1"]
+
+
+async def test_a_signals_details_reach_the_worker_that_is_asked(new_worker):
+    here, there = new_worker(), new_worker()
+    heard = []
+    there.listen(lambda signal: heard.append(signal) or True)
+    signal = Signal("confirm", "alice", "approval", {"checked": True})
+
+    async def is_accepted():
+        return await here.bus.ask(there.bus.worker, signal) == "accepted"
+
+    await until(is_accepted)
+    assert heard == [signal]
+
+
+async def test_without_redis_whoever_must_know_is_told_so(new_worker, redis):
+    worker = new_worker()
+
+    with redis.stopped():
+        assert await worker.flags.claim("ran:alice:call", 60) == "unknown"
+        assert await worker.flags.claim("ran:alice:call", 60) == "taken"
+        assert await worker.log.read("alice", "m1") is None
+        with pytest.raises(Unreachable):
+            await worker.log.read("alice", "m1", strict=True)
+        with pytest.raises(Unreachable):
+            await worker.log.open_turns("alice", strict=True)
+        with pytest.raises(Unreachable):
+            await worker.erase("alice")
+
+
+async def test_connections_that_a_load_balancer_has_dropped_are_replaced_with_no_warning(
+    new_worker, redis, stack, caplog
+):
+    network = await stack.enter_async_context(Network(redis, 1e9).running())
+    worker, window = new_worker(network.url), Window(100, 60, 100)
+    await asyncio.gather(*(worker.rates.spend("requests:alice", window) for _ in range(5)))
+
+    network.forget_connections()
+    claims = await asyncio.gather(*(worker.flags.claim(f"ran:alice:{number}", 60) for number in range(5)))
+    network.forget_connections()
+    await worker.rates.spend("requests:alice", window)
+
+    assert network.resets >= 6
+    assert claims == ["new"] * 5
+    assert DOWN not in caplog.text
+
+
+@pytest.mark.parametrize(("turns", "frames"), [(200, 10), (1, 1400)], ids=["many answers", "one long answer"])
+async def test_more_than_a_seconds_worth_of_answers_crosses_a_slow_link_both_ways(
+    new_worker, redis, stack, caplog, turns, frames
+):
+    network = await stack.enter_async_context(Network(redis, 12e6).running())
+    here, there = new_worker(network.url), new_worker(network.url)
+    segments = [start_turn(here, "alice", f"m{number}", frames, 10_000)[1] for number in range(turns)]
+
+    async def all_are_listed():
+        assert DOWN not in caplog.text
+        return len(await there.log.open_turns("alice")) == turns
+
+    await until(all_are_listed)
+    last = await there.log.read("alice", f"m{turns - 1}", strict=True)
+
+    assert last.segments[0].frames == segments[-1].frames
+    assert DOWN not in caplog.text
