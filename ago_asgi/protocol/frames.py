@@ -10,8 +10,9 @@ Frame: TypeAlias = dict[str, Any]
 
 # The result that tells the agent that the visitor refused a call.
 REJECTED = {"approved": False, "reason": "user_rejected"}
-_NEEDLESS_ESCAPE = re.compile(r"\\(?:u00[2-7]|/)")
-_ESCAPE = re.compile(r"\\(?:u00[2-7][0-9a-fA-F]|.)")
+_ASCII_ESCAPE = re.compile(r"\\u00([2-7][0-9a-fA-F])")
+# Stands in for an escaped backslash. Text that was decoded from UTF-8 cannot hold it.
+_BACKSLASH = "\udfff"
 
 
 def text_at(data: object, key: str) -> str | None:
@@ -39,14 +40,11 @@ def to_line(data: object) -> str:
 
 def without_needless_escapes(text: str) -> str:
     """The same JSON with plain ASCII written plainly, so that an escape cannot hide a word from a search."""
-    return _ESCAPE.sub(_unescaped, text) if _NEEDLESS_ESCAPE.search(text) else text
-
-
-def _unescaped(found: re.Match[str]) -> str:
-    escape = found[0]
-    if len(escape) == 2:
-        return "/" if escape == "\\/" else escape
-    return json.dumps(chr(int(escape[2:], 16)))[1:-1]
+    if "\\" not in text or not ("\\/" in text or _ASCII_ESCAPE.search(text)):
+        return text
+    marked = text.replace("\\\\", _BACKSLASH).replace("\\/", "/")
+    plain = _ASCII_ESCAPE.sub(lambda found: json.dumps(chr(int(found[1], 16)))[1:-1], marked)
+    return plain.replace(_BACKSLASH, "\\\\")
 
 
 def encode_frame(line: str, event: str | None = None) -> bytes:

@@ -1,5 +1,6 @@
 """Keep the credentials that we send to AGO out of whatever it sends back."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,9 @@ _SECRET_HEADER = re.compile(r"auth|token|key|secret|pass|cookie|session|signatur
 # Anything shorter would also be found in ordinary text. Under any other name, a short value is taken for a label.
 _SHORTEST_UNDER_A_SECRET_NAME = 8
 _SHORTEST = 16
+# How `{"` reads in base64, and so how every JWT begins.
+_JWT_START = "eyJ"
+_CLAIMS_OF_ONE_ISSUE = ("iat", "nbf", "exp", "jti")
 
 
 class Credentials:
@@ -36,10 +40,29 @@ class Credentials:
         for secret in self._secrets:
             if secret in plain:
                 text = plain = plain.replace(secret, _HIDDEN)
+            if secret.startswith(_JWT_START) and secret.partition(".")[0] in plain:
+                text = plain = _without_earlier_tokens(plain, secret)
         return text
 
 
 NO_CREDENTIALS = Credentials()
+
+
+def _without_earlier_tokens(text: str, token: str) -> str:
+    """History may quote a JWT that was minted for an earlier request, and that is still valid."""
+    header, claims = token.partition(".")[0], _lasting_claims(token)
+    signed_alike = re.compile(rf"{re.escape(header)}\.[\w-]++\.[\w-]{{40,}}+", re.ASCII)
+    return signed_alike.sub(lambda found: _HIDDEN if claims and _lasting_claims(found[0]) == claims else found[0], text)
+
+
+def _lasting_claims(token: str) -> dict[str, object] | None:
+    """What a JWT says, less the claims that differ each time it is minted. None for any other text."""
+    try:
+        _, payload, _ = token.split(".")
+        claims = json.loads(base64.urlsafe_b64decode(payload + "=="))
+        return {name: value for name, value in claims.items() if name not in _CLAIMS_OF_ONE_ISSUE}
+    except (ValueError, AttributeError, RecursionError):
+        return None
 
 
 def _secrets_of(request: httpx.Request) -> Iterator[str]:
@@ -48,8 +71,9 @@ def _secrets_of(request: httpx.Request) -> Iterator[str]:
             continue
         shortest = _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
         # AGO may quote the token without "Bearer", or the value of one cookie.
-        words = [word.rstrip(";,") for word in value.split()]
+        secret_part = value.removeprefix("Bearer ")
+        words = [word.rstrip(";,") for word in secret_part.split()]
         after_equals = [word.partition("=")[2] for word in words]
-        for secret in {value, *words[1:], *after_equals}:
+        for secret in {secret_part, *words[1:], *after_equals}:
             if len(secret) >= shortest:
                 yield json.dumps(secret)[1:-1]

@@ -1,10 +1,14 @@
 """Whatever AGO sends, no credential, server context or hidden tool reaches the browser."""
 
 import json
+import random
+import secrets
 
+import jwt
 import pytest
 
 from ago_asgi import Display, Identity
+from ago_asgi.protocol.frames import without_needless_escapes
 from ago_asgi.testing import End, FunctionCall, Tool
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
@@ -56,6 +60,42 @@ def test_no_json_reply_or_relayed_stream_carries_a_credential(fake, keyed, statu
 
     fake.reply_next(200, under("message", {"message": {"content": TOKEN}}), STREAM)
     assert '"[hidden]"' in keyed.get(f"{API}/messages/m1/events").text
+
+
+def test_history_does_not_give_away_a_token_that_was_minted_earlier(fake, start_site, visit):
+    def mint(identity):
+        return jwt.encode({"sub": identity.id, "jti": secrets.token_hex()}, "k" * 32)
+
+    alice = visit(start_site(identify=lambda request: Identity("alice", jwt=mint)))
+    link = f"/reset?token={jwt.encode({'sub': 'alice', 'purpose': 'reset'}, 'k' * 32)}"
+    fake.script(lambda prompt: f"{prompt.request.headers['authorization']} {link}")
+    frames = alice.ask()
+
+    history = alice.get(f"{API}/conversations/{frames[0].data['thread']['id']}").json()
+
+    assert text_of(frames) == history["messages"][-1]["content"] == f"Bearer [hidden] {link}"
+
+
+def test_removing_needless_escapes_never_changes_what_json_says():
+    chance = random.Random(0)
+    pieces = [
+        "a",
+        "/",
+        "u0041",
+        "\\\\",
+        "\\/",
+        '\\"',
+        "\\n",
+        "\\u0041",
+        "\\u005c",
+        "\\u0022",
+        "\\u007f",
+        "\\u00e9",
+        "\\udfff",
+    ]
+    for _ in range(2000):
+        text = f'"{"".join(chance.choices(pieces, k=6))}"'
+        assert json.loads(without_needless_escapes(text)) == json.loads(text), text
 
 
 def test_a_dialect_carries_no_credential(fake, keyed):
