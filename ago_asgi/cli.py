@@ -28,6 +28,7 @@ from .tenant import clean_base_url
 _DESCRIPTION = """\
 Without an address, check the tenant that the AGO_* variables name: DNS, TLS, the
 agent, its time to first token, pause support, and that visitors are kept apart.
+It also lists which features, such as tickets, the tenant has switched on.
 With the address of a deployed mount, check its prefix and that nothing buffers
 its answers. Either way, a few messages are sent to the agent."""
 _EXAMPLES = """\
@@ -40,6 +41,7 @@ _HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or with the process's own, and return its exit status."""
     options = _parser().parse_args(arguments)
     # The findings say all that the log would.
     logger.addHandler(logging.NullHandler())

@@ -23,7 +23,7 @@ _GREETING = "This is a connection test by ago-asgi check. Please say hello in on
 _FUNCTION = {
     "name": "get_check_code",
     "description": "Returns the code for a connection test. Call it whenever the check code is asked for.",
-    "parameters": {"type": "object", "properties": {}},
+    "parameters": {"type": "object", "properties": {}, "required": []},
 }
 _CALL_REQUEST = "This is a connection test by ago-asgi check. Call get_check_code, then tell me the check code."
 _CREDENTIALS_FIX = "If the tenant wants a JWT, pass --jwt. If it wants a fixed header, such as Origin, pass --header."
@@ -132,7 +132,7 @@ class Agent:
         answer = await self._upstream.call(stranger, read)
         listed = await self._upstream.call(stranger, Outgoing("GET", api_path("conversations")))
         if _GREETING.encode() in answer.body or (listed.ok and id.encode() in listed.body):
-            fix = "Ask AGO to check ownership. Until then, pass authorize to Ago, as docs/security.md shows."
+            fix = "Ask AGO to check ownership. Until then, pass verify_ownership=True to Ago, or check it in authorize."
             return Finding("isolation", "failed", "A second test visitor can read the first one's conversation.", fix)
         if self._visitor.identity.jwt and not stranger.identity.jwt:
             detail = "A visitor with no token cannot read the conversation. Another signed-in one was not tried."

@@ -1,12 +1,14 @@
 """What one step found. The steps' names and the statuses are in `--json`, so scripts depend on them."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "warning", "failed", "unchecked"]
 
 
 class Finding(NamedTuple):
+    """The result of one step, and how to mend it if it did not pass."""
+
     step: str
     status: Status
     detail: str
@@ -14,11 +16,15 @@ class Finding(NamedTuple):
 
 
 class Check(NamedTuple):
-    """`findings` ends early when a failure leaves nothing more to try."""
+    """A list of steps to try. `findings` ends early when a failure leaves nothing more to try.
+
+    `features` is filled while the steps run, if the tenant says what it has switched on.
+    """
 
     notice: str
     steps: Sequence[str]
     findings: AsyncIterator[Finding]
+    features: Mapping[str, bool] | None = None
 
     async def run(self) -> AsyncIterator[Finding]:
         """One finding for each step, so that nothing is passed over in silence."""

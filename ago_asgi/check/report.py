@@ -6,6 +6,7 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
+from collections.abc import Mapping
 
 from .findings import Check, Finding
 
@@ -22,18 +23,25 @@ async def report(check: Check, *, as_json: bool) -> bool:
     async for finding in check.run():
         findings.append(finding)
         if not as_json:
-            print(_spelled(finding), flush=True)
+            print(_formatted(finding), flush=True)
     counts = Counter[str](finding.status for finding in findings)
     if as_json:
-        print(json.dumps({"ok": not counts["failed"], "steps": [finding._asdict() for finding in findings]}, indent=2))
+        steps = [finding._asdict() for finding in findings]
+        print(json.dumps({"ok": not counts["failed"], "steps": steps, "features": check.features or None}, indent=2))
     else:
-        print(
-            "\n" + ", ".join(f"{counts[status]} {words}" for status, words in _TOTALS.items() if counts[status]) + "."
-        )
+        if check.features:
+            print(f"\n{_listed('Switched on', check.features, True)}\n{_listed('Switched off', check.features, False)}")
+        totals = [f"{counts[status]} {words}" for status, words in _TOTALS.items() if counts[status]]
+        print(f"\n{', '.join(totals)}.")
     return not counts["failed"]
 
 
-def _spelled(finding: Finding) -> str:
+def _listed(heading: str, features: Mapping[str, bool], state: bool) -> str:
+    names = [name for name, is_on in features.items() if is_on == state]
+    return _wrapped(f"{heading} at AGO: {', '.join(names) or 'nothing'}.")
+
+
+def _formatted(finding: Finding) -> str:
     label, colour = _LABELS[finding.status]
     label = label.ljust(4)
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):

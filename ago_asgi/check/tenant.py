@@ -14,22 +14,26 @@ from ..tenant import MIN_SECRET_LENGTH
 from ..upstream.client import Upstream
 from . import network
 from .agent import Agent
+from .features import read_features
 from .findings import Check, Finding
 
 _AGENT_STEPS = ("agent", "first_token", "pause", "isolation")
 
 
 def check_tenant(settings: Settings, tokens: Sequence[str], timeout: float) -> Check:
-    """`tokens` are the JWTs of the first test visitor and of the second, if the tenant wants any."""
+    """Plan the check of a tenant. `tokens` are the two test visitors' JWTs, if the tenant wants any."""
     notice = (
         f"Checking the tenant at {settings.base_url}. This sends a few messages to its agent, as a test visitor. "
         "They will show in the tenant's conversations, and may count towards its usage."
     )
     steps = ("settings", *(["redis"] if settings.redis_url else []), *network.STEPS, *_AGENT_STEPS)
-    return Check(notice, steps, _findings(settings, tokens, timeout))
+    features: dict[str, bool] = {}
+    return Check(notice, steps, _findings(settings, tokens, timeout, features), features)
 
 
-async def _findings(settings: Settings, tokens: Sequence[str], timeout: float) -> AsyncIterator[Finding]:
+async def _findings(
+    settings: Settings, tokens: Sequence[str], timeout: float, features: dict[str, bool]
+) -> AsyncIterator[Finding]:
     yield _settings(settings)
     if settings.redis_url:
         yield await _redis(settings.redis_url)
@@ -63,6 +67,7 @@ async def _findings(settings: Settings, tokens: Sequence[str], timeout: float) -
                 if finding.status == "failed":
                     return
                 yield agent.first_token()
+        features.update(await read_features(upstream, first, timeout))
 
 
 def _settings(settings: Settings) -> Finding:

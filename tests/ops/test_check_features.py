@@ -1,0 +1,38 @@
+"""`ago-asgi check` says what the tenant has switched on."""
+
+import json
+
+import pytest
+
+from tests.ops.command import run_here
+from tests.support.site import SECRET
+
+
+@pytest.fixture
+def check(fake):
+    return lambda *arguments: run_here(*arguments, AGO_BASE_URL=fake.base_url, AGO_SECRET=SECRET)
+
+
+def test_it_lists_what_is_on_and_what_is_off(check, fake):
+    fake.configure(ticket_form={}, live_handoff=True, proactive=False, speech_to_text_enabled=True)
+
+    printed = check().stdout
+
+    assert "Switched on at AGO: tickets, takeover, dictation.\n" in printed
+    assert "Switched off at AGO: home, attachments, nudges.\n" in printed
+
+
+def test_json_has_each_feature_by_name(check, fake):
+    fake.configure(home_page={"home_starters": [{"title": "Hi"}]}, file_attachments_enabled=True)
+
+    features = json.loads(check("--json").stdout)["features"]
+
+    assert [name for name, is_on in features.items() if is_on] == ["home", "attachments", "nudges"]
+
+
+def test_a_tenant_without_the_route_still_passes_and_nothing_is_called_off(check, fake):
+    fake.refuse_next(404, "No such route.", to="/config")
+
+    report = json.loads(check("--json").stdout)
+
+    assert (report["ok"], report["features"]) == (True, None)
