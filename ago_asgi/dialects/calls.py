@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ..messages import File, Part, Source
-from ..protocol.events import BrowserCall, Call, Confirmation, Form
+from ..protocol.events import BrowserCall, Call, Confirmation, Form, TicketOffer
 from ..protocol.frames import Frame
 from .encoder import Question, present
 from .handle import Kind
@@ -20,6 +20,11 @@ def question_in(call: Call) -> Question | None:
     match call:
         case BrowserCall():
             kind, given = "function", call.arguments
+        case TicketOffer() if not call.can_be_answered:
+            return None
+        case TicketOffer():
+            # The translator adds the schema, which takes a request to AGO.
+            kind, given = "ticket", None
         case Form():
             kind, given = "form", call.schema
         case Confirmation():
@@ -32,6 +37,8 @@ def question_in(call: Call) -> Question | None:
 
 def is_waiting(call: Call) -> bool:
     """AGO may also announce a call without an id, which nobody could answer."""
+    if isinstance(call, TicketOffer) and call.created_ticket:
+        return False
     return bool(call.id) and (call.status is None or call.state == "waiting")
 
 

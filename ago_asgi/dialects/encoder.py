@@ -10,7 +10,7 @@ from ..protocol.frames import Frame
 from .handle import Kind
 
 PartKind: TypeAlias = Literal["text", "reasoning"]
-Notice: TypeAlias = Literal["follow_ups", "title", "handoff"]
+Notice: TypeAlias = Literal["follow_ups", "title", "handoff", "ticket"]
 
 
 class Question(NamedTuple):
@@ -21,6 +21,10 @@ class Question(NamedTuple):
     name: str
     message: str | None
     input: Any
+
+    @property
+    def is_form(self) -> bool:
+        return self.kind in ("form", "ticket")
 
 
 class Ending(NamedTuple):

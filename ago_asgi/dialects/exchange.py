@@ -21,6 +21,7 @@ from .ask import Ask, Response, UserMessage
 from .encoder import Encoder, present, to_json
 from .handle import Handle, Handles, digest
 from .streams import live_response, whole_response
+from .tickets import Tickets
 from .translator import Translator
 
 # A 4xx with another status is AGO's last word on an answer.
@@ -33,6 +34,7 @@ class Exchange:
         self._caller = caller
         self._encoder = encoder
         self._settings = caller.settings
+        self._tickets = Tickets(caller)
 
     async def carry_out(self, ask: Ask) -> ASGIApp:
         return await (self._send(ask, ask.message) if ask.message else self._respond(ask))
@@ -59,7 +61,7 @@ class Exchange:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
     def translator(self, handle: Handle) -> Translator:
-        return Translator(self._encoder, self.handles, handle, self._caller.marks)
+        return Translator(self._encoder, self.handles, handle, self._caller.marks, self._tickets)
 
     async def take_up(self, ask: Ask) -> ASGIApp:
         """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
@@ -75,8 +77,10 @@ class Exchange:
         send = await self._allow("send", {}, fields, message.uploads)
         # The message replaces the turn that waited for a result or an approval, but not what was put in a form.
         lasting = {id: given for id, given in ask.responses.items() if handle.waiting[id] in ("form", "confirmation")}
-        calls = await self._allow_responses(lasting)
+        calls = await self._allow_responses(handle, lasting)
         await self._caller.pay_for_message()
+        if refusal := await self._create_tickets(ask):
+            return reply_response(refusal)
         for id, call in calls.items():
             # The front end has been told of the refusal, and has no way to take the answer back.
             if await self._caller.marks.among([_mark("refused", call)]):
@@ -99,9 +103,12 @@ class Exchange:
         for id, kind in handle.waiting.items():
             if id not in ask.responses:
                 raise invalid_field("messages", f"The {kind} {quoted(id)} still waits for its answer")
-        calls = await self._allow_responses(ask.responses)
-        for id in ask.responses.keys() - calls.keys():
-            await self._caller.marks.add(id)  # A dismissed form, of which AGO hears nothing.
+        calls = await self._allow_responses(handle, ask.responses)
+        for id, response in ask.responses.items():
+            if response is None:
+                await self._caller.marks.add(id)  # A dismissed form, of which AGO hears nothing.
+        if refusal := await self._create_tickets(ask):
+            return reply_response(refusal)
         if "approval" in handle.waiting.values():
             return await self._decide(ask, calls)
         resume = await self._allow_continue(ask) if handle.paused else None
@@ -140,6 +147,28 @@ class Exchange:
             unless_followed.pop_all()
             return response
 
+    async def _create_tickets(self, ask: Ask) -> JsonReply | None:
+        """Create a ticket from each ticket form that was filled in. Returns AGO's refusal, if there is one."""
+        marks = self._caller.marks
+        for id, values in ask.responses.items():
+            if ask.handle.waiting[id] != "ticket" or not isinstance(values, dict):
+                continue
+            # A front end cannot take its values back, and they must not block its next message for ever.
+            refused = f"refused:{digest(to_json([id, values]))}"
+            if ask.message and await marks.among([refused]):
+                continue
+            try:
+                refusal = await self._tickets.create(ask.handle.conversation_id or "", id, values)
+            except Failure as failure:
+                if _is_last_word(failure.status):
+                    await marks.add(refused)
+                raise
+            if refusal:
+                if _is_last_word(refusal.status):
+                    await marks.add(refused)
+                return refusal
+        return None
+
     async def _deliver(self, call: Allowed) -> JsonReply:
         """Give AGO an answer once, however often a front end that retries brings it."""
         marks, taken, ready = self._caller.marks, _mark("taken", call), _mark("ready", call)
@@ -148,7 +177,7 @@ class Exchange:
         answer = await self._caller.call(call)
         if answer.ok:
             await marks.add(call.ids["tool_call_id"], ready if _is_ready(answer) else taken)
-        elif answer.status < 500 and answer.status not in _PASSING_REFUSALS:
+        elif _is_last_word(answer.status):
             await marks.add(_mark("refused", call))
         return answer
 
@@ -172,12 +201,12 @@ class Exchange:
                 self._encoder.decided(id, "confirmed" if granted else "rejected")
         return translator
 
-    async def _allow_responses(self, responses: dict[str, Response]) -> dict[str, Allowed]:
+    async def _allow_responses(self, handle: Handle, responses: dict[str, Response]) -> dict[str, Allowed]:
         calls = {}
         for id, response in responses.items():
             if isinstance(response, bool):
                 calls[id] = await self._allow("confirm" if response else "reject", {"tool_call_id": id})
-            elif response is not None:
+            elif response is not None and handle.waiting[id] != "ticket":
                 calls[id] = await self._allow("submit", {"tool_call_id": id}, {"formData": response})
         return calls
 
@@ -202,6 +231,10 @@ def _offer(ask: Ask) -> dict[str, Any]:
 
 def _mark(outcome: str, call: Allowed) -> str:
     return f"{outcome}:{digest(to_json([call.request.path, call.request.fields]))}"
+
+
+def _is_last_word(status: int) -> bool:
+    return status < 500 and status not in _PASSING_REFUSALS
 
 
 def _is_ready(answer: JsonReply) -> bool:

@@ -16,7 +16,7 @@ from ..errors import Failure
 from ..visitors import Visitor
 
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
-Kind: TypeAlias = Literal["function", "form", "confirmation", "approval"]
+Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval"]
 _VERSION = "1"
 _FOREIGN = (
     "This chat's handle is someone else's or was altered. "

@@ -60,13 +60,13 @@ async def _translate(
                 translator.feed(classify(frame, name))
             # An approval in an older frame may have its decision in a later one.
             if translator.awaits_approval and cursor == _newest_frame(turn):
-                await translator.drop_answered()
+                await translator.prepare_questions()
                 translator.end_for_approval(cursor)
                 break
             if encoded := translator.encoder.take():
                 yield encoded
         else:
-            await translator.drop_answered()
+            await translator.prepare_questions()
             translator.end(acted=turn.server_pauses > 0)
     except Exception as error:
         log_exception("An answer could not be put in the front end's dialect.", error)

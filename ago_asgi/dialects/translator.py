@@ -12,12 +12,14 @@ from ..errors import CutReply, EmptyReply, Failure
 from ..gateway.marks import Marks
 from ..messages import Event, File, Reasoning, Source, TextDelta, TextReplaced, ToolCall
 from ..protocol.assembly import Assembly
-from ..protocol.events import AgoEvent, Call, Failed, Paused, Update
+from ..protocol.events import AgoEvent, Call, Failed, Paused, TicketOffer, Update
 from ..protocol.frames import ids_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER, WAITING_CLIENT
 from .calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
 from .encoder import Encoder, Ending, Notice, PartKind, Question, present
 from .handle import Handle, Handles
+from .ticket_schema import schema_of
+from .tickets import Tickets
 
 _EMPTY = Ending("failed", code=EmptyReply.code, message="The assistant gave no answer. Please try again.")
 _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. The rest may turn up in the history.")
@@ -26,12 +28,14 @@ _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. T
 class Translator:
     """Decides what one response says and when, for any dialect. Its encoder decides how that is written."""
 
-    def __init__(self, encoder: Encoder, handles: Handles, handle: Handle, marks: Marks) -> None:
+    def __init__(self, encoder: Encoder, handles: Handles, handle: Handle, marks: Marks, tickets: Tickets) -> None:
         self.encoder = encoder
         self.ended = False
         self._handles = handles
         self._handle = handle
         self._marks = marks
+        self._tickets = tickets
+        self._ticket_offer: TicketOffer | None = None
         self._assembly = Assembly()
         self._begun = False
         # The front end already shows some of this answer.
@@ -82,10 +86,15 @@ class Translator:
         if isinstance(event, Update):
             self._note(event)
 
-    async def drop_answered(self) -> None:
-        """Call before the end. An approval is left alone, since its own frames say what became of it."""
+    async def prepare_questions(self) -> None:
+        """Call before the end, to drop the questions that were answered before and fetch the ticket's form."""
+        # An approval is left alone, since its own frames say what became of it.
         for id in await self._marks.among(id for id, asked in self._questions.items() if asked.kind != "approval"):
             del self._questions[id]
+        offer = self._ticket_offer
+        if offer and offer.id in self._questions:
+            schema = schema_of(await self._tickets.form_for(offer))
+            self._questions[offer.id] = self._questions[offer.id]._replace(input=schema)
 
     def end(self, *, acted: bool = False) -> None:
         """The frames are over. `acted` says that a server function ran, which may have shown nothing."""
@@ -109,6 +118,8 @@ class Translator:
             self._begun = True
             self.encoder.begin(None if self._goes_on else self._message_id)
             self._place()
+            for ticket in self._tickets.created:
+                self.encoder.notice("ticket", ticket)
 
     def _reissue(self, handle: Handle) -> None:
         changed, self._handle = handle != self._handle, handle
@@ -166,6 +177,11 @@ class Translator:
 
     def _call(self, call: Call) -> None:
         self._has_content = True
+        if isinstance(call, TicketOffer):
+            # Only the last offer can be answered.
+            if self._ticket_offer:
+                self._questions.pop(self._ticket_offer.id, None)
+            self._ticket_offer = call
         if question := question_in(call):
             if is_waiting(call) and call.id not in self._answered:
                 self._questions[call.id] = question

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..backends import Flags
+from ..backends.interfaces import Claim
 
 _LIFETIME_SECONDS = 24 * 60 * 60
 
@@ -16,6 +17,10 @@ class Marks:
 
     async def add(self, *names: str) -> None:
         await self._flags.add([self._prefix + name for name in names], _LIFETIME_SECONDS)
+
+    async def claim(self, name: str) -> Claim:
+        """Set a mark. Of all who try, on any worker, one gets `new`."""
+        return await self._flags.claim(self._prefix + name, _LIFETIME_SECONDS)
 
     async def among(self, names: Iterable[str]) -> set[str]:
         found = await self._flags.among([self._prefix + name for name in names])

@@ -269,6 +269,30 @@ class Form(Call):
         return object_at(self.frame, "form_schema")
 
 
+class TicketOffer(Form):
+    """The agent offers to open a support ticket. It has no schema: the form is in the tenant's `/config`."""
+
+    __slots__ = ()
+
+    @property
+    def prefill(self) -> Frame:
+        return object_at(self.frame, "ticket") or {}
+
+    @property
+    def can_be_answered(self) -> bool:
+        """False if AGO only mentions the form, or says that this visitor may not open a ticket."""
+        is_mention = self.frame.get("display_mode") == "collapsible"
+        return not is_mention and self.frame.get("allowed_to_create_ticket") is not False
+
+    @property
+    def created_ticket(self) -> Frame | None:
+        """The `id` and `url` of the ticket that the history says was made from this offer."""
+        ticket = object_at(self.data, "ticket")
+        if not (ticket and ticket.get("ticket_id") and self.data.get("success") is True):
+            return None
+        return {"id": ticket["ticket_id"], "url": text_at(ticket, "ticket_url")}
+
+
 class Confirmation(Call):
     """A question for the visitor to confirm or reject."""
 
@@ -329,7 +353,10 @@ def classify_call(frame: Frame, name: str | None = None) -> Call:
     """The event for something that is known to be a tool call, such as an entry in a message's history."""
     if server_function_in(frame) is not None:
         return ServerCall(frame, name)
-    return _CALL_TYPES.get(text_at(frame, "type"), Activity)(frame, name)
+    kind = _CALL_TYPES.get(text_at(frame, "type"), Activity)
+    if kind is Form and frame.get("tool_name") == "ago_ticketing":
+        kind = TicketOffer
+    return kind(frame, name)
 
 
 def looks_like_call(frame: Frame) -> bool:

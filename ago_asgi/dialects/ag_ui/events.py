@@ -12,6 +12,8 @@ from ...protocol.frames import Frame
 from ..encoder import Encoder, Ending, Notice, PartKind, Question, present, to_json
 
 ACTIVITY = "ago.activity"
+# A run sends the transcript back for a rewrite only until it has sent this many characters of it.
+_RESEND_BUDGET = 256 * 1024
 _DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
 
 
@@ -22,6 +24,8 @@ class Events(Encoder):
         self._metadata: Frame | None = None
         self._texts: list[str] = []
         self._transcript: str | None = None
+        self._void: set[str] = set()
+        self._resent = 0
         self._emit(core.RunStartedEvent(**self._run))
         # A state that is no object has no room for the handle, which then travels in the messages alone.
         self._has_state = isinstance(state, dict | None)
@@ -66,13 +70,14 @@ class Events(Encoder):
             self._emit(core.ReasoningEndEvent(message_id=id))
 
     def retract_text(self) -> None:
-        if self._transcript is not None:
-            void = set(self._texts)
-            self.messages([message for message in json.loads(self._transcript) if message["id"] not in void])
-            return
-        # The chat is too large to send back. An activity takes the place of a message with its id.
-        for id in self._texts:
-            self._activity(id, "ago.rewritten", {})
+        self._void.update(self._texts)
+        if self._transcript is not None and self._resent < _RESEND_BUDGET:
+            self._resent += len(self._transcript)
+            self.messages([message for message in json.loads(self._transcript) if message["id"] not in self._void])
+        else:
+            # The chat is too large to send back. An activity takes the place of a message with its id.
+            for id in self._texts:
+                self._activity(id, "ago.rewritten", {})
         self._texts.clear()
 
     def activity(self, id: str, activity: Frame) -> None:
@@ -128,11 +133,10 @@ def reference_activities(message_id: str, sources: list[Source], files: list[Fil
 
 
 def _interrupt(question: Question) -> core.Interrupt:
-    is_form = question.kind == "form"
     return core.Interrupt(
         id=question.id,
-        reason="input_required" if is_form else "confirmation",
+        reason="input_required" if question.is_form else "confirmation",
         message=question.message,
-        response_schema=question.input if is_form else _DECISION_SCHEMA,
+        response_schema=question.input if question.is_form else _DECISION_SCHEMA,
         metadata={"name": question.name},
     )

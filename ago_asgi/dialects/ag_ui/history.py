@@ -1,4 +1,4 @@
-"""JsonReply a run that brings nothing new: restore the thread from AGO's history, and take up what is still open."""
+"""Answer a run that brings nothing new: restore the thread from AGO's history, and take up what is still open."""
 
 import secrets
 from collections.abc import Iterator
@@ -82,7 +82,7 @@ async def _ask_again(translator: Translator, last: Message | None) -> ASGIApp:
     translator.go_on()
     for call in _still_waiting(last) if last else ():
         translator.feed(call)
-    await translator.drop_answered()
+    await translator.prepare_questions()
     return whole_response(translator, (last and last.status) or "DONE")
 
 

@@ -83,6 +83,9 @@ def _agent(props: object) -> str | None:
 
 def _function(tool: core.Tool) -> dict[str, Any]:
     parameters = tool.parameters or {"type": "object", "properties": {}}
+    if isinstance(parameters, dict):
+        # Some of AGO's backends read a missing `required` as "all of them".
+        parameters = {"required": [], **parameters}
     return {"name": tool.name, "description": tool.description, "parameters": parameters}
 
 
@@ -112,7 +115,7 @@ def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str,
     for at, entry in enumerate(request.resume or ()):
         id, is_resolved = entry.interrupt_id, entry.status == "resolved"
         match handle.waiting.get(id):
-            case "form":
+            case "form" | "ticket":
                 yield id, form_values(entry.payload, f"resume.{at}.payload") if is_resolved else None
             case "approval" | "confirmation":
                 yield id, is_resolved and _decision(entry.payload, f"resume.{at}.payload.approved")

@@ -104,7 +104,7 @@ class Chunks(Encoder):
         about = present(name=question.name, message=question.message)
         if question.kind == "function":
             self._write({**call, "toolName": question.name, "input": question.input})
-        elif question.kind == "form":
+        elif question.is_form:
             self._write({**call, "toolName": FORM_TOOL, "input": {**about, "schema": question.input}})
         else:
             self._write({**call, "toolName": APPROVAL_TOOL, "input": about})

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...errors import ConfigurationError, quoted
+from ...functions.schema import flatten
 from ...protocol.names import resembles_server_function
 from .chunks import APPROVAL_TOOL, FORM_TOOL
 
@@ -48,4 +49,6 @@ def _clean(entry: object) -> dict[str, Any]:
         raise ConfigurationError(
             f'The parameters of {name} in ai_sdk_functions must be a JSON Schema of type "object".'
         )
-    return {"name": name, "description": description.strip(), "parameters": schema}
+    # Nothing here could fill in a value that the model leaves out, so what the host requires stays required.
+    parameters = {**flatten(schema), "required": schema.get("required", [])}
+    return {"name": name, "description": description.strip(), "parameters": parameters}

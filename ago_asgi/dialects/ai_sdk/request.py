@@ -84,9 +84,9 @@ def _responses(handle: Handle, where: str, message: _Message, *, strict: bool = 
                 yield id, function_result(output)
             case "function", "output-error":
                 yield id, function_error(text_at(part, "errorText"))
-            case "form", "output-available" if isinstance(output, dict) or (strict and output is not None):
+            case "form" | "ticket", "output-available" if isinstance(output, dict) or (strict and output is not None):
                 yield id, form_values(output, f"{where}.{at}.output")
-            case "form", "output-available" | "output-error":
+            case "form" | "ticket", "output-available" | "output-error":
                 yield id, None
             case "approval" | "confirmation", "approval-responded":
                 approval = part.get("approval")
