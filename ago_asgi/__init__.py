@@ -15,7 +15,7 @@ from .errors import (
     Refused,
     ReplyError,
 )
-from .functions.call import Approval, Call, FunctionError
+from .functions.call import Approval, Call, CallRecord, FunctionError
 from .identity import Identity, from_session
 from .limits import Limits, Timeouts
 from .messages import Reply
@@ -28,6 +28,7 @@ __all__ = [
     "AgoError",
     "Approval",
     "Call",
+    "CallRecord",
     "Client",
     "ConfigurationError",
     "CutReply",

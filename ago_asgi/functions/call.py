@@ -65,3 +65,30 @@ class Approval:
     name: str
     arguments: dict[str, Any]
     text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallRecord:
+    """What came of one call of a server function. Each `on_call` hook gets it.
+
+    Attributes:
+        name: The function's name, as the agent gave it.
+        arguments: The checked arguments. If they were invalid or never checked, what the model sent.
+        outcome: `done`, `failed`, `invalid`, `not_offered`, `rejected`, `expired` or `canceled`.
+        result: For `done`, the result as the agent got it.
+        error: For `failed` and `invalid`, the exception.
+        seconds: How long the function ran, not counting the wait for an approval.
+        conversation_id: The conversation, at AGO.
+        message_id: The answer that made the call.
+        tenant: The account at AGO that served the visitor.
+    """
+
+    name: str
+    arguments: dict[str, Any] = field(repr=False)
+    outcome: CallOutcome
+    result: Any = field(default=None, repr=False)
+    error: BaseException | None = field(default=None, repr=False)
+    seconds: float = 0.0
+    conversation_id: str | None = None
+    message_id: str | None = None
+    tenant: Tenant | None = None

@@ -12,17 +12,20 @@ from ..identity import Identity
 from ..messages import Reply
 from ..protocol.names import CONTEXT_PREFIX
 from ..upstream.client import Outgoing
+from .call import CallRecord
 from .definition import ServerFunction
 from .results import json_data
 
 T = TypeVar("T")
 ContextProvider: TypeAlias = Callable[[Identity], Any]
 ReplyHook: TypeAlias = Callable[[Identity, Reply], Any]
+CallHook: TypeAlias = Callable[[Identity, CallRecord], Any]
 OUTPUT_FUNCTION = "submit_result"
 # AGO refuses a message that has more.
 MAX_FUNCTIONS = 30
 # A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
 _inside_hook = ContextVar("inside_hook", default=False)
+_inside_call_hook = ContextVar("inside_call_hook", default=False)
 
 
 @dataclass(slots=True)
@@ -64,6 +67,7 @@ class Hooks:
     def __init__(self, timeout: float) -> None:
         self.functions: dict[str, ServerFunction] = {}
         self.on_reply: list[ReplyHook] = []
+        self.on_call: list[CallHook] = []
         self._providers: dict[str, ContextProvider] = {}
         self._timeout = timeout
 
@@ -81,6 +85,10 @@ class Hooks:
     def add_reply_hook(self, hook: ReplyHook) -> None:
         require_parameters("An on_reply hook", hook, "identity", "reply")
         self.on_reply.append(hook)
+
+    def add_call_hook(self, hook: CallHook) -> None:
+        require_parameters("An on_call hook", hook, "identity", "record")
+        self.on_call.append(hook)
 
     @property
     def has_context(self) -> bool:
@@ -117,6 +125,14 @@ class Hooks:
         _inside_hook.set(True)
         for hook in self.on_reply:
             await self._guarded("An on_reply hook", HOOKS.call(hook, identity, reply))
+
+    async def report_call(self, identity: Identity, record: CallRecord) -> None:
+        """Run this in a task of its own."""
+        if _inside_call_hook.get():
+            return
+        _inside_call_hook.set(True)
+        for hook in self.on_call:
+            await self._guarded("An on_call hook", HOOKS.call(hook, identity, record))
 
     async def _read(self, key: str, identity: Identity) -> dict[str, Any] | None:
         data = json_data(await OFFERS.call(self._providers[key], identity))

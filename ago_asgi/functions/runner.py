@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Iterable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
@@ -11,7 +11,7 @@ from ..callbacks import HOST_ERRORS
 from ..errors import Failure, log_exception, logger, quoted
 from ..protocol.events import ServerCall
 from ..protocol.frames import REJECTED, Frame
-from .call import Approval, Call, CallOutcome, FunctionError
+from .call import Approval, Call, CallOutcome, CallRecord, FunctionError
 from .definition import ServerFunction
 
 T = TypeVar("T")
@@ -70,11 +70,29 @@ class Result:
         told = str(self.error)[:2000] if isinstance(self.error, FunctionError) else ""
         return {"error": told or _TOLD_THE_AGENT.get(self.outcome, _FAILED)}
 
+    def record(self, circumstances: Call) -> CallRecord:
+        """What the host's `on_call` hooks are told."""
+        arguments = self.call.arguments if self.arguments is None else self.arguments
+        if not isinstance(arguments, dict):
+            arguments = {} if arguments is None else {"arguments": arguments}
+        return CallRecord(
+            name=self.call.function,
+            arguments=arguments,
+            outcome=self.outcome,
+            result=self.value,
+            error=self.error,
+            seconds=self.seconds,
+            conversation_id=circumstances.conversation_id,
+            message_id=circumstances.message_id,
+            tenant=circumstances.tenant,
+        )
+
 
 class Runner:
-    """Runs the server calls of one segment of a turn. Every call ends in `_ended`, once, whatever its outcome."""
+    """Runs the server calls of one segment of a turn. `on_ended` hears of each once, whatever its outcome."""
 
-    def __init__(self, audience: Audience, timeout: float) -> None:
+    def __init__(self, audience: Audience, timeout: float, on_ended: Callable[[Result], None]) -> None:
+        self._on_ended = on_ended
         self._audience = audience
         self._timeout = timeout
         self._running: dict[asyncio.Task[None], Result] = {}
@@ -119,6 +137,7 @@ class Runner:
 
     def _ended(self, result: Result) -> None:
         logger.debug("call function=%s outcome=%s", quoted(result.call.function), result.outcome)
+        self._on_ended(result)
 
     async def _settle(self, result: Result, function: ServerFunction | None, circumstances: Call) -> None:
         """Fill in `result`. It stays canceled if the turn ends first."""

@@ -9,7 +9,8 @@ from ..backends.log import Turn
 from ..errors import Failure
 from ..functions.call import Call as Circumstances
 from ..functions.definition import ServerFunction
-from ..functions.runner import Runner
+from ..functions.hooks import OUTPUT_FUNCTION
+from ..functions.runner import Result, Runner
 from ..protocol.events import Call, ServerCall
 from ..protocol.frames import Frame, result_fields
 from ..upstream.client import Outgoing
@@ -25,12 +26,14 @@ class Responder:
 
     def __init__(self, shared: Shared, plan: Plan, turn: Turn, show: Callable[[Call], None]) -> None:
         self.audience = TurnAudience(shared, plan, turn, show)
-        self.runner = Runner(self.audience, shared.settings.timeouts.function)
+        self.runner = Runner(self.audience, shared.settings.timeouts.function, self._report)
         self._shared = shared
         self._plan = plan
         self._turn = turn
         self._show = show
         self._awaited_results: dict[str, asyncio.Future[None]] = {}
+        self._claimed: set[str] = set()
+        self._reports: list[asyncio.Task[None]] = []
 
     def hear(self, signal: Signal) -> bool:
         """Take a decision, or the news that the browser has submitted a result. Returns whether it was awaited."""
@@ -42,11 +45,7 @@ class Responder:
         return result is not None
 
     async def answer_server_calls(self, pause: Pause, offered: Mapping[str, ServerFunction]) -> None:
-        visitor, turn = self._plan.visitor, self._turn
-        circumstances = Circumstances(
-            visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._plan.scope
-        )
-        async with aclosing(self.runner.run(await self._claim(pause), offered, circumstances)) as results:
+        async with aclosing(self.runner.run(await self._claim(pause), offered, self._circumstances())) as results:
             # Each as it ends, so that AGO knows what was done even if the turn is stopped before the rest.
             # One by one, so that AGO sees exactly one of them as the last.
             async for result in results:
@@ -66,20 +65,53 @@ class Responder:
             if call_id not in results or not results[call_id].done():
                 await self._submit(call_id, {"error": "The page did not answer this call."})
 
+    async def reported(self) -> None:
+        """Wait for the `on_call` hooks of every call that has ended."""
+        if self._reports:
+            await asyncio.wait(self._reports)
+
     async def _claim(self, pause: Pause) -> list[ServerCall]:
         """The calls to run here. One that any worker has taken up before is dropped, so no call runs twice."""
-        timeouts, flags = self._shared.settings.timeouts, self._shared.backends.flags
-        lifetime = timeouts.approval + timeouts.function + timeouts.replay
         owed = pause.waiting.waiting_ids if pause.waiting else None
         claimed = []
         for call in list(pause.server_calls.values()):
             if call.is_settled or (owed is not None and call.id not in owed):
                 continue
-            if await flags.claim(self._shared.server_call_flag(self._plan.visitor, call.id), lifetime) == "taken":
-                del pause.server_calls[call.id]
-            else:
+            if await self._take_up(call):
                 claimed.append(call)
+            else:
+                del pause.server_calls[call.id]
         return claimed
+
+    async def _take_up(self, call: ServerCall) -> bool:
+        """Whether the call is this run's, to run and to report."""
+        if call.id not in self._claimed:
+            timeouts = self._shared.settings.timeouts
+            lifetime = timeouts.approval + timeouts.function + timeouts.replay
+            flag = self._shared.server_call_flag(self._plan.visitor, call.id)
+            if await self._shared.backends.flags.claim(flag, lifetime) == "taken":
+                return False
+            self._claimed.add(call.id)
+        return True
+
+    def _circumstances(self) -> Circumstances:
+        visitor, turn = self._plan.visitor, self._turn
+        return Circumstances(
+            visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._plan.scope
+        )
+
+    def _report(self, result: Result) -> None:
+        """Start the `on_call` hooks. The answer does not wait for them."""
+
+        async def run_hooks() -> None:
+            # AGO may repeat a call that another worker has already answered and reported.
+            if await self._take_up(result.call):
+                await hooks.report_call(self._plan.visitor.identity, result.record(self._circumstances()))
+
+        hooks = self._shared.hooks
+        is_typed_result = self._plan.output is not None and result.call.function == OUTPUT_FUNCTION
+        if hooks.on_call and not is_typed_result:
+            self._reports.append(asyncio.create_task(run_hooks()))
 
     async def _submit(self, call_id: str, outcome: Frame) -> None:
         request = Outgoing("POST", api_path("tool-calls", call_id, "submit"), result_fields(outcome))

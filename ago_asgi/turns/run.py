@@ -119,6 +119,7 @@ class Run:
             on_end(self)
         if outcome.stops_ago and self.turn.message_id:
             await stop_ago(self._shared, self.plan.visitor, self.turn.message_id)
+        await self._responder.reported()
         output = self.plan.output.value if self.plan.output else None
         await report_reply(self._shared, self.plan.visitor, self._writer, output)
 

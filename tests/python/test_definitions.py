@@ -142,11 +142,12 @@ async def main() -> None:
 
 
 def test_the_exported_names_are_the_promised_ones():
-    root = """Action Ago AgoError Approval Call Client ConfigurationError CutReply Display EmptyReply FailedReply
-        FunctionError Identity InvalidOutput Limits Refused Reply ReplyError Tenant Timeouts from_session"""
+    root = """Action Ago AgoError Approval Call CallRecord Client ConfigurationError CutReply Display EmptyReply
+        FailedReply Failure FunctionError Identity InvalidOutput Limits Refusal Refused Reply ReplyError Tenant
+        Timeouts from_session"""
     messages = """Conversation Event File Finished Message Part Reasoning Reply Source Started Text TextDelta
         TextReplaced ToolCall"""
-    methods = "aclose client context function install on_reply widget"
+    methods = "aclose client context forget function install on_reply widget"
 
     assert ago_asgi.__all__ == root.split()
     assert ago_asgi.messages.__all__ == messages.split()
