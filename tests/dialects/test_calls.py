@@ -29,7 +29,10 @@ def test_front_end_tools_run_once_and_the_answer_goes_on(chat, fake, bare):
     assert (chat.status, chat.texts) == ("done", ["One moment. ", "There."])
     assert results_of(fake) == [{"result": {"lines": 2}}, {"error": "No basket"}]
     for request in (fake.requests[0], fake.last_request):
-        assert request.body["client_functions"][0] == SHOW_BASKET
+        assert request.body["client_functions"][0] == {
+            **SHOW_BASKET,
+            "parameters": {**SHOW_BASKET["parameters"], "required": []},
+        }
 
 
 @only("ag-ui", "ai-7")
