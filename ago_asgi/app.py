@@ -2,9 +2,10 @@
 
 import difflib
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, Never, TypeVar, Unpack, overload
 
 import jinja2
@@ -12,7 +13,7 @@ from markupsafe import Markup
 from starlette.requests import HTTPConnection, Request
 from starlette.routing import Router
 from starlette.templating import Jinja2Templates
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .client import Client
 from .dialects import dialect_routes
@@ -29,7 +30,7 @@ from .gateway.routing import RouteTable
 from .gateway.services import Services
 from .identity import Identify, Identity
 from .limits import Limits, Timeouts
-from .mounting import PublicPrefix, path_under_mount
+from .mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
 from .settings import (
     Authorize,
     ChooseTenant,
@@ -43,6 +44,7 @@ from .tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
 from .turns.engine import Engine
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
+from .wrapping import Wrapped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Provider = TypeVar("Provider", bound=ContextProvider)
@@ -141,14 +143,21 @@ class Ago:
         if scope["type"] != "http":
             # An empty router completes a lifespan and turns a WebSocket away.
             return await Router()(scope, receive, send)
-        path = path_under_mount(scope)
-        if self._gateway is not None and not path.startswith(ASSET_PATHS):
-            return await self._gateway.handle(path, scope, receive, send)
         try:
-            response = serve_asset(Request(scope), path) if self._gateway else error_response(Failure("not_found"))
+            response = self._app_for(scope)
         except Failure as failure:
+            failure.log()
             response = error_response(failure)
         return await response(scope, receive, send)
+
+    def wrap(self, app: Callable[..., Awaitable[None]], prefix: str = "/ago") -> ASGIApp:
+        """Serve the chat in front of any framework's app, in place of mounting it. Give the result to the server.
+
+        Args:
+            app: The site's ASGI app. It gets every other request, and all lifespan and WebSocket events.
+            prefix: The path under which the chat is served. The widget's tag then uses it.
+        """
+        return Wrapped(self, app, prefix, self._prefix)
 
     def install(self, templates: Jinja2Templates | jinja2.Environment) -> None:
         """Add `ago_widget(**options)` to a site's Jinja templates.
@@ -243,6 +252,15 @@ class Ago:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
         if self._gateway is not None:
             await self._gateway.services.engine.aclose()
+
+    def _app_for(self, scope: Scope) -> ASGIApp:
+        if self._gateway is None:
+            raise Failure("not_found")
+        refuse_litestar_mount(scope)
+        path = path_under_mount(scope)
+        if path.startswith(ASSET_PATHS):
+            return serve_asset(Request(scope), path)
+        return partial(self._gateway.handle, path)
 
     def _make_gateway(self, settings: Settings) -> Gateway:
         return Gateway(Services(Engine(settings, self._hooks)), self._routes)

@@ -36,7 +36,7 @@ def site_environment(fake, **variables):
 def run_uvicorn(stack, folder, app, environment):
     """Serve `app` from the folder until the stack closes, and return its address. It logs to server.log there."""
     port = free_port()
-    log = stack.enter_context((folder / "server.log").open("w"))
+    log = stack.enter_context((folder / "server.log").open("a"))
     command = [sys.executable, "-m", "uvicorn", app, "--port", str(port), "--timeout-graceful-shutdown", "1"]
     stack.enter_context(process(command, port, cwd=folder, env=environment, stdout=log, stderr=log))
     return f"http://127.0.0.1:{port}"

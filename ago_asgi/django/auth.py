@@ -1,0 +1,60 @@
+"""Find the signed-in user as Django's middleware would. A request to the chat never passes through that middleware."""
+
+from collections.abc import Callable
+from importlib import import_module
+from io import BytesIO
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.core.exceptions import DisallowedHost
+from django.core.handlers.asgi import ASGIRequest
+from starlette.requests import Request
+
+from ..callbacks import require_parameters
+from ..errors import Failure, quoted
+from ..identity import Identity, TokenSource
+from .connections import manage_connections
+
+
+def from_auth(jwt: TokenSource | None = None) -> Callable[[Request], Identity | None]:
+    """Identify visitors by `django.contrib.auth`'s session, for `Ago(identify=...)`.
+
+    The identity has the user's primary key as `id`, their email, and the user itself as `data`.
+    A request whose host is not in `ALLOWED_HOSTS` is refused.
+
+    Args:
+        jwt: A function from the `Identity` to a token, if the tenant expects one.
+    """
+    if jwt is not None:
+        require_parameters("from_auth's jwt", jwt, "identity")
+    manage_connections()
+
+    def identify(request: Request) -> Identity | None:
+        django_request = ASGIRequest(request.scope, BytesIO())
+        _check_host(django_request)
+        _load_session(django_request)
+        user = get_user(django_request)
+        if not user.is_authenticated:
+            return None
+        email = getattr(user, user.get_email_field_name(), None)
+        return Identity(user.pk, email, jwt, data=user)
+
+    return identify
+
+
+def _check_host(request: ASGIRequest) -> None:
+    try:
+        request.get_host()
+    except DisallowedHost:
+        host = quoted(request.headers.get("host", ""))
+        cause = f"Refused a request for the host {host}. If that is your site, add it to ALLOWED_HOSTS."
+        raise Failure("forbidden", cause=cause) from None
+
+
+def _load_session(request: ASGIRequest) -> None:
+    store = import_module(settings.SESSION_ENGINE).SessionStore
+    session = store(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    # After a change of SECRET_KEY, Django moves the session to a new key. We set no cookie, so that would sign the
+    # user out. The site's next page makes the move instead.
+    session.cycle_key = lambda: None
+    request.session = session
