@@ -24,6 +24,7 @@ from .headers import clean_headers
 from .identity import clean_token
 from .settings import Settings, read_environment
 from .tenant import clean_base_url
+from .widget.declarations import write_declarations
 
 _DESCRIPTION = """\
 Without an address, check the tenant that the AGO_* variables name: DNS, TLS, the
@@ -43,6 +44,20 @@ _HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, or with the process's own, and return its exit status."""
     options = _parser().parse_args(arguments)
+    status: int = options.run(options)
+    return status
+
+
+def _write_types(options: argparse.Namespace) -> int:
+    try:
+        print(f"Wrote {write_declarations(options.folder, options.prefix)}")
+    except ConfigurationError as error:
+        print(f"ago-asgi types: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _check(options: argparse.Namespace) -> int:
     # The findings say all that the log would.
     logger.addHandler(logging.NullHandler())
     try:
@@ -60,13 +75,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ago-asgi", description="AGO chat on your Python site's own origin.")
     parser.add_argument("--version", action="version", version=version("ago-asgi"))
-    check = parser.add_subparsers(required=True).add_parser(
+    commands = parser.add_subparsers(required=True)
+    types = commands.add_parser("types", help="write TypeScript declarations for /client.js and /helpers.js")
+    types.set_defaults(run=_write_types)
+    types.add_argument("folder", type=Path, help="where ago.d.ts goes, such as src")
+    types.add_argument("--prefix", default="/ago", help="the path of the mount (default: /ago)")
+    check = commands.add_parser(
         "check",
         help="try a tenant or a deployed mount, and say how to fix what fails",
         description=_DESCRIPTION,
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    check.set_defaults(run=_check)
     check.add_argument("address", nargs="?", help="a deployed mount, such as https://shop.example/ago")
     check.add_argument("-H", "--header", action="append", default=[], help="'Name: value', sent with each request")
     check.add_argument("--timeout", type=_seconds, default=60, metavar="SECONDS", help="for each step (default: 60)")
