@@ -1,6 +1,6 @@
 // Keeps every open page true to who is signed in. All tabs share one session, and a page shows the one it was drawn for.
 
-const { customer } = document.body.dataset;
+export const { customer } = document.body.dataset;
 const tabs = new BroadcastChannel("shop:customer");
 
 // The new page's chat asks the server who is here, so this also takes the last person's chat away.

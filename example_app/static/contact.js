@@ -1,7 +1,8 @@
 // Keeps an unsent message in this tab, so that it is still there after signing in again. Nobody else is shown it.
 
+import { customer } from "./account.js";
+
 const DRAFT = "shop:contact-draft";
-const { customer } = document.body.dataset;
 const message = /** @type {HTMLTextAreaElement} */ (document.querySelector("#message"));
 const formId = /** @type {HTMLInputElement} */ (document.querySelector("[name=form_id]")).value;
 

@@ -7,6 +7,10 @@ import { newMessage, snapshot } from "../core/messages.js";
 import { navigation } from "../core/navigation.js";
 import { browserPage, contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../core/offer.js";
 import { isAnswering } from "../core/state.js";
+import { Ledger } from "../features/activity/ledger.js";
+import { PAGE_STATE_PREFIX, StateChanges } from "../features/activity/state-changes.js";
+import { followViewer } from "../features/activity/viewers.js";
+import { controllerOf, startNudges } from "../features/nudges/controller.js";
 import { announceChanges, conversationOf } from "./announcements.js";
 import { companionOf, pageState } from "./page-state.js";
 import { createRenderers } from "./renderers.js";
@@ -27,6 +31,8 @@ const CONFIG_KEYS = [
   "clientFunctionsMode",
   "approvalPolicy",
   "maxFunctionResultBytes",
+  "maxActivityEntries",
+  "proactive",
 ];
 const IDENTITY_KEYS = ["userEmail", "userJwt", "permission", "widgetId"];
 
@@ -46,6 +52,8 @@ export class AgoClient {
   #core;
   #page;
   #addRenderer;
+  #ledger;
+  #stateChanges = new StateChanges();
 
   /** @param {Chat & { core: Core }} chat */
   constructor(chat) {
@@ -54,6 +62,9 @@ export class AgoClient {
     this.#page = chat.page;
     this.#addRenderer = createRenderers(chat);
     announceChanges(chat);
+    this.#ledger = new Ledger(chat.page);
+    this.on("function:invoke", (call) => this.#ledger.recordCall(call));
+    followViewer(chat, (_, before) => before && this.#forgetActivity());
   }
 
   // Messages
@@ -364,6 +375,7 @@ export class AgoClient {
    */
   addDynamicContext(key, provider) {
     this.#page.context.set(key, provider);
+    if (key.startsWith(PAGE_STATE_PREFIX)) this.#page.contextFilters.add(this.#stateChanges.addTo);
     this.notifyContextChanged();
   }
 
@@ -391,6 +403,36 @@ export class AgoClient {
   notifyContextChanged() {
     // A provider may not be ready to run until a message is sent, so none runs unless someone listens.
     if (this.#page.handlers.get("context:changed")?.size) this.#page.emit("context:changed", this.getContextSnapshot());
+  }
+
+  // Activity and nudges
+
+  /**
+   * Tells the agent, with the next messages, of something that happened on the page.
+   * @param {import("../features/activity/ledger.js").NewActivity} activity
+   */
+  recordActivity(activity) {
+    this.#ledger.record(activity);
+  }
+
+  /** The events that would be sent now, oldest first. */
+  getRecentActivity() {
+    return structuredClone(this.#ledger.events);
+  }
+
+  /** Forgets the recorded events. */
+  clearActivity() {
+    this.#ledger.clear();
+  }
+
+  /** The controller of this page's nudges, or null if it has none. */
+  get proactive() {
+    return controllerOf(this.#chat);
+  }
+
+  #forgetActivity() {
+    this.#ledger.clear();
+    this.#stateChanges.forget();
   }
 
   // Events
@@ -469,6 +511,7 @@ export class AgoClient {
     const { box, browser, records, state, viewer } = this.#core;
     viewer.blank();
     box.forget();
+    this.#forgetActivity();
     viewer.last = "";
     if (forgetGuest) records.guestId(true);
     const record = { viewer: records.chat().viewer ?? records.chat("localStorage").viewer, open: state.open };
@@ -509,6 +552,7 @@ export class AgoClient {
         console.warn(`ago: "${key}" is ignored. Identity comes from the server's identify.`);
       else console.warn(`ago: "${key}" is ignored. The settings are ${CONFIG_KEYS.join(", ")}.`);
     }
+    if (config.proactive) startNudges(this.#chat, config.proactive);
     if (config.getHeaders !== undefined || agent !== this.#page.agent) viewer.holdFor(viewer.check());
   }
 

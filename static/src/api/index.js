@@ -8,3 +8,13 @@ export { createMessageStream } from "./message-stream.js";
 
 /** The page's client. */
 export const ago = new AgoClient(pageChat());
+
+/**
+ * Starts proactive nudges in place of any earlier ones, and returns their controller.
+ * @param {AgoClient} client
+ * @param {import("../features/nudges/types.js").ProactiveOptions} options
+ */
+export function createAgoProactive(client, options) {
+  client.updateConfig({ proactive: options ?? {} });
+  return client.proactive;
+}

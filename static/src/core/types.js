@@ -43,6 +43,7 @@
  * @property {string} [placement] An `inline` panel is always on show.
  * @property {string} [language] Sent as `Accept-Language`.
  * @property {Route[]} [routes]
+ * @property {import("../features/nudges/types.js").Trigger[]} [nudges]
  * @property {boolean} [pageContext]
  * @property {boolean} [notifications] Look for staff messages with the panel closed, even before a takeover is known.
  * @property {Record<string, unknown>} [metadata]
@@ -299,6 +300,8 @@
  * @property {"pause" | "placeholder"} [clientFunctionsMode]
  * @property {(invocation: Invocation) => boolean} [approvalPolicy] Whether to ask the visitor before a call.
  * @property {number} [maxFunctionResultBytes]
+ * @property {number} [maxActivityEntries]
+ * @property {import("../features/nudges/types.js").ProactiveOptions} [proactive]
  */
 
 /**
@@ -341,6 +344,7 @@
  * @property {Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>} contextFilters Each is given
  *   the entries of a send or a continue as it leaves, and returns those to send.
  * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
+ * @property {import("../features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
  * @property {(call: ToolCall) => Node | undefined} [render]
  * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.

@@ -1,0 +1,56 @@
+/** Keeps nudges rare: the opt-out, each trigger's waiting times, and the caps for a session and a day. */
+
+import { StoredRecord } from "./record.js";
+
+/** @import { nudgeHistory } from "./record.js" */
+/** @import { ProactiveOptions, Trigger } from "./types.js" */
+
+const COOLDOWN_MS = 60_000;
+const RESURFACE_AFTER_MS = 24 * 3_600_000;
+
+/** The visitor's own date, as 2026-12-31. */
+function today() {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+export class Pacing {
+  #session = new StoredRecord(() => sessionStorage, "ago:v1:nudges", { shown: 0 });
+  #history;
+  #caps;
+
+  /**
+   * @param {ReturnType<typeof nudgeHistory>} history
+   * @param {ProactiveOptions["frequencyCap"]} caps
+   */
+  constructor(history, caps) {
+    this.#history = history;
+    this.#caps = caps;
+  }
+
+  /** @param {Trigger} trigger */
+  allows({ id, cooldownMs = COOLDOWN_MS, resurfaceAfterMs = RESURFACE_AFTER_MS }) {
+    const { optOut, lastFiredAt, dismissedAt } = this.#history.read();
+    const { perSession = Infinity, perDay = Infinity } = this.#caps ?? {};
+    const resting = Date.now() < lastFiredAt[id] + cooldownMs || Date.now() < dismissedAt[id] + resurfaceAfterMs;
+    return !optOut && !resting && this.#session.read().shown < perSession && this.#shownToday() < perDay;
+  }
+
+  /**
+   * @param {"lastFiredAt" | "dismissedAt"} event
+   * @param {string} triggerId
+   */
+  stamp(event, triggerId) {
+    this.#history.update({ [event]: { ...this.#history.read()[event], [triggerId]: Date.now() } });
+  }
+
+  countShown() {
+    this.#session.update({ shown: this.#session.read().shown + 1 });
+    this.#history.update({ day: { date: today(), count: this.#shownToday() + 1 } });
+  }
+
+  #shownToday() {
+    const { day } = this.#history.read();
+    return day.date === today() ? day.count : 0;
+  }
+}
