@@ -21,7 +21,7 @@ from .dialects.ai_sdk.functions import clean_functions
 from .display import Display
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
-from .functions.hooks import ContextProvider, Hooks, ReplyHook
+from .functions.hooks import CallHook, ContextProvider, Hooks, ReplyHook
 from .gateway.caller import DialectRoute, Route
 from .gateway.handler import Gateway
 from .gateway.responses import error_response
@@ -48,7 +48,8 @@ from .wrapping import Wrapped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Provider = TypeVar("Provider", bound=ContextProvider)
-Hook = TypeVar("Hook", bound=ReplyHook)
+OnReply = TypeVar("OnReply", bound=ReplyHook)
+OnCall = TypeVar("OnCall", bound=CallHook)
 
 
 class Ago:
@@ -197,7 +198,17 @@ class Ago:
     @overload
     def function(self, /, **options: Unpack[FunctionOptions]) -> Callable[[Function], Function]: ...
     def function(self, function: Any = None, /, **options: Any) -> Any:
-        """Offer a function to the agent. It runs here, with the visitor's identity, and stays an ordinary function."""
+        """Offer a function to the agent. It runs here, with the visitor's identity, and stays an ordinary function.
+
+        Args:
+            function: Sync or async. The model chooses its arguments, except a `Call` and those declared with `Depends`.
+            name: Up to 50 letters, digits, `_` or `-`. It defaults to the function's own.
+            description: What the model reads. It defaults to the docstring.
+            confirm: Ask the visitor first: a format string, a function that returns the question, or `True`.
+            display: How much the visitor sees of a call: `hidden`, `name`, `description` or `full`.
+            available: A function from the identity to whether it is offered. By default, signed-in visitors get it.
+            max_result_bytes: The size at which a result is cut.
+        """
 
         def register(function: Function) -> Function:
             self._hooks.add_function(define(function, **options))
@@ -206,7 +217,11 @@ class Ago:
         return register if function is None else register(function)
 
     def context(self, key: str) -> Callable[[Provider], Provider]:
-        """Send what an `(identity) -> data` function returns with every message. It informs, and authorises nothing."""
+        """Send what an `(identity) -> data` function returns with every message. It informs, and authorises nothing.
+
+        Args:
+            key: The entry's name. AGO gets it as `server:<key>`, which no browser can set.
+        """
         if not (isinstance(key, str) and key.strip()):
             raise ConfigurationError('ago.context takes a key, as in @ago.context("account").')
 
@@ -216,9 +231,22 @@ class Ago:
 
         return register
 
-    def on_reply(self, hook: Hook) -> Hook:
-        """Call an `(identity, reply)` function once for each finished turn."""
+    def on_reply(self, hook: OnReply) -> OnReply:
+        """Register a function to call once for each finished turn.
+
+        Args:
+            hook: Takes the visitor's `Identity` and the `Reply`. Its failure is only logged.
+        """
         self._hooks.add_reply_hook(hook)
+        return hook
+
+    def on_call(self, hook: OnCall) -> OnCall:
+        """Register a function to call once for each call of a server function, whatever came of it.
+
+        Args:
+            hook: Takes the visitor's `Identity` and a `CallRecord`. Its failure is only logged.
+        """
+        self._hooks.add_call_hook(hook)
         return hook
 
     def client(self, identity: Identity, *, tenant: Tenant | None = None) -> Client:
@@ -271,7 +299,7 @@ class Ago:
         return self._gateway.services.engine
 
     @contextmanager
-    def _pointed_at(self, address: str) -> Iterator[None]:
+    def _pointed_at(self, address: str, transport: TransportFactory | None = None) -> Iterator[None]:
         """For `FakeAgo.serving`: run enabled against another address, with nothing left over from before."""
         secret = self._settings.secret or "a secret for the stand-in only"
         settings = replace(
@@ -279,7 +307,7 @@ class Ago:
             base_url=address if self._has_own_tenant else "",
             stand_in=address,
             secret=secret,
-            transport=None,
+            transport=transport,
             redis_url=None,
         )
         previous, self._gateway = self._gateway, self._make_gateway(settings)

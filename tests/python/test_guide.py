@@ -8,6 +8,10 @@ from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
 import pytest
+import sentry_sdk
+from sentry_sdk.transport import Transport
+from sqlalchemy import create_engine, text
+from sqlalchemy.orm import Session
 
 from ago_asgi import Identity
 from ago_asgi.testing import FakeAgo, FunctionCall, Tool
@@ -49,6 +53,49 @@ async def test_functions_approval_context_and_the_hook(fake, host, client):
     assert fake.last_request.body["client_context"]["entries"]["server:account"]["data"] == {"open_orders": 2}
     host.orders.cancel.assert_awaited_once_with(7, owner="alice")
     host.analytics.save.assert_awaited_once_with("alice", "DONE", "Done.")
+
+
+async def test_a_question_function_and_a_dependency(fake, host, client, tmp_path):
+    engine = create_engine(f"sqlite:///{tmp_path}/shop.db")
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TABLE orders AS SELECT 'alice' AS owner UNION SELECT 'bob'"))
+
+    def get_db():
+        with Session(engine) as db:
+            yield db
+
+    host.get_db = get_db
+    await follow(host, "Server functions", "A question that looks things up", "FastAPI dependencies")
+    host.orders.find.return_value = {"total": 12}
+    fake.script(FunctionCall("host__refund_order", {"number": 7}), FunctionCall("host__count_orders"))
+
+    await client.send("Refund it", approve=lambda approval: approval.text == "Refund €12 for order 7?")
+    engine.dispose()
+
+    assert results_of(fake) == [{"result": "Refunded."}, {"result": 1}]
+
+
+async def test_sentry_hears_of_a_crash_and_not_of_a_refusal(fake, host, client):
+    heard = []
+
+    class Keep(Transport):
+        def capture_envelope(self, envelope):
+            heard.append(envelope.get_event())
+
+    await follow(host, "Server functions", "After each call")
+    host.orders.find.side_effect = [None, OSError("The warehouse is down")]
+    fake.script([FunctionCall("host__find_order", {"number": 7})] * 2)
+    options = {"default_integrations": False, "auto_enabling_integrations": False}
+    sentry = sentry_sdk.Client("http://key@127.0.0.1/1", transport=Keep, **options)
+
+    with sentry_sdk.isolation_scope() as scope:
+        scope.set_client(sentry)
+        await client.send("Where is it?")
+    sentry.close()
+
+    (event,) = filter(None, heard)
+    assert (event["exception"]["values"][-1]["type"], event["tags"]) == ("OSError", {"ago.function": "find_order"})
+    assert "a-token" not in str(event)
 
 
 async def test_display(host, monkeypatch):
