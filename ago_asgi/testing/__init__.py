@@ -3,5 +3,19 @@
 from .fake import FakeAgo
 from .records import Prompt, Received
 from .steps import Cut, End, FunctionCall, Gate, Pause, Tool
+from .visitor import ChatResult, achat, chat
 
-__all__ = ["Cut", "End", "FakeAgo", "FunctionCall", "Gate", "Pause", "Prompt", "Received", "Tool"]
+__all__ = [
+    "ChatResult",
+    "Cut",
+    "End",
+    "FakeAgo",
+    "FunctionCall",
+    "Gate",
+    "Pause",
+    "Prompt",
+    "Received",
+    "Tool",
+    "achat",
+    "chat",
+]

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..app import Ago
 from ..mounting import path_under_mount
 from . import rules
+from .asgi import StreamingTransport
 from .history import Conversation
 from .loopback import on_loopback
 from .records import Prompt, Received, record
@@ -31,6 +32,10 @@ class _Fault(NamedTuple):
     path_ending: str
     gate: Gate | None
     response: Response
+
+
+def _log_stand_in(where: str) -> None:
+    logging.getLogger(__package__).warning("A stand-in is answering in place of AGO, %s.", where)
 
 
 def _echo(prompt: Prompt) -> Step:
@@ -170,7 +175,7 @@ class FakeAgo(Switches):
     def running(self) -> Iterator[str]:
         """Serve on a free loopback port, and yield its address."""
         with on_loopback(self) as address:
-            logging.getLogger(__package__).warning("A stand-in is answering in place of AGO, at %s.", address)
+            _log_stand_in(f"at {address}")
             self.base_url = address
             try:
                 yield address
@@ -178,10 +183,20 @@ class FakeAgo(Switches):
                 self.base_url = None
 
     @contextmanager
-    def serving(self, ago: Ago) -> Iterator[Self]:
-        """Enable `ago` and point it here, with an empty store and fresh limits, until the block ends."""
-        with self.running() as address, ago._pointed_at(address):
-            yield self
+    def serving(self, ago: Ago, *, in_process: bool = False) -> Iterator[Self]:
+        """Enable an `Ago` for one block and answer for all its tenants, with an empty store and fresh limits.
+
+        Args:
+            ago: The host's `Ago`. Its `transport` and `redis_url` are set aside.
+            in_process: Open no socket. Answers then run on the caller's event loop, and end with it.
+        """
+        if in_process:
+            _log_stand_in("in this process")
+            with ago._pointed_at("https://stand-in.invalid", lambda: StreamingTransport(self)):
+                yield self
+        else:
+            with self.running() as address, ago._pointed_at(address):
+                yield self
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -36,9 +36,9 @@ def history(visitor, frames):
 
 
 def test_its_exported_names_are_pinned():
-    names = ["Cut", "End", "FakeAgo", "FunctionCall", "Gate", "Pause", "Prompt", "Received", "Tool"]
+    names = "ChatResult Cut End FakeAgo FunctionCall Gate Pause Prompt Received Tool achat chat"
 
-    assert sorted(ago_asgi.testing.__all__) == names
+    assert sorted(ago_asgi.testing.__all__) == names.split()
 
 
 def test_it_always_says_that_it_is_a_stand_in(caplog, visit):

@@ -1,0 +1,99 @@
+"""`chat` and `achat` drive a turn through a host's app."""
+
+import socket
+from contextlib import asynccontextmanager
+
+import pytest
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.testclient import TestClient
+
+from ago_asgi import Ago, Identity, Refused, from_session
+from ago_asgi.testing import Cut, FakeAgo, FunctionCall, achat, chat
+from tests.support.site import host_app
+
+REFUND = FunctionCall("host__refund", {"invoice": 7}), lambda prompt: str(prompt.results[0]["result"])
+
+
+def shop(**options):
+    ago = Ago(**{"enabled": False, "identify": from_session(), **options})
+
+    @ago.function(confirm="Refund {invoice}?")
+    def refund(invoice: int):
+        return "Refunded"
+
+    return ago
+
+
+@pytest.fixture
+def no_network(monkeypatch):
+    def refuse(*arguments):
+        pytest.fail("A socket was used.")
+
+    for name in ("connect", "bind"):
+        monkeypatch.setattr(socket.socket, name, refuse)
+
+
+def test_a_turn_with_an_approval_needs_no_socket_and_its_hooks_have_run_when_it_returns(no_network):
+    ago, replies = shop(), []
+    ago.on_reply(lambda identity, reply: replies.append((identity.id, reply.text)))
+    client = TestClient(host_app(ago))
+    client.get("/sign-in/alice")
+
+    with FakeAgo(strict=True).serving(ago, in_process=True) as fake:
+        fake.script(REFUND)
+        fake.script(REFUND)
+        approved = chat(client, "Refund it", approve=True)
+        rejected = chat(client, "Again", conversation_id=approved.conversation_id)
+
+    assert (approved.questions, approved.text, approved.status) == (["Refund 7?"], "Refunded", "DONE")
+    assert "user_rejected" in rejected.text
+    assert fake.conversation_ids == [approved.conversation_id]
+    assert replies == [("alice", "Refunded"), ("alice", rejected.text)]
+
+
+def test_inside_a_clients_block_the_app_has_its_lifespan_state():
+    @asynccontextmanager
+    async def lifespan(app):
+        yield {"user": "bob"}
+
+    ago = shop(identify=lambda request: Identity(request.state.user))
+    app = Starlette(routes=[Mount("/help/chat", ago)], lifespan=lifespan)
+
+    with FakeAgo(strict=True).serving(ago) as fake, TestClient(app) as client:
+        fake.script(REFUND)
+        assert chat(client, "Go", approve=lambda question: "7" in question, prefix="/help/chat").text == "Refunded"
+
+
+async def test_an_async_test_signs_in_with_headers_and_sees_a_failure_as_a_status():
+    ago = shop(identify=lambda request: Identity(request.headers["authorization"]))
+
+    async def approve(question):
+        return True
+
+    with FakeAgo(strict=True).serving(ago, in_process=True) as fake:
+        fake.script(REFUND, Cut())
+        result = await achat(host_app(ago), "Go", approve=approve, headers={"Authorization": "alice"})
+
+    assert (result.text, result.status) == ("Refunded", "ERROR")
+
+
+@pytest.mark.parametrize(("prefix", "status", "words"), [("/ago", 401, "sign in"), ("/chat", 404, "Check prefix")])
+def test_a_refusal_is_raised_with_its_status(prefix, status, words):
+    ago = shop()
+
+    with FakeAgo(strict=True).serving(ago), pytest.raises(Refused, match=f"(?i){words}") as refused:
+        chat(TestClient(host_app(ago)), "Hello", prefix=prefix)
+
+    assert refused.value.status == status
+
+
+@pytest.mark.timeout(20)
+def test_an_assertion_that_fails_in_approve_fails_the_test_at_once():
+    ago = shop()
+
+    with FakeAgo(strict=True).serving(ago) as fake, TestClient(host_app(ago)) as client:
+        client.get("/sign-in/alice")
+        fake.script(REFUND)
+        with pytest.raises(ZeroDivisionError):
+            chat(client, "Go", approve=lambda question: 1 / 0)
