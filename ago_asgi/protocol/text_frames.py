@@ -1,7 +1,7 @@
-"""Recognise, without parsing, a frame that differs from the one before it in its text alone.
+"""Recognise, without parsing, a frame that differs from the one before it in nothing that we read.
 
-Nearly every frame of an answer is one. All that we read from a frame lies outside its text, so what was
-found true of the last frame is true of this one.
+Nearly every frame of an answer is one: only its text changes, and perhaps its `id:` line or a counter.
+So what was found true of the last frame is true of this one.
 """
 
 import re
@@ -9,27 +9,33 @@ import re
 _TEXT_KEY = re.compile(r'[{,] ?"content": ?"')
 # The inside of a JSON string, which cannot hold a quote, a line end or a broken escape.
 _match_text = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+').match
+# A number from 1 up, as a key's value. No event tells two of those apart, except as an `id`.
+_COUNTER = re.compile(r'":(?<!"id":) ?[1-9][0-9]{0,19}(?:\.[0-9]+)?(?=[,}])')
+_ANY_COUNTER = '":1'
 
 
 class TextFrame:
     """What surrounds the text in one frame."""
 
-    __slots__ = ("_head", "_tail")
+    __slots__ = ("_has_counters", "_head", "_tail")
 
-    def __init__(self, head: str, tail: str) -> None:
+    def __init__(self, head: str, tail: str, *, has_counters: bool) -> None:
         self._head = head
         self._tail = tail
+        self._has_counters = has_counters
 
     @classmethod
     def like(cls, line: str) -> "TextFrame | None":
-        """`line` must be valid JSON."""
+        """The surroundings of the text in `line`, which must be valid JSON."""
+        line, counters = _COUNTER.subn(_ANY_COUNTER, line)
         key = _TEXT_KEY.search(line)
         text = key and _match_text(line, key.end())
-        return cls(f"data: {line[: text.start()]}", line[text.end() :]) if text else None
+        return cls(f"data: {line[: text.start()]}", line[text.end() :], has_counters=counters > 0) if text else None
 
     def line_in(self, raw: str) -> str | None:
-        """The JSON of a frame as it came, if it differs from this one in its text and its `id:` line alone."""
+        """The JSON of a frame as it came, if the frame is like this one."""
         if raw.startswith("id:"):
             raw = raw.partition("\n")[2]
-        text = raw.startswith(self._head) and _match_text(raw, len(self._head))
-        return raw.removeprefix("data: ") if text and raw[text.end() :] == self._tail else None
+        compared = _COUNTER.sub(_ANY_COUNTER, raw) if self._has_counters else raw
+        text = compared.startswith(self._head) and _match_text(compared, len(self._head))
+        return raw.removeprefix("data: ") if text and compared[text.end() :] == self._tail else None

@@ -87,6 +87,24 @@ def test_a_frame_with_an_id_line_passes_like_any_other_and_hides_no_second_line(
     assert (text_of(frames), [frame.name for frame in frames]) == ("aaa", [None] * 4 + ["error"])
 
 
+@pytest.mark.parametrize("broken", [b"07", b"1.", b"1x", b""])
+def test_a_counter_may_change_from_frame_to_frame_but_must_stay_a_number(alice, fake, broken):
+    counted = [b'data: {"n":%b,"content":"a","at": 1.5}\n\n' % n for n in (b"1", b"22", b"0", b"3.5", b"4", broken)]
+    fake.script(IDS, *counted, DONE, raw=True)
+
+    _, *texts, last = alice.like_our_widget().ask()
+
+    assert ([frame.data["n"] for frame in texts], last.name) == ([1, 22, 0, 3.5, 4], "error")
+
+
+def test_an_id_is_never_taken_for_a_counter(alice, fake):
+    thought = b'data: {"tool_call_data":true,"type":"reasoning","id":3}\n\n'
+    frames = [b'data: {"id":%d,"content":"a","message":"private"}\n\n' % id for id in (1, 2, 3)]
+    fake.script(IDS, thought, *frames, DONE, raw=True)
+
+    assert [frame.data.get("id") for frame in alice.ask() if "message" in frame.data] == [1, 2]
+
+
 def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
     fake.script(IDS, text_frame(b"a"), DONE, text_frame(b"b"), raw=True)
 
