@@ -220,7 +220,8 @@ class Exchange:
         limits, encoded = self._settings.limits, to_json(fields).encode(errors="replace")
         if len(encoded) > ceiling(limits.json_bytes):
             raise too_large("What is new in the request", ceiling(limits.json_bytes))
-        count_values(encoded, "What is new in the request", ceiling(limits.json_values))
+        values = count_values(encoded, "What is new in the request", ceiling(limits.json_values))
+        self._caller.body.account.note_forwarded(len(encoded), values)
         return await self._caller.allow(ROUTES[name], ids, Body(fields, uploads or None), with_query=False)
 
 

@@ -65,8 +65,14 @@ class Transcript:
         as_base64 = None if limits.upload_bytes is None else limits.upload_bytes * 4 // 3
         spool = await body.spool_json(_text_limit(limits) + ceiling(as_base64))
         transcript = cls(spool, limits)
-        body.account.reserve(text_bytes=int(min(spool.size, _text_limit(limits))))
-        text = spool.read(0, spool.size) if transcript.is_whole else await to_thread.run_sync(transcript._sift)
+        if transcript.is_whole:
+            body.account.reserve(text_bytes=spool.size)
+            text = spool.read_all()
+        else:
+            # Counted before it is sifted too, or any number of bodies could be sifted at once.
+            body.account.reserve(text_bytes=_BLOCK_BYTES * 2)
+            text = await to_thread.run_sync(transcript._sift)
+            body.account.reserve(text_bytes=len(text))
         transcript.fields = await body.parse_object(text, max(MAX_VALUES, ceiling(limits.json_values)))
         return transcript
 

@@ -28,15 +28,21 @@ class BodyBudget:
 
 
 class BodyAccount:
-    """What one request's body has taken from the budget."""
+    """What one request's body has taken from the budget.
 
-    __slots__ = ("_budget", "_memory", "_payer", "_payers")
+    Its memory counts for the process until the response begins, and for the visitor until the response ends. The part
+    that goes on to AGO counts for the visitor until the turn ends, since a turn keeps it for its continues.
+    """
+
+    __slots__ = ("_budget", "_forwarded", "_memory", "_payer", "_payers")
 
     def __init__(self, budget: BodyBudget, payer: Payer) -> None:
         self._budget = budget
         self._payer = payer
         self._payers = [payer.viewer, payer.address] if payer.address else [payer.viewer]
         self._memory = 0
+        # None if the whole body goes on to AGO.
+        self._forwarded: int | None = None
 
     @contextmanager
     def arriving(self, *, is_small: bool) -> Iterator[None]:
@@ -58,29 +64,44 @@ class BodyAccount:
             _add(arriving, list(caps), -1)
 
     def reserve(self, *, text_bytes: int = 0, values: int = 0) -> None:
-        """Count the memory that parsing is about to take. A body that is alone always fits, since it is legal."""
-        wanted = text_bytes * _MEMORY_PER_BYTE + values * _MEMORY_PER_VALUE
+        """Count the memory that parsing is about to take, or refuse the request."""
+        wanted = _estimate(text_bytes, values)
         if wanted < _UNCOUNTED_MEMORY:
             return
         limits, memory = self._budget.limits, self._budget.memory
         caps = dict.fromkeys(self._payers, ceiling(limits.visitor_body_bytes))
         caps[_PROCESS] = ceiling(limits.body_bytes)
         for key, cap in caps.items():
-            is_alone = memory[key] == self._memory
-            if not is_alone and memory[key] + wanted > cap:
+            # The largest legal body may be over the cap on its own, and must still get its turn.
+            is_crowded = memory[key] - self._memory > cap / 4
+            if is_crowded and memory[key] + wanted > cap:
                 raise _process_is_full("body_bytes") if key == _PROCESS else _too_much_at_once()
         _add(memory, list(caps), wanted)
         self._memory += wanted
 
-    def leave_process_count(self) -> None:
-        """Call this when the response begins. Little of an ordinary body is kept from then on."""
+    def note_forwarded(self, text_bytes: int, values: int) -> None:
+        """Say that a part of this size goes on to AGO. The rest of the body then ends with the response."""
+        self._forwarded = (self._forwarded or 0) + _estimate(text_bytes, values)
+
+    def response_began(self) -> None:
         if self._memory:
             _add(self._budget.memory, [_PROCESS], -self._memory)
 
+    def response_ended(self) -> None:
+        if self._forwarded is not None:
+            self._shrink_to(self._forwarded)
+
     def close(self) -> None:
-        """Call this when the response has ended. Until then a turn may keep all that a hostile body brought."""
-        if self._memory:
-            _add(self._budget.memory, self._payers, -self._memory)
+        self._shrink_to(0)
+
+    def _shrink_to(self, memory: int) -> None:
+        if memory < self._memory:
+            _add(self._budget.memory, self._payers, memory - self._memory)
+            self._memory = memory
+
+
+def _estimate(text_bytes: int, values: int) -> int:
+    return text_bytes * _MEMORY_PER_BYTE + values * _MEMORY_PER_VALUE
 
 
 def _add(counts: Counter[str], keys: list[str], change: int) -> None:

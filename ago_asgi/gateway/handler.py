@@ -14,7 +14,7 @@ from .bodies import BodyReader, size_limit
 from .body_budget import BodyAccount, BodyBudget
 from .caller import Caller, DialectRoute, Route
 from .connection import Connection
-from .responses import error_response, reply_response
+from .responses import EventStream, error_response, reply_response
 from .routing import RouteTable
 from .services import Services
 
@@ -65,5 +65,7 @@ class Gateway:
             )
         finally:
             body.close_spool()
-            account.leave_process_count()
+            account.response_began()
+        if isinstance(reply, EventStream):
+            reply.on_end = account.response_ended
         return reply_response(reply) if isinstance(reply, JsonReply) else reply

@@ -72,6 +72,8 @@ class EventStream:
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,
     ) -> None:
+        # Called as the response ends, before the reader hears of that.
+        self.on_end: Callable[[], None] | None = None
         self._frames = frames
         self._headers = {**_HEADERS, **headers} if headers else _HEADERS
         self._timeouts = timeouts
@@ -156,3 +158,5 @@ class EventStream:
         if self._slot:
             self._slot.release()
             self._slot = None
+            if self.on_end:
+                self.on_end()
