@@ -13,17 +13,17 @@ import { fileURLToPath } from "node:url";
 
 import { build } from "esbuild";
 
+import { FLOOR } from "./browser-floor.js";
+
 const SOURCES = fileURLToPath(new URL("../static/src/", import.meta.url));
 const DIST = fileURLToPath(new URL("../static/dist/", import.meta.url));
-const LOADER = "loader/index.js";
 const PANEL = "panel/index.js";
-const CLIENT = "client/index.js";
+const CLIENT = "api/index.js";
 const CHUNK_LOADER = "chunks.js";
-/** The files that are asked for by name: by a page, or by the loader. */
+/** The files that are asked for by name, by a page or by the loader, besides the two shared ones. */
 const ENTRY_POINTS = {
   "client.js": CLIENT,
   "helpers.js": "features/helpers/index.js",
-  "panel-index.js": PANEL,
 };
 
 const OPTIONS = {
@@ -33,7 +33,7 @@ const OPTIONS = {
   minify: true,
   charset: "utf8",
   format: "esm",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: FLOOR.map(([browser, version]) => browser.replace("safari_", "") + version),
   metafile: true,
   write: false,
   logLevel: "warning",
@@ -53,7 +53,7 @@ const cssAsText = {
 /** Which source file imports which. */
 class Graph {
   static async read() {
-    const entryPoints = [...Object.values(ENTRY_POINTS), CHUNK_LOADER];
+    const entryPoints = [...Object.values(ENTRY_POINTS), PANEL, CHUNK_LOADER];
     const { metafile } = await build({ ...OPTIONS, entryPoints, loader: { ".css": "empty" }, logLevel: "error" });
     return new Graph(metafile.inputs);
   }
@@ -109,10 +109,11 @@ function splitting(graph, entries, { core, panel }) {
 
       bundler.onLoad({ filter: /\.js$/ }, ({ path, pluginData }) => {
         const onDemand = graph.importsOf(sourceName(path), "dynamic-import");
-        let contents = readFileSync(path, "utf8");
+        const source = readFileSync(path, "utf8");
+        let contents = source;
         for (const { original, path: target } of onDemand) {
           const call = `import("${original}")`;
-          if (!contents.includes(call)) throw new Error(`Write the import of ${target} on one line, as ${call}.`);
+          if (!source.includes(call)) throw new Error(`Write the import of ${target} on one line, as ${call}.`);
           contents = contents.replaceAll(call, `loadChunk("${chunkName(target)}")`);
         }
         if (onDemand.length) contents += `\nimport { loadChunk } from "${SOURCES}${CHUNK_LOADER}";`;
@@ -144,13 +145,19 @@ async function buildModules() {
   return outputFiles.map(({ path, text }) => [rename(posix.basename(path)), rename(text)]);
 }
 
-/** The loader is a classic script, so that it can find its own tag. */
-async function buildLoader() {
-  const { outputFiles } = await build({ ...OPTIONS, entryPoints: [LOADER], format: "iife", plugins: [cssAsText] });
-  return ["widget.js", outputFiles[0].text];
+/** A file that shares nothing with the others, and that browsers below the floor must be able to read. */
+async function buildForAnyBrowser(name, entry, format) {
+  const options = { entryPoints: [entry], format, target: "es2020", plugins: [cssAsText] };
+  const { outputFiles } = await build({ ...OPTIONS, ...options });
+  return [name, outputFiles[0].text];
 }
 
-const built = new Map([await buildLoader(), ...(await buildModules())]);
+const built = new Map([
+  // The loader is a classic script, so that it can find its own tag.
+  await buildForAnyBrowser("widget.js", "loader/index.js", "iife"),
+  await buildForAnyBrowser("old-browser.js", "loader/old-browser.js", "esm"),
+  ...(await buildModules()),
+]);
 mkdirSync(DIST, { recursive: true });
 const present = new Map(readdirSync(DIST).map((name) => [name, readFileSync(DIST + name, "utf8")]));
 const stale = [...new Set([...built.keys(), ...present.keys()])].filter(

@@ -10,6 +10,13 @@ Bytes
     page. Our mount has no middleware around it; the vendor's files are gzipped for it. "Open" adds
     the panel, the API calls and the event stream of a one-sentence answer. A KB is 1,000 bytes.
 
+Opening
+    On Chromium's emulation of slow 4G (1.6 Mbit/s, 150 ms a round trip) with an empty cache, the best of
+    three runs. The launcher's time runs from the first request for the widget to the last reply before
+    the tap. The tap's runs from a click, with no hover before it, to the frame that shows the message box.
+    The vendor loads all its code with the page, so it pays before the tap and we pay after it. Files are
+    those that arrive in between, and round trips are the longest chain of them, one after another.
+
 Main thread
     The page's main thread, from a Chromium trace that runs from pressing Enter until half a
     second after the last word shows. So reading the stream, script, style, layout, paint and garbage

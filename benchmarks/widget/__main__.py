@@ -29,8 +29,19 @@ def judge_bytes(bench: Bench) -> Iterator[bool]:
         print(f"  {size:>8,} {path}")
     print(f"  vendor: {sum(vendor.closed.values()):,} bytes closed, {sum(vendor.opened.values()):,} open")
     yield at_most(4000, sum(ours.closed.values()), "closed", " bytes")
-    yield at_most(0, sum(not path.endswith((".js", ".css")) for path in ours.closed), "API calls while closed")
-    yield at_most(50_000, sum(ours.opened.values()), "open, through the first answer", " bytes")
+    yield at_most(0, sum(not path.endswith(".js") for path in ours.closed), "API calls while closed")
+    yield at_most(30_000, sum(ours.opened.values()), "open, through the first answer", " bytes")
+
+
+def judge_opening(bench: Bench) -> Iterator[bool]:
+    ours, vendor = (
+        min((bench.opening(widget) for _ in range(3)), key=lambda run: run.before_tap + run.after_tap)
+        for widget in ("ours", "vendor")
+    )
+    for name, run in [("ours", ours), ("vendor", vendor)]:
+        print(f"  {name}, on slow 4G: {run.before_tap:,.0f} ms for the launcher, {run.after_tap:,.0f} ms from a tap")
+    yield at_most(3, ours.files, "files from a tap to a usable box")
+    yield at_most(2, ours.round_trips, "round trips from a tap to a usable box")
 
 
 def judge_answer(bench: Bench, kind: str) -> Iterator[bool]:
@@ -44,6 +55,7 @@ def judge_answer(bench: Bench, kind: str) -> Iterator[bool]:
     vendor, ours, tenfold = costs
     yield at_most(5, 100 * ours.total / vendor.total, "share of the vendor's main-thread time", "%")
     yield at_most(50, ours.longest, "longest task", " ms")
+    yield at_most(100, tenfold.longest, "longest task at ten times the length", " ms")
     yield at_most(12, tenfold.total / ours.total, "cost of ten times the length", "x")
 
 
@@ -55,6 +67,7 @@ def judge_markdown(bench: Bench) -> Iterator[bool]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[bool]]] = {
     "bytes": judge_bytes,
+    "opening": judge_opening,
     "prose": partial(judge_answer, kind="prose"),
     "table": partial(judge_answer, kind="table"),
     "markdown": judge_markdown,

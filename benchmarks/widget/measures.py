@@ -17,6 +17,19 @@ from .answers import LAST_WORD, Answer, paced, sentence
 _LAUNCHERS = {"ours": "#ago-chat-button", "vendor": ".ago-chat-widget-launcher"}
 _PATIENCE_SECONDS = 900
 _MARK = "measured page"
+# Chrome's "Slow 4G": 1.6 Mbit/s down, 750 kbit/s up, and 150 ms for each round trip.
+_SLOW_4G = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 93_750}
+# The page clicks for itself, because a real pointer would hover first and give our loader a head start.
+_TAP = """async (launcher) => {
+    const box = () => (document.querySelector("ago-chat")?.shadowRoot ?? document).querySelector("textarea");
+    const start = performance.now();
+    document.querySelector(launcher).click();
+    do await new Promise(requestAnimationFrame);
+    while (!box()?.checkVisibility());
+    const usable = performance.now();
+    const fetches = performance.getEntriesByType("resource").filter((entry) => entry.responseEnd <= usable);
+    return { start, usable, fetches: fetches.map((entry) => [entry.startTime, entry.responseEnd]) };
+}"""
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,16 @@ class Traffic:
 
     closed: dict[str, int]
     opened: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What it takes to get a usable message box. Times are in milliseconds."""
+
+    before_tap: float
+    after_tap: float
+    files: int
+    round_trips: int
 
 
 @dataclass(frozen=True)
@@ -74,6 +97,23 @@ class Bench:
             with self._conversation(page, widget, sentence()) as converse:
                 converse()
             return Traffic(closed, by_path())
+
+    def opening(self, widget: str) -> Opening:
+        with self._page() as page:
+            network = page.context.new_cdp_session(page)
+            network.send("Network.enable")
+            network.send("Network.emulateNetworkConditions", _SLOW_4G)
+            page.goto(f"{self.address}/pages/{widget}")
+            page.wait_for_selector(_LAUNCHERS[widget])
+            tap = page.evaluate(_TAP, _LAUNCHERS[widget])
+        earlier = [(start, end) for start, end in tap["fetches"] if start < tap["start"]]
+        later = [(start, end) for start, end in tap["fetches"] if start >= tap["start"]]
+        return Opening(
+            before_tap=max(end for _, end in earlier) - min(start for start, _ in earlier),
+            after_tap=tap["usable"] - tap["start"],
+            files=len(later),
+            round_trips=_longest_chain(later),
+        )
 
     def main_thread(self, widget: str, answer: Answer) -> MainThread:
         with self._page() as page:
@@ -137,6 +177,15 @@ class Bench:
         drawn = log.evaluate("(log, selector) => log.querySelectorAll(selector).length", answer.selector)
         if drawn < answer.count:
             raise RuntimeError(f"The page ({widget}) has {drawn} <{answer.selector}> elements, not {answer.count}.")
+
+
+def _longest_chain(fetches: list[tuple[float, float]]) -> int:
+    """The most fetches of which each began after the one before had ended."""
+    length, free_from = 0, 0.0
+    for start, end in sorted(fetches, key=lambda fetch: fetch[1]):
+        if start >= free_from:
+            length, free_from = length + 1, end
+    return length
 
 
 def _read_trace(events: list[dict[str, Any]]) -> MainThread:

@@ -3,6 +3,16 @@
 /** The address of the mount, with a trailing slash. Built files are at `<mount>/static/<build>/`. */
 export const MOUNT = new URL("../../", import.meta.url);
 
+// A page that is left open across a deploy can import `/client.js` from a newer build than its panel's.
+const BUILD = new URL(".", import.meta.url).pathname.replace(/(-\d+)?\/$/, "");
+const page = /** @type {Record<symbol, string>} */ (/** @type {unknown} */ (globalThis));
+page[Symbol.for("ago.build")] ??= BUILD;
+if (page[Symbol.for("ago.build")] !== BUILD) throw outdated();
+
+function outdated() {
+  return Object.assign(new Error("The chat was updated. Reload the page."), { code: "outdated" });
+}
+
 /** @type {Map<string, Promise<any>>} */
 const chunks = new Map();
 let failures = 0;
@@ -28,8 +38,7 @@ async function fetchChunk(name) {
     failures++;
     const response = await fetch(href, { method: "HEAD" }).catch(() => null);
     chunks.delete(name);
-    const outdated = response?.status === 410;
-    const message = outdated ? "The chat has been updated. Reload the page." : "Part of the chat could not be fetched.";
-    throw Object.assign(new Error(message, { cause }), { code: outdated ? "outdated" : "network_error" });
+    if (response?.status === 410) throw outdated();
+    throw Object.assign(new Error("Part of the chat could not be fetched.", { cause }), { code: "network_error" });
   }
 }

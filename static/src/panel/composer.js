@@ -1,39 +1,43 @@
 /** The message box, with its send or stop button. */
 
-import { chat } from "../client/chat.js";
-import { h, icon, iconButton, load } from "./dom.js";
+import { h, icon, iconButton, set } from "./dom.js";
 import { t } from "./strings.js";
 
 export class Composer {
-  input = h("textarea", "input", { rows: 1, ariaLabel: t("message"), placeholder: t("placeholder") });
-  // One button for both, so that it keeps the focus. A double click on send must not stop.
-  #action = iconButton("up", "send", t("send"), ({ detail }) => (chat.busy ? detail < 2 && chat.stop() : this.#send()));
+  input = h("textarea", "input", {
+    rows: 1,
+    ariaLabel: t("message"),
+    placeholder: t("placeholder"),
+    enterKeyHint: "send",
+  });
+  /** For a feature's line above the box. */
+  statusSlot = h("div", "slot");
+  /** For a feature's button beside Send. */
+  buttonSlot = h("div", "slot");
+  #grower = h("div", "grower", {}, this.input);
+  // One button for both, so that it keeps the focus.
+  #action = iconButton("up", "send", t("send"), (event) => this.#act(event));
   #progress = h("progress", "progress", { ariaLabel: t("uploading") });
-  /** @type {import("./files.js").FileTray | undefined} */
+  /** @type {Promise<import("./files/index.js").FileTray | undefined> | undefined} */
   #tray;
-  #busy = false;
+  #disposed = new AbortController();
+  #showsStop = false;
   #allowFiles;
-  #report;
+  #context;
 
-  /**
-   * @param {import("./types.js").Options} options
-   * @param {(error: unknown) => void} report
-   */
-  constructor(options, report) {
-    this.#allowFiles = options.allowFiles !== false;
-    this.#report = report;
+  /** @param {import("./types.js").Context} context */
+  constructor(context) {
+    this.#context = context;
+    this.#allowFiles = context.options.allowFiles !== false;
     const picker = h("input", "", { type: "file", multiple: true, hidden: true });
     picker.onchange = () => {
-      this.#add(picker.files);
+      this.#attach(picker.files);
       picker.value = "";
     };
     const attach = this.#allowFiles ? [iconButton("clip", "attach", t("attach"), () => picker.click()), picker] : [];
-    this.element = h("div", "composer", {}, this.#progress, h("div", "box", {}, ...attach, this.input, this.#action));
-    this.input.enterKeyHint = "send";
-    this.input.oninput = () => {
-      chat.setDraft(this.input.value);
-      this.update();
-    };
+    const box = h("div", "box", {}, ...attach, this.#grower, this.buttonSlot, this.#action);
+    this.element = h("div", "composer", {}, this.statusSlot, this.#progress, box);
+    this.input.oninput = () => context.chat.setDraft(this.input.value);
     this.input.onkeydown = (event) => {
       // Safari ends the composition before this event, and marks its Enter only by the key code.
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
@@ -42,59 +46,82 @@ export class Composer {
     };
     this.input.onpaste = ({ clipboardData }) => {
       // An office program copies a picture beside its text, and the text is what was meant.
-      if (!clipboardData?.types.includes("text/plain")) this.#add(clipboardData?.files);
+      if (!clipboardData?.types.includes("text/plain")) this.#attach(clipboardData?.files);
     };
+  }
+
+  /** Aborted when the panel is drawn anew, so that a feature in the box can let go. */
+  get signal() {
+    return this.#disposed.signal;
   }
 
   /** @param {HTMLElement} target */
   acceptDrops(target) {
-    target.ondragover =
-      target.ondragleave =
-      target.ondrop =
-        (event) => {
-          if (!this.#allowFiles || !event.dataTransfer?.types.includes("Files")) return;
-          event.preventDefault();
-          target.classList.toggle("dropping", event.type === "dragover");
-          if (event.type === "drop") this.#add(event.dataTransfer.files);
-        };
+    const onDrag = (/** @type {DragEvent} */ event) => {
+      if (!this.#allowFiles || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      target.classList.toggle("dropping", event.type === "dragover");
+      if (event.type === "drop") this.#attach(event.dataTransfer.files);
+    };
+    set(target, { ondragover: onDrag, ondragleave: onDrag, ondrop: onDrag });
   }
 
   update() {
-    this.#tray?.followViewer();
-    if (this.input.value !== chat.draft) this.input.value = chat.draft;
-    this.#progress.hidden = chat.uploaded === null;
-    this.#progress.value = chat.uploaded ?? 0;
-    this.#action.ariaDisabled = String(!chat.busy && !this.#hasContent());
-    if (this.#busy === chat.busy) return;
-    this.#busy = chat.busy;
-    this.#action.title = this.#action.ariaLabel = t(chat.busy ? "stop" : "send");
-    this.#action.replaceChildren(icon(chat.busy ? "stop" : "up"));
+    const { draft, files, uploaded, busy } = this.#context.chat;
+    if (this.input.value !== draft) this.input.value = draft;
+    this.#grower.dataset.text = draft;
+    if (files.length) this.#fetchTray();
+    set(this.#progress, { hidden: uploaded === null, value: uploaded ?? 0 });
+    set(this.#action, { ariaDisabled: String(!busy && !this.#hasContent()) });
+    if (this.#showsStop === busy) return;
+    this.#showsStop = busy;
+    const label = t(busy ? "stop" : "send");
+    set(this.#action, { title: label, ariaLabel: label }).replaceChildren(icon(busy ? "stop" : "up"));
+  }
+
+  dispose() {
+    this.#disposed.abort();
   }
 
   #hasContent() {
-    return Boolean(this.input.value.trim() || this.#tray?.files.length);
+    const { draft, files } = this.#context.chat;
+    return Boolean(draft.trim() || files.length);
   }
 
-  async #send() {
-    this.#tray?.followViewer();
+  /** @param {MouseEvent} click */
+  #act({ detail: clicks }) {
+    const { chat } = this.#context;
+    if (!chat.busy) this.#send();
+    // The second half of a double click on Send is no Stop.
+    else if (clicks < 2) chat.stop();
+  }
+
+  #send() {
+    const { chat } = this.#context;
     if (chat.busy || !this.#hasContent()) return;
-    const files = this.#tray?.files ?? [];
     this.input.focus();
-    this.#report(null);
-    if (await chat.send(this.input.value, files)) this.#tray?.remove(files);
+    chat.send(chat.draft, chat.files);
+  }
+
+  #fetchTray() {
+    const { chat } = this.#context;
+    this.#tray ??= import("./files/index.js").then(
+      ({ FileTray }) => new FileTray(this.#context, this),
+      (error) => {
+        // Reporting causes an update, which must not fetch again at once.
+        chat.report(error);
+        return (this.#tray = undefined);
+      },
+    );
+    return this.#tray;
   }
 
   /** @param {FileList | null} [list] */
-  async #add(list) {
+  async #attach(list) {
     const files = [...(list ?? [])];
     if (!this.#allowFiles || !files.length) return;
-    try {
-      /** @type {[typeof import("./files.js"), void]} */
-      const [{ FileTray }] = await Promise.all([load("files"), chat.start()]);
-      this.#tray ??= new FileTray(this);
-      this.#tray.add(files);
-    } catch (error) {
-      this.#report(error);
-    }
+    // The size limit comes with the session.
+    const [tray] = await Promise.all([this.#fetchTray(), this.#context.chat.start()]);
+    tray?.add(files);
   }
 }

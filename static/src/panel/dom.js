@@ -1,6 +1,4 @@
-/** Builds nodes, never markup, and styles them from constructed sheets, which no CSP or Trusted Types rule refuses. */
-
-import { t } from "./strings.js";
+/** Builds nodes, never markup, so that no content security policy or Trusted Types rule is in the way. */
 
 const ICONS = {
   chat: "M8 4h8a5 5 0 0 1 5 5v4a5 5 0 0 1-5 5h-5l-4 3v-3a5 5 0 0 1-4-5V9a5 5 0 0 1 5-5z",
@@ -66,55 +64,14 @@ export const button = (classes, label, onclick) => h("button", classes, { type: 
 export const iconButton = (name, classes, label, onclick) =>
   h("button", `icon-button ${classes}`, { type: "button", title: label, ariaLabel: label, onclick }, icon(name));
 
-/** What a screen reader hears. The transcript itself is silent, or every token would be read out. */
-export const announcer = h("div", "unseen", { role: "status" });
-
-/** @param {string} text */
-export function announce(text) {
-  const line = announcer.appendChild(h("p", "", {}, text));
-  setTimeout(() => line.remove(), 10_000);
-}
-
-/** @type {(label: string, read: () => string) => HTMLButtonElement} */
-export function copyButton(label, read) {
-  const element = iconButton("copy", "copy", label, async () => {
-    try {
-      await navigator.clipboard.writeText(read());
-    } catch {
-      // Plain HTTP has no clipboard API.
-      if (!(await load("copy").catch(() => {}))?.copyBySelection(read(), element)) return;
-    }
-    announce(t("copied"));
-    element.replaceChildren(icon("check"));
-    setTimeout(() => element.replaceChildren(icon("copy")), 1500);
-  });
-  return element;
-}
-
-const PARTS = {
-  cards: () => import("./cards.js"),
-  copy: () => import("./copy.js"),
-  failures: () => import("./failures.js"),
-  feedback: () => import("./feedback.js"),
-  files: () => import("./files.js"),
-  french: () => import("./french.js"),
-  history: () => import("./history.js"),
-  tools: () => import("./tools.js"),
-};
-
-/** @type {(name: keyof typeof PARTS) => Promise<any>} */
-export const load = (name) => PARTS[name]();
+/** Whether the focus is in this element, even while the window has none. @param {Element} element */
+export const holdsFocus = (element) =>
+  element.contains(/** @type {ShadowRoot} */ (element.getRootNode()).activeElement);
 
 /**
- * The words for a failure are fetched when one happens. If they cannot be, the failure is the network.
- * @param {any} error A `ChatError`, or our own words.
- * @param {() => unknown} [retry]
+ * Change an element's text only if it is to differ, so that a live region does not repeat itself.
+ * @type {(element: Element, text: string) => void}
  */
-export function alertFor(error, retry) {
-  const text = h("p", "", { role: "alert", dir: "auto" });
-  const offline = () => text.append(t("network_error"));
-  if (typeof error === "string") text.append(error);
-  else if (error.code === "network_error") offline();
-  else load("failures").then(({ describe }) => describe(error, text), offline);
-  return h("div", "error", {}, text, retry ? button("button retry", t("retry"), retry) : "");
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }

@@ -30,10 +30,16 @@ export const ENGLISH = {
   handoffWaiting: "Waiting for a person to join.",
   handoffHuman: "A person has this conversation.",
   handoffNamed: "{name} has this conversation.",
+  handoffOffline: "The team is offline. Leave a message, and they will reply here.",
+  handoff_offline: "The team is offline at the moment",
   handoff_requested: "A person was asked to join",
   handoff_accepted: "A person joined",
   handoff_transferred: "Another person took over",
   handoff_ended: "The assistant is back",
+  joined: "{name} joined",
+  tookOver: "{name} took over",
+  earlier: "Above: before you signed in",
+  reload: "Reload",
   network_error: "The chat cannot be reached. Check your connection.",
 };
 

@@ -1,29 +1,13 @@
-/** What the loader hands to the panel. Types only: no browser fetches this file. */
+/** Types only: no browser fetches this file. */
+
+/** @typedef {import("../loader/types.js").Options} Options */
 
 /**
- * The tag's data attributes, over the look-and-feel keys of `window.AGO`.
- * @typedef {object} Look
- * @property {string} language From the option, else `<html lang>`.
- * @property {Record<string, string>} strings The loader's own few, and the site's replacements.
- * @property {string} [title]
- * @property {string} [prompt]
- * @property {string} [welcome]
- * @property {string} [placeholder]
- * @property {string} [icon]
- * @property {Record<string, string>} [colors]
- * @property {string} [theme]
- * @property {string} [placement]
- * @property {boolean} [allowFiles]
- * @property {string[]} [imageHosts]
- */
-
-/** @typedef {Look & import("../client/types.js").Options} Options */
-
-/**
- * @typedef {object} Stage
+ * What every part of the panel is drawn from. It reads the chat's state, and changes it only through intents.
+ * @typedef {object} Context
+ * @property {import("../core/types.js").Chat} chat
  * @property {Options} options
- * @property {HTMLElement} wrapper `#ago-wrapper`, which the loader keeps in the page.
- * @property {HTMLElement} launcher `#ago-chat-button`.
+ * @property {() => void} focusInput For a button that goes away when it is pressed.
  */
 
 export {};

@@ -140,8 +140,8 @@ def test_a_takeover_says_that_a_person_has_the_conversation_and_shows_their_mess
     expect(widget.part("notice")).to_have_text("Sam has this conversation.")
 
     fake.staff_says(conversation, "Yes, I am.")
-    expect(widget.part("staff")).to_have_text("Support teamYes, I am.")
-    expect(widget.panel.get_by_role("status").last).to_contain_text("Support team: Yes, I am.")
+    expect(widget.part("staff")).to_have_text("SamYes, I am.")
+    expect(widget.panel.get_by_role("status").last).to_contain_text("Sam: Yes, I am.")
     expect(widget.alert).to_have_count(0)
     expect(widget.answers).to_have_count(1)
     assert widget.violations() == []

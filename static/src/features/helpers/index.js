@@ -3,11 +3,13 @@
  * The agent chooses their arguments, and what it has read can steer it, so each checks what it is given.
  */
 
-import { PREFIX } from "../../client/storage.js";
 import { parseExactly } from "../forms/numbers.js";
 import { fill } from "./fill.js";
 
-/** @import { FunctionDefinition, FunctionHandler } from "../../client/types.js" */
+/** @import { FunctionDefinition, FunctionHandler } from "../../core/types.js" */
+
+/** The chat's own keys in storage begin with this. */
+const PREFIX = "ago:";
 
 const HIGHLIGHT_MS = 3000;
 /** What a popover gets from the browser. Safari 16 and Firefox 115 have no popovers. */
@@ -86,6 +88,7 @@ export const showToast = helper(
     toast.setAttribute("role", type === "error" ? "alert" : "status");
     toast.dataset.type = String(type ?? "info");
     document.body.append(toast);
+    // eslint-disable-next-line no-restricted-properties -- The line after it is for browsers without popovers.
     if (toast.showPopover) toast.showPopover();
     else Object.assign(toast.style, POPOVER_LOOK);
     toast.textContent = String(message);

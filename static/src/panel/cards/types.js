@@ -1,12 +1,8 @@
 /** The contract of a card: the view of one tool call. Types only: no browser fetches this file. */
 
-/** @import { Chat, ToolCall } from "../../core/types.js" */
+/** @import { ToolCall } from "../../core/types.js" */
 
-/**
- * @typedef {object} Context
- * @property {Chat} chat
- * @property {import("../types.js").Options} options
- */
+/** @typedef {import("../types.js").Context} Context */
 
 /**
  * @typedef {object} Card

@@ -1,0 +1,1 @@
+import{b as t}from"./panel.js";import"./core.js";function e(m,r){let o=t("textarea","unseen",{value:m,readOnly:!0});r.after(o),o.select();let p=document.execCommand("copy");return o.remove(),r.focus(),p}export{e as copyBySelection};

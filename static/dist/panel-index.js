@@ -1,1 +1,0 @@
-import{l as o}from"./panel.js";import"./core.js";export{o as mount};

@@ -1,0 +1,118 @@
+/** The start of an empty chat: questions to pick from, and the greeting that the tenant set up at AGO. */
+
+import { button, h, icon } from "../../panel/dom.js";
+import { addStyles } from "../../panel/styles.js";
+import css from "./home.css";
+import { t } from "./strings.js";
+
+/** @import { Context } from "../../panel/types.js" */
+
+/** @typedef {{ label: string, message?: string, agent?: string }} Starter */
+
+/**
+ * @typedef {object} Home
+ * @property {string} [title]
+ * @property {string} [subtitle]
+ * @property {Starter[]} starters
+ * @property {Starter} [opener] Sent by itself, when the visitor first sees an empty chat.
+ */
+
+/** The opener has one chance on each page, however often the panel is drawn anew. */
+let openerHadItsChance = false;
+
+/** Options in a handwritten tag, and AGO's settings, may hold anything. @param {unknown} value */
+const text = (value) => (typeof value === "string" ? value.trim() : "");
+
+/** @param {unknown} value @returns {any[]} */
+const list = (value) => [value].flat().filter(Boolean);
+
+/** @type {(starters: unknown) => Starter[]} */
+const fromOption = (starters) =>
+  list(starters)
+    .map((each) => ({ label: text(each.label ?? each), message: text(each.message), agent: text(each.agent) }))
+    .filter(({ label }) => label);
+
+/** @type {(starter: any) => Starter} */
+const fromAgo = (starter) => ({
+  label: text(starter?.description) || text(starter?.title),
+  message: text(starter?.initial_message),
+  agent: text(starter?.agent_id),
+});
+
+/** Each part that the tenant has set replaces the page's own. @type {(config: any, own: Home) => Home} */
+function homeIn(config, own) {
+  const page = config?.permissions?.[0]?.home_page ?? {};
+  const starters = list(page.home_starters)
+    .map(fromAgo)
+    .filter(({ label }) => label);
+  const opener = fromAgo(page.widget_starter);
+  return {
+    title: text(page.title),
+    subtitle: text(page.subtitle),
+    starters: starters.length ? starters : own.starters,
+    opener: opener.message ? opener : undefined,
+  };
+}
+
+/** @type {(context: Context, starter: Starter) => void} */
+function send({ chat }, { label, message, agent }) {
+  if (!chat.busy) chat.send(message || label, [], agent ? { agentId: agent } : {});
+}
+
+/** @type {(home: Home, greeting: Node[], context: Context) => Node[]} */
+function draw({ title, subtitle, starters }, greeting, context) {
+  const lines = [
+    title ? h("p", "home-title", { dir: "auto" }, title) : "",
+    subtitle ? h("p", "home-subtitle", { dir: "auto" }, subtitle) : "",
+  ];
+  const buttons = starters.map((starter) =>
+    button("button starter", starter.label, () => {
+      context.focusInput();
+      send(context, starter);
+    }),
+  );
+  const heading = title || subtitle ? [h("div", "empty", {}, icon("chat"), ...lines)] : greeting;
+  if (!buttons.length) return heading;
+  return [...heading, h("div", "starters", { role: "group", ariaLabel: t("starters") }, ...buttons)];
+}
+
+/**
+ * @param {HTMLElement} element Holds the page's own greeting. The panel hides what is added once the chat has begun.
+ * @param {Context} context
+ * @param {AbortSignal} signal
+ */
+export function showHome(element, context, signal) {
+  if (signal.aborted) return;
+  addStyles(css);
+  const { chat, options } = context;
+  const greeting = [...element.childNodes];
+  const own = { starters: fromOption(options.starters) };
+  const show = (/** @type {Home} */ home) => element.replaceChildren(...draw(home, greeting, context));
+  show(own);
+  if (!options.home) return;
+
+  const isOnShow = () => chat.phase === "ready" && (chat.open || options.placement === "inline");
+  /** Whose home is drawn. AGO's settings may differ from one visitor to the next. @type {string | undefined} */
+  let viewer;
+
+  async function update() {
+    if (viewer && viewer !== chat.session?.viewer) {
+      viewer = undefined;
+      show(own);
+    }
+    if (viewer || !chat.session || !isOnShow()) return;
+    const asked = (viewer = chat.session.viewer);
+    // If the settings cannot be read, the page's own greeting stands.
+    const config = await chat.config().catch(() => {});
+    if (viewer !== asked || signal.aborted) return;
+    const home = homeIn(config, own);
+    show(home);
+
+    const untouched = !chat.conversationId && !chat.messages.length && !chat.earlier.length && !chat.draft;
+    if (home.opener && untouched && !chat.files.length && isOnShow() && !openerHadItsChance) send(context, home.opener);
+    openerHadItsChance = true;
+  }
+
+  signal.addEventListener("abort", chat.subscribe(update));
+  update();
+}

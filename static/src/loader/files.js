@@ -1,0 +1,34 @@
+/** Fetches the files of the build that this loader belongs to. */
+
+let failures = 0;
+
+/**
+ * The server puts the build's hash in place of the name in capitals. A browser remembers a failed import by its
+ * address, so after a failure the same folder is asked for under another name.
+ * @type {(loader: string, name: string) => string}
+ */
+const addressOf = (loader, name) => new URL(`static/__VERSION__${failures ? -failures : ""}/${name}`, loader).href;
+
+/**
+ * Import a module, and ask for the core that it imports in the same round trip. The error's code is
+ * `outdated` if a deploy has removed this build.
+ * @param {string} loader The loader's own address.
+ * @param {string} name
+ */
+export async function fetchModule(loader, name) {
+  const address = addressOf(loader, name);
+  try {
+    preload(loader, "core.js");
+    return await import(address);
+  } catch (error) {
+    failures++;
+    const response = await fetch(address, { method: "HEAD" }).catch(() => null);
+    throw response?.status === 410 ? Object.assign(Error(), { code: "outdated" }) : error;
+  }
+}
+
+/** @type {(loader: string, name: string) => Promise<any>} */
+export const importFile = (loader, name) => import(addressOf(loader, name));
+
+/** @type {(loader: string, name: string) => unknown} */
+export const preload = (loader, name) => importFile(loader, name).catch(() => {});

@@ -1,0 +1,14 @@
+/** The chips under a message: its files, and the sources of an answer. */
+
+import { safeUrl } from "../markdown/index.js";
+import { h } from "./dom.js";
+
+/** A link, if the address is safe to follow. @type {(title: string, address?: string) => HTMLElement} */
+export function chip(title, address) {
+  const href = address && safeUrl(address);
+  const attributes = href ? { href, target: "_blank", rel: "noopener noreferrer" } : {};
+  return h(href ? "a" : "span", "chip", { dir: "auto", title, ...attributes }, title);
+}
+
+/** @type {(attachments: import("../core/types.js").Attachment[], context: import("./types.js").Context) => Node[]} */
+export const drawAttachments = (attachments) => attachments.map(({ name, url }) => chip(name, url));

@@ -1,0 +1,96 @@
+/** Shows on the launcher what waits in the closed panel: a question, or a person's unread messages. */
+
+import { h, set, setText } from "../dom.js";
+import css from "./attention.css";
+import { t } from "./strings.js";
+
+/** @import { Chat } from "../../core/types.js" */
+/** @import { Stage } from "../../loader/types.js" */
+
+/** The last message that the visitor knew of when they dismissed the teaser. It returns only for a later one. */
+const DISMISSED = "ago:v1:dismissed";
+/** A screen reader overlooks a live region that arrives with its text. */
+const SETTLING_MS = 200;
+
+/** @param {Chat} chat */
+const lastStaffMessage = ({ messages }) => messages.findLast(({ role }) => role === "staff")?.id ?? "";
+
+/** @type {Attention | undefined} */
+let attention;
+
+/** @type {(chat: Chat, stage: Stage) => void} */
+export function showAttention(chat, stage) {
+  attention ??= new Attention(chat, stage);
+}
+
+class Attention {
+  #dot = h("b", "", { id: "ago-notification-dot", ariaHidden: "true" });
+  #news = h("p", "", { id: "ago-news", role: "status" });
+  /** @type {{ text: string, remove: () => void } | undefined} */
+  #teaser;
+  #dismissed = "";
+  #chat;
+  #stage;
+
+  /** @param {Chat} chat @param {Stage} stage */
+  constructor(chat, stage) {
+    this.#chat = chat;
+    this.#stage = stage;
+    try {
+      this.#dismissed = sessionStorage[DISMISSED] ?? "";
+    } catch {
+      // Without storage, a dismissal lasts as long as the page.
+    }
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(css);
+    document.adoptedStyleSheets.push(sheet);
+    stage.wrapper.append(this.#news);
+    chat.subscribe(({ type }) => type !== "text" && this.#update());
+    // After a page swap the loader draws the launcher afresh, and takes the teaser down.
+    document.addEventListener("ago:options", () =>
+      setTimeout(() => {
+        this.#tease("");
+        this.#update();
+      }),
+    );
+    this.#update();
+  }
+
+  #update() {
+    const { open, unread, question } = this.#chat;
+    const { launcher, words, options } = this.#stage;
+    const closed = !open && options.placement !== "inline";
+    let news = "";
+    if (closed && unread) news = t("unread", { count: unread });
+    else if (closed && question) news = t("questionWaiting");
+
+    setText(this.#dot, unread ? String(unread) : "!");
+    if (!news) this.#dot.remove();
+    else if (!this.#dot.parentNode) launcher.append(this.#dot);
+    set(launcher, { ariaLabel: news ? `${words.launcher}. ${news}` : words.launcher });
+    setTimeout(() => setText(this.#news, news), SETTLING_MS);
+
+    const teases = closed && unread && options.notifications && lastStaffMessage(this.#chat) !== this.#dismissed;
+    this.#tease(teases ? options.notificationMessage?.replaceAll("{{count}}", String(unread)) || news : "");
+  }
+
+  /** @param {string} text Empty for no teaser. */
+  #tease(text) {
+    if (text === (this.#teaser?.text ?? "")) return;
+    this.#teaser?.remove();
+    this.#teaser = undefined;
+    if (!text) return;
+    const remove = this.#stage.tease(h("button", "", { onclick: this.#stage.open }, text), () => this.#dismiss());
+    this.#teaser = { text, remove };
+  }
+
+  #dismiss() {
+    this.#teaser = undefined;
+    this.#dismissed = lastStaffMessage(this.#chat);
+    try {
+      sessionStorage[DISMISSED] = this.#dismissed;
+    } catch {
+      // As above.
+    }
+  }
+}

@@ -1,0 +1,31 @@
+/** The registry of cards: which one draws a tool call. `types.js` says what a card is. */
+
+import { addStyles } from "../styles.js";
+import { drawActivity, drawReasoning, drawUnknown } from "./activity.js";
+import css from "./cards.css";
+import { drawApproval, drawConfirmation } from "./question.js";
+
+/** @import { ToolCall } from "../../core/types.js" */
+/** @import { DrawCard } from "./types.js" */
+
+/**
+ * The first row that matches wins. A card is kept, and updated, for as long as its row goes on matching.
+ * @type {[matches: (call: ToolCall) => unknown, load: () => DrawCard | Promise<DrawCard>][]}
+ */
+const CARDS = [
+  [({ type }) => type === "reasoning", () => drawReasoning],
+  [({ type }) => type === "confirmation_input", () => drawConfirmation],
+  [({ type, status }) => type === "client_function" && status === "waiting_approval", () => drawApproval],
+  [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
+  [
+    ({ type, formSchema }) => type === "form" && formSchema?.properties,
+    async () => (await import("../../features/forms/card.js")).drawCard,
+  ],
+];
+
+/** @param {ToolCall} call */
+export function cardFor(call) {
+  addStyles(css);
+  const row = CARDS.find(([matches]) => matches(call));
+  return row ? row[1]() : drawUnknown;
+}

@@ -1,0 +1,31 @@
+/** A key in snake case is an error's code. */
+
+import { translator } from "../strings.js";
+
+export const ENGLISH = {
+  error: "Something went wrong.",
+  retryIn: "You can try again {when}.",
+  retryNow: "You can try again now.",
+  stream_error: "The connection broke before the answer was complete.",
+  answer_failed: "The assistant could not finish this answer.",
+  answer_unfinished: "This answer ended before it was complete.",
+  empty_reply: "The assistant sent no answer.",
+  sign_in_required: "Please sign in to chat.",
+  viewer_changed: "Someone else is signed in now, so the chat has started afresh.",
+  signedOut: "You were signed out, so the chat has started afresh.",
+  not_sent: "The page was left before your message was sent.",
+  files_needed: "Attach your files again, then send.",
+  file_unreadable: "{name} cannot be read. It may be a folder, or have changed. Remove it, and attach it again.",
+  already_decided: "This has already been answered.",
+  unverified: "The assistant could not verify your account. Please try again later.",
+  forbidden: "You are not allowed to do this.",
+  agent_not_allowed: "This assistant is not available here.",
+  not_found: "This is no longer available.",
+  too_large: "This is too large to send.",
+  rate_limited: "You are going too fast.",
+  overloaded: "The assistant is busy.",
+  upstream_unreachable: "The assistant cannot be reached.",
+  upstream_timeout: "The assistant took too long to answer.",
+  upstream_error: "The assistant ran into a problem.",
+};
+export const t = translator(ENGLISH);

@@ -1,0 +1,130 @@
+/** What is inside the panel: the header, the transcript or the history, notices, and the message box. */
+
+import { alertFor } from "./alert.js";
+import { announcer } from "./announcer.js";
+import { Composer } from "./composer.js";
+import { h, icon, iconButton, set, setText } from "./dom.js";
+import { t } from "./strings.js";
+import { Transcript } from "./transcript.js";
+
+/** @import { Chat } from "../core/types.js" */
+
+/** The line above the message box. @param {Chat} chat */
+function noticeOf({ busy, connected, handoff }) {
+  if (busy && !connected) return t("reconnecting");
+  if (!handoff) return "";
+  if (handoff.state === "waiting") return t(handoff.offline ? "handoffOffline" : "handoffWaiting");
+  return t(handoff.agentName ? "handoffNamed" : "handoffHuman", { name: handoff.agentName });
+}
+
+export class View {
+  title = t("title");
+  #subtitle = h("p", "subtitle", { dir: "auto" });
+  #notice = h("p", "notice", { role: "status" });
+  #problem = h("div", "problem");
+  #historyButton = iconButton("clock", "history-button", t("history"), () => this.#toggleHistory());
+  /** @type {HTMLElement | undefined} */
+  #history;
+  /** The failure on show, and whether it has a button. @type {{ error?: unknown, stuck?: boolean }} */
+  #reported = {};
+  #chat;
+  #composer;
+  #transcript;
+  #unsubscribe;
+
+  /** @param {Chat} chat @param {import("./types.js").Options} options */
+  constructor(chat, options) {
+    const context = { chat, options, focusInput: () => this.focus() };
+    this.#chat = chat;
+    this.#composer = new Composer(context);
+    this.#transcript = new Transcript(context);
+    const header = h(
+      "div",
+      "header",
+      {},
+      h("span", "avatar", {}, options.icon ? h("img", "", { src: options.icon, alt: "" }) : icon("chat")),
+      h("div", "heading", {}, h("h2", "title", { dir: "auto" }, this.title), this.#subtitle),
+      iconButton("plus", "new-chat", t("newChat"), () => {
+        chat.newChat();
+        this.#leaveHistory();
+      }),
+      this.#historyButton,
+      iconButton("close", "close", t("close"), () => chat.setOpen(false)),
+    );
+    this.nodes = [header, this.#transcript.element, this.#notice, this.#problem, this.#composer.element, announcer];
+    this.#unsubscribe = chat.subscribe((change) => {
+      this.#transcript.update(change);
+      if (change.type !== "text") this.#update();
+    });
+    this.#showHistory(undefined);
+    this.#update();
+  }
+
+  focus() {
+    (this.#history ? this.#historyButton : this.#composer.input).focus();
+  }
+
+  focusTranscript() {
+    this.#transcript.focus();
+  }
+
+  restoreScroll() {
+    this.#transcript.restoreScroll();
+  }
+
+  /** @param {HTMLElement} target */
+  acceptDrops(target) {
+    this.#composer.acceptDrops(target);
+  }
+
+  dispose() {
+    this.#unsubscribe();
+    this.#transcript.dispose();
+    this.#composer.dispose();
+  }
+
+  #update() {
+    const chat = this.#chat;
+    // It may belong to whoever was signed in before.
+    if (chat.phase !== "ready") this.#showHistory(undefined);
+    setText(this.#subtitle, chat.title);
+    setText(this.#notice, noticeOf(chat));
+    this.#updateProblem();
+    this.#composer.update();
+  }
+
+  #updateProblem() {
+    const { error, phase } = this.#chat;
+    const stuck = phase === "unavailable";
+    if (error === this.#reported.error && stuck === this.#reported.stuck) return;
+    this.#reported = { error, stuck };
+    const restart = () => {
+      this.focus();
+      this.#chat.start();
+    };
+    this.#problem.replaceChildren(error ? alertFor(error, stuck ? restart : undefined) : "");
+  }
+
+  /** @param {HTMLElement | undefined} list */
+  #showHistory(list) {
+    this.#history?.remove();
+    this.#history = list;
+    if (list) this.#transcript.element.before(list);
+    set(this.#historyButton, { ariaExpanded: String(Boolean(list)) });
+  }
+
+  #leaveHistory() {
+    this.#showHistory(undefined);
+    this.focus();
+  }
+
+  async #toggleHistory() {
+    if (this.#history) return this.#leaveHistory();
+    try {
+      const { historyList } = await import("./history/index.js");
+      this.#showHistory(historyList(this.#chat, () => this.#leaveHistory()));
+    } catch (/** @type {any} */ error) {
+      this.#chat.report(error);
+    }
+  }
+}
