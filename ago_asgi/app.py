@@ -64,6 +64,8 @@ class Ago:
         agent: The agent that answers when the browser names none. Defaults to `AGO_AGENT`.
         agents: Other agents that the browser may name: a list, or a mapping from a public alias to the real id.
         starter_agents: Whether the browser may also name the agents of the starters that are set up at AGO.
+        verify_ownership: Whether to refuse a conversation, message or call that is not the visitor's, before AGO would.
+        carry_guest_chat: Whether a guest's chat stays on show, and known to the agent, after they sign in.
         identify: `(request) -> Identity or None`. Says who is signed in.
         tenant: `(request, identity) -> Tenant or None`. Chooses the tenant for each request. `None` means the tenant
             of the `base_url` argument, or a 403 if there is none.
@@ -90,6 +92,8 @@ class Ago:
         agent: str | None = None,
         agents: Mapping[str, str] | Iterable[str] | None = None,
         starter_agents: bool = False,
+        verify_ownership: bool = False,
+        carry_guest_chat: bool = False,
         identify: Identify | None = None,
         tenant: ChooseTenant | None = None,
         allow_anonymous: bool = False,
@@ -120,6 +124,8 @@ class Ago:
             agent=environment.agent,
             agents=clean_agents(agents),
             starter_agents=starter_agents,
+            verify_ownership=verify_ownership,
+            carry_guest_chat=carry_guest_chat,
             identify=identify,
             tenant=tenant,
             allow_anonymous=allow_anonymous,

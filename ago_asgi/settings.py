@@ -27,7 +27,15 @@ _CALLBACK_PARAMETERS = {
     "authorize": ("request", "identity", "action"),
     "transport": (),
 }
-_TYPES = {"allow_anonymous": bool, "starter_agents": bool, "limits": Limits, "timeouts": Timeouts, "display": Display}
+_TYPES = {
+    "allow_anonymous": bool,
+    "starter_agents": bool,
+    "verify_ownership": bool,
+    "carry_guest_chat": bool,
+    "limits": Limits,
+    "timeouts": Timeouts,
+    "display": Display,
+}
 _SWITCH_OFF = "To run without AGO, as in CI, set AGO_ENABLED=false or pass enabled=False."
 
 
@@ -110,6 +118,8 @@ class Settings:
     redis_url: str | None = field(default=None, repr=False)
     tenant: ChooseTenant | None = None
     starter_agents: bool = False
+    verify_ownership: bool = False
+    carry_guest_chat: bool = False
     # The address of the `FakeAgo` that answers in place of every tenant.
     stand_in: str | None = None
 
@@ -125,6 +135,8 @@ class Settings:
         for name, kind in _TYPES.items():
             if not isinstance(getattr(self, name), kind):
                 raise ConfigurationError(f"{name} must be of type {kind.__name__}.")
+        if self.carry_guest_chat and not self.allow_anonymous:
+            raise ConfigurationError("carry_guest_chat needs guests who can chat. Pass allow_anonymous=True as well.")
 
     def key_for(self, purpose: str) -> bytes:
         """Derive a key that is the same for all of the site's tenants."""

@@ -75,7 +75,10 @@ class Flags(Protocol):
     """Facts that expire. A name is `<kind>:<owner>:<subject>`, and a lifetime is in seconds."""
 
     async def add(self, names: Collection[str], lifetime: float) -> None:
-        """Set flags. One that is already set keeps its lifetime."""
+        """Set flags, and wait until other workers can see them."""
+
+    def renew(self, names: Collection[str], lifetime: float) -> None:
+        """Keep flags set for at least half of `lifetime` from now. Other workers see them a moment later."""
 
     async def among(self, names: Collection[str]) -> set[str]:
         """Those of `names` that are set."""

@@ -48,9 +48,9 @@ class Segment:
 
     def append(self, data: str, event: str | None = None) -> None:
         name = f"event: {event}\n" if event else ""
-        self.append_spelled(f"id: {self.name}.{len(self.frames)}\n{name}data: {data}\n\n".encode())
+        self.append_encoded(f"id: {self.name}.{len(self.frames)}\n{name}data: {data}\n\n".encode())
 
-    def append_spelled(self, frame: bytes) -> None:
+    def append_encoded(self, frame: bytes) -> None:
         self.frames.append(frame)
         self.size += len(frame)
         self._wake()
@@ -78,6 +78,9 @@ class Segment:
                         size += len(frames[position])
                         position += 1
                     yield b"".join(frames[start:position])
+                    if position < len(frames):
+                        # Its reader may never wait for anything, and others need the loop too.
+                        await asyncio.sleep(0)
                 elif self.ended:
                     return
                 else:
@@ -149,12 +152,12 @@ class Stored(NamedTuple):
     frame: Frame
 
 
-def split_frames(spelled: bytes) -> list[bytes]:
-    return [frame + b"\n\n" for frame in spelled.split(b"\n\n")[:-1]]
+def split_frames(encoded: bytes) -> list[bytes]:
+    return [frame + b"\n\n" for frame in encoded.split(b"\n\n")[:-1]]
 
 
-def parse_frames(spelled: bytes) -> Iterator[Stored]:
-    """Read back frames that were spelled here."""
-    for frame in spelled.decode().split("\n\n")[:-1]:
+def parse_frames(encoded: bytes) -> Iterator[Stored]:
+    """Read back frames that were encoded here."""
+    for frame in encoded.decode().split("\n\n")[:-1]:
         fields = dict(line.split(": ", 1) for line in frame.split("\n"))
         yield Stored(fields.get("id"), fields.get("event"), json.loads(fields["data"]))

@@ -100,27 +100,38 @@ class MemoryFlags:
 
     async def add(self, names: Collection[str], lifetime: float) -> None:
         for name in names:
-            await self.claim(name, lifetime)
+            self._set(name, lifetime)
 
     async def among(self, names: Collection[str]) -> set[str]:
         now = time.monotonic()
         return {name for name in names if self._of_kind(name).get(name, now) > now}
 
     async def claim(self, name: str, lifetime: float) -> Claim:
-        expiries, now = self._of_kind(name), time.monotonic()
-        if expiries.get(name, now) > now:
+        if await self.among([name]):
             return "taken"
-        expiries.pop(name, None)
-        while expiries and (len(expiries) >= _FLAGS_OF_ONE_KIND or next(iter(expiries.values())) <= now):
-            expiries.popitem(last=False)
-        expiries[name] = now + lifetime
+        self._set(name, lifetime)
         return "new"
+
+    def renew(self, names: Collection[str], lifetime: float) -> None:
+        for name in self.due_for_renewal(names, lifetime):
+            self._set(name, lifetime)
+
+    def due_for_renewal(self, names: Collection[str], lifetime: float) -> list[str]:
+        halfway = time.monotonic() + lifetime / 2
+        return [name for name in names if self._of_kind(name).get(name, 0) < halfway]
 
     def erase(self, owner: str) -> None:
         for kind, expiries in self._expiries.items():
             prefix = f"{kind}:{owner}:"
             for name in [name for name in expiries if name.startswith(prefix)]:
                 del expiries[name]
+
+    def _set(self, name: str, lifetime: float) -> None:
+        expiries, now = self._of_kind(name), time.monotonic()
+        expiries.pop(name, None)
+        while expiries and (len(expiries) >= _FLAGS_OF_ONE_KIND or next(iter(expiries.values())) <= now):
+            expiries.popitem(last=False)
+        expiries[name] = now + lifetime
 
     def _of_kind(self, name: str) -> OrderedDict[str, float]:
         return self._expiries[name.partition(":")[0]]

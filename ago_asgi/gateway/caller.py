@@ -81,7 +81,7 @@ class Caller:
         self._has_paid = False
 
     async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
-        """Build the request to AGO, and ask `authorize` about it: once for each agent that it names."""
+        """Build the request to AGO, ask `authorize` once for each agent that it names, and verify its ids."""
         query_string = self.request.scope["query_string"] if with_query else b""
         identity, agents = self.visitor.identity, AgentPolicy(self.visitor)
         try:
@@ -98,6 +98,7 @@ class Caller:
             await self.authorize(
                 Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant, function)
             )
+        await self.services.ownership.verify(self.visitor, ids, fields, query)
         outgoing = Outgoing(
             route.method,
             route.path(ids),

@@ -1,6 +1,6 @@
 """What each route does with a request that has been allowed. `routes.py` says which route has which."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 
 import httpx
@@ -9,9 +9,11 @@ from starlette.types import ASGIApp
 from ..budgets import Slot
 from ..errors import Failure
 from ..protocol.frames import encode_frame, error_frame, to_line
+from ..protocol.ids import Id, ids_in_history, ids_in_list, ids_in_message
 from ..protocol.names import OWN_ID_PREFIX
 from ..settings import Action
 from ..upstream.client import JsonReply
+from . import guest_chat
 from .agents import AgentPolicy
 from .caller import Allowed, Caller
 from .responses import EventStream, json_response
@@ -34,12 +36,14 @@ async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
         facts["needs_email"] = True
     if visitor.tenant.base_url != settings.base_url:
         facts["tenant"] = settings.key_for(f"tenant:{visitor.tenant.base_url}")[:8].hex()
+    if settings.carry_guest_chat:
+        facts["carry_guest_chat"] = True
     return json_response(facts)
 
 
 async def start_turn(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
     """Send a message or a continue, and stream the answer."""
-    started = await caller.start(allowed)
+    started = await caller.start(allowed, context=await guest_chat.take_context(caller, allowed.request))
     if isinstance(started, JsonReply):
         return started
     run, slot = started
@@ -58,6 +62,23 @@ async def replay(caller: Caller, allowed: Allowed) -> ASGIApp:
     last_event_id = caller.request.headers.get("last-event-id", "").strip()
     replayed, slot = await caller.replay(allowed.ids["message_id"], last_event_id)
     return EventStream(replayed.frames(), caller.settings.timeouts, slot, is_lost=lambda: not replayed.complete)
+
+
+async def list_conversations(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await _call_and_remember(caller, allowed, ids_in_list)
+
+
+async def read_conversation(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await _call_and_remember(caller, allowed, ids_in_history)
+
+
+async def read_as_guest(caller: Caller, allowed: Allowed) -> JsonReply:
+    """Give a signed-in visitor the conversation that they had as a guest."""
+    return await guest_chat.read_as_guest(caller, allowed.ids[guest_chat.FIELD])
+
+
+async def message_status(caller: Caller, allowed: Allowed) -> JsonReply:
+    return await _call_and_remember(caller, allowed, ids_in_message)
 
 
 async def stop(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -116,6 +137,14 @@ async def follow(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
         return _pass_stream(caller, reply, slot)
     finally:
         slot.release()
+
+
+async def _call_and_remember(caller: Caller, allowed: Allowed, ids_in: Callable[[object], Iterable[Id]]) -> JsonReply:
+    """Like `call`, for a reply whose ids are the visitor's own."""
+    reply = await call(caller, allowed)
+    if reply.ok:
+        caller.services.ownership.remember(caller.visitor, ids_in(reply.data))
+    return reply
 
 
 async def _decide(caller: Caller, allowed: Allowed, *, approved: bool) -> JsonReply:

@@ -44,9 +44,9 @@ async def identify_visitor(request: Request, settings: Settings) -> Visitor:
     if identity is not None:
         visitor = settings.visitors(await _tenant_of(request, settings, identity)).known(identity)
     elif settings.allow_anonymous:
-        guest_id = _guest_id(request)
-        tenant = await _tenant_of(request, settings, guest_identity(settings.secret, guest_id))
-        visitor = settings.visitors(tenant).guest(guest_id)
+        browser_id = guest_id(request)
+        tenant = await _tenant_of(request, settings, guest_identity(settings.secret, browser_id))
+        visitor = settings.visitors(tenant).guest(browser_id)
     else:
         raise Failure("sign_in_required")
     if request.headers.get("x-ago-viewer", visitor.viewer) != visitor.viewer:
@@ -63,11 +63,12 @@ async def _signed_in_identity(request: Request, settings: Settings) -> Identity 
     raise Failure("identity_error", cause=cause)
 
 
-def _guest_id(request: Request) -> str:
-    guest_id = request.headers.get("x-user-anon-id", "").strip()
-    if not _GUEST_ID.fullmatch(guest_id):
+def guest_id(request: Request) -> str:
+    """The id that the browser has made up for itself."""
+    given = request.headers.get("x-user-anon-id", "").strip()
+    if not _GUEST_ID.fullmatch(given):
         raise Failure("visitor_id_required")
-    return guest_id
+    return given
 
 
 async def _tenant_of(request: Request, settings: Settings, identity: Identity) -> Tenant:

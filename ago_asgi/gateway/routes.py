@@ -16,15 +16,16 @@ _ROUTES = (
     Route("send", "POST", API + "/messages", endpoints.start_turn, policy.MESSAGE),
     Route("session", "GET", "/session", endpoints.session),
     Route("replay", "GET", "/turns/{message_id}", endpoints.replay),
-    Route("list_conversations", "GET", API + "/conversations", endpoints.relay),
-    Route("read_conversation", "GET", _CONVERSATION, endpoints.call),
+    Route("list_conversations", "GET", API + "/conversations", endpoints.list_conversations),
+    Route("read_conversation", "GET", _CONVERSATION, endpoints.read_conversation),
+    Route("read_guest_conversation", "GET", "/guest-conversations/{guest_conversation_id}", endpoints.read_as_guest),
     Route("follow_conversation", "GET", _CONVERSATION + "/live", endpoints.follow),
     Route("mark_read", "PUT", _CONVERSATION + "/read", endpoints.relay),
     Route("continue", "POST", _MESSAGE + "/continue", endpoints.start_turn),
     Route("stop", "POST", _MESSAGE + "/stop", endpoints.stop),
     Route("feedback", "POST", _MESSAGE + "/feedback", endpoints.relay, policy.FEEDBACK),
     Route("follow_message", "GET", _MESSAGE + "/events", endpoints.follow),
-    Route("message_status", "GET", _MESSAGE + "/status", endpoints.relay),
+    Route("message_status", "GET", _MESSAGE + "/status", endpoints.message_status),
     Route("submit", "POST", API + "/tool-calls/{tool_call_id}/submit", endpoints.submit, policy.RESULT),
     Route("confirm", "POST", "/api/tool-calls/{tool_call_id}/confirm/", endpoints.confirm),
     Route("reject", "POST", "/api/tool-calls/{tool_call_id}/reject/", endpoints.reject),
@@ -44,7 +45,7 @@ _EXTRA_ROUTE = re.compile(
     r"(GET|POST|PUT|PATCH|DELETE)\s+((?:/(?:[\w~-][\w.~-]*|\{[A-Z_]\w*\}))+/?)", re.ASCII | re.IGNORECASE
 )
 # `authorize` learns an id from its place in the path, whatever an extra route calls it.
-_ID_AFTER = re.compile(r"/(conversation|message|tool-call)s/\{\w+\}")
+_ID_AFTER = re.compile(r"/(conversation|message|tool-call|approval)s/\{\w+\}")
 
 
 def clean_extra_routes(lines: Iterable[str] | None) -> list[Route]:

@@ -3,6 +3,7 @@
 from ..budgets import Budgets
 from ..settings import Settings
 from ..turns.engine import Engine
+from .ownership import Ownership
 from .starters import StarterAgents
 
 
@@ -16,4 +17,5 @@ class Services:
         self.budgets = Budgets(
             self.settings.limits, self.backends, engine.telemetry, self.settings.key_for("addresses")
         )
+        self.ownership = Ownership(engine)
         self.starters = StarterAgents(self.settings, engine.relay, self.backends)

@@ -35,6 +35,7 @@ class AnyBody(_Strict):
     conversation_id: Id | None = None
     message_id: Id | None = None
     tool_call_id: Id | None = None
+    guest_conversation_id: Id | None = None
     client_functions: Annotated[list[_Function], Field(fail_fast=True)] | None = None
     client_context: _Context | None = None
 

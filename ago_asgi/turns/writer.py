@@ -61,8 +61,9 @@ class Writer:
             self.turn.browser_calls.setdefault(event.id, False)
         if self.turn.first_token is None and (event.text or event.whole_text):
             self.turn.first_token = time.time()
-        for observe in self._shared.observers:
-            observe(self._visitor, event)
+        if not self.turn.erased:
+            for observe in self._shared.observers:
+                observe(self._visitor, event)
         self.segment.append(line or to_line(event.frame), event.name)
 
     def fail(self, error: Failed) -> None:

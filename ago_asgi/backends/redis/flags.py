@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Collection
 from typing import Any
 
-from ..interfaces import Claim, Flags
+from ..interfaces import Claim
+from ..memory import MemoryFlags
 from .link import Link
 from .rosters import milliseconds
 
@@ -13,13 +14,19 @@ _FLAG_BYTES = 1024
 
 
 class RedisFlags:
-    def __init__(self, link: Link, here: Flags) -> None:
+    def __init__(self, link: Link, here: MemoryFlags) -> None:
         self._link = link
         self._here = here
 
     async def add(self, names: Collection[str], lifetime: float) -> None:
         await self._here.add(names, lifetime)
         await self._share(names, lifetime)
+
+    def renew(self, names: Collection[str], lifetime: float) -> None:
+        due = self._here.due_for_renewal(names, lifetime)
+        if due:
+            self._here.renew(due, lifetime)
+            self._link.spawn(self._share(due, lifetime))
 
     async def among(self, names: Collection[str]) -> set[str]:
         found = await self._here.among(names)
@@ -52,18 +59,17 @@ class RedisFlags:
         async def set_all() -> Any:
             pipeline = self._link.redis.pipeline(transaction=False)
             for name in names:
-                pipeline.set(self._key(name), 1, px=milliseconds(lifetime), nx=True)
+                pipeline.set(self._key(name), 1, px=milliseconds(lifetime))
             return await pipeline.execute()
 
+        # Some may have been erased while this waited.
+        names = await self._here.among(names)
         if names and await self._link.attempt(set_all) is None:
             self._share_later(names, lifetime)
 
     def _share_later(self, names: Collection[str], lifetime: float) -> None:
-        async def share_what_is_still_set(left: float) -> None:
-            await self._share(await self._here.among(names), left)
-
         size = _FLAG_BYTES * len(names)
-        self._link.on_recovery(lambda left: self._link.spawn(share_what_is_still_set(left)), lifetime, size)
+        self._link.on_recovery(lambda left: self._link.spawn(self._share(names, left)), lifetime, size)
 
     def _key(self, name: str) -> bytes:
         return f"{self._link.prefix}mark:{name}".encode(errors="replace")

@@ -95,7 +95,7 @@ def _extend(segment: Segment, index: int, frames: bytes, ending: str) -> None:
         _lose(segment)
         return
     for frame in split_frames(frames)[len(segment.frames) - index :]:
-        segment.append_spelled(frame)
+        segment.append_encoded(frame)
     if ending != "open":
         segment.state = cast(State, ending)
         segment.end()
