@@ -14,8 +14,7 @@ export class Inline {
   #closed = false;
   /** Enough of the latest text to hold an entity that was cut in two. */
   #recent = "";
-  /** @type {Promise<void> | undefined} */
-  #redrawWithEntities;
+  #awaitsEntities = false;
 
   /**
    * @param {Element} element
@@ -31,8 +30,7 @@ export class Inline {
   write(text) {
     this.source += text;
     if (text.includes("]")) this.#context.references.watch(this);
-    this.#recent = this.#recent.slice(-MAX_ENTITY_LENGTH) + text;
-    this.#redrawWithEntities ??= entitiesLoading(this.#recent)?.then(() => this.redraw());
+    this.#fetchEntitiesFor(text);
     // A translator has taken the nodes. Drawing afresh also gives it whole sentences to work on.
     if (!this.#spans.isIntact) this.redraw();
     else this.#spans.write(text, this.#closed);
@@ -49,5 +47,14 @@ export class Inline {
     this.element.replaceChildren();
     this.#spans = new Spans(this.element, this.#context.imageHosts);
     this.#spans.write(source, this.#closed);
+  }
+
+  /** @param {string} text */
+  #fetchEntitiesFor(text) {
+    this.#recent = this.#recent.slice(-MAX_ENTITY_LENGTH) + text;
+    const loading = !this.#awaitsEntities && entitiesLoading(this.#recent);
+    if (!loading) return;
+    this.#awaitsEntities = true;
+    loading.then(() => this.redraw());
   }
 }

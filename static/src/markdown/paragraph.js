@@ -61,6 +61,7 @@ export class Paragraph {
  * @type {(paragraph: Element, done: boolean) => Element}
  */
 function addTaskBox(paragraph, done) {
+  paragraph.parentElement?.classList.add("task");
   const label = add(paragraph, "label");
   Object.assign(add(label, "input"), { type: "checkbox", disabled: true, defaultChecked: done });
   label.append(" ");

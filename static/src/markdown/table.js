@@ -15,6 +15,8 @@ const MAX_PHRASE_LENGTH = 40;
 const ROWS_PER_GROUP = 100;
 /** In a long table, the characters after which a cell wraps. */
 const MAX_LINE_LENGTH = 28;
+/** In `em`. The unit `ch` would be wider in the bold header than in the rows. */
+const DIGIT_WIDTH = 0.55;
 
 export class Table {
   #table;
@@ -53,7 +55,7 @@ export class Table {
     this.#widths ??= this.#alignments.map((_, column) => {
       const lengths = [...this.#table.rows].map((row) => lengthOf(row.cells[column].textContent));
       // Some slack, for bold headers and for the longer values of later rows.
-      return `${Math.max(...lengths) + 2}ch`;
+      return `${(Math.max(...lengths) + 2) * DIGIT_WIDTH}em`;
     });
     this.#table.className = "long-table";
     for (const group of unaligned) {

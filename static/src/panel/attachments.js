@@ -11,4 +11,14 @@ export function chip(title, address) {
 }
 
 /** @type {(attachments: import("../core/types.js").Attachment[], context: import("./types.js").Context) => Node[]} */
-export const drawAttachments = (attachments) => attachments.map(({ name, url }) => chip(name, url));
+export function drawAttachments(attachments, { options }) {
+  return attachments.map((attachment) => {
+    const element = chip(attachment.name, attachment.url);
+    // Without the code for previews, the chip still names the file and links to it.
+    import("../features/previews/index.js").then(
+      ({ addPreview }) => addPreview(element, attachment, options.imageHosts ?? []),
+      console.warn,
+    );
+    return element;
+  });
+}

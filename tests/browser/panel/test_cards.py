@@ -29,7 +29,9 @@ def test_a_form_checks_its_fields_and_submits_typed_values(widget, fake):
     expect(widget.alert).to_have_text("The assistant ran into a problem.")
     widget.button("Submit").click()
 
-    expect(widget.part("card")).to_have_text("Return an itemSent")
+    expect(widget.part("card")).to_have_text(
+        "Return an itemEmailalice@example.comQuantity2ReasonDamagedExtrasManualCollect it from my homeNoSent"
+    )
     expect(widget.part("tool")).to_be_focused()
     values = {"email": "alice@example.com", "quantity": 2, "reason": "Damaged", "extras": ["Manual"], "pick_up": False}
     assert fake.last_request.body == {"formData": values}
@@ -37,7 +39,7 @@ def test_a_form_checks_its_fields_and_submits_typed_values(widget, fake):
 
 # A schema, something wrong to type, what the form says to it, something right, and the value that it gives.
 FIELDS = [
-    ({"type": "number"}, "1,500", "Enter a number.", "1 000,5", 1000.5),
+    ({"type": "number"}, "1,500", "This could mean 1500 or 1.5. Enter the one that you mean.", "1 000,5", 1000.5),
     ({"type": "integer"}, "1.5", "Enter a whole number.", "-3", -3),
     ({"type": "number", "exclusiveMinimum": 0}, "0", "Enter more than 0.", ".1", 0.1),
     ({"type": "number", "multipleOf": 0.1}, "0.35", "Enter a multiple of 0.1.", "0.3", 0.3),

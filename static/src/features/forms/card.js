@@ -5,6 +5,7 @@ import { cardFrame, outcomeLine, requester } from "../../panel/cards/parts.js";
 import { h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";
+import { watchAuthor } from "./author.js";
 import { groupField } from "./fields.js";
 import css from "./forms.css";
 import { focusFirstProblem } from "./labelled.js";
@@ -59,14 +60,19 @@ function form({ id, formSchema }, { chat, options }) {
   if (draft?.schema === schema) fields.restore(draft.fields);
   /** @param {Line[]} [sent] */
   const save = (sent) => chat.saveFormDraft(id, { schema, fields: fields.save(), sent });
+  const isAuthorHere = watchAuthor(chat);
 
   async function send() {
     const values = fields.read();
     const sent = linesOf(values, shape, { ...shared, yes: t("yes"), no: t("no") });
     // Before it goes, since the page may not live to hear the reply.
     save(sent);
-    await chat.submitForm(id, values);
-    chat.saveFormDraft(id, { sent });
+    try {
+      await chat.submitForm(id, values);
+    } catch (error) {
+      if (isAuthorHere()) save();
+      throw error;
+    }
   }
 
   const buttons = h("div", "buttons", {}, h("button", "button primary", {}, t("submit")));

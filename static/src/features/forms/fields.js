@@ -1,5 +1,6 @@
 /** The fields that a JSON Schema describes, as a tree: values, groups, lists of groups, and unions of models. */
 
+import { inWords } from "../../panel/cards/in-words.js";
 import { button, h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { controlFor, select } from "./controls.js";
@@ -17,6 +18,7 @@ import { problemWith } from "./values.js";
  * @property {HTMLElement} element
  * @property {() => any} read An empty field gives `undefined`.
  * @property {() => boolean} isFilled Whether the visitor has put anything in it.
+ * @property {() => boolean} hasValue Whether it shows anything, be it only a default.
  * @property {(inUse: boolean) => void} check Shows its problems. In a group that is not in use, it has none.
  * @property {Control["save"]} save
  * @property {Control["restore"]} restore
@@ -58,6 +60,8 @@ function valueField(slot, place, control = controlFor(slot.shape, place)) {
   const required = isMandatory(slot) && (shape.type !== "boolean" || shape.const === true);
   const hint = [shape.description, control.hint].filter(Boolean).join(" ");
   const { element, showProblem } = labelled(control.element, { label, required, hint });
+  // A constant, such as the tag of a union's model, leaves nothing to decide. A box that must be ticked does.
+  element.hidden = shape.const != null && shape.type !== "boolean";
   const untouched = JSON.stringify(control.read());
 
   function problem() {
@@ -73,6 +77,7 @@ function valueField(slot, place, control = controlFor(slot.shape, place)) {
     element,
     read: () => control.read().value,
     isFilled: () => ![untouched, "{}"].includes(JSON.stringify(control.read())),
+    hasValue: () => !element.hidden && (control.read().value ?? false) !== false,
     check: (inUse) => showProblem(inUse ? problem() : ""),
   };
 }
@@ -88,9 +93,9 @@ export function groupField(slot, place) {
   });
   const isFilled = () => members.some(({ field }) => field.isFilled());
   // What a group shows from the start is sent too, unless null is its way to say "none" and it is untouched.
-  const startsFilled = () => members.some(({ field }) => (field.read() ?? false) !== false);
-  const hasDefaults = (!shape.nullable || shape.default != null) && startsFilled();
-  const isInUse = () => isMandatory(slot) || isFilled() || (hasDefaults && startsFilled());
+  const hasValue = () => members.some(({ field }) => field.hasValue());
+  const hasDefaults = (!shape.nullable || shape.default != null) && hasValue();
+  const isInUse = () => isMandatory(slot) || isFilled() || (hasDefaults && hasValue());
 
   function read() {
     const entries = members.map((member) => [member.name, member.field.read() ?? emptyValueOf(member)]);
@@ -102,6 +107,7 @@ export function groupField(slot, place) {
     element: h("fieldset", "field group", {}, legend, ...members.map(({ field }) => field.element)),
     read: () => (isInUse() ? read() : undefined),
     isFilled,
+    hasValue,
     check(inUse) {
       const counts = inUse && isInUse();
       for (const { field } of members) field.check(counts);
@@ -174,6 +180,7 @@ function listField(slot, item, place) {
     // Removing every row is how a visitor says "none".
     read: () => (rows.length || isMandatory(slot) ? values() : undefined),
     isFilled: () => rows.length > firstCount || rows.some(({ field }) => field.isFilled()),
+    hasValue: () => rows.some(({ field }) => field.hasValue()),
     check(inUse) {
       const counts = inUse && (rows.length || isMandatory(slot));
       showProblem(counts ? say(problemWith(values(), shape, place.language)) : "");
@@ -200,7 +207,10 @@ function foldedField(slot, place) {
 function unionField(slot, place) {
   const { label, shape } = slot;
   const variants = /** @type {Shape[]} */ (shape.variants);
-  const choices = variants.map((variant, index) => ({ value: variant, label: String(variant.title ?? index + 1) }));
+  const choices = variants.map((variant, index) => ({
+    value: variant,
+    label: inWords(String(variant.title ?? index + 1)),
+  }));
   const picker = valueField(slot, place, select(choices, undefined));
   const element = h("fieldset", "field group", {}, h("legend", "unseen", {}, label), picker.element);
   /** @type {Map<Shape, Field>} Switching back finds what was typed. */
@@ -219,6 +229,7 @@ function unionField(slot, place) {
     element,
     read: () => chosen()?.read(),
     isFilled: picker.isFilled,
+    hasValue: picker.hasValue,
     check(inUse) {
       picker.check(inUse);
       chosen()?.check(inUse);

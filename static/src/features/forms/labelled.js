@@ -44,6 +44,6 @@ export function focusFirstProblem(form) {
 
 /** @param {Element} element A control, or something that holds one. */
 export function focusWithin(element) {
-  const control = element.querySelector("input, select, textarea, button") ?? element;
+  const control = element.querySelector(":is(input, select, textarea, button):not([hidden] *)") ?? element;
   /** @type {HTMLElement} */ (control).focus();
 }

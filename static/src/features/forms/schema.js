@@ -1,5 +1,7 @@
 /** Reads a JSON Schema as generators such as pydantic write it, one level at a time, since it may refer to itself. */
 
+import { inWords } from "../../panel/cards/in-words.js";
+
 /** @typedef {Record<string, any>} Schema It comes from the agent's side, so any key may be missing or odd. */
 /** @typedef {{ value: unknown, label: string }} Choice */
 
@@ -21,19 +23,6 @@ const PASSWORD_NAME = /pass(word|phrase|code)(.?confirm\w*)?$/i;
 
 /** @type {(value: unknown) => any[]} */
 const listOf = (value) => (Array.isArray(value) ? value : []);
-
-/**
- * `basket_id` and `basketId` both give "Basket id".
- * @param {string} name
- */
-function inWords(name) {
-  const words = name
-    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
-    .replace(/[\s_-]+/g, " ")
-    .trim()
-    .toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
 
 /** @type {(reference: string, root: Schema) => Schema | undefined} Only places in the same document are found. */
 function lookUp(reference, root) {

@@ -7,8 +7,10 @@ import { storageOf } from "../../core/storage.js";
 const SENT = "ago:v1:forms";
 const MAX_SENT = 100;
 
+const storage = storageOf(globalThis);
+
 /** @returns {string[]} */
-const entries = () => [storageOf(window).read("localStorage", SENT) ?? []].flat();
+const entries = () => [storage.read("localStorage", SENT) ?? []].flat();
 
 /** @type {(chat: Chat, name: string) => string} */
 const entryFor = ({ session, conversationId }, name) =>
@@ -22,5 +24,5 @@ export function markSent(chat, name, sent) {
   if (!chat.conversationId || sent === wasSent(chat, name)) return;
   const entry = entryFor(chat, name);
   const others = entries().filter((other) => other !== entry);
-  storageOf(window).write("localStorage", SENT, sent ? [...others, entry].slice(-MAX_SENT) : others);
+  storage.write("localStorage", SENT, sent ? [...others, entry].slice(-MAX_SENT) : others);
 }

@@ -18,7 +18,11 @@ const CARDS = [
   [({ type, status }) => type === "client_function" && status === "waiting_approval", () => drawApproval],
   [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
   [
-    ({ type, formSchema }) => type === "form" && formSchema?.properties,
+    ({ type, toolName }) => type === "form" && toolName === "ago_ticketing",
+    async () => (await import("../../features/tickets/card.js")).drawCard,
+  ],
+  [
+    ({ type, formSchema }) => type === "form" && (formSchema?.properties || formSchema?.$ref),
     async () => (await import("../../features/forms/card.js")).drawCard,
   ],
 ];

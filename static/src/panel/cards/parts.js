@@ -3,18 +3,10 @@
 import { alertFor } from "../alert.js";
 import { h, icon, set } from "../dom.js";
 import { wording } from "../strings.js";
+import { inWords } from "./in-words.js";
 import { t } from "./strings.js";
 
 /** @import { ToolCall } from "../../core/types.js" */
-
-/** `lookUpOrder` and `look_up_order` both read "Look up order". */
-export function inWords(name = "") {
-  const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]+/g, " ");
-  return spaced
-    .trim()
-    .toLowerCase()
-    .replace(/./, (first) => first.toUpperCase());
-}
 
 /** @param {ToolCall} call */
 export function nameOf({ toolDisplayName, functionName, toolName, type }) {

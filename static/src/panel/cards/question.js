@@ -2,7 +2,8 @@
 
 import { announce } from "../announcer.js";
 import { button, h } from "../dom.js";
-import { cardFrame, inWords, nameOf, outcomeLine, requester } from "./parts.js";
+import { inWords } from "./in-words.js";
+import { cardFrame, nameOf, outcomeLine, requester } from "./parts.js";
 import { t } from "./strings.js";
 
 /** @import { Chat, ToolCall } from "../../core/types.js" */

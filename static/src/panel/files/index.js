@@ -1,52 +1,11 @@
-/** Files that were picked and not yet sent. The server's limits are checked here, before a byte goes up. */
+/** Files that were picked for a message and not yet sent. */
 
 import { alertFor } from "../alert.js";
-import { announce } from "../announcer.js";
-import { h, iconButton } from "../dom.js";
-import { wording } from "../strings.js";
+import { h } from "../dom.js";
 import { addStyles } from "../styles.js";
+import { admit } from "./checks.js";
+import { fileChip } from "./chip.js";
 import css from "./files.css";
-import { t } from "./strings.js";
-
-/** `MAX_PARTS` in the gateway. */
-const MOST_FILES = 100;
-/** A file's boundary and headers in an upload, apart from its name. */
-const PART_BYTES = 400;
-/** A character of a name takes at most this many bytes there. */
-const NAME_BYTES = 3;
-/** The default of `Limits.json_bytes`, which bounds what is sent beside the files. */
-const MOST_TEXT_BYTES = 2 ** 20;
-
-/** @param {number} bytes */
-function inUnits(bytes) {
-  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 3);
-  const unit = ["byte", "kilobyte", "megabyte", "gigabyte"][power];
-  const format = /** @type {const} */ ({
-    style: "unit",
-    unit,
-    unitDisplay: power ? "short" : "long",
-    maximumFractionDigits: 1,
-  });
-  return (bytes / 1024 ** power).toLocaleString(wording.locale, format);
-}
-
-/** The server's limit is on the whole upload, so room is kept for the message, its context and the page's functions. */
-const roomForFiles = (limit = Infinity) => limit - Math.min(limit / 10, MOST_TEXT_BYTES);
-
-/** @param {File[]} files */
-const uploadSize = (files) =>
-  files.reduce((total, { size, name }) => total + size + PART_BYTES + name.length * NAME_BYTES, 0);
-
-/** @type {(one: File, other: File) => boolean} */
-const isSame = (one, other) =>
-  one.name === other.name && one.size === other.size && one.lastModified === other.lastModified;
-
-/** A dropped folder looks like a file until it is read. @param {File} file */
-const isReadable = (file) =>
-  (file.size ? file.slice(0, 1) : file).arrayBuffer().then(
-    () => true,
-    () => false,
-  );
 
 export class FileTray {
   /** @type {Map<File, HTMLElement>} */
@@ -75,28 +34,9 @@ export class FileTray {
   /** @param {File[]} picked */
   async add(picked) {
     const { chat } = this.#context;
-    const readable = await Promise.all(picked.map(isReadable));
-    const files = [...chat.files];
-    const refusals = new Set();
-    for (const [index, file] of picked.entries()) {
-      if (files.some((other) => isSame(file, other))) continue;
-      const refusal = readable[index] ? this.#refusalOf(file, files) : t("notAFile", { name: file.name });
-      if (refusal) {
-        refusals.add(refusal);
-      } else {
-        files.push(file);
-        announce(t("attached", { name: file.name }));
-      }
-    }
+    const { files, refusal } = await admit(picked, () => chat.files, chat.session?.upload_bytes);
     chat.setFiles(files);
-    this.#problem.replaceChildren(refusals.size ? alertFor([...refusals].slice(0, 3).join(" ")) : "");
-  }
-
-  /** @type {(file: File, others: File[]) => string | undefined} */
-  #refusalOf(file, others) {
-    if (others.length >= MOST_FILES) return t("tooManyFiles", { limit: MOST_FILES });
-    const room = roomForFiles(this.#context.chat.session?.upload_bytes ?? undefined);
-    if (uploadSize([...others, file]) > room) return t("fileTooLarge", { name: file.name, limit: inUnits(room) });
+    this.#problem.replaceChildren(refusal && alertFor(refusal));
   }
 
   #update() {
@@ -113,11 +53,9 @@ export class FileTray {
   /** @param {File} file */
   #chip(file) {
     const { chat, focusInput } = this.#context;
-    const { name, size } = file;
-    const remove = iconButton("close", "remove-file", t("removeFile", { name }), () => {
+    return fileChip(file, () => {
       focusInput();
       chat.setFiles(chat.files.filter((other) => other !== file));
     });
-    return h("li", "file", {}, h("span", "", { dir: "auto" }, name), h("span", "hint", {}, inUnits(size)), remove);
   }
 }
