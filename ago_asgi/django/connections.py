@@ -30,7 +30,7 @@ def _around_sync_callback() -> Iterator[None]:
 @asynccontextmanager
 async def _around_async_callback() -> AsyncIterator[None]:
     # The async ORM runs in a thread. Outside such a context, all callbacks would queue for a single one.
-    async with ThreadSensitiveContext():  # type: ignore[no-untyped-call]
+    async with ThreadSensitiveContext():
         try:
             yield
         finally:

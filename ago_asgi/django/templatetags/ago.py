@@ -19,7 +19,7 @@ _FIX = 'Set it to the path of your Ago, as in AGO_APP = "mysite.chat.ago".'
 def ago_widget(context: Context, **options: object) -> Markup:
     if settings.DEBUG and isinstance(context.get("request"), WSGIRequest):
         _warn_about_wsgi()
-    return _named_ago().widget(**options)
+    return _named_ago().widget(None, **options)
 
 
 def _named_ago() -> Ago:
