@@ -1,0 +1,159 @@
+"""Runs the application of docs/b2b.md as it is printed, with SQLAlchemy on SQLite."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from types import ModuleType, SimpleNamespace
+
+import pytest
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+from starlette.testclient import TestClient
+
+from ago_asgi import Refused
+from ago_asgi.testing import FakeAgo, FunctionCall, Gate, chat
+from tests.support.recipes import code_blocks, printed
+from tests.support.servers import serve, wait_until
+from tests.support.site import SECRET
+from tests.support.visitor import Visitor, text_of
+from tests.turns.support import decide, read_until, results_of
+
+FILES = ("models", "support", "test_refund")
+ADMINS = [f"admin{number}" for number in range(10)]
+
+
+@pytest.fixture
+def product(tmp_path, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path}/billing.db")
+    monkeypatch.setenv("AGO_SECRET", SECRET)
+    product = SimpleNamespace()
+    for name in FILES:
+        module = ModuleType(name)
+        monkeypatch.setitem(sys.modules, name, module)
+        exec(printed("b2b.md", f"{name}.py"), vars(module))
+        vars(product).update(vars(module))
+    product.Base.metadata.create_all(product.engine)
+    with Session(product.engine) as db, db.begin():
+        db.add(product.Organisation(id=1, paid=True, ago_url="https://acme.example", ago_key="acme-key"))
+        db.add(product.Organisation(id=2, ago_url="https://globex.example", ago_key="globex-key"))
+        for name, organisation in [("ann", 1), ("bob", 2), *((name, 1) for name in ADMINS)]:
+            db.add(
+                product.User(
+                    email=f"{name}@example.com", session_token=name, is_admin=True, organisation_id=organisation
+                )
+            )
+        db.add_all(product.Invoice(id=number, organisation_id=1, cents=12000) for number in range(1, 11))
+    yield product
+    product.engine.dispose()
+
+
+@pytest.fixture
+def fake(product):
+    with FakeAgo(strict=True).serving(product.ago) as fake:
+        yield fake
+
+
+@pytest.fixture
+def ask(product, fake):
+    return lambda name, **options: chat(TestClient(product.app, cookies={"session": name}), "Hello", **options)
+
+
+def refund(invoice_id):
+    return FunctionCall("host__refund", {"invoice_id": invoice_id})
+
+
+def rows(product, *columns):
+    with product.engine.connect() as connection:
+        return [tuple(row) for row in connection.execute(select(*columns))]
+
+
+def change(product, table, **values):
+    with product.engine.begin() as connection:
+        connection.execute(update(table).values(**values))
+
+
+def test_no_example_is_left_out():
+    assert {block.split("\n")[0] for block in code_blocks("b2b.md", "python")} == {f"# {name}.py" for name in FILES}
+
+
+def test_the_pages_own_test_passes_and_the_refund_is_stored_and_audited(product):
+    product.test_an_admin_is_shown_the_amount_before_a_refund()
+
+    entry = product.AuditEntry
+    assert rows(product, product.Invoice.refunded)[:2] == [(True,), (False,)]
+    assert rows(product, entry.user_id, entry.function, entry.arguments, entry.outcome) == [
+        (1, "refund", {"invoice_id": 1}, "done")
+    ]
+
+
+def test_each_organisation_has_its_own_tenant_and_invoices(product, fake, ask):
+    fake.script(refund(1))
+    fake.script(refund(1))
+
+    assert (ask("ann").questions, ask("bob", approve=True).questions) == (["Refund €120.00 for invoice 1?"], [])
+
+    assert [request.headers["x-key"] for request in fake.requests_to("/messages")] == ["acme-key", "globex-key"]
+    assert results_of(fake)[1] == {"error": "This organisation has no such invoice."}
+    assert rows(product, product.AuditEntry.outcome) == [("rejected",), ("failed",)]
+
+
+def test_an_admin_who_is_demoted_while_the_question_waits_refunds_nothing(product, fake, ask):
+    fake.script(refund(1))
+
+    with pytest.raises(Refused) as refused:
+        ask("ann", approve=lambda question: change(product, product.User, is_admin=False) or True)
+
+    assert (refused.value.status, set(rows(product, product.Invoice.refunded))) == (403, {(False,)})
+    assert rows(product, product.AuditEntry.outcome) == [("not_offered",)]
+
+
+def test_the_quota_refuses_in_the_hosts_words_and_starts_again_each_month(product, ask):
+    change(product, product.Organisation, monthly_quota=1)
+    ask("ann")
+
+    with pytest.raises(Refused, match="Monthly quota used") as refused:
+        ask("admin0")
+
+    assert (refused.value.status, ask("bob").status) == (402, "DONE")
+    change(product, product.Organisation, counted_month="2001-01")
+    assert ask("ann").status == "DONE"
+
+
+def test_only_the_free_plan_is_held_to_ten_messages_a_minute(product, fake):
+    with TestClient(product.app) as client:
+        for name, allowed in (("ann", 11), ("bob", 10)):
+            client.cookies["session"] = name
+            sent = [client.post("/ago/api/sdk/v1/messages", json={"content": "Hi"}).status_code for _ in range(11)]
+            assert sent.count(200) == allowed
+
+
+def test_forgetting_a_user_leaves_nothing_to_replay(product, fake):
+    with TestClient(product.app, cookies={"session": "ann"}) as client, Session(product.engine) as db:
+        replay = f"/ago/turns/{chat(client, 'Hello').message_id}"
+        assert client.get(replay).status_code == 200
+
+        client.portal.call(product.forget_user, db.get(product.User, 1))
+
+        assert client.get(replay).status_code == 404
+
+
+def test_a_pool_of_two_serves_ten_pending_approvals_and_holds_nothing_while_they_wait_or_stream(product, fake):
+    gate, waiting = Gate(), []
+    with serve(product.app) as address, ExitStack() as stack:
+        for invoice_id, name in enumerate(ADMINS, 1):
+            admin = stack.enter_context(Visitor(address))
+            admin.cookies["session"] = name
+            fake.script(refund(invoice_id), gate, "Done.")
+            frames = stack.enter_context(admin.asking())
+            waiting.append((admin, read_until(frames, type="confirmation_input")[-1].data["id"], frames))
+        assert (product.engine.pool.size(), product.engine.pool.checkedout()) == (2, 0)
+
+        with ThreadPoolExecutor(10) as clicks:
+            assert list(clicks.map(lambda each: decide(*each[:2]).status_code, waiting)) == [200] * 10
+        gate.wait_until_reached(10)
+        wait_until(lambda: rows(product, product.AuditEntry.outcome) == [("done",)] * 10)
+        wait_until(lambda: product.engine.pool.checkedout() == 0)
+        gate.open()
+
+        assert [text_of(frames) for *_, frames in waiting] == ["Done."] * 10
+    assert rows(product, product.Invoice.refunded) == [(True,)] * 10
