@@ -67,7 +67,7 @@ class _Heard:
 
 
 class Agent:
-    """`answers` comes first: the other questions use its conversation."""
+    """Tries a tenant's agent as one test visitor. Call `answers` first: the other steps use its conversation."""
 
     def __init__(self, upstream: Upstream, settings: Settings, visitor: Visitor) -> None:
         self._upstream = upstream
@@ -132,8 +132,7 @@ class Agent:
         answer = await self._upstream.call(stranger, read)
         listed = await self._upstream.call(stranger, Outgoing("GET", api_path("conversations")))
         if _GREETING.encode() in answer.body or (listed.ok and id.encode() in listed.body):
-            fix = "Ask AGO to check ownership. Until then, pass verify_ownership=True to Ago, or check it in authorize."
-            return Finding("isolation", "failed", "A second test visitor can read the first one's conversation.", fix)
+            return self._not_isolated()
         if self._visitor.identity.jwt and not stranger.identity.jwt:
             detail = "A visitor with no token cannot read the conversation. Another signed-in one was not tried."
             return Finding("isolation", "unchecked", detail, "Pass --jwt twice, with two users' tokens.")
@@ -145,6 +144,13 @@ class Agent:
             detail = f"A second test visitor got status {answer.status}: neither the conversation nor a refusal of it."
             return Finding("isolation", "unchecked", detail, fix)
         return Finding("isolation", "ok", f"A second test visitor is refused the first one's chat ({answer.status}).")
+
+    def _not_isolated(self) -> Finding:
+        if self._settings.verify_ownership:
+            detail = "AGO lets a second test visitor read the first one's conversation. verify_ownership prevents it."
+            return Finding("isolation", "warning", detail, "Keep verify_ownership on, and tell AGO.")
+        fix = "Pass verify_ownership=True to Ago, which needs no authorize function or database, and tell AGO."
+        return Finding("isolation", "failed", "A second test visitor can read the first one's conversation.", fix)
 
     async def _send(self, content: str, **fields: Any) -> _Heard:
         agent = {"agent_id": self._settings.agent} if self._settings.agent else {}

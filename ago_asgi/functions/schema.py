@@ -39,6 +39,9 @@ def _flatten(schema: Schema | bool, targets: dict[str, Schema]) -> Schema:
         # Inside its own definition, a recursive type is just an object.
         target = _without(targets.get(reference, {"type": "object"}), "title")
         return _flatten({**target, **_without(schema, "$ref")}, _without(targets, reference))
+    if len(schema.get("allOf", ())) == 1:
+        # How older generators put a description beside a reference.
+        return _flatten({**schema["allOf"][0], **_without(schema, "allOf")}, targets)
     flat = _without(schema, *_DROPPED_KEYS)
     if "default" in flat and flat["default"] is None:
         del flat["default"]
@@ -50,7 +53,7 @@ def _flatten(schema: Schema | bool, targets: dict[str, Schema]) -> Schema:
     for key, value in flat.items():
         if key in ("items", "additionalProperties", "propertyNames") and isinstance(value, dict):
             flat[key] = _flatten(value, targets)
-        elif key in ("prefixItems", "allOf"):
+        elif key == "prefixItems":
             flat[key] = [_flatten(item, targets) for item in value]
         elif key in ("properties", "patternProperties"):
             flat[key] = {name: _flatten(item, targets) for name, item in value.items()}
@@ -73,7 +76,8 @@ def _members_of(schema: Schema) -> list[Schema]:
     """The alternatives of a union, in any of its spellings."""
     if isinstance(schema.get("type"), list):
         return [{"type": str(name)} for name in schema["type"]]
-    for key in _UNION_KEYS:
+    # Beside a type of its own, `anyOf` only adds constraints.
+    for key in () if "type" in schema else _UNION_KEYS:
         if isinstance(schema.get(key), list):
             return [member for member in schema[key] if isinstance(member, dict)]
     return []

@@ -1,11 +1,13 @@
 """`ago-asgi check` says what the tenant has switched on."""
 
 import json
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from tests.ops.command import run_here
-from tests.support.site import SECRET
+from tests.support.site import SECRET, make_ago
 
 
 @pytest.fixture
@@ -36,3 +38,19 @@ def test_a_tenant_without_the_route_still_passes_and_nothing_is_called_off(check
     report = json.loads(check("--json").stdout)
 
     assert (report["ok"], report["features"]) == (True, None)
+
+
+@pytest.mark.parametrize(("verifies", "status"), [(False, "failed"), (True, "warning")])
+def test_a_tenant_that_mixes_visitors_up_is_only_a_warning_with_verify_ownership(
+    check, fake, monkeypatch, verifies, status
+):
+    fake.checks_ownership = False
+    monkeypatch.syspath_prepend(".")  # So that what --app adds is taken back.
+    monkeypatch.setitem(
+        sys.modules, "site_of_a_test", SimpleNamespace(ago=make_ago(fake.base_url, verify_ownership=verifies))
+    )
+
+    isolation = json.loads(check("--json", "--app", "site_of_a_test:ago").stdout)["steps"][-1]
+
+    assert (isolation["step"], isolation["status"]) == ("isolation", status)
+    assert "verify_ownership" in isolation["fix"]

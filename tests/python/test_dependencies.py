@@ -10,7 +10,9 @@ from fastapi import Depends, FastAPI, Header, HTTPException, Request
 
 from ago_asgi import Ago, Call, FunctionError, Identity, Timeouts
 from ago_asgi.testing import FakeAgo, FunctionCall, achat
-from tests.turns.support import results_of
+from tests.support.site import make_ago
+from tests.support.visitor import API
+from tests.turns.support import BROWSER_FUNCTIONS, results_of, submit
 
 
 class Site:
@@ -141,7 +143,7 @@ async def test_a_dependency_that_fails_as_it_opens_or_closes_fails_the_call(site
 
 
 async def test_after_a_timeout_a_sync_function_keeps_its_dependencies_until_it_returns():
-    site, release = Site(timeouts=Timeouts(function=0.5)), threading.Event()
+    site, release = Site(timeouts=Timeouts(function=1)), threading.Event()
 
     @site.ago.function
     def slow(db=Depends(site.get_db)):
@@ -156,7 +158,7 @@ async def test_after_a_timeout_a_sync_function_keeps_its_dependencies_until_it_r
 
 
 async def test_after_a_timeout_an_async_function_is_cancelled_and_its_dependency_rolls_back():
-    site = Site(timeouts=Timeouts(function=0.5))
+    site = Site(timeouts=Timeouts(function=1))
 
     @site.ago.function
     async def slow(db=Depends(site.get_db)):
@@ -195,3 +197,19 @@ async def test_from_the_python_client_only_a_dependency_that_needs_a_request_fai
 
     needy = {"error": "A dependency of needy needs a request, and the Python client has none."}
     assert results_of(fake) == [{"result": 7}, needy]
+
+
+def test_a_dependency_sees_the_latest_continue_without_its_query(fake, start_site, visit):
+    def seen(request: Request):
+        return [request.url.path.rpartition("/")[2], request.url.query, request.session["user_id"]]
+
+    ago = make_ago(fake.base_url)
+    ago.function(name="look")(lambda value=Depends(seen): value)
+    alice = visit(start_site(ago), "alice")
+    fake.script(FunctionCall("showBasket"), FunctionCall("host__look"))
+    pause = alice.ask(**BROWSER_FUNCTIONS)[-1].data
+    submit(alice, pause["waiting_tool_call_ids"][0])
+
+    alice.post(f"{API}/messages/{pause['message_id']}/continue?admin=1", json={})
+
+    assert results_of(fake)[1] == {"result": ["continue", "", "alice"]}

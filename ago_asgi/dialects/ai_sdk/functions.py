@@ -49,6 +49,9 @@ def _clean(entry: object) -> dict[str, Any]:
         raise ConfigurationError(
             f'The parameters of {name} in ai_sdk_functions must be a JSON Schema of type "object".'
         )
-    # Nothing here could fill in a value that the model leaves out, so what the host requires stays required.
-    parameters = {**flatten(schema), "required": schema.get("required", [])}
+    try:
+        # Nothing here could fill in a value that the model leaves out, so what the host requires stays required.
+        parameters = {**flatten(schema), "required": schema.get("required", [])}
+    except (AttributeError, LookupError, TypeError):
+        raise ConfigurationError(f"The parameters of {name} in ai_sdk_functions are not a valid JSON Schema.") from None
     return {"name": name, "description": description.strip(), "parameters": parameters}
