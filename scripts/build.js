@@ -24,6 +24,7 @@ const CHUNK_LOADER = "chunks.js";
 const ENTRY_POINTS = {
   "client.js": CLIENT,
   "helpers.js": "features/helpers/index.js",
+  "nudges.js": "features/nudges/bubble.js",
 };
 
 const OPTIONS = {

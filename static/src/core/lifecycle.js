@@ -18,6 +18,8 @@ export function watchViewer(core) {
   let channel = listen();
 
   browser.addEventListener("pagehide", () => {
+    // A feature's last chance to send something in this viewer's name.
+    core.notify("hide");
     // A message would evict the page from the back-forward cache.
     channel.close();
     // Back shows the page as it was left, perhaps to someone else. So it is left empty.

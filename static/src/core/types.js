@@ -209,8 +209,9 @@
  * - `text`: the last part of the running answer grew, and nothing else changed. All that a token causes.
  * - `state`: anything else, in `messages` or beside them.
  * - `depart`: nothing changed, but the agent is about to take the visitor to another page.
+ * - `hide`: nothing changed, but the page is being left, and the viewer is about to be forgotten.
  * - `renderers`: nothing changed, but `render` may now give another view of a call.
- * @typedef {{ type: "reset" | "text" | "state" | "depart" | "renderers" }} Change
+ * @typedef {{ type: "reset" | "text" | "state" | "depart" | "hide" | "renderers" }} Change
  */
 
 /** @typedef {{ id: string, title: string, lastMessageDate: Date }} ConversationSummary */

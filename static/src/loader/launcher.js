@@ -98,6 +98,7 @@ export function createLauncher(address, settings) {
     teaser.remove();
     if (wanted || inline || opened || isChatUnderWay(options)) show();
     else setTimeout(showPrompt, TEASER_DELAY_MS);
+    if (options.nudges) fetchModule(address, "nudges.js").then((file) => file.mountNudges(stage), console.error);
   }
 
   return { wrapper, draw };

@@ -152,6 +152,7 @@ export class Engine {
   /** The tenant is asked only once a trigger matches, so most page views cost it nothing. */
   async #isSwitchedOn() {
     this.#switchedOffUntil = Date.now() + ASK_TENANT_AGAIN_MS;
+    await this.#chat.start();
     const on = this.#options.enabledOverride ?? (await this.#chat.config()).proactive?.enabled === true;
     if (on) this.#switchedOffUntil = 0;
     return on;

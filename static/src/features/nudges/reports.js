@@ -1,5 +1,6 @@
 /** Tells AGO what became of each nudge. Reports go in batches, and one that fails is not sent again. */
 
+/** @import { Core } from "../../core/internals.js" */
 /** @import { Chat } from "../../core/types.js" */
 /** @import { Nudge } from "./types.js" */
 
@@ -18,9 +19,9 @@ export class Reports {
   constructor(chat, signal) {
     this.#chat = chat;
     const flush = () => this.#flush();
-    // Capturing runs before the chat forgets who is here.
-    addEventListener("pagehide", flush, { signal, capture: true });
+    const unsubscribe = chat.subscribe(({ type }) => type === "hide" && flush());
     document.addEventListener("visibilitychange", () => document.hidden && flush(), { signal });
+    signal.addEventListener("abort", unsubscribe);
     signal.addEventListener("abort", flush);
   }
 
@@ -51,6 +52,8 @@ export class Reports {
     this.#timer = 0;
     const events = this.#events.splice(0);
     if (!events.length) return;
-    this.#chat.json("api/sdk/v1/proactive/events", { body: { events }, keepalive: true }).catch(() => {});
+    // `chat.json` would first wait for the viewer, and a page that is being left cannot wait.
+    const { api } = /** @type {Chat & { core: Core }} */ (this.#chat).core;
+    api.request("api/sdk/v1/proactive/events", { body: { events }, keepalive: true }).catch(() => {});
   }
 }
