@@ -48,6 +48,10 @@ export class Composer {
       // An office program copies a picture beside its text, and the text is what was meant.
       if (!clipboardData?.types.includes("text/plain")) this.#attach(clipboardData?.files);
     };
+    if (context.options.dictation) {
+      // Without its file there is no microphone button, and the visitor types.
+      import("../features/dictation/index.js").then((file) => file.mountDictation(context.chat, this), console.warn);
+    }
   }
 
   /** Aborted when the panel is drawn anew, so that a feature in the box can let go. */
