@@ -6,6 +6,10 @@ import { wording } from "./strings.js";
 /** @type {Record<string, (() => Promise<{ WORDS: Record<string, string> }>) | undefined>} */
 const TRANSLATIONS = {
   fr: () => import("../features/languages/fr.js"),
+  de: () => import("../features/languages/de.js"),
+  es: () => import("../features/languages/es.js"),
+  it: () => import("../features/languages/it.js"),
+  pt: () => import("../features/languages/pt.js"),
 };
 
 /**
