@@ -23,6 +23,10 @@ def mint_token(identity: Identity) -> str:
 ago = Ago(
     identify=from_session(id="user_id", email="email", jwt=mint_token),
     allow_anonymous=True,
+    # A guest who is asked to sign in keeps what was said, and the agent still knows what they wanted.
+    carry_guest_chat=True,
+    # Check here, and not only at AGO, that a conversation is the visitor's own.
+    verify_ownership=True,
     # Without a tenant, chat stays off until the stand-in takes over in `app.py`. A real site leaves this out.
     enabled=False if USES_STAND_IN else None,
 )

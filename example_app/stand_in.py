@@ -34,9 +34,11 @@ def answer(prompt: Prompt) -> Iterator[Step]:
 
 
 def _choose(prompt: Prompt) -> Iterator[Step]:
-    text = " ".join(prompt.content.lower().split())
+    text = _tidy(prompt.content)
     if "host__submit_result" in prompt.functions:
         return _triage(text.partition("message:")[2])
+    if re.fullmatch(r"(ok\W*)?(done|(i am |i.m )?signed in)\W*", text):
+        text = _last_request_as_guest(prompt) or text
     if re.search(r"\b(ticket|complain)", text):
         return _offer_ticket(text)
     if asks_for_a_person(text):
@@ -51,6 +53,15 @@ def _choose(prompt: Prompt) -> Iterator[Step]:
     if re.search(r"\bwho am i\b|\bmy (account|name)\b", text):
         return _describe_account(prompt)
     return _search_help(text)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _last_request_as_guest(prompt: Prompt) -> str | None:
+    earlier = prompt.context.get("server:earlier_conversation", {}).get("data", [])
+    return next((_tidy(message["text"]) for message in reversed(earlier) if message["role"] == "user"), None)
 
 
 def asks_for_a_person(text: str) -> bool:

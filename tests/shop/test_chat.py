@@ -2,7 +2,7 @@ import jwt
 
 from example_app.help_pages import ARTICLES
 from example_app.settings import keys
-from tests.support.visitor import text_of
+from tests.support.visitor import API, text_of
 
 
 def last_value(frames, key):
@@ -44,3 +44,11 @@ def test_the_stand_in_admits_what_it_does_not_know(guest):
 
     assert text_of(frames).startswith("I only know")
     assert not any("knowledge_sources" in frame.data for frame in frames)
+
+
+def test_the_shop_keeps_customers_apart_even_on_a_tenant_that_does_not(shop, alice, bob):
+    shop.fake.checks_ownership = False
+    alice.ask("Who am I?")
+    path = f"{API}/conversations/{shop.fake.conversation_ids[0]}"
+
+    assert (alice.get(path).status_code, bob.get(path).status_code) == (200, 404)
