@@ -157,7 +157,7 @@ def test_the_testing_pages_tests_pass(monkeypatch, name):
     ago = Ago(identify=from_session())
     monkeypatch.setitem(sys.modules, "myshop", SimpleNamespace(ago=ago, app=host_app(ago)))
 
-    with FakeAgo().serving(ago) as fake:
+    with FakeAgo(strict=True).serving(ago) as fake:
         run_example("testing.md", "A first test")[name](fake)
 
     assert len(fake.requests) == 1

@@ -115,7 +115,7 @@ def test_two_in_one_app_share_nothing(host, visit, fake, ago):
     app.mount("/public", ago)
     visitor = visit(host(app))
 
-    with FakeAgo().serving(staff_ago) as staff_fake:
+    with FakeAgo(strict=True).serving(staff_ago) as staff_fake:
         assert_works_at(visitor, "/public")
         assert_works_at(visitor, prefix_in(visitor.get("/page")))
         assert visitor.get("/public/session").json()["viewer"] != visitor.get("/staff/session").json()["viewer"]

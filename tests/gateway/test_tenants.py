@@ -25,7 +25,7 @@ SAME_IDS = {"message_id": "m-1", "thread": {"id": "c-1"}, "status": "IN_PROGRESS
 
 @pytest.fixture
 def other_fake():
-    other = FakeAgo()
+    other = FakeAgo(strict=True)
     with other.running():
         yield other
 
@@ -217,7 +217,7 @@ def test_the_stand_in_takes_over_every_tenant_and_keeps_them_apart(start_site, v
     ago = make_ago(None, enabled=False, tenant=choose_among(tenants))
     alice = visit(start_site(ago), "alice")
 
-    with FakeAgo().serving(ago) as stand_in:
+    with FakeAgo(strict=True).serving(ago) as stand_in:
         assert error_of(send(alice)) == (403, "forbidden")
         alice.headers["X-Org"] = "acme"
         assert text_of(alice.ask())

@@ -259,7 +259,7 @@ async def test_a_client_made_at_import_follows_the_stand_in_and_says_when_chat_i
     with pytest.raises(ConfigurationError, match="AGO_ENABLED"):
         await client.send("Hello")
 
-    with FakeAgo().serving(ago):
+    with FakeAgo(strict=True).serving(ago):
         assert "stand-in" in (await client.send("Hello")).text
         await ago.aclose()
 
