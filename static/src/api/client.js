@@ -19,6 +19,7 @@ import { createRenderers } from "./renderers.js";
 /** @import { Turn } from "../core/turn.js" */
 /** @import { Chat, Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "../core/types.js" */
 /** @import { FunctionHandler, Rating, Renderer, Route, SendOptions } from "../core/types.js" */
+/** @import { Events } from "./events.js" */
 /** @import { Control, PageStateOptions } from "./page-state.js" */
 
 /** @typedef {((data: any) => void) & { original?: (data: any) => void }} Handler */
@@ -439,8 +440,9 @@ export class AgoClient {
 
   /**
    * Listens to an event.
-   * @param {string} event
-   * @param {Handler} handler
+   * @template {keyof Events} Name
+   * @param {Name} event
+   * @param {(data: Events[Name]) => void} handler
    */
   on(event, handler) {
     const { handlers } = this.#page;
@@ -449,8 +451,9 @@ export class AgoClient {
 
   /**
    * Undoes `on` or `once`.
-   * @param {string} event
-   * @param {Handler} handler
+   * @template {keyof Events} Name
+   * @param {Name} event
+   * @param {(data: Events[Name]) => void} handler
    */
   off(event, handler) {
     /** @type {Set<Handler>} */
@@ -460,8 +463,9 @@ export class AgoClient {
 
   /**
    * Listens to the next such event only.
-   * @param {string} event
-   * @param {Handler} handler
+   * @template {keyof Events} Name
+   * @param {Name} event
+   * @param {(data: Events[Name]) => void} handler
    */
   once(event, handler) {
     /** @type {Handler} */
@@ -475,9 +479,10 @@ export class AgoClient {
 
   /**
    * Resolves with the data of the next such event.
-   * @param {string} event
+   * @template {keyof Events} Name
+   * @param {Name} event
    * @param {{ timeout?: number }} [options] After `timeout` milliseconds, it rejects.
-   * @returns {Promise<any>}
+   * @returns {Promise<Events[Name]>}
    */
   waitFor(event, { timeout } = {}) {
     return new Promise((resolve, reject) => {
@@ -518,7 +523,7 @@ export class AgoClient {
     records.writeTab(record);
     records.share(record);
     records.writeUnsent([]);
-    records.notes.keepOnly("");
+    records.keepOnly("");
     await viewer.holdFor(viewer.start());
     const channel = new browser.BroadcastChannel(CHANNEL);
     channel.postMessage("reset");

@@ -3,7 +3,7 @@
 /** @import { AgoClient } from "./client.js" */
 /** @import { SendOptions } from "../core/types.js" */
 
-const EVENTS = { start: "message:start", chunk: "message:chunk", toolCall: "toolCall:received" };
+const EVENTS = /** @type {const} */ ({ start: "message:start", chunk: "message:chunk", toolCall: "toolCall:received" });
 
 /**
  * Sends a message and yields what follows, ending with one `complete` or one `error`.

@@ -17,14 +17,11 @@ export function createBox(core) {
   /** What waits for its viewer, out of sight. Files last only as long as the page. @type {(Unsent & { files?: File[] })[]} */
   let parked = records.unsent();
 
-  /** The draft, after any message that has left the box and that the tab's record does not hold as `sent`. */
+  /** The draft, after any message that has left the box and still waits for its viewer or conversation. */
   function text() {
-    const { outbox, draft, turn, session } = core.state;
-    const owners = ["", core.viewer.last];
-    const leaving = outbox.filter(
-      ({ key, held, viewer }) => owners.includes(viewer) && (held || (session && key !== turn?.key)),
-    );
-    return joinTexts(...leaving.map((entry) => entry.text), draft);
+    const { outbox, draft } = core.state;
+    const waiting = outbox.filter(({ held, viewer }) => held && (!viewer || viewer === core.viewer.last));
+    return joinTexts(...waiting.map((entry) => entry.text), draft);
   }
 
   function saveUnsent() {

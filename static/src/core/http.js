@@ -6,9 +6,9 @@ import { AgoError, errorFrom, isAboutViewer, networkError, viewerChanged } from 
 /** @import { ChatError, RequestOptions } from "./types.js" */
 
 export const API = "api/sdk/v1";
+const CSRF_STATUSES = [400, 403];
 const CSRF_HINT =
-  "ago: the site refused this request before it reached the chat. The likely cause is CSRF middleware. " +
-  "Exempt the chat's mount from it: the mount checks the origin of each request itself.";
+  "ago: the site refused this request. The likely cause is CSRF middleware: see docs/troubleshooting.md.";
 
 /** @param {string} kind @param {string} id @param {string} [action] */
 export const pathTo = (kind, id, action = "") => `${API}/${kind}/${encodeURIComponent(id)}${action}`;
@@ -65,7 +65,8 @@ export function createApi(core, mount) {
     if (response.ok) return response;
 
     const error = await refusalOf(response);
-    if (error.code === "http_error" && response.status === 403 && method !== "GET") console.error(CSRF_HINT);
+    const isNotTheMounts = error.code === "http_error" && CSRF_STATUSES.includes(response.status);
+    if (isNotTheMounts && method !== "GET") console.error(CSRF_HINT);
     if (error.code === "sign_in_required") records.shareSignOut();
     if (viewer && viewer === currentViewer() && isAboutViewer(error)) core.viewer.lose(error);
     throw error;

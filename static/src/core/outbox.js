@@ -3,7 +3,7 @@
 import { AgoError, isAboutViewer } from "./errors.js";
 import { API } from "./http.js";
 import { newMessage } from "./messages.js";
-import { DERIVED, isAnswering } from "./state.js";
+import { DERIVED, isAnswering, messageWithKey } from "./state.js";
 import { Turn } from "./turn.js";
 
 /** @import { Core } from "./internals.js" */
@@ -52,20 +52,23 @@ export function createOutbox(core) {
     return files.length ? (await import("./upload.js")).withFiles(core, key, body, files) : { body };
   }
 
-  /** @param {string} key @param {string} text @param {SendOptions} options */
-  async function post(key, text, options) {
+  /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options */
+  async function post({ key, text: typed }, text, options) {
     const { files = [], hidden } = options;
-    const { conversationId, session } = core.state;
+    const { conversationId } = core.state;
+    const author = viewer.last;
     const answer = newMessage(key, "assistant", { conversationId, status: "IN_PROGRESS" });
     /** @type {Message[]} */
     const messages = hidden ? [answer] : [questionFrom(key, text, files, conversationId), answer];
     const turn = new Turn(core, answer, true);
+    for (const old of asked.keys()) if (!messageWithKey(core.state, old) && !isQueued(old)) asked.delete(old);
     asked.set(key, { text, options });
+    if (typed) records.sending.set(author, typed, conversationId);
     core.dispatch("sent", { key, messages });
     if (files.length) core.dispatch("uploaded", { key, uploaded: 0 });
     try {
       const request = await requestFor(key, text, options, conversationId);
-      if (core.state.session?.viewer !== session?.viewer) throw new AgoError("Your message was not sent.", "not_sent");
+      if (core.state.session?.viewer !== author) throw new AgoError("Your message was not sent.", "not_sent");
       const response = await api.request(`${API}/messages`, { ...request, signal: turn.requestSignal });
       turn.follow(response);
     } catch (error) {
@@ -75,6 +78,7 @@ export function createOutbox(core) {
         throw error;
       }
     }
+    records.sending.set(author, typed, null);
     core.dispatch("accepted", key);
     return turn;
   }
@@ -91,7 +95,8 @@ export function createOutbox(core) {
       if (!text.trim() && !options.files?.length) throw new AgoError("Write a message first.", "invalid_request");
       if (DERIVED.busy(core.state)) throw turnRunning();
       core.dispatch("queued", outgoing);
-      if (!viewer.isReady()) await viewer.ready(author);
+      // A message that was stopped while it waited is back in the box, and cannot fail any more.
+      if (!viewer.isReady()) await viewer.ready(author).catch((error) => isQueued(key) && Promise.reject(error));
       if (conversationId && conversationId !== core.state.conversationId && isQueued(key)) {
         if (isAnswering(core.state)) throw turnRunning();
         await (await import("./conversations.js")).pick(core, conversationId);
@@ -100,7 +105,7 @@ export function createOutbox(core) {
       }
       if (!isQueued(key)) return undefined;
       if (isAnswering(core.state)) throw turnRunning();
-      return await post(key, text, options);
+      return await post(outgoing, text, options);
     } catch (caught) {
       const { message, code } = /** @type {ChatError} */ (caught);
       page.emit("message:error", { error: message, code, conversationId: core.state.conversationId });
@@ -116,8 +121,9 @@ export function createOutbox(core) {
     const wasPosted = asked.delete(key);
     const isElsewhere = error.code === "viewer_changed" || (author && author !== viewer.last);
     const isOutOfSight = wasPosted && !core.state.session;
-    // The message may have arrived as the page went. The tab's record has its text, and the next start finds out.
+    // The message may have arrived as the page went. The tab has a note of it, and the next start finds out.
     const isInDoubt = isOutOfSight && !isAboutViewer(error);
+    if (wasPosted && !isInDoubt) records.sending.set(author || viewer.last, text, null);
     if (isOutOfSight && !isInDoubt) records.updateTab({ turn: false, sent: "" });
     if (isInDoubt || isElsewhere) box.park(author, isInDoubt ? "" : text, files);
     core.dispatch("withdrawn", key);

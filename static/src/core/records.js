@@ -23,6 +23,7 @@ export function createRecords(browser) {
   const { read, write } = storageOf(browser);
   /** Beside the latest record, which the loader reads, each tenant keeps its own. */
   let chatKeys = [CHAT];
+  let lastShared = "";
 
   /** @param {Area} [area] @returns {Stored} */
   const chat = (area = "sessionStorage") => read(area, CHAT) ?? {};
@@ -54,17 +55,25 @@ export function createRecords(browser) {
     };
   }
 
-  return {
-    chat,
-    decisions: ledger("localStorage", "decisions"),
-    ratings: ledger("localStorage", "ratings"),
-    read: ledger("localStorage", "read"),
+  const tabLedgers = {
     /** Decisions that are on their way. The page may not live to hear the reply. */
     deciding: ledger("sessionStorage", "deciding"),
+    /** The conversation that each message on its way is going to, by its text. */
+    sending: ledger("sessionStorage", "sending"),
     /** How far each browser function call of the running answer has come. */
     calls: ledger("sessionStorage", "calls"),
     /** Half-filled forms, and whatever else a feature keeps for the tab. */
     notes: ledger("sessionStorage", "notes"),
+  };
+
+  return {
+    chat,
+    ...tabLedgers,
+    /** Drops what the tab holds for anyone else. @param {string} viewer */
+    keepOnly: (viewer) => Object.values(tabLedgers).forEach((each) => each.keepOnly(viewer)),
+    decisions: ledger("localStorage", "decisions"),
+    ratings: ledger("localStorage", "ratings"),
+    read: ledger("localStorage", "read"),
 
     /** @param {boolean} [renew] */
     guestId(renew) {
@@ -84,6 +93,7 @@ export function createRecords(browser) {
      */
     findChat({ viewer, tenant }) {
       chatKeys = tenant ? [CHAT, `${CHAT}:${tenant}`] : [CHAT];
+      lastShared = "";
       const areas = /** @type {const} */ (["sessionStorage", "localStorage"]);
       return areas.flatMap((area) => chatKeys.map((key) => read(area, key))).find((found) => found?.viewer === viewer);
     },
@@ -94,9 +104,16 @@ export function createRecords(browser) {
     /** @param {Stored} fields */
     updateTab: (fields) => writeChat("sessionStorage", { ...chat(), ...fields }),
 
-    /** Other tabs hear of this, and check their viewer if it names another. @param {Stored} record */
-    share: ({ viewer, agent, conversationId, handoff }) =>
-      writeChat("localStorage", { viewer, agent, conversationId, handoff }),
+    /**
+     * Other tabs hear of this, and check their viewer if it names another.
+     * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
+     * @param {Stored} record
+     */
+    share({ viewer, agent, conversationId, handoff, turn }) {
+      const news = [viewer, agent, conversationId, handoff, turn].join();
+      if (news !== lastShared) writeChat("localStorage", { viewer, agent, conversationId, handoff });
+      lastShared = news;
+    },
 
     /** Tells other tabs that nobody is signed in. A tenant's own record stays, for when its viewer is back. */
     shareSignOut: () => write("localStorage", CHAT, {}),

@@ -1,14 +1,15 @@
 /** Brings back, after a page load or a sign-in, what this browser was showing. */
 
-import { isGone, justStarted, open, read, SEARCHES } from "./conversations.js";
+import { isGone, justStarted, list, open, read, SEARCHES } from "./conversations.js";
 import { AgoError } from "./errors.js";
 import { conversationFrom, transcriptOf } from "./history.js";
 import { textOf } from "./messages.js";
+import { joinTexts } from "./state.js";
 
 /** @import { Core } from "./internals.js" */
 /** @import { ChatError, Session, Stored } from "./types.js" */
 
-/** A conversation that is gone is no reason to refuse a new one. @param {ChatError} error */
+/** A conversation that is gone is no reason to refuse a new one. @param {ChatError} error @returns {false} */
 function unlessGone(error) {
   if (!isGone(error)) throw error;
   return false;
@@ -34,23 +35,62 @@ async function readEarlier(core, id) {
 }
 
 /**
- * The page was left before AGO had named the answer. Finds the conversation that got the message, if one did.
+ * The conversation that ends with the tab's last message, and its running answer.
  * @param {Core} core @param {Stored} record @param {Session} session
  */
-async function findSent(core, { conversationId, sent = "" }, session) {
-  const { api, signal } = core;
-  let running = runningIn(session, conversationId);
-  for (let attempt = 0; !running && attempt < SEARCHES; attempt++) {
-    await api.backOff(attempt);
-    running = runningIn(await api.json("session", { signal }), conversationId);
+async function lookForSent(core, { conversationId, sent = "" }, session) {
+  const { signal } = core;
+  const running = runningIn(session, conversationId);
+  // The running answer may be an older one, in another conversation.
+  const candidates = conversationId ? [conversationId] : [running?.conversation_id, await justStarted(core)];
+  for (const id of new Set(candidates)) {
+    const conversation = id && (await read(core, id, signal).catch(unlessGone));
+    if (!conversation) continue;
+    const itsTurn = running?.conversation_id === id ? running : undefined;
+    const asked = conversation.messages.findLast(({ role }) => role === "user");
+    // A hidden message's text is not kept.
+    const arrived = asked ? (asked.hidden ? "" : textOf(asked).trim()) === String(sent).trim() : itsTurn;
+    if (arrived) return { id, running: itsTurn };
   }
-  const id = conversationId || (running?.conversation_id ?? (await justStarted(core)));
-  const conversation = id && (await read(core, id, signal).catch(unlessGone));
-  if (!conversation || conversation === true) return undefined;
-  const asked = conversation.messages.findLast(({ role }) => role === "user");
-  // A hidden message's text is not kept.
-  const arrived = asked ? (asked.hidden ? "" : textOf(asked).trim()) === String(sent).trim() : running;
-  return arrived ? { id, running } : undefined;
+}
+
+/**
+ * The page was left before AGO had named the answer, so the message may still be on its way, or its answer unnamed.
+ * @param {Core} core @param {Stored} record @param {Session} session
+ */
+async function findSent(core, record, session) {
+  const { api, signal } = core;
+  let found = await lookForSent(core, record, session);
+  for (let attempt = 0; !found?.running && attempt < SEARCHES; attempt++) {
+    await api.backOff(attempt);
+    found = await lookForSent(core, record, await api.json("session", { signal }));
+  }
+  return found;
+}
+
+/** Whether a message is in the conversation that it went to, or opens one of the newest. @param {Core} core @param {string} text @param {string} conversationId */
+async function hasArrived(core, text, conversationId) {
+  const ids = conversationId ? [conversationId] : (await list(core, 1, SEARCHES)).data.map(({ id }) => id);
+  const conversations = await Promise.all(ids.map((id) => read(core, id, core.signal).catch(unlessGone)));
+  return conversations.some(
+    (conversation) =>
+      conversation &&
+      conversation.messages.some((message) => message.role === "user" && textOf(message).trim() === text.trim()),
+  );
+}
+
+/**
+ * The texts that were on their way to other conversations when the page went, and never arrived.
+ * @param {Core} core @param {Record<string, string>} notes @param {string} [sent] The one that went to the conversation on show.
+ */
+async function undelivered(core, notes, sent = "") {
+  const texts = [];
+  for (const [text, conversationId] of Object.entries(notes)) {
+    if (text.trim() === sent.trim()) continue;
+    await core.api.backOff(1);
+    if (!(await hasArrived(core, text, conversationId))) texts.push(text);
+  }
+  return texts;
 }
 
 /**
@@ -68,14 +108,17 @@ export async function restore(core, record, session) {
       ? await findSent(core, record, session)
       : { id: record ? record.conversationId : running?.conversation_id, running };
   const id = found?.id ?? record?.conversationId;
+  const notes = core.records.sending.all(session.viewer);
+  // This page's own messages report for themselves.
+  for (const { text, held } of core.state.outbox) if (!held) delete notes[text];
+  const others = await undelivered(core, notes, record?.sent);
   const earlier = record?.earlier ? await readEarlier(core, record.earlier) : [];
   if (signal.aborted) return;
 
-  const unsent = !found && hasTurn && String(record?.sent ?? "");
-  if (unsent) {
-    core.records.updateTab({ turn: false, sent: "" });
-    core.box.giveBack(unsent);
-  }
+  const unsent = joinTexts(...others, !found && hasTurn ? record?.sent : "");
+  for (const text of Object.keys(notes)) core.records.sending.set(session.viewer, text, null);
+  if (!found) core.records.updateTab({ turn: false, sent: "" });
+  if (unsent) core.box.giveBack(unsent);
   const how = { own: hasTurn && Boolean(found), runningId: found?.running?.message_id, earlier };
   const opened = id && (await open(core, id, how).then(() => true, unlessGone));
   if (!opened && !signal.aborted) core.show({ earlier });

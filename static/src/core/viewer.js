@@ -30,8 +30,9 @@ export function createViewer(core) {
     const { session, phase, draft, files } = core.state;
     loading = undefined;
     if (phase === "ready") records.updateTab({ left: true });
-    if (keepsBox) records.updateTab({ draft: "" });
-    else box.park(viewer.last, session ? "" : draft, files);
+    // Whatever stays on show, or still waits to go, is among the unsent texts from now on.
+    if (session) records.updateTab({ draft: keepsBox ? "" : draft });
+    if (!keepsBox) box.park(viewer.last, session ? "" : draft, files);
     core.leave();
     core.dispatch("viewerLost", { error, keepsBox }, "reset");
   }
@@ -44,7 +45,7 @@ export function createViewer(core) {
     /** @type {Stored} */
     const record = carries ? { earlier: before.conversationId, draft: before.draft, agent: page.agent } : { ...found };
     const isStored = records.writeTab({ ...record, viewer: session.viewer, open: core.state.open });
-    if (session.signed_in) records.notes.keepOnly(session.viewer);
+    if (session.signed_in) records.keepOnly(session.viewer);
     const theirBox = box.claim(session, record.draft);
     viewer.last = session.viewer;
     core.dispatch("viewerNamed", { session, ...theirBox });
@@ -63,9 +64,10 @@ export function createViewer(core) {
     const isStored = Boolean(known) || name(session);
     const record = records.chat();
     const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
-    if (!hasChat && (isStored || !session.open_turns.length)) return viewer.newChat();
+    const hasUndelivered = Object.keys(records.sending.all(session.viewer)).length;
+    if (!hasChat && !hasUndelivered && (isStored || !session.open_turns.length)) return viewer.newChat();
     const restoring = await import("./restore.js");
-    if (!signal.aborted) await restoring.restore(core, hasChat ? record : undefined, session);
+    if (!signal.aborted) await restoring.restore(core, hasChat ? record : isStored ? {} : undefined, session);
   }
 
   const viewer = {

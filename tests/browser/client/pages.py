@@ -71,7 +71,7 @@ class Tab:
         return self("(text) => chat.send(text)", text)
 
     def finished(self):
-        self.until("chat.phase === 'ready' && last() && !chat.busy && (chat.turn?.over ?? true)")
+        self.until("chat.phase === 'ready' && last() && !chat.busy && !chat.turn")
         return self.transcript
 
     def ask(self, text="Hello"):

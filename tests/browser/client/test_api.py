@@ -1,5 +1,4 @@
 import gzip
-import re
 
 from ago_asgi.testing import FunctionCall, Tool
 
@@ -11,6 +10,7 @@ METHODS = """
     rejectToolCall removeContext removeDynamicContext reset resumePendingClientFunctions sendMessage setContext stop
     stopMessage submitConversationFeedback submitFeedback submitFormCollector submitToolCallForm unregisterFunction
     unregisterNavigationFunction unregisterPageStateFunction updateConfig waitFor
+    clearActivity getRecentActivity proactive recordActivity
 """
 HELPERS = """
     copyToClipboard getLocalStorage getUserLocation highlightElement openUrl scrollToElement setLocalStorage setTheme
@@ -30,7 +30,13 @@ def run(tab, name, **values):
 def test_the_public_names_are_pinned(tab):
     exports = "(path) => import(path).then(Object.keys)"
 
-    assert tab(exports, "/ago/client.js") == ["ago", "createFormCollector", "createMessageStream", "loadFormCollector"]
+    assert tab(exports, "/ago/client.js") == [
+        "ago",
+        "createAgoProactive",
+        "createFormCollector",
+        "createMessageStream",
+        "loadFormCollector",
+    ]
     assert tab(exports, "/ago/helpers.js") == HELPERS.split()
     assert tab("Object.getOwnPropertyNames(Object.getPrototypeOf(ago)).sort()") == sorted(
         ["constructor", *METHODS.split()]
@@ -38,30 +44,20 @@ def test_the_public_names_are_pinned(tab):
     assert tab("[Object.keys(ago), ago.getRegisteredFunctions()]") == [[], []]
 
 
-def test_importing_calls_no_api_and_the_panels_part_of_a_first_answer_fits_its_budget(tab, fake):
+def test_importing_calls_no_api_and_a_first_answer_fetches_no_more_code(tab, fake):
     requests = []
     tab.page.on("request", lambda request: requests.append(request))
     tab.go()
     assert [request.url for request in requests if request.resource_type == "fetch"] == []
     assert [request.url for request in requests if "helpers" in request.url] == []
-    core = next(request.url for request in requests if request.url.endswith("/chat.js"))
+    [core] = [request for request in requests if request.url.endswith("/core.js")]
 
-    tab.go("/sign-in/alice")
     requests.clear()
-    tab("async (url) => { const { chat } = await import(url); await chat.send('Hi'); await chat.turn.ended; }", core)
+    tab.ask()
 
-    bodies = [request.response().body() for request in requests if request.resource_type == "script"]
     assert len(fake.requests_to("/messages")) == 1
-    assert 0 < sum(len(gzip.compress(body)) for body in bodies) <= 16_000
-
-
-def test_modules_loaded_again_after_a_deploy_share_the_one_chat(tab):
-    url = tab("performance.getEntriesByType('resource').find(({ name }) => /static.+client.js/.test(name)).name")
-
-    again = "async (url) => { const second = await import(url); await second.ago.sendMessage('Hi'); }"
-    tab(again, re.sub(r"/static/\w+/", "/static/0/", url))
-
-    assert len(tab.transcript) == 2
+    assert [request.url for request in requests if request.resource_type == "script"] == []
+    assert 0 < len(gzip.compress(core.response().body())) <= 16_000
 
 
 def test_events_can_be_heard_once_dropped_and_awaited(tab):

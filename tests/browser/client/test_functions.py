@@ -106,7 +106,7 @@ def test_a_conversation_left_in_a_pause_is_resumed_or_stopped_by_its_id(open_tab
     def leave_paused():
         fake.script("A ", FunctionCall("pay", {"sum": 3}), results)
         asked = tab("Promise.all([ago.waitFor('function:awaiting-approval'), chat.send('Pay')])")[0]
-        tab.until("chat.turn.paused")
+        tab.until("chat.turn?.phase === 'paused'")
         return asked, tab("() => { const { id } = last(); chat.newChat(); return id; }")
 
     asked, message_id = leave_paused()
@@ -254,7 +254,7 @@ def test_picking_a_conversation_runs_nothing_that_it_was_left_waiting_for(open_t
     tab = open_tab("define('empty', () => {}, { requiresApproval: true });")
     fake.script("A", FunctionCall("empty"))
     tab.send()
-    tab.until("chat.turn.paused")
+    tab.until("chat.turn?.phase === 'paused'")
 
     tab("() => { const id = chat.conversationId; chat.newChat(); return chat.openConversation(id); }")
 
@@ -374,7 +374,7 @@ def test_a_conversational_form_fills_up_across_pages_submits_once_and_goes_with_
     assert tab("sent") == [{"seats": 9, "company": "Acme"}]
     assert len(tab.events("form:submitted")) == 1
 
-    tab.sign_in("bob")("chat.viewer.check()")
+    tab.sign_in("bob")("chat.core.viewer.check()")
     assert tab("form.store.get()") == {"values": {}, "submitted": False}
 
 

@@ -13,8 +13,11 @@ from .test_api import HELPERS, METHODS
 ROOT = Path(__file__).parents[3]
 GUIDE = (ROOT / "docs/page-api.md").read_text()
 TYPINGS = (ROOT / "node_modules/ago-sdk-1.9.0/dist/index.d.ts").read_text()
-SOURCE = "".join(path.read_text() for path in (ROOT / "static/src/client").glob("*.js"))
-EVENTS = set(re.findall(r'emit\("([\w:-]+)"', SOURCE))
+SOURCE = "".join(path.read_text() for path in (ROOT / "static/src").rglob("*.js"))
+EMITTED = set(re.findall(r'emit\(\s*"([\w:-]+)"', SOURCE))
+NUDGE_REPORTS = {f"nudge:{name}" for name in ("shown", "dismissed", "accepted", "converted")}
+EVENTS = EMITTED | NUDGE_REPORTS
+TYPED_EVENTS = set(re.findall(r'"([\w:-]+)":', (ROOT / "static/src/api/events.js").read_text()))
 
 # What the examples take from the page around them.
 SURROUNDINGS = """
@@ -40,7 +43,7 @@ def declared(start, name):
 
 def test_the_guide_names_every_method_event_and_helper():
     assert [name for name in METHODS.split() if not re.search(rf"[`.]{name}[`(]", GUIDE)] == []
-    assert first_column("Events") == EVENTS
+    assert first_column("Events") == EVENTS == TYPED_EVENTS
     assert first_column("Helpers") == set(HELPERS.split()) - {"withHandler"}
 
 
@@ -48,8 +51,8 @@ def test_of_the_vendors_methods_and_events_only_the_documented_ones_are_missing(
     methods = declared("declare class AgoClient", r"(\w+)[(<]") - {"constructor"}
     events = declared("interface AgoClientEvents", r'"(.+?)"')
 
-    assert methods - set(METHODS.split()) == {"recordActivity", "getRecentActivity", "clearActivity", "destroy"}
-    assert {name.split(":")[0] for name in events - EVENTS} == {"nudge", "activity"}
+    assert methods - set(METHODS.split()) == {"destroy"}
+    assert events - EVENTS == set()
 
 
 def test_every_example_runs(open_tab, fake):

@@ -58,29 +58,6 @@ def test_a_token_makes_one_change_and_touches_no_storage(tab, fake):
     assert tab("changes") == ["text"] * 100
 
 
-def test_tokens_gather_between_reads_unless_the_tab_is_hidden_or_the_stream_has_no_replay(tab):
-    # Each frame is `late` milliseconds in coming, on a clock that moves only then. A backlog is never late.
-    waits = """async ([prefix, hidden, late]) => {
-        const { name } = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/http.js"));
-        const { readFrames } = await import(name);
-        let [now, left, waits] = [0, 5, 0];
-        performance.now = () => now;
-        window.setTimeout = (then) => then(waits++);
-        Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-        function pull(stream) {
-            now += late;
-            left-- ? stream.enqueue(new TextEncoder().encode(`${prefix}data: {}\\n\\n`)) : stream.close();
-        }
-        await readFrames(new Response(new ReadableStream({ pull }, { highWaterMark: 0 })), () => {});
-        return waits;
-    }"""
-
-    assert tab(waits, ["id: 1\n", False, 1]) == 5
-    assert tab(waits, ["id: 1\n", False, 0]) == 0
-    assert tab(waits, ["id: 1\n", True, 1]) == 0
-    assert tab(waits, ["", False, 1]) == 0
-
-
 def test_full_content_replaces_the_text_and_keeps_the_activity(tab, fake):
     fake.script("One. ", Tool("status_message"), "Twoo", {"full_content": "One. Two"}, {"full_content": "One. Two."})
 
@@ -246,10 +223,10 @@ def test_a_takeover_is_no_empty_reply_and_staff_messages_arrive_live(tab, fake):
 
     tab("ago.sendMessage('Anyone?')")
     assert tab("chat.handoff") == {"state": "human", "agentName": "Sam"}
-    tab.until("last().event === 'handoff_accepted'")
+    tab.until("chat.messages.at(-2).event === 'handoff_accepted'")
     fake.staff_says(conversation, "Sam here")
     tab.shows("Sam here")
-    assert [role for role, _ in tab.transcript] == ["user", "assistant", "user", "system", "staff"]
+    assert [role for role, _ in tab.transcript] == ["user", "assistant", "system", "user", "staff"]
     assert tab.events("message:error") == []
     assert [message["content"] for message in tab.events("message:staff")] == ["Sam here"]
     assert tab.events("handoff:changed") == [{"state": "human", "agentName": "Sam"}]
@@ -301,8 +278,8 @@ def test_a_send_waits_for_the_conversation_that_was_picked(tab, fake, loads):
     tab("chat.newChat()")
     tab.ask("Second")
     held = []
-    tab.page.route(f"**/conversations/{picked}", lambda route: held.append(route))
-    with tab.page.expect_request(f"**/conversations/{picked}"):
+    tab.page.route(f"**/conversations/{picked}?*", lambda route: held.append(route))
+    with tab.page.expect_request(f"**/conversations/{picked}?*"):
         tab("(id) => { chat.openConversation(id); }", picked)
     tab("() => { window.sent = chat.send('More'); }")
     assert tab("[chat.phase, chat.messages]") == ["loading", []]
@@ -311,7 +288,8 @@ def test_a_send_waits_for_the_conversation_that_was_picked(tab, fake, loads):
 
     assert tab("sent.then((sent) => [sent, chat.draft])") == [loads, "" if loads else "More"]
     assert [request.body["conversation_id"] for request in fake.requests_to("/messages")[2:]] == [picked] * loads
-    assert tab("chat.start().then(() => transcript()[0][1])") == ("First" if loads else "Second")
+    tab.page.unroute(f"**/conversations/{picked}?*")
+    assert tab("chat.start().then(() => transcript()[0][1])") == "First"
 
 
 def test_after_a_page_load_an_empty_reply_still_shows_and_retry_asks_for_the_files(tab, fake):

@@ -35,7 +35,7 @@ def test_history_completes_the_first_answer_when_the_turn_is_gone(tab, fake):
     tab.shows("Half")
     forget_turns(tab)
 
-    tab.go("/pages/next").until("chat.busy && chat.turn.gone")
+    tab.go("/pages/next").until("chat.busy && chat.turn?.source === 'history'")
     gate.open()
 
     assert tab.finished() == [["user", "Hello"], ["assistant", "Half and half"]]

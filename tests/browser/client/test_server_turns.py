@@ -98,7 +98,7 @@ def test_history_completes_an_answer_whose_worker_was_killed(fake, page, cleanup
     wait_until(lambda: on_second.get("/ago/session").json()["open_turns"])
 
     workers[0].kill()
-    tab.until("chat.turn.gone")
+    tab.until("chat.turn?.source === 'history'")
     gate.open()
 
     assert tab.finished() == [["user", "Hello"], ["assistant", "Before and after"]]

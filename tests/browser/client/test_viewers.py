@@ -26,7 +26,7 @@ def test_the_stored_format_is_pinned_and_holds_no_transcript(open_tab, fake):
 
     session, local = tab(STORAGE)
 
-    shared = {"viewer": tab("chat.api.viewer"), "agent": "sales", "conversationId": tab("chat.conversationId")}
+    shared = {"viewer": tab("chat.session.viewer"), "agent": "sales", "conversationId": tab("chat.conversationId")}
     assert session == {"ago:v1:chat": {**shared, "turn": tab("last().id"), "draft": "Unsent", "open": True}}
     assert len(local.pop("ago:v1:guest")) == 32
     assert local == {"ago:v1:chat": shared}

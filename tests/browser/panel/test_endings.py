@@ -29,7 +29,7 @@ def test_stop_keeps_the_text_and_a_double_click_on_send_is_no_stop(widget, fake)
     [
         ({"status": "ERROR"}, "The assistant could not finish this answer."),
         ([Cut(), Gate()], "The assistant ran into a problem."),
-        ([End(), Gate()], "This answer ended before it was complete."),
+        (End(), "This answer ended before it was complete."),
     ],
     ids=["error", "cut", "unfinished"],
 )

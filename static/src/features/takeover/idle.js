@@ -10,11 +10,12 @@ const LONGEST_MS = 300_000;
 /** The wait is this share of the time since the visitor last did anything, so it starts to grow after ten minutes. */
 const SHARE_OF_IDLE_TIME = 1 / 40;
 
-/** Returns the step to take when anything has changed. @param {Core} core */
-export function watchIdleChat(core) {
+/** Returns the step to take when anything has changed. @param {Core} core @param {() => boolean} isLive Whether the live stream brings the news. */
+export function watchIdleChat(core, isLive) {
   const { browser, page, signal } = core;
   const now = () => browser.performance.now();
-  const isAwaited = () => isOnShow(core) || (page.options.notifications && !browser.document.hidden);
+  const isAwaited = () =>
+    isOnShow(core) || ((page.options.notifications || core.state.handoff) && !browser.document.hidden);
   let activeAt = now();
   let seen = core.state;
   let timer = 0;
@@ -26,8 +27,7 @@ export function watchIdleChat(core) {
     if (checking || signal.aborted || !isAwaited()) return;
     checking = true;
     try {
-      // While a person has the conversation, the live stream brings the news.
-      if (!core.state.handoff && (await core.config()).live_handoff?.enabled) await refresh(core);
+      if (!isLive() && (core.state.handoff || (await core.config()).live_handoff?.enabled)) await refresh(core);
     } catch {
       // The next check may fare better, and the visitor asked for none.
     }

@@ -10,7 +10,8 @@ import { sendReceipts } from "./receipts.js";
 /** @param {import("../../core/internals.js").Core} core */
 export function watch(core) {
   const { browser, signal } = core;
-  const steps = [followStaff(core), watchIdleChat(core), sendReceipts(core)];
+  const live = followStaff(core);
+  const steps = [live.step, watchIdleChat(core, live.isFollowing), sendReceipts(core)];
   /** @param {"start" | "change" | "return"} cause */
   const look = (cause) => steps.forEach((step) => signal.aborted || step(cause));
   const unsubscribe = core.subscribe(({ type }) => type === "text" || look("change"));

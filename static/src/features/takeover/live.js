@@ -44,7 +44,7 @@ async function listen(core, onNews) {
   }
 }
 
-/** Returns the step to take when anything has changed. @param {Core} core */
+/** `step` is to be taken whenever anything has changed. @param {Core} core */
 export function followStaff(core) {
   const { signal } = core;
   let following = false;
@@ -68,7 +68,7 @@ export function followStaff(core) {
     }
   }
 
-  return function step() {
+  function step() {
     const state = core.state.handoff?.state;
     if (state !== refusedIn) refusedIn = undefined;
     if (following || !state || refusedIn || signal.aborted) return;
@@ -77,5 +77,7 @@ export function followStaff(core) {
       following = false;
       step();
     });
-  };
+  }
+
+  return { step, isFollowing: () => following };
 }

@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { begin, World } from "./world.js";
+
+const sentTexts = (mount) => mount.requestsTo("messages").map(({ body }) => body.content);
+
+test("making a chat sends no request and stores nothing", async () => {
+  const world = new World();
+  const tab = world.tab().load();
+  await world.pass(60_000);
+
+  assert.deepEqual([world.mount.requests, world.local, tab.session], [[], {}, {}]);
+});
+
+test("Try again asks the question that it stands under, not one that was refused since", async () => {
+  const { world, mount, tab } = await begin();
+  mount.script = () => [{ status: "ERROR" }];
+  await tab.say("A");
+  world.fails = () => true;
+  await tab.say("B");
+  world.fails = () => false;
+  tab.chat.setDraft("");
+
+  tab.chat.retry(tab.chat.messages[1].key);
+  await world.finish();
+  await tab.say("C");
+  await tab.visit();
+  tab.chat.retry(tab.chat.messages[1].key);
+  await world.finish();
+
+  assert.deepEqual(sentTexts(mount), ["A", "A", "C", "A"]);
+});
+
+test("a message that is on its way when a new chat starts is delivered, or comes back with a reason", async () => {
+  for (const arrives of [true, false]) {
+    const { world, mount, tab } = await begin();
+    world.fails = () => !arrives;
+    tab.chat.setDraft("Slow");
+    tab.chat.send("Slow");
+    tab.chat.newChat();
+    await world.finish();
+
+    const seen = [sentTexts(mount), tab.chat.draft, tab.chat.error?.code, tab.transcript];
+    assert.deepEqual(seen, arrives ? [["Slow"], "", undefined, []] : [[], "Slow", "network_error", []]);
+  }
+});
+
+test("a message that is sent again after signing in leaves the box empty", async () => {
+  const { mount, tab } = await begin();
+  mount.user = null;
+  await tab.say("Hello");
+  assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Hello", "sign_in_required"]);
+
+  mount.user = "alice";
+  await tab.say("Hello");
+
+  assert.deepEqual([sentTexts(mount), tab.chat.draft, (await tab.visit()).chat.draft], [["Hello"], "", ""]);
+});
+
+test("typing while the session loads keeps the saved draft too", async () => {
+  const { world, tab } = await begin();
+  tab.chat.setDraft("Saved");
+
+  tab.load().chat.start();
+  tab.chat.setDraft("Typed");
+  await world.pass(100);
+
+  assert.equal(tab.chat.draft, "Saved\nTyped");
+});
+
+test("a form's values and attached files wait through an ended session, for their owner alone", async () => {
+  const { world, mount, tab } = await begin();
+  const file = new File(["x"], "x.txt");
+  const become = async (user) => {
+    mount.user = user;
+    tab.fire("focus");
+    await world.pass(200);
+    return [tab.chat.formDraft("f"), tab.chat.files];
+  };
+  tab.chat.saveFormDraft("f", { count: 0, agreed: false });
+  tab.chat.setFiles([file]);
+
+  assert.deepEqual((await become(null))[1], []);
+  assert.deepEqual(await become("alice"), [{ count: 0, agreed: false }, [file]]);
+  assert.deepEqual(await become("bob"), [undefined, []]);
+  assert.equal(tab.session["ago:v1:notes"], undefined);
+});
+
+test("a conversation that failed to open is the one that Try again and the next message go to", async () => {
+  for (const next of [(tab) => tab.chat.start(), (tab) => tab.chat.send("More")]) {
+    const { world, tab } = await begin();
+    await tab.say("Y");
+    tab.chat.newChat();
+    await tab.say("X");
+    world.fails = () => true;
+    tab.chat.openConversation("c1");
+    await world.pass(100);
+    assert.deepEqual([tab.chat.phase, tab.chat.error.code], ["unavailable", "network_error"]);
+    world.fails = () => false;
+
+    next(tab);
+    await world.finish();
+
+    assert.deepEqual(
+      [tab.chat.conversationId, tab.transcript[0], world.mount.conversations[1].messages.length],
+      ["c1", "Y", 2],
+    );
+  }
+});
+
+test("the offline notice goes when the network is back, and the message stays in the box", async () => {
+  const { world, mount, tab } = await begin();
+  world.fails = () => true;
+  await tab.say("Hello");
+  assert.equal(tab.chat.error.code, "network_error");
+
+  world.fails = () => false;
+  tab.fire("online");
+  await world.pass(100);
+
+  assert.deepEqual([tab.chat.error, tab.chat.draft, sentTexts(mount)], [null, "Hello", []]);
+});
+
+test("an answer of blanks or status lines is an empty reply, before and after a page load", async () => {
+  for (const step of [" \n", { tool_call_data: true, type: "status_message", id: "s", status: "done" }]) {
+    const { mount, tab } = await begin();
+    mount.script = () => [step];
+    await tab.say("Hello");
+
+    assert.equal(tab.chat.messages[1].error.code, "empty_reply");
+    assert.equal((await tab.visit()).chat.messages[1].error.code, "empty_reply");
+  }
+});
+
+test("a page that draws its own chat gets a running answer's text once after a reload", async () => {
+  for (const replayable of [true, false]) {
+    let drawn;
+    const { world, mount, tab } = await begin((ago) => {
+      ago.on("conversation:changed", ({ messages }) => (drawn = messages.map(({ content }) => content).join("|")));
+      ago.on("message:chunk", ({ content }) => (drawn += content));
+    });
+    mount.script = () => ["One ", "two ", "three"];
+    tab.chat.send("Count");
+    await world.write(3);
+    mount.answers[0].replayable = replayable;
+
+    await tab.visit();
+    await world.finish();
+    await world.pass(5000);
+
+    assert.equal(drawn, "Count|One two three");
+  }
+});
+
+test("requests carry the widget's language", async () => {
+  const { mount, tab } = await begin((_, { options }) => (options.language = "fr-CA"));
+  await tab.say("Salut");
+
+  assert.deepEqual([...new Set(mount.requests.map(({ headers }) => headers.get("accept-language")))], ["fr-CA"]);
+});
