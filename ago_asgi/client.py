@@ -13,9 +13,9 @@ from .functions.output import MAX_TRIES, Output
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
 from .protocol.assembly import Assembly
-from .protocol.frames import text_at
+from .protocol.events import Failed
 from .protocol.history import conversation_from, conversations_in
-from .protocol.statuses import HANDED_OVER
+from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .tenant import Tenant
 from .turns.ending import EMPTY_REPLY
 from .turns.engine import Engine
@@ -30,6 +30,15 @@ T = TypeVar("T")
 
 
 class SendOptions(TypedDict, total=False):
+    """The options of `Client.send` and `Client.stream`.
+
+    Args:
+        conversation_id: The conversation to go on with. Without it, a new one starts.
+        agent: The agent to ask, in place of the identity's or the tenant's.
+        files: What to attach to the message.
+        approve: Decides on each call of a function that has `confirm`. Without it, all of them are rejected.
+    """
+
     conversation_id: str | None
     agent: str | None
     files: Sequence[Attachment] | None
@@ -37,7 +46,7 @@ class SendOptions(TypedDict, total=False):
 
 
 class Client:
-    """Made by `ago.client(identity)`."""
+    """Talks to the agent and reads history as one visitor. Get one from `ago.client(identity)`."""
 
     def __init__(self, engine: Callable[[], Engine], identity: Identity, tenant: Tenant | None = None) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
@@ -51,7 +60,13 @@ class Client:
     @overload
     async def send(self, content: str, *, output_type: type[T], **options: Unpack[SendOptions]) -> Reply[T]: ...
     async def send(self, content: str, *, output_type: Any = None, **options: Unpack[SendOptions]) -> Reply[Any]:
-        """Wait for the whole answer. One that is empty, failed or cut raises a `ReplyError`."""
+        """Wait for the whole answer. One that is empty, failed or cut raises a `ReplyError`.
+
+        Args:
+            content: The message.
+            output_type: A type for the agent to fill in, which comes back as `reply.output`.
+            **options: `conversation_id`, `agent`, `files` and `approve`, as `SendOptions` explains them.
+        """
         async with self.stream(content, output_type=output_type, **options) as events:
             (reply,) = [event.reply async for event in events if isinstance(event, Finished)]
         return reply
@@ -60,7 +75,10 @@ class Client:
     async def stream(
         self, content: str, *, output_type: Any = None, **options: Unpack[SendOptions]
     ) -> AsyncIterator[AsyncIterator[Event]]:
-        """Yield the answer's events, ending with `Finished`. Leaving the block early stops the agent."""
+        """Yield the answer's events, ending with `Finished`. Leaving the block early stops the agent.
+
+        It takes the same arguments as `send`.
+        """
         output = None if output_type is None else Output(output_type)
         run = await self._start(content, output, options)
         try:
@@ -71,15 +89,22 @@ class Client:
             await run.finished()
 
     async def conversations(self, *, page: int = 1, page_size: int = 50) -> list[Conversation]:
-        """One page, newest first. A page shorter than `page_size`, which AGO caps at 100, is the last."""
+        """List the visitor's conversations, newest first.
+
+        Args:
+            page: The page to read, counted from 1.
+            page_size: How many a page holds, which AGO caps at 100. A shorter page is the last.
+        """
         query = urlencode({"page": page, "page_size": page_size})
         data = await self._call(Outgoing("GET", api_path("conversations"), query=query))
         return conversations_in(data)
 
     async def conversation(self, conversation_id: str) -> Conversation:
+        """Read the conversation that has this id, with its messages."""
         return conversation_from(await self._call(Outgoing("GET", api_path("conversations", _id(conversation_id)))))
 
     async def stop(self, message_id: str) -> None:
+        """Stop the answer that has this id, on whichever worker it runs."""
         request = Outgoing("POST", api_path("messages", _id(message_id), "stop"))
         _accepted(await self._engine().turns.stop(self._visitor(), _id(message_id), request))
 
@@ -91,6 +116,14 @@ class Client:
         reasons: Iterable[str] | None = (),
         comment: str | None = None,
     ) -> None:
+        """Rate an answer.
+
+        Args:
+            message_id: The answer's id.
+            rating: Whether it helped.
+            reasons: Why, in AGO's codes.
+            comment: What the visitor added in their own words.
+        """
         listed = [reasons] if isinstance(reasons, str) else list(reasons or ())
         given = {"rating": str(rating).strip().lower(), "reasons": listed, "comment": comment}
         fields = {name: value for name, value in given.items() if value}
@@ -150,13 +183,13 @@ async def _events(run: Run, output: Output | None) -> AsyncGenerator[Event, None
 def _check_ending(run: Run, reply: Reply[Any]) -> None:
     if run.outcome and run.outcome.failure:
         raise (CutReply if run.outcome.kind == "cut" else FailedReply)(str(run.outcome.failure), reply)
-    if reply.status == "ERROR":
+    if reply.status == ERROR:
         raise FailedReply("AGO reported an error in this answer. Check the agent's logs.", reply)
-    if reply.status in ("CANCELED", HANDED_OVER):
+    if reply.status in (CANCELED, HANDED_OVER):
         return
-    if not run.segment.frames or (reply.status == "DONE" and not (reply.parts or run.turn.server_pauses)):
+    if not run.segment.frames or (reply.status == DONE and not (reply.parts or run.turn.server_pauses)):
         raise EmptyReply(EMPTY_REPLY, reply)
-    if reply.status != "DONE":
+    if reply.status != DONE:
         raise CutReply(f"AGO closed the stream while the answer was {quoted(reply.status)}.", reply)
 
 
@@ -167,9 +200,8 @@ async def _refuse(approval: Approval) -> bool:
 def _accepted(answer: JsonReply) -> JsonReply:
     if answer.ok:
         return answer
-    error = answer.data.get("error") if isinstance(answer.data, dict) else None
-    reason = quoted(text_at(error, "message") or "")
-    raise Refused(f"AGO answered with status {answer.status}: {reason}", text_at(error, "code"), answer.status)
+    error = Failed(answer.data if isinstance(answer.data, dict) else {})
+    raise Refused(f"AGO answered with status {answer.status}: {quoted(error.message or '')}", error.code, answer.status)
 
 
 def _id(given: object) -> str:

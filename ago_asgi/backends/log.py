@@ -21,6 +21,8 @@ _FRAME_OVERHEAD = 48
 _SEGMENT_OVERHEAD = 2048
 # A reader that is far behind catches up in pieces, so that it never holds a second copy of the turn.
 _BATCH_BYTES = 64 * 1024
+# Parsing and translating this many frames takes a few milliseconds. Other requests then get their turn.
+BATCH_FRAMES = 200
 
 
 class Segment:
@@ -62,7 +64,7 @@ class Segment:
         self._wake()
 
     async def follow(self, position: int = 0) -> AsyncGenerator[bytes, None]:
-        """Yield whole frames from `position` to the segment's end, all that are waiting at once."""
+        """Yield whole frames from `position` to the segment's end, in batches if several are waiting."""
         frames = self.frames
         create_future = asyncio.get_running_loop().create_future
         waiter = None
@@ -73,11 +75,14 @@ class Segment:
                     position += 1
                     yield frames[-1]
                 elif position < len(frames):
-                    start, size = position, 0
-                    while position < len(frames) and size < _BATCH_BYTES:
+                    start, size, end = position, 0, min(len(frames), position + BATCH_FRAMES)
+                    while position < end and size < _BATCH_BYTES:
                         size += len(frames[position])
                         position += 1
                     yield b"".join(frames[start:position])
+                    if position < len(frames):
+                        # Sending gives other tasks no turn while the socket takes all that it is given.
+                        await asyncio.sleep(0)
                     if position < len(frames):
                         # Its reader may never wait for anything, and others need the loop too.
                         await asyncio.sleep(0)

@@ -15,6 +15,7 @@ from ..gateway.json_input import count_values
 from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
 from ..limits import ceiling
+from ..protocol.replies import is_ready_to_resume, resume_fields
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
 from .ask import Ask, Response, UserMessage
@@ -116,7 +117,7 @@ class Exchange:
             answer = await self._deliver(call)
             if not answer.ok:
                 return reply_response(answer)
-            if resume is None and _is_ready(answer):
+            if resume is None and is_ready_to_resume(answer.data):
                 resume = await self._allow_continue(ask)
         if resume is None:
             return whole_response(self._going_on(ask))
@@ -173,10 +174,10 @@ class Exchange:
         """Give AGO an answer once, however often a front end that retries brings it."""
         marks, taken, ready = self._caller.marks, _mark("taken", call), _mark("ready", call)
         if known := await marks.among([taken, ready]):
-            return JsonReply(200, b"", {"resume": {"ready": ready in known}})
+            return JsonReply(200, b"", resume_fields(None, ready=ready in known))
         answer = await self._caller.call(call)
         if answer.ok:
-            await marks.add(call.ids["tool_call_id"], ready if _is_ready(answer) else taken)
+            await marks.add(call.ids["tool_call_id"], ready if is_ready_to_resume(answer.data) else taken)
         elif _is_last_word(answer.status):
             await marks.add(_mark("refused", call))
         return answer
@@ -236,8 +237,3 @@ def _mark(outcome: str, call: Allowed) -> str:
 
 def _is_last_word(status: int) -> bool:
     return status < 500 and status not in _PASSING_REFUSALS
-
-
-def _is_ready(answer: JsonReply) -> bool:
-    resume = answer.data.get("resume") if isinstance(answer.data, dict) else None
-    return isinstance(resume, dict) and resume.get("ready") is True

@@ -16,6 +16,7 @@ _ID_KEYS = ("message_id", "thread")
 _TEXT_KEYS = ("content", "full_content")
 _ANSWER_KEYS = (*_TEXT_KEYS, "knowledge_sources", "follow_up_replies")
 _NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
+_FAILURE_KEYS = ("message", "error")
 
 # Only an encoded frame that holds one of these can be such an event, so a search can leave the others unparsed.
 BROWSER_CALL_MARK = b"client_function"
@@ -164,6 +165,11 @@ class Failed(Update):
         return self.name == "error"
 
     @property
+    def has_call_details(self) -> bool:
+        """An error may be a call's own, unless it fails the whole message."""
+        return self.status != ERROR
+
+    @property
     def code(self) -> str | None:
         return text_at(self.frame.get("error"), "code")
 
@@ -180,10 +186,14 @@ class Failed(Update):
         """All of the frame in which AGO could have quoted something."""
         return self._without("status", *_ID_KEYS).frame
 
+    def with_code(self, code: str) -> Self:
+        return self._with(error={**(object_at(self.frame, "error") or {}), "code": code})
+
     def error_only(self) -> Self:
         """The error and what the frame says of the answer, without any tool call that rides with them."""
         error = {"error": self.error} if self.error else {}
-        return replace(self, frame={**self.answer_only().frame, **error})
+        status = {"status": ERROR} if self.status == ERROR else {}
+        return replace(self, frame={**self.answer_only().frame, **error, **status})
 
 
 class Call(AgoEvent):
@@ -237,6 +247,28 @@ class Call(AgoEvent):
         return self.frame.get("data")
 
     @property
+    def result(self) -> Any:
+        """What a function returned, as the history records it."""
+        return (object_at(self.frame, "data") or {}).get("result")
+
+    @property
+    def function_error(self) -> Any:
+        """What was submitted in place of a function's result, as the history records it."""
+        return (object_at(self.frame, "data") or {}).get("error")
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state == "failed" or bool(self.frame.get("error"))
+
+    @property
+    def failure_report(self) -> Frame:
+        """The part of a failed call in which AGO could have quoted something."""
+        return {key: self.frame[key] for key in _FAILURE_KEYS if key in self.frame}
+
+    def without_failure_report(self) -> Self:
+        return self._without(*self.failure_report)
+
+    @property
     def own_fields(self) -> Frame:
         """The frame without what it says of the answer."""
         return self._without("tool_call_data", *_TEXT_KEYS, *_ID_KEYS).frame
@@ -252,11 +284,21 @@ class Activity(Call):
 
     __slots__ = ()
 
+    @property
+    def failure_report(self) -> Frame:
+        """Nothing says where such a tool puts its error, so this is all but its names and its arguments."""
+        return self._without(*_NAME_KEYS, *_ID_KEYS, *_ANSWER_KEYS, "function_name", "arguments").frame
 
-class Thought(Call):
+
+class Thought(Activity):
     """The agent's reasoning. `message` holds the whole thought so far."""
 
     __slots__ = ()
+
+    def is_continued_by(self, later: AgoEvent) -> bool:
+        """Whether a later event differs in nothing but its thought, and so makes this one needless."""
+        is_alike = self._without("message").frame == later._without("message").frame
+        return is_alike and bool(self.id) and not self.carries_answer
 
 
 class Form(Call):

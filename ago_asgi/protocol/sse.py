@@ -80,7 +80,7 @@ def decode_frames(text: str, *, ends_stream: bool = False) -> Iterator[RawFrame]
                 yield whole
         elif name == "error":
             yield RawFrame(name, {}, "{}")
-        elif ends_stream and data:
+        elif ends_stream and data.lstrip().startswith("{"):
             raise broken_stream("ended in the middle of a frame")
         else:
             yield from _decode_each_line(name, data)

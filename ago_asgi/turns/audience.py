@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..backends import Signal
 from ..backends.log import Turn
-from ..callbacks import call as call_host
+from ..callbacks import Lane
 from ..errors import Failure
 from ..functions.call import Approval
 from ..functions.runner import Decision, NoLongerWanted, Progress
@@ -27,6 +27,8 @@ from .shared import Shared
 _APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
 # In the details of a `reject`: the visitor confirmed, but may no longer use the function.
 UNAVAILABLE = "unavailable"
+# An `approve` may wait minutes for a person, and must not take the threads that `identify` needs.
+_APPROVALS = Lane("approve")
 
 
 def worker_of(approval_id: str) -> str | None:
@@ -75,10 +77,13 @@ class TurnAudience:
     async def _ask_host(self, approve: Approve, approval: Approval) -> Decision:
         try:
             async with asyncio.timeout(self._shared.settings.timeouts.approval):
-                granted = await call_host(approve, approval)
+                granted = await _APPROVALS.call(approve, approval)
         except TimeoutError:
             return "expired"
-        return "confirmed" if granted is True else "rejected"
+        if granted is not True:
+            return "rejected"
+        still_may = await self._shared.hooks.is_available(approval.name, self._plan.visitor.identity)
+        return "confirmed" if still_may else "not_offered"
 
     async def _ask_visitor(self, approval: Approval) -> Decision:
         id = f"{OWN_ID_PREFIX}{self._shared.backends.bus.worker}-{secrets.token_hex(12)}"

@@ -53,14 +53,13 @@ class CallDisplay:
 
     def recorded_server_call(self, call: ServerCall, *, turn_is_running: bool) -> Activity | None:
         """What stands in for a server call as AGO recorded it, with its outcome."""
-        outcome = call.data if isinstance(call.data, dict) else {}
-        if not call.id or outcome.get("result") == REJECTED:
+        if not call.id or call.result == REJECTED:
             return None
         if call.state == "waiting":
             status = "running" if turn_is_running else "failed"
         else:
-            status = "failed" if outcome.get("error") else "done"
-        return self.server_call(call, status, {"arguments": call.arguments, "result": outcome.get("result")})
+            status = "failed" if call.function_error else "done"
+        return self.server_call(call, status, {"arguments": call.arguments, "result": call.result})
 
     def own_id(self, call_id: str) -> str:
         """The id that a browser gets, in the stream and in history. With AGO's, it could submit a result."""

@@ -8,6 +8,7 @@ from ..backends import Signal, Unreachable
 from ..errors import Failure
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
+from ..protocol.replies import mentions_resuming, resume_fields
 from ..upstream.client import JsonReply, Outgoing
 from ..visitors import Visitor
 from .audience import UNAVAILABLE, worker_of
@@ -21,6 +22,8 @@ _SLOW_REDIS_WAITS = (0.3, 0.7)
 
 
 class Calls:
+    """Gets each answer to whoever waits for it: AGO, or the run that asked, on whichever worker."""
+
     def __init__(self, shared: Shared, supervisor: Supervisor, relay: Relay) -> None:
         self._shared = shared
         self._backends = shared.backends
@@ -37,9 +40,9 @@ class Calls:
         await self._backends.flags.add([settled_flag(owner, call_id)], self._shared.settings.timeouts.replay)
         await self._supervisor.signal(Signal("result", owner, call_id))
         turn = next((turn for turn in self._backends.store.turns_of(owner) if call_id in turn.browser_calls), None)
-        if turn and has_all_results(turn) and isinstance(reply.data, dict) and not reply.data.get("resume"):
+        if turn and has_all_results(turn) and isinstance(reply.data, dict) and not mentions_resuming(reply.data):
             # AGO leaves `resume` out when a result lands before it has saved the pause, and its client then hangs.
-            data = {**reply.data, "resume": {"message_id": turn.message_id, "ready": True}}
+            data = {**reply.data, **resume_fields(turn.message_id, ready=True)}
             return replace(reply, body=to_line(data).encode(), data=data)
         return reply
 

@@ -11,7 +11,7 @@ from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
 from ..visitors import Visitor
 from .background import follow_in_background
-from .phases import Kind, Outcome
+from .phases import Outcome, OutcomeKind
 from .replay import assemble
 from .shared import Shared
 from .writer import Writer
@@ -19,10 +19,10 @@ from .writer import Writer
 EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
 # How long AGO gets to take a stop, and before that to name the message.
 STOP_SECONDS = 2
-_KINDS: dict[str | None, Kind] = {DONE: "done", CANCELED: "canceled", ERROR: "error"}
+_KINDS: dict[str | None, OutcomeKind] = {DONE: "done", CANCELED: "canceled", ERROR: "error"}
 
 
-def kind_of_ending(writer: Writer) -> Kind:
+def kind_of_ending(writer: Writer) -> OutcomeKind:
     """How a segment ends if nothing more is written to it."""
     if writer.segment.state == "paused":
         return "paused"

@@ -31,12 +31,14 @@ MOVES: dict[Phase, set[Phase]] = {
 LOG_STATES: dict[Phase, State] = {Phase.STREAMING: "running", Phase.HELD: "held", Phase.PAUSED: "paused"}
 
 # `error` is AGO's own report. `cut` is a failure to read AGO's stream, and `failed` is any other failure of ours.
-Kind: TypeAlias = Literal["done", "paused", "handed_over", "canceled", "error", "cut", "failed", "unfinished", "empty"]
+OutcomeKind: TypeAlias = Literal[
+    "done", "paused", "handed_over", "canceled", "error", "cut", "failed", "unfinished", "empty"
+]
 
 
 class Outcome(NamedTuple):
     """How a run ended. `stops_ago` says that AGO would go on answering, or waiting, unless we tell it to stop."""
 
-    kind: Kind
+    kind: OutcomeKind
     failure: Failure | None = None
     stops_ago: bool = False

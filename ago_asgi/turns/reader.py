@@ -18,12 +18,14 @@ from .call_display import CallFilter
 from .rewrites import Rewrites
 from .screen import needs_screening
 from .shared import Shared
+from .thoughts import Thoughts
 from .writer import Writer, outgrown
 
 # How long frames may trail a pause before we stop waiting for AGO to close the stream.
 _TRAILING_SECONDS = 1
 # About what it costs to remember one call's id.
 _REMEMBERED_CALL_BYTES = 100
+_ENDED_WITH_AN_ERROR = "upstream_error: AGO ended an answer with an error frame. Check the agent's logs."
 
 
 @dataclass(slots=True)
@@ -85,18 +87,21 @@ class Reader:
         frames = read_frames(
             stream.response, settings.limits, settings.timeouts, stream.credentials, self._take_more_text
         )
+        thoughts = Thoughts()
         with suppress(TimeoutError):
             async with asyncio.timeout(None) as trailing, aclosing(frames):
                 async for name, frame, line in frames:
-                    event = classify(frame, name)
-                    if isinstance(event, Failed) and event.ends_stream:
-                        logger.error("upstream_error: AGO ended an answer with an error frame. Check the agent's logs.")
-                        return self._shared.screen.error(event, stream.context)
-                    self._take(event, line)
+                    for event, event_line in thoughts.thin(classify(frame, name), line):
+                        if isinstance(event, Failed) and event.ends_stream:
+                            logger.error(_ENDED_WITH_AN_ERROR)
+                            return self._shared.screen.error(event, stream.context)
+                        self._take(event, event_line)
                     if self._writer.is_full:
                         raise outgrown()
                     if self.pause and self.pause.waiting and trailing.when() is None:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
+        for event, line in thoughts.rest():
+            self._take(event, line)
         return self.pause
 
     def add(self, event: AgoEvent) -> None:

@@ -18,6 +18,8 @@ from .supervisor import Supervisor
 
 
 class Relay:
+    """Makes a request to AGO for a visitor, and keeps nothing of it."""
+
     def __init__(self, shared: Shared, supervisor: Supervisor) -> None:
         self._shared = shared
         self._supervisor = supervisor

@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
 from ..backends import Backends
-from ..backends.log import Segment, Turn, parse_frames, split_frames
+from ..backends.log import BATCH_FRAMES, Segment, Turn, parse_frames, split_frames
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
 from ..protocol.events import (
@@ -27,8 +27,6 @@ from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..protocol.statuses import IN_PROGRESS
 
 _FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
-# Reading this many frames back takes a few milliseconds. Other requests then get their turn.
-_FRAMES_AT_ONCE = 200
 
 
 class Replay:
@@ -108,10 +106,10 @@ async def assemble(segments: Iterable[Segment]) -> Assembly:
     """The answer that these segments hold."""
     assembly = Assembly()
     for segment in segments:
-        for start in range(0, len(segment.frames), _FRAMES_AT_ONCE):
+        for start in range(0, len(segment.frames), BATCH_FRAMES):
             if start:
                 await asyncio.sleep(0)
-            for event in events_in(b"".join(segment.frames[start : start + _FRAMES_AT_ONCE])):
+            for event in events_in(b"".join(segment.frames[start : start + BATCH_FRAMES])):
                 assembly.feed(event)
         assembly.mark_pause()
     return assembly

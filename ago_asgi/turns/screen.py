@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..errors import Failure
 from ..functions.hooks import Hooks
@@ -15,7 +15,6 @@ from ..protocol.events import (
     Call,
     Failed,
     ServerCall,
-    Thought,
     Update,
     classify_call,
     looks_like_call,
@@ -27,13 +26,8 @@ from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
 from ..protocol.statuses import ERROR, IN_PROGRESS, WAITING_CLIENT
 from ..upstream.client import JsonReply
 from .call_display import CallDisplay, CallFilter
+from .quotes import Context, names_what_is_private, quotes_the_request
 
-# The entries of server context that went with a request, or None if nobody knows which.
-Context: TypeAlias = Mapping[str, Any] | None
-
-# A context key never starts with a space, as what follows "server:" in a sentence does.
-_CONTEXT_KEY = re.compile(rf"{CONTEXT_PREFIX}\S")
-_WORD = re.compile(r"\w+")
 _ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
@@ -62,7 +56,7 @@ class Screen:
         """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
         text = reply.body.decode(errors="replace")
         # A message is answered with a stream, so JSON in its place is a refusal, whatever the status.
-        if (context or not reply.ok) and _quotes_the_request(reply.data, context):
+        if (context or not reply.ok) and quotes_the_request(reply.data, context):
             data = _own_error(Failed(reply.data if isinstance(reply.data, dict) else {}), context)
         elif needs_screening(text):
             data = self.document(reply.data)
@@ -73,16 +67,15 @@ class Screen:
     @_refusing_deep_json()
     def event(self, event: AgoEvent, calls: CallFilter, context: Context) -> AgoEvent | None:
         """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
-        if isinstance(event, Failed):
+        is_about_a_call = isinstance(event, Call) or calls.may_be_update(event)
+        if isinstance(event, Failed) and (event.ends_stream or not is_about_a_call):
             return self.error(event, context)
-        if not (isinstance(event, Call) or calls.may_be_update(event)):
+        if not is_about_a_call:
             return replace(event, frame=self.document(event.frame))
         shown = calls.judge(classify_call(event.frame, event.name))
-        if not isinstance(shown, Activity | Thought):
-            return shown
-        if shown.state == "failed" and _quotes_the_request([shown.message, shown.data], context):
-            return shown.named_only(with_message=False)
-        return replace(shown, frame=self._inside(shown.frame))
+        if shown and shown.has_failed and quotes_the_request(shown.failure_report, context):
+            shown = shown.without_failure_report()
+        return replace(shown, frame=self._inside(shown.frame)) if isinstance(shown, Activity) else shown
 
     def document(self, data: Any) -> Any:
         """Screen every message and call in JSON of any shape, wherever it is nested."""
@@ -93,7 +86,7 @@ class Screen:
         if looks_like_call(data):
             return self._stray_call(classify_call(data))
         failed = Failed(data)
-        if failed.status == ERROR and failed.error and _quotes_the_request(failed.error, self.unknown_context):
+        if failed.status == ERROR and failed.error and quotes_the_request(failed.error, self.unknown_context):
             data = {**data, **_own_error(failed, None)}
         return self._inside(data)
 
@@ -144,7 +137,7 @@ class Screen:
         """An error as a visitor may see it. One that ends a stream always has a status and an envelope."""
         if looks_like_call(error.frame) or error.id:
             error = error.error_only()
-        if _quotes_the_request(error.details, context):
+        if quotes_the_request(error.details, context):
             frame = {**status_frame(ERROR, error.message_id, error.conversation_id), **_own_error(error, context)}
         else:
             frame = self._inside(error.frame)
@@ -156,41 +149,13 @@ class Screen:
 def needs_screening(text: str) -> bool:
     """Whether JSON text may hold anything that `Screen.document` would change."""
     plain = without_needless_escapes(text)
-    return may_hold_call(plain) or f'"{ERROR}"' in plain or _names_what_is_private(plain)
-
-
-def _names_what_is_private(text: str) -> bool:
-    return FUNCTION_PREFIX in text or _CONTEXT_KEY.search(text) is not None
-
-
-def _quotes_the_request(error: object, context: Context) -> bool:
-    """Whether an error may repeat the functions or the context that we added to a request.
-
-    One word in common with the context is enough, since an error may quote any part of it, in any notation.
-    """
-    if context is None or _names_what_is_private(to_line(error)):
-        return True
-    return bool(context) and not _words_of(context).isdisjoint(_words_in(error, with_keys=False))
+    return may_hold_call(plain) or f'"{ERROR}"' in plain or names_what_is_private(plain)
 
 
 def _own_error(error: Failed, context: Context) -> Frame:
     """Our envelope in place of AGO's. Its code is kept, if that is a plain name and no value of the context."""
-    envelope = Failure("upstream_error").envelope()
+    ours = Failed(Failure("upstream_error").envelope())
     code = error.code or ""
     if _ERROR_CODE.fullmatch(code) and FUNCTION_PREFIX not in code and f'"{code}"' not in to_line(context):
-        envelope["error"]["code"] = code
-    return envelope
-
-
-def _words_of(context: Mapping[str, Any]) -> set[str]:
-    return set(_words_in([entry.get("data") for entry in context.values()], with_keys=True))
-
-
-def _words_in(data: object, *, with_keys: bool) -> Iterator[str]:
-    if isinstance(data, dict):
-        data = [*data, *data.values()] if with_keys else list(data.values())
-    if isinstance(data, list):
-        for item in data:
-            yield from _words_in(item, with_keys=with_keys)
-    elif data is not None:
-        yield from _WORD.findall(str(data).casefold())
+        return ours.with_code(code).frame
+    return ours.frame

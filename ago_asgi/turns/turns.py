@@ -27,6 +27,8 @@ CATCH_UP_WAITS = (0.02, 0.06, 0.2)
 
 
 class Turns:
+    """What the gateway and the Python client can do with turns. Each turn is carried by a `Run`."""
+
     def __init__(self, shared: Shared, supervisor: Supervisor, relay: Relay) -> None:
         self._shared = shared
         self._backends = shared.backends

@@ -3,10 +3,11 @@
 import asyncio
 import gc
 import json
+from itertools import pairwise
 
 import pytest
 
-from ago_asgi import Identity, Limits, ReplyError, Timeouts
+from ago_asgi import Display, Identity, Limits, ReplyError, Timeouts
 from ago_asgi.testing import End, Gate, Tool
 from tests.support.servers import wait_until
 from tests.support.site import make_ago
@@ -184,3 +185,53 @@ def test_a_page_is_left_to_follow_a_background_answer_and_on_reply_still_gets_al
     asyncio.run(open_when_followed(fake, gate))
 
     assert wait_until(lambda: replies) == [("Working. Finished.", "DONE")]
+
+
+async def test_data_that_is_no_object_is_skipped_even_with_no_blank_line_after_it(fake):
+    fake.script(b'data: {"content": "Paid.", "status": "DONE"}\n\n', b"data: [DONE]\n", raw=True)
+
+    assert (await make_ago(fake.base_url).client(ALICE).send("Pay")).text == "Paid."
+
+
+async def test_a_unicode_line_separator_does_not_break_a_named_frame(fake):
+    fake.script('event: message\ndata: {"content": "Do\u2028not\u0085pay."}\n\n'.encode())
+
+    assert (await make_ago(fake.base_url).client(ALICE).send("Pay?")).text == "Do\u2028not\u0085pay."
+
+
+@pytest.mark.parametrize("then", ["Answer.", End(), b"event: error\n\n"], ids=["text", "the end", "an error"])
+def test_a_thought_sent_whole_again_and_again_fits_the_turn_and_arrives_complete(fake, start_site, visit, then):
+    site = start_site(limits=Limits(turn_bytes=400_000), display=Display(reasoning="full"))
+    thoughts = ["word " * count for count in range(1, 1001)]
+    fake.script([Tool("reasoning", id="t1", message=thought) for thought in thoughts], then)
+
+    shown = [frame["message"] for frame in having(visit(site, "alice").like_our_widget().ask(), id="t1")]
+
+    assert (shown[:40], shown[-1]) == (thoughts[:40], thoughts[-1])
+
+
+async def test_other_tasks_run_while_a_reader_catches_up_on_a_long_answer(fake):
+    gate, loop = Gate(), asyncio.get_running_loop()
+    ago, ended = make_ago(fake.base_url), asyncio.Event()
+    fake.script("a", gate, b'data: {"content":"a"}\n\n' * 10_000)
+    read, read_at_each_pass = [], []
+
+    @ago.on_reply
+    async def note_the_end(identity, reply):
+        ended.set()
+
+    def note_pass():
+        read_at_each_pass.append(len(read))
+        if len(read) < 10_000:
+            loop.call_soon(note_pass)
+
+    async with ago.client(ALICE).stream("Hi") as events:
+        gate.open()
+        await ended.wait()
+        note_pass()
+        async for event in events:
+            read.append(event)
+        await asyncio.sleep(0)
+
+    assert read_at_each_pass[-1] >= 10_000
+    assert max(later - earlier for earlier, later in pairwise(read_at_each_pass)) < 300

@@ -1,7 +1,11 @@
 """A server function runs at most once, and only for a visitor who may still use it."""
 
+import asyncio
+import threading
+
 import pytest
 
+from ago_asgi import Identity
 from ago_asgi.testing import FunctionCall, Pause
 from tests.support.servers import redis_server
 from tests.support.site import make_ago
@@ -94,3 +98,37 @@ def test_a_call_that_ago_repeats_after_a_continue_on_another_worker_does_not_run
     assert having(rest, status="WAITING_CLIENT")[0]["waiting_tool_call_ids"] == ["second"]
     assert len(fake.requests_to("/submit")) == 2
     assert "host__" not in str(rest) + there.get(f"{API}/conversations").text
+
+
+async def test_the_python_client_asks_again_whether_an_approved_function_is_available(fake, shop):
+    ago = make_ago(fake.base_url)
+    shop.prepare(ago)
+    fake.script(FunctionCall("host__refund"), "Not done.")
+
+    async def approve_after_a_demotion(approval):
+        shop.admins.clear()
+        return True
+
+    await ago.client(Identity("alice")).send("Refund", approve=approve_after_a_demotion)
+
+    assert (shop.refunds, results_of(fake)) == ([], [{"error": "There is no such function."}])
+
+
+async def test_an_approve_that_waits_for_a_person_takes_no_thread_from_the_guards(fake, shop, monkeypatch):
+    monkeypatch.setattr("ago_asgi.callbacks.THREADS_PER_LANE", 1)
+    ago, asked, decided = make_ago(fake.base_url), threading.Event(), threading.Event()
+    shop.prepare(ago)
+    fake.script(FunctionCall("host__refund"), "Done.")
+
+    def approve(approval):
+        asked.set()
+        return decided.wait(10)
+
+    async def read_meanwhile():
+        await asyncio.to_thread(asked.wait, 10)
+        await ago.client(Identity("bob", jwt=lambda identity: "token-of-bob")).conversations()
+        decided.set()
+
+    await asyncio.gather(ago.client(Identity("alice")).send("Refund", approve=approve), read_meanwhile())
+
+    assert shop.refunds == ["paid"]

@@ -156,6 +156,7 @@ LEAKS = {
     "an update with no name": [HIDDEN, {"tool_call_data": True, "id": "c1", "data": MARKER}],
     "an update with a type and no name": [HIDDEN, {"id": "c1", "type": "status_message", "message": MARKER}],
     "an update with only an id": [HIDDEN, {"id": "c1", "message": MARKER}],
+    "an update with an error": [HIDDEN, {"id": "c1", "status": "failed", "error": MARKER}],
     "an update under another name": [HIDDEN, Tool("status_message", id="c1", tool_name="stock", message=MARKER)],
     "a thought's update": [THOUGHT, {"tool_call_data": True, "id": "c1", "message": MARKER}],
     "a tool without the flag": [{"type": "status_message", "tool_name": "fraud", "message": MARKER}],
@@ -200,9 +201,10 @@ def test_a_shown_call_can_be_updated_without_its_name_and_a_hidden_one_can_becom
     assert [call["type"] for call in having(frames, id="c1")] == ["form"]
 
 
-def test_a_hidden_call_stays_hidden_after_a_continue_on_any_worker(fake, visit_both):
+@pytest.mark.parametrize("key", ["message", "error"])
+def test_a_hidden_call_stays_hidden_after_a_continue_on_any_worker(fake, visit_both, key):
     here, there = visit_both(display=Display(tools={"fraud": "hidden"}))
-    fake.script(HIDDEN, FunctionCall("showBasket"), as_bytes({"id": "c1", "message": MARKER}), "Shown.")
+    fake.script(HIDDEN, FunctionCall("showBasket"), as_bytes({"id": "c1", key: MARKER}), "Shown.")
     first = here.ask(**BROWSER_FUNCTIONS)
     submit(there, having(first, type="client_function")[0]["id"])
 
@@ -234,3 +236,55 @@ def test_json_that_is_too_deep_to_screen_is_refused(fake, alice):
     fake.reply_next(200, '{"a":' * 500 + '{"tool_name":"host__pay"}' + "}" * 500, {"Content-Type": "application/json"})
 
     assert error_of(alice.get(f"{API}/conversations")) == (502, "upstream_error")
+
+
+@pytest.fixture
+def with_prose(fake, start_site, visit):
+    ago = make_ago(fake.base_url)
+    context = {"note": "The customer is a\nfraudster", "who": "Renée", "flag": "高风险客户", "country": "NO"}
+    ago.context("account")(lambda identity: context)
+    return visit(start_site(ago), "alice").like_our_widget()
+
+
+@pytest.mark.parametrize(
+    ("said", "is_kept"),
+    [
+        ("The model is overloaded", True),
+        ("Bad word: FRAUDSTER", False),
+        ("Bad input: a\\nfraudster", False),
+        ('Bad input: "Ren\\u00e9e"', False),
+        ("无法处理高风险客户的请求", False),
+        ("We do not serve NO", False),
+    ],
+)
+def test_an_error_is_replaced_for_a_telling_word_in_any_notation_and_not_for_a_common_one(
+    fake, with_prose, said, is_kept
+):
+    fake.script(under("error", {"error": {"message": said}}))
+
+    assert (with_prose.ask()[-1].data["error"]["message"] == said) is is_kept
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        Tool("status_message", id="c1", status="failed", detail="suspicious"),
+        Tool("status_message", id="c1", error={"message": "suspicious"}),
+        Tool("form", id="c1", status="error", message="suspicious"),
+        Tool("confirmation_input", id="c1", status="failed", error="suspicious"),
+    ],
+)
+def test_a_failed_call_of_any_type_is_shown_without_the_context_that_it_quotes(fake, with_context, call):
+    fake.script(call)
+
+    frames = with_context.ask()
+    history = with_context.get(f"{API}/conversations/{frames[0].data['thread']['id']}").text
+
+    assert [shown["status"] for shown in having(frames, id="c1")] == [call.frame["status"]]
+    assert ("suspicious" in json.dumps(frames) + history, '"c1"' in history) == (False, True)
+
+
+def test_an_error_that_has_an_id_of_its_own_still_fails_the_answer(fake, alice):
+    fake.script(as_bytes({"id": "request-1", "status": "ERROR", "error": {"message": "Broken"}}), End())
+
+    assert alice.ask()[-1].data == {"status": "ERROR", "error": {"message": "Broken"}}

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from ...gateway.responses import reply_response
 from ...messages import Message, Reasoning, ToolCall
 from ...protocol.events import Call, classify_call
-from ...protocol.frames import Frame, text_at
+from ...protocol.frames import Frame
 from ...protocol.history import conversation_from
 from ..ask import Ask
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
@@ -123,9 +123,7 @@ def _encoded_call(call: Call) -> Iterator[Frame]:
             "role": "assistant",
             "toolCalls": [{"id": call.id, "type": "function", "function": function}],
         }
-        outcome = call.data if isinstance(call.data, dict) else {}
-        result = outcome.get("result", "")
-        answer = present(
-            content=result if isinstance(result, str) else to_json(result), error=text_at(outcome, "error")
-        )
+        result = "" if call.result is None else call.result
+        error = call.function_error if isinstance(call.function_error, str) else None
+        answer = present(content=result if isinstance(result, str) else to_json(result), error=error)
         yield {"id": f"{call.id}.result", "role": "tool", "toolCallId": call.id, **answer}
