@@ -159,3 +159,19 @@ test("requests carry the widget's language", async () => {
 
   assert.deepEqual([...new Set(mount.requests.map(({ headers }) => headers.get("accept-language")))], ["fr-CA"]);
 });
+
+test("a starter's agent keeps its conversation, and one that the page names has one message", async () => {
+  const { world, mount, tab } = await begin();
+  tab.chat.send("Quote", [], { agentId: "sales" });
+  await world.write();
+  await tab.visit();
+  await world.finish();
+  await tab.say("For ten");
+  tab.chat.newChat();
+  tab.ago.sendMessage("Once", { agentId: "sales" });
+  await world.finish();
+  await tab.say("Again");
+
+  const agents = mount.requestsTo("messages").map(({ body }) => body.agent_id);
+  assert.deepEqual(agents, ["sales", "sales", "sales", undefined]);
+});

@@ -24,13 +24,17 @@ function save({ state, records, box, outbox }) {
   // Until the conversation is back, the record still says what to bring back.
   if (phase !== "ready") return void records.updateTab({ draft });
   const running = turn?.own && isAnswering(state) && (messageWithKey(state, turn.key)?.id || true);
+  const question = turn ? outbox.asked.get(turn.key) : undefined;
+  // A starter's agent keeps the conversation, while one that the page's code names has only that message.
+  const ownAgent = question?.byVisitor && question.options.agentId;
+  if (ownAgent && conversationId) records.agents.set(session.viewer, conversationId, ownAgent);
   const record = {
     viewer: session.viewer,
     agent,
     conversationId,
     handoff: Boolean(state.handoff || DERIVED.unread(state)),
     turn: running,
-    sent: running === true ? outbox.textOf(turn?.key ?? "") : "",
+    sent: running === true && !question?.options.hidden ? question?.text : "",
     guest: Boolean(session.carry_guest_chat && !session.signed_in && conversationId),
     earlier: records.chat().earlier,
     draft,

@@ -29,7 +29,7 @@ const turnRunning = () => new AgoError("Wait for the answer, or stop it.", "turn
 /** @param {Core} core */
 export function createOutbox(core) {
   const { api, box, page, records, viewer } = core;
-  /** What each answer on show replies to, by its key. @type {Map<string, { text: string, options: SendOptions }>} */
+  /** What each answer on show replies to, by its key. @type {Map<string, { text: string, options: SendOptions, byVisitor: boolean }>} */
   const asked = new Map();
   let count = 0;
   /** @param {string} key */
@@ -44,7 +44,7 @@ export function createOutbox(core) {
       content: text,
       conversation_id: conversationId || undefined,
       guest_conversation_id: records.chat().earlier,
-      agent_id: agentId || page.agent || undefined,
+      agent_id: agentId || records.agents.all(viewer.last)[conversationId] || page.agent || undefined,
       hidden: hidden || undefined,
       metadata: config.metadata ?? options.metadata,
       ...(offers && (await (await import("./offer.js")).forMessage(core, clientFunctionsMode))),
@@ -52,8 +52,8 @@ export function createOutbox(core) {
     return files.length ? (await import("./upload.js")).withFiles(core, key, body, files) : { body };
   }
 
-  /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options */
-  async function post({ key, text: typed }, text, options) {
+  /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options @param {boolean} byVisitor */
+  async function post({ key, text: typed }, text, options, byVisitor) {
     const { files = [], hidden } = options;
     const { conversationId } = core.state;
     const author = viewer.last;
@@ -62,7 +62,7 @@ export function createOutbox(core) {
     const messages = hidden ? [answer] : [questionFrom(key, text, files, conversationId), answer];
     const turn = new Turn(core, answer, true);
     for (const old of asked.keys()) if (!messageWithKey(core.state, old) && !isQueued(old)) asked.delete(old);
-    asked.set(key, { text, options });
+    asked.set(key, { text, options, byVisitor });
     if (typed) records.sending.set(author, typed, conversationId);
     core.dispatch("sent", { key, messages });
     if (files.length) core.dispatch("uploaded", { key, uploaded: 0 });
@@ -86,7 +86,7 @@ export function createOutbox(core) {
   /**
    * Resolves with the turn once the server has taken the message, or with nothing if it was stopped before it went.
    * @param {Outgoing} outgoing @param {string} text @param {SendOptions} options
-   * @param {string} [author] Who must still be here.
+   * @param {string} [author] The visitor who wrote it, and must still be here. Absent for the page's own code.
    */
   async function deliver(outgoing, text, options, author) {
     const { key } = outgoing;
@@ -105,7 +105,7 @@ export function createOutbox(core) {
       }
       if (!isQueued(key)) return undefined;
       if (isAnswering(core.state)) throw turnRunning();
-      return await post(outgoing, text, options);
+      return await post(outgoing, text, options, author !== undefined);
     } catch (caught) {
       const { message, code } = /** @type {ChatError} */ (caught);
       page.emit("message:error", { error: message, code, conversationId: core.state.conversationId });
@@ -132,11 +132,7 @@ export function createOutbox(core) {
   }
 
   const outbox = {
-    /** The text of a message whose answer has this key, unless it is hidden. @param {string} key */
-    textOf(key) {
-      const question = asked.get(key);
-      return question?.options.hidden ? "" : question?.text;
-    },
+    asked,
 
     /** Sends for the page's own code, which hears of a failure by the rejection. @param {string} text @param {SendOptions} options */
     ask(text, options) {

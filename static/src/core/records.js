@@ -74,6 +74,8 @@ export function createRecords(browser) {
     decisions: ledger("localStorage", "decisions"),
     ratings: ledger("localStorage", "ratings"),
     read: ledger("localStorage", "read"),
+    /** The agent of each conversation that a starter began with one of its own. */
+    agents: ledger("localStorage", "agents"),
 
     /** @param {boolean} [renew] */
     guestId(renew) {
