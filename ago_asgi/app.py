@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, Never, TypeVar, Unpack, overload
 
 import jinja2
@@ -151,7 +150,7 @@ class Ago:
             # An empty router completes a lifespan and turns a WebSocket away.
             return await Router()(scope, receive, send)
         try:
-            response = self._app_for(scope)
+            response = await self._response_to(scope, receive)
         except Failure as failure:
             failure.log()
             response = error_response(failure)
@@ -287,14 +286,14 @@ class Ago:
         if self._gateway is not None:
             await self._gateway.services.engine.aclose()
 
-    def _app_for(self, scope: Scope) -> ASGIApp:
+    async def _response_to(self, scope: Scope, receive: Receive) -> ASGIApp:
         if self._gateway is None:
             raise Failure("not_found")
         refuse_litestar_mount(scope)
         path = path_under_mount(scope)
         if path.startswith(ASSET_PATHS):
             return serve_asset(Request(scope), path)
-        return partial(self._gateway.handle, path)
+        return await self._gateway.response_to(path, scope, receive)
 
     def _make_gateway(self, settings: Settings) -> Gateway:
         return Gateway(Services(Engine(settings, self._hooks)), self._routes)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
-from starlette.types import Message, Receive
+from starlette.types import ASGIApp, Message, Receive
 
 from ..errors import Failure
 from .bad_input import too_large
@@ -72,9 +72,11 @@ class Connection:
         chunk: bytes = message.get("body", b"")
         return chunk
 
-    async def receive(self) -> Message:
-        """For the response. Some servers report a disconnect only once, and `watch` may have taken that report."""
-        return {"type": "http.disconnect"} if self._has_left else await self._receive()
+    def hand_over_to(self, response: ASGIApp) -> ASGIApp:
+        """Some servers report a disconnect only once. If `watch` has taken that report, the response gets it again."""
+        if self._has_left:
+            return lambda scope, _, send: response(scope, _disconnect, send)
+        return response
 
     def watch(self, on_leaving: Callable[[], None], *, has_body: bool) -> None:
         """Call `on_leaving` if the browser leaves between the end of its body and `stop_watching`."""
@@ -100,6 +102,10 @@ class Connection:
         self._has_left = True
         if self._on_leaving:
             self._on_leaving()
+
+
+async def _disconnect() -> Message:
+    return {"type": "http.disconnect"}
 
 
 def _already_read() -> bytes:

@@ -1,10 +1,8 @@
 """Take one API request from guard to response."""
 
-from contextlib import ExitStack
-
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope
 
 from ..errors import Failure
 from ..upstream.client import JsonReply
@@ -29,22 +27,22 @@ class Gateway:
         self._bodies = BodyBudget(self._settings.limits)
         self._abandoned = AbandonedRequests(self._settings.limits, self._settings.timeouts)
 
-    async def handle(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
+    async def response_to(self, path: str, scope: Scope, receive: Receive) -> ASGIApp:
+        """The response, for the caller to send. What only reading the request needed is not kept while it streams."""
         headers = Headers(scope=scope)
         connection = Connection(
             receive, headers, size_limit(headers, self._settings.limits), self._settings.timeouts.body
         )
-        with ExitStack() as until_the_response_ends:
-            try:
-                response = await self._respond(path, scope, connection, until_the_response_ends)
-            except Failure as failure:
-                failure.log()
-                response = error_response(failure)
-            except ClientDisconnect:
-                response = error_response(Failure("invalid_request", "The request ended before its body did."))
-            await response(scope, connection.receive, send)
+        try:
+            response = await self._respond(path, scope, connection)
+        except Failure as failure:
+            failure.log()
+            response = error_response(failure)
+        except ClientDisconnect:
+            response = error_response(Failure("invalid_request", "The request ended before its body did."))
+        return connection.hand_over_to(response)
 
-    async def _respond(self, path: str, scope: Scope, connection: Connection, cleanup: ExitStack) -> ASGIApp:
+    async def _respond(self, path: str, scope: Scope, connection: Connection) -> ASGIApp:
         settings, budgets = self._settings, self.services.budgets
         request = Request(scope, connection.receive_body)
         guard.refuse_cross_site(request, settings.trusted_origins)
@@ -55,9 +53,9 @@ class Gateway:
         await budgets.spend(payer, "requests")
 
         account = BodyAccount(self._bodies, payer)
-        cleanup.callback(account.close)
         body = BodyReader(request, connection, settings.limits, account)
         caller = Caller(request, body, visitor, payer, self.services)
+        reply = None
         try:
             is_read = request.method == "GET"
             reply = await self._abandoned.wait_for(
@@ -66,6 +64,8 @@ class Gateway:
         finally:
             body.close_spool()
             account.response_began()
-        if isinstance(reply, EventStream):
-            reply.on_end = account.response_ended
+            if isinstance(reply, EventStream):
+                reply.account = account
+            else:
+                account.close()
         return reply_response(reply) if isinstance(reply, JsonReply) else reply

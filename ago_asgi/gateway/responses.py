@@ -18,6 +18,7 @@ from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import JsonReply
 from ..watchdog import Watchdog
+from .body_budget import BodyAccount
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _HEARTBEAT = b": ping\n\n"
@@ -72,8 +73,8 @@ class EventStream:
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        # Called as the response ends, before the reader hears of that.
-        self.on_end: Callable[[], None] | None = None
+        # What the request's body has taken from the budget. The stream gives it back.
+        self.account: BodyAccount | None = None
         self._frames = frames
         self._headers = {**_HEADERS, **headers} if headers else _HEADERS
         self._timeouts = timeouts
@@ -110,11 +111,18 @@ class EventStream:
         finally:
             stall.close()
             self._release()
-            afterwards = self._afterwards
-            # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
-            del self._must_cut, self._is_lost, self._last_words, self._afterwards
+            await self._close()
+
+    async def _close(self) -> None:
+        afterwards = self._afterwards
+        # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
+        del self._must_cut, self._is_lost, self._last_words, self._afterwards
+        try:
             if afterwards:
                 await afterwards()
+        finally:
+            if self.account:
+                self.account.close()
 
     async def _pass_on(self, send: Send, stall: Watchdog) -> AsyncGenerator[bytes, None]:
         """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
@@ -158,5 +166,5 @@ class EventStream:
         if self._slot:
             self._slot.release()
             self._slot = None
-            if self.on_end:
-                self.on_end()
+            if self.account:
+                self.account.response_ended()

@@ -7,6 +7,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import aclosing
+from functools import cached_property
 
 import anyio
 import httpx
@@ -56,7 +57,6 @@ class Run:
         self.turn, self.segment = self._writer.turn, self._writer.segment
         self.turn.label = plan.label or self.turn.label
         self._calls = CallFilter(shared.screen.calls, from_start=plan.message_id is None)
-        self._responder = Responder(shared, self.plan, self.turn, self._show)
         self._reader = self._reader_of(response)
         if plan.message_id:
             self._writer.name(plan.message_id)
@@ -64,7 +64,7 @@ class Run:
 
     @property
     def awaits_approval(self) -> bool:
-        return self._responder.audience.is_asking
+        return self.phase is Phase.HELD and self._responder.audience.is_asking
 
     async def finished(self) -> None:
         """Wait for the end. The request that started a run must, or the server would exit under it."""
@@ -238,6 +238,11 @@ class Run:
         self.phase = phase
         if phase in LOG_STATES:
             self._writer.enter(LOG_STATES[phase])
+
+    @cached_property
+    def _responder(self) -> Responder:
+        """Made at its first use, since most answers stream from start to end without a pause."""
+        return Responder(self._shared, self.plan, self.turn, self._show)
 
     @property
     def _holds_pause(self) -> bool:
