@@ -10,6 +10,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
+import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 
 import { build } from "esbuild";
 
@@ -159,16 +160,25 @@ const built = new Map([
   await buildForAnyBrowser("old-browser.js", "loader/old-browser.js", "esm"),
   ...(await buildModules()),
 ]);
+// Python has no Brotli of its own, so the two large files are compressed here.
+for (const name of ["core.js", "panel.js"]) built.set(`${name}.br`, built.get(name));
+
+/** What a file holds is compared, since another Node may compress the same text to other bytes. */
+function readBuilt(name) {
+  const bytes = readFileSync(DIST + name);
+  return String(name.endsWith(".br") ? brotliDecompressSync(bytes) : bytes);
+}
+
 mkdirSync(DIST, { recursive: true });
-const present = new Map(readdirSync(DIST).map((name) => [name, readFileSync(DIST + name, "utf8")]));
-const stale = [...new Set([...built.keys(), ...present.keys()])].filter(
-  (name) => built.get(name) !== present.get(name),
-);
+const present = new Map(readdirSync(DIST).map((name) => [name, readBuilt(name)]));
+const names = new Set([...built.keys(), ...present.keys()]);
+const stale = [...names].filter((name) => built.get(name) !== present.get(name));
 
 if (!process.argv.includes("--check")) {
   for (const name of stale) {
-    if (built.has(name)) writeFileSync(DIST + name, built.get(name));
-    else rmSync(DIST + name);
+    const text = built.get(name);
+    if (text === undefined) rmSync(DIST + name);
+    else writeFileSync(DIST + name, name.endsWith(".br") ? brotliCompressSync(text) : text);
   }
 } else if (stale.length) {
   console.error(`static/dist is stale (${stale.join(", ")}). Run scripts/build, and commit what it changes.`);

@@ -76,6 +76,13 @@ async def test_files_are_gzipped_only_for_a_browser_that_accepts_it(browser, acc
     assert "ago-chat-button" in response.text
 
 
+@pytest.mark.parametrize(("accepted", "encoding"), [("gzip, br", "br"), ("gzip, br;q=0", "gzip"), ("zebra", None)])
+async def test_the_large_files_come_as_brotli_to_a_browser_that_accepts_it(browser, version, accepted, encoding):
+    response = await browser.head(f"static/{version}/panel.js", headers={"accept-encoding": accepted})
+
+    assert response.headers.get("content-encoding") == encoding
+
+
 async def test_a_hosts_own_gzip_does_not_compress_twice():
     async with client_of(make_ago("https://tenant.example"), middleware=[Middleware(GZipMiddleware)]) as browser:
         assert "ago-chat-button" in (await browser.get("widget.js")).text

@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import re
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -22,12 +23,12 @@ _MODULE_PATH = re.compile(r"/static/([0-9a-f]{1,64})(?:-\d{1,6})?/([\w-]+\.js)")
 _JAVASCRIPT = "text/javascript"
 # A page on another origin can load a module only with the first of these, and the files hold nothing private.
 _PUBLIC = {"access-control-allow-origin": "*", "x-content-type-options": "nosniff"}
-_ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
 
 
 class _Asset(NamedTuple):
     plain: bytes
-    gzipped: bytes
+    # By content encoding, smallest first.
+    compressed: dict[str, bytes]
 
 
 class _Release(NamedTuple):
@@ -37,12 +38,24 @@ class _Release(NamedTuple):
 
 
 def _asset(content: bytes) -> _Asset:
-    return _Asset(content, gzip.compress(content, mtime=0))
+    return _Asset(content, {"gzip": gzip.compress(content, mtime=0)})
+
+
+def _module(path: Path) -> _Asset:
+    """A built file. The build leaves a Brotli copy beside the large ones."""
+    plain, compressed = _asset(path.read_bytes())
+    brotli = path.with_suffix(".js.br")
+    return _Asset(plain, {"br": brotli.read_bytes(), **compressed} if brotli.exists() else compressed)
+
+
+def _accepts(request: Request, encoding: str) -> bool:
+    not_refused = rf"\b{encoding}\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))"
+    return bool(re.search(not_refused, request.headers.get("accept-encoding", ""), re.IGNORECASE))
 
 
 @cache
 def _release() -> _Release:
-    modules = {path.name: _asset(path.read_bytes()) for path in sorted(bundled("static").glob("dist/*.js"))}
+    modules = {path.name: _module(path) for path in sorted(bundled("static").glob("dist/*.js"))}
     version = hashlib.sha256(repr([(name, module.plain) for name, module in modules.items()]).encode()).hexdigest()[:12]
     entry_points = {"/widget.js": _asset(modules.pop("widget.js").plain.replace(b"__VERSION__", version.encode()))}
     for name in ("client.js", "helpers.js"):
@@ -73,6 +86,7 @@ def serve_asset(request: Request, path: str) -> Response:
         headers["etag"] = f'W/"{release.version}"'
     if f'"{release.version}"' in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
-    if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
-        return Response(asset.gzipped, 200, {**headers, "content-encoding": "gzip"}, _JAVASCRIPT)
+    for encoding, content in asset.compressed.items():
+        if _accepts(request, encoding):
+            return Response(content, 200, {**headers, "content-encoding": encoding}, _JAVASCRIPT)
     return Response(asset.plain, 200, headers, _JAVASCRIPT)

@@ -47,9 +47,13 @@ class AgoChat extends HTMLElement {
    * Called for each click on the launcher, and after each page load or swap on which the panel is wanted.
    * @param {Stage} stage
    * @param {Intent} intent
+   * @returns {Promise<void>}
    */
   static async mount(stage, intent) {
+    const { language } = stage.options;
     const translation = await fetchTranslation(stage.options);
+    // A page swap has brought another language meanwhile.
+    if (language !== stage.options.language) return AgoChat.mount(stage, intent);
     const chat = pageChat();
     if (!drawn) {
       addStyles(panelCss + markdownCss + PROBE_STYLES);

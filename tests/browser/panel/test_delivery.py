@@ -37,12 +37,12 @@ def test_a_tap_asks_for_every_file_of_a_usable_box_before_any_has_come(load, lan
 @pytest.mark.parametrize("name", ["core.js", "panel.js"])
 def test_the_panel_loads_on_the_next_click_whichever_file_failed(load, name):
     widget = load()
-    widget.page.route(f"**/{name}", lambda route: route.abort(), times=1)
+    widget.page.route(f"**/{name}", lambda route: route.abort())
     widget.launcher.dispatch_event("click")
     expect(widget.page.get_by_role("alert")).to_have_text("The chat could not load. Please try again.")
 
+    widget.page.unroute(f"**/{name}")
     widget.open().ask()
-    widget.with_client("")
     widget.button("History").click()
     expect(widget.part("conversation")).to_have_count(1)
 
@@ -116,7 +116,8 @@ def test_the_build_is_the_same_in_another_folder_and_its_check_notices_a_stale_f
     checkout = tmp_path / "another folder"
     for folder in ("static", "scripts"):
         shutil.copytree(ROOT / folder, checkout / folder)
-    shutil.copy(ROOT / "package.json", checkout)
+    for name in ("package.json", "tsconfig.json"):
+        shutil.copy(ROOT / name, checkout)
     (checkout / "node_modules").symlink_to(ROOT / "node_modules")
 
     def check():

@@ -92,7 +92,7 @@ def test_the_tables_list_every_option_colour_and_variable(start_pages):
         ago.widget(unknown=1)
     with pytest.raises(ConfigurationError) as colours:
         ago.widget(colors={"unknown": "red"})
-    styles = "".join((ROOT / "static/src" / name).read_text() for name in ("loader/index.js", "panel/panel.css"))
+    styles = "".join((ROOT / "static/src" / name).read_text() for name in ("loader/launcher.css", "panel/panel.css"))
 
     assert names_in("Options") == set(re.findall(r"\w+", str(options.value).partition("It has")[2]))
     assert names_in("Colours") == set(re.findall(r"'(\w+)'", str(colours.value).partition("should be")[2]))
@@ -100,15 +100,21 @@ def test_the_tables_list_every_option_colour_and_variable(start_pages):
     assert variables == set(re.findall(r"var\((--ago-[\w-]+)", styles))
 
 
-def test_the_table_of_strings_lists_every_key(load):
-    widget = load(language="fr").open()
-    [french] = [url for url in widget.requests if url.endswith("/french.js")]
+def test_the_table_of_strings_lists_every_key():
+    tables = [
+        re.search(r"export const ENGLISH = \{(.*?)\};", path.read_text(), re.S)[1]
+        for path in (ROOT / "static/src").rglob("strings.js")
+    ]
+    keys = {key for table in tables for key in re.findall(r"^ *(\w+):", table, re.M)}
 
-    keys = widget.page.evaluate(
-        "async url => Object.keys({ ...(await import(url)).FRENCH, ...window[Symbol.for('ago.options')].strings })",
-        french,
-    )
-    assert names_in("Strings", 1) == set(keys)
+    assert names_in("Strings", 1) == keys | {"oldBrowser"}
+
+
+def test_the_starters(load_example):
+    widget = load_example("Starters").open()
+    widget.button("Returns").click()
+
+    expect(widget.answer).to_contain_text("You said: How do I return an item?")
 
 
 def test_every_listed_part_exists(load, fake):

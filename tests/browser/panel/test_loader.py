@@ -1,7 +1,5 @@
 """A page before the chat is opened, its options, the vendor's embed, and page swaps."""
 
-import gzip
-
 import pytest
 from playwright.sync_api import expect
 
@@ -28,13 +26,14 @@ def test_a_closed_page_view_fetches_only_the_loader_and_stores_nothing(load):
     assert widget.page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
-def test_the_widget_through_its_first_answer_is_at_most_30_kb(widget):
+def test_a_first_answer_needs_three_scripts_which_stay_small(widget):
     widget.ask()
 
-    fetched = [url for url in widget.requests if url.endswith(".js")]
-    sizes = {url: len(gzip.compress(widget.page.request.get(url).body())) for url in fetched}
-    assert 20_000 < sum(sizes.values()) <= 30_000
-    assert len(fetched) <= 4
+    entries = widget.page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.toJSON())")
+    sizes = {entry["name"].rpartition("/")[2]: entry["encodedBodySize"] for entry in entries if ".js" in entry["name"]}
+    assert sorted(sizes) == ["core.js", "panel.js", "widget.js"]
+    # This guards against growth. The target, which counts headers and the stream too, is in benchmarks/widget.
+    assert 20_000 < sum(sizes.values()) <= 33_000
 
 
 def test_the_teaser_opens_the_chat_and_stays_away_once_dismissed(load):
