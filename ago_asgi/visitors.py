@@ -76,6 +76,7 @@ def guest_identity(secret: str, browser_id: str) -> Identity:
     return Identity(None, anon_id=_anon_id(secret, f"guest:{browser_id}"))
 
 
+@lru_cache(_REMEMBERED)
 def derive_key(secret: str, purpose: str) -> bytes:
     # No visitor's message starts with "key:", so no anonymous id gives away part of a key.
     return _sign(secret.encode(), f"key:{purpose}")

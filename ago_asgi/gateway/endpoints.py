@@ -3,7 +3,6 @@
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 
-import httpx
 from starlette.types import ASGIApp
 
 from ..budgets import Slot
@@ -12,7 +11,7 @@ from ..protocol.frames import encode_frame, error_frame, to_line
 from ..protocol.ids import Id, ids_in_history, ids_in_list, ids_in_message
 from ..protocol.names import OWN_ID_PREFIX
 from ..settings import Action
-from ..upstream.client import JsonReply
+from ..upstream.client import JsonReply, OpenStream
 from . import guest_chat
 from .agents import AgentPolicy
 from .caller import Allowed, Caller
@@ -178,7 +177,7 @@ async def _name_in_starters(caller: Caller, allowed: Allowed, agent: str) -> str
     return name
 
 
-def _pass_stream(caller: Caller, response: httpx.Response, slot: Slot) -> ASGIApp:
+def _pass_stream(caller: Caller, response: OpenStream, slot: Slot) -> ASGIApp:
     """A stream that is no turn is not stored, and ends with its request."""
     cuts, failed = not _understands_errors(caller), False
 

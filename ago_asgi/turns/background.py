@@ -10,7 +10,6 @@ from ..protocol.frames import Frame
 from ..protocol.history import events_of, is_blocked_by, snapshot_in
 from ..protocol.statuses import AT_WORK
 from ..upstream.client import JsonReply, Outgoing
-from ..upstream.credentials import NO_CREDENTIALS
 from ..upstream.frames import read_frames
 from ..upstream.paths import api_path
 from ..visitors import Visitor
@@ -33,10 +32,8 @@ async def follow_in_background(shared: Shared, visitor: Visitor, message_id: str
         reply = await shared.upstream.send(visitor, Outgoing("GET", api_path("messages", message_id, "events")))
         if isinstance(reply, JsonReply):
             return
-        credentials = NO_CREDENTIALS.including(reply.request)
-        async with aclosing(
-            read_frames(reply, shared.settings.limits, shared.settings.timeouts, credentials)
-        ) as frames:
+        frames = read_frames(reply, shared.settings.limits, shared.settings.timeouts, reply.credentials)
+        async with aclosing(frames):
             async for _, frame, _ in frames:
                 for event in events_of(shared.screen.document(snapshot_in(frame))):
                     # Each snapshot repeats the whole message.

@@ -6,12 +6,11 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
-
 from ..errors import logger
 from ..protocol.events import AgoEvent, BrowserCall, Call, Failed, Paused, ServerCall, Update, classify
 from ..protocol.statuses import UNFINISHED
 from ..protocol.text_frames import TextFrame
+from ..upstream.client import OpenStream
 from ..upstream.credentials import Credentials
 from ..upstream.frames import read_frames
 from .call_display import CallFilter
@@ -47,7 +46,7 @@ class Pause:
 class Stream:
     """An open response from AGO, and what is known of the requests that led to it."""
 
-    response: httpx.Response
+    response: OpenStream
     credentials: Credentials
     context: Mapping[str, Any]
     offers_functions: bool

@@ -3,12 +3,9 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-import httpx
-
 from ..protocol.events import AgoEvent, ServerCall, Update, classify
 from ..protocol.frames import encode_frame, to_line
-from ..upstream.client import JsonReply, Outgoing
-from ..upstream.credentials import NO_CREDENTIALS
+from ..upstream.client import JsonReply, OpenStream, Outgoing
 from ..upstream.frames import read_frames
 from ..visitors import Visitor
 from .call_display import CallFilter
@@ -30,17 +27,17 @@ class Relay:
             reply = await self._shared.upstream.call(visitor, request)
         return self._shared.screen.reply(reply, {})
 
-    async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | httpx.Response:
+    async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | OpenStream:
         """Make a request that AGO may answer with an event stream, for the caller to pass to `frames` and close."""
         async with self._supervisor.until_shutdown():
             reply = await self._shared.upstream.send(visitor, request)
         return self._shared.screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
 
-    async def frames(self, visitor: Visitor, response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    async def frames(self, visitor: Visitor, response: OpenStream) -> AsyncGenerator[bytes, None]:
         """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
         settings = self._shared.settings
         calls = CallFilter(self._shared.screen.calls, from_start=False)
-        frames = read_frames(response, settings.limits, settings.timeouts, NO_CREDENTIALS.including(response.request))
+        frames = read_frames(response, settings.limits, settings.timeouts, response.credentials)
         async with aclosing(frames):
             async for name, frame, line in frames:
                 event = classify(frame, name)

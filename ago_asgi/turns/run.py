@@ -10,7 +10,6 @@ from contextlib import aclosing
 from functools import cached_property
 
 import anyio
-import httpx
 
 from ..backends import Signal
 from ..errors import Failure, log_exception, logger
@@ -18,7 +17,7 @@ from ..functions.hooks import Offer
 from ..functions.runner import NoLongerWanted
 from ..protocol.events import Call, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
-from ..upstream.client import JsonReply
+from ..upstream.client import JsonReply, OpenStream
 from ..upstream.credentials import NO_CREDENTIALS
 from .background import follow_in_background
 from .call_display import CallFilter
@@ -40,7 +39,7 @@ class Run:
     """Starts at once, on AGO's `response` to the plan's request and `offer`. Calls `on_end` as the segment ends."""
 
     def __init__(
-        self, shared: Shared, plan: Plan, offer: Offer, response: httpx.Response, on_end: Callable[["Run"], None]
+        self, shared: Shared, plan: Plan, offer: Offer, response: OpenStream, on_end: Callable[["Run"], None]
     ) -> None:
         self.plan = plan.without_body()
         self.phase = Phase.STREAMING
@@ -196,9 +195,9 @@ class Run:
         cause = f"AGO would not continue a paused turn (status {status}). Check the agent's logs."
         raise Failure("upstream_error", cause=cause)
 
-    def _reader_of(self, response: httpx.Response, before_pause: str = "") -> Reader:
+    def _reader_of(self, response: OpenStream, before_pause: str = "") -> Reader:
         # A token that was minted for an earlier request may still be quoted.
-        self._credentials = self._credentials.including(response.request)
+        self._credentials = self._credentials.including(response.credentials)
         stream = Stream(response, self._credentials, self._offer.context, bool(self._offer.functions), before_pause)
         return Reader(self._shared, stream, self._writer, self._calls, on_named=self._named, on_paused=self._paused)
 

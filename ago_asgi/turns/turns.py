@@ -4,13 +4,11 @@ import asyncio
 import time
 from contextlib import suppress
 
-import httpx
-
 from ..backends import Signal, Unreachable
 from ..backends.log import OpenTurn
 from ..budgets import Slot
 from ..errors import Failure, logger
-from ..upstream.client import JsonReply, Outgoing
+from ..upstream.client import JsonReply, OpenStream, Outgoing
 from ..visitors import Visitor
 from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
 from .phases import Outcome
@@ -135,7 +133,7 @@ class Turns:
                 return
         raise Failure("turn_running")
 
-    async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | httpx.Response:
+    async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | OpenStream:
         reply = await self._shared.upstream.send(plan.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
         for wait in CONTINUE_WAITS if plan.message_id else ():

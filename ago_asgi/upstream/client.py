@@ -6,7 +6,7 @@ no redirect and no log line that names the tenant.
 
 import asyncio
 import json
-from collections.abc import AsyncIterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO, Any, NamedTuple, Self
@@ -19,7 +19,7 @@ from ..limits import ceiling
 from ..settings import Settings
 from ..tenant import Tenant
 from ..visitors import Visitor
-from .credentials import NO_CREDENTIALS
+from .credentials import Credentials
 from .pools import Pools
 
 API = "/api/sdk/v1"
@@ -77,6 +77,26 @@ class JsonReply:
         return self.status < 300
 
 
+class OpenStream:
+    """An event stream from AGO, which its holder must close. `credentials` are those of the request that opened it.
+
+    It keeps neither the request, with its body, nor the reply's headers, since a stream may stay open for minutes.
+    """
+
+    __slots__ = ("_close", "chunks", "credentials")
+
+    def __init__(self, response: httpx.Response, credentials: Credentials) -> None:
+        plain = _plain_body(response)
+        self.chunks: AsyncIterable[bytes] = plain or response.aiter_bytes()
+        self.credentials = credentials
+        self._close: Callable[[], Awaitable[None]] | None = (plain or response).aclose
+
+    async def aclose(self) -> None:
+        close, self._close = self._close, None
+        if close:
+            await close()
+
+
 class Upstream:
     """Sends each request to its visitor's tenant, over pools that all tenants share."""
 
@@ -84,7 +104,7 @@ class Upstream:
         self._settings = settings
         self._pools = Pools(settings)
 
-    async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | httpx.Response:
+    async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | OpenStream:
         """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
         timeouts = self._settings.timeouts
         base_url = self._settings.stand_in or visitor.tenant.base_url
@@ -94,7 +114,7 @@ class Upstream:
                 response = await self._pools.send(base_url, request)
                 response.request = request
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
-                    return response
+                    return OpenStream(response, Credentials.of(request))
                 try:
                     body = await self._read(outgoing, response)
                 finally:
@@ -140,7 +160,7 @@ class Upstream:
     async def _read(self, outgoing: Outgoing, response: httpx.Response) -> bytes:
         body = bytearray()
         limit = ceiling(self._settings.limits.turn_bytes)
-        async for chunk in chunks_of(response):
+        async for chunk in _plain_body(response) or response.aiter_bytes():
             body += chunk
             if len(body) > limit:
                 cause = f"AGO's reply to {outgoing} is over {limit} bytes. Raise Limits.turn_bytes if that is expected."
@@ -154,10 +174,10 @@ def _parsed(address: str) -> httpx.URL:
     return httpx.URL(address)
 
 
-def chunks_of(response: httpx.Response) -> AsyncIterable[bytes]:
-    """The body as it arrives. httpx's decoding layers cost time per chunk, so only a compressed body takes them."""
+def _plain_body(response: httpx.Response) -> httpx.AsyncByteStream | None:
+    """The body as it arrives, or None if it needs httpx's decoding layers, which cost time for each chunk."""
     if "content-encoding" in response.headers or not isinstance(response.stream, httpx.AsyncByteStream):
-        return response.aiter_bytes()
+        return None
     return response.stream
 
 
@@ -179,7 +199,7 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    body = NO_CREDENTIALS.including(response.request).hide(body.decode("utf-8-sig", "replace")).encode()
+    body = Credentials.of(response.request).hide(body.decode("utf-8-sig", "replace")).encode()
     try:
         data = json.loads(body) if body or status in _REFUSAL_CODES else None
     except (ValueError, RecursionError):

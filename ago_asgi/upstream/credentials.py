@@ -2,8 +2,10 @@
 
 import base64
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import httpx
 
@@ -30,9 +32,13 @@ class Credentials:
         # Longest first, since one may hold another.
         self._secrets = sorted(set(secrets), key=len, reverse=True)
 
-    def including(self, request: httpx.Request) -> "Credentials":
-        """These credentials and the request's."""
-        return Credentials([*self._secrets, *_secrets_of(request)])
+    @classmethod
+    def of(cls, request: httpx.Request) -> "Credentials":
+        """Ask once the request is sent, since the host's transport may add a header of its own."""
+        return cls(_secrets_of(request))
+
+    def including(self, others: "Credentials") -> "Credentials":
+        return Credentials([*self._secrets, *others._secrets]) if self._secrets else others
 
     def hide(self, text: str) -> str:
         """JSON text with `[hidden]` in place of each credential, however it was escaped."""
@@ -65,11 +71,18 @@ def _lasting_claims(token: str) -> dict[str, object] | None:
         return None
 
 
+@lru_cache
+def _shortest_secret_under(name: str) -> float:
+    if _PUBLIC_HEADER.match(name):
+        return math.inf
+    return _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
+
+
 def _secrets_of(request: httpx.Request) -> Iterator[str]:
     for name, value in request.headers.multi_items():
-        if _PUBLIC_HEADER.match(name):
+        shortest = _shortest_secret_under(name)
+        if len(value) < shortest:
             continue
-        shortest = _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
         # AGO may quote the token without "Bearer", or the value of one cookie.
         secret_part = value.removeprefix("Bearer ")
         words = [word.rstrip(";,") for word in secret_part.split()]

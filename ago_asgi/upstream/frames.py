@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 
-import httpx
-
 from ..errors import Failure
 from ..limits import Limits, Timeouts, ceiling
 from ..protocol.sse import RawFrame, Splitter, broken_stream, decode_frames
 from ..watchdog import Watchdog
-from .client import TRANSPORT_ERRORS, chunks_of
+from .client import TRANSPORT_ERRORS, OpenStream
 from .credentials import NO_CREDENTIALS, Credentials
 
 
 async def read_frames(
-    response: httpx.Response,
+    response: OpenStream,
     limits: Limits,
     timeouts: Timeouts,
     credentials: Credentials = NO_CREDENTIALS,
@@ -27,7 +25,7 @@ async def read_frames(
     splitter, silence = Splitter(ceiling(limits.frame_bytes)), Watchdog(timeouts.idle)
     try:
         silence.begin()
-        async for chunk in chunks_of(response):
+        async for chunk in response.chunks:
             for whole in splitter.feed(chunk):
                 text = credentials.hide(whole.decode(errors="replace"))
                 if not (shortcut and shortcut(text)):

@@ -13,6 +13,8 @@ from starlette.middleware.base import BaseHTTPMiddleware
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import Cut, End, Gate
+from ago_asgi.upstream.client import OpenStream
+from ago_asgi.upstream.credentials import NO_CREDENTIALS
 from ago_asgi.upstream.frames import read_frames
 from tests.gateway.support import our_log
 from tests.support.site import make_ago
@@ -228,7 +230,8 @@ async def test_agos_comments_keep_a_stream_alive_for_far_longer_than_the_idle_ti
         yield b'data: {"status": "DONE"}\n\n'
 
     start = int(loop.time())
-    frames = read_frames(httpx.Response(200, content=an_hour_of_heartbeats()), Limits(), Timeouts(idle=300))
+    stream = OpenStream(httpx.Response(200, content=an_hour_of_heartbeats()), NO_CREDENTIALS)
+    frames = read_frames(stream, Limits(), Timeouts(idle=300))
 
     assert [frame async for _, frame, _ in frames] == [{"status": "DONE"}]
 
