@@ -3,7 +3,7 @@
 import { AgoError } from "../core/errors.js";
 import { pathTo } from "../core/http.js";
 import { CHANNEL } from "../core/lifecycle.js";
-import { newMessage, snapshot } from "../core/messages.js";
+import { newMessage } from "../core/messages.js";
 import { navigation } from "../core/navigation.js";
 import { browserPage, contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../core/offer.js";
 import { isAnswering } from "../core/state.js";
@@ -11,9 +11,10 @@ import { Ledger } from "../features/activity/ledger.js";
 import { PAGE_STATE_PREFIX, StateChanges } from "../features/activity/state-changes.js";
 import { followViewer } from "../features/activity/viewers.js";
 import { controllerOf, startNudges } from "../features/nudges/controller.js";
-import { announceChanges, conversationOf } from "./announcements.js";
+import { announceChanges, announcerFor, isEndedByAgo } from "./announcements.js";
 import { companionOf, pageState } from "./page-state.js";
 import { createRenderers } from "./renderers.js";
+import { currentConversation, savedConversation, snapshot } from "./snapshots.js";
 
 /** @import { Core } from "../core/internals.js" */
 /** @import { Turn } from "../core/turn.js" */
@@ -40,10 +41,10 @@ const IDENTITY_KEYS = ["userEmail", "userJwt", "permission", "widgetId"];
 /** @param {string} message */
 const invalidRegistration = (message) => new AgoError(message, "function_invalid_registration");
 
-/** As in the vendor's client, an answer that AGO itself ended badly resolves. @param {Turn} turn */
+/** @param {Turn} turn */
 async function outcomeOf(turn) {
   const answer = await turn.ended;
-  if (answer.error && !["answer_failed", "empty_reply"].includes(answer.error.code)) throw answer.error;
+  if (answer.error && !isEndedByAgo(answer.error)) throw answer.error;
   return snapshot(answer);
 }
 
@@ -62,6 +63,7 @@ export class AgoClient {
     this.#core = chat.core;
     this.#page = chat.page;
     this.#addRenderer = createRenderers(chat);
+    chat.core.announcer = announcerFor(chat.core);
     announceChanges(chat);
     this.#ledger = new Ledger(chat.page);
     this.on("function:invoke", (call) => this.#ledger.recordCall(call));
@@ -139,7 +141,7 @@ export class AgoClient {
   /** The conversation that the panel shows and `sendMessage` adds to. */
   async getCurrentConversation() {
     await this.#ready();
-    return conversationOf(this.#chat);
+    return currentConversation(this.#chat);
   }
 
   /**
@@ -156,8 +158,8 @@ export class AgoClient {
    */
   async getConversation(conversationId) {
     const core = await this.#ready();
-    const { forPage, read } = await import("../core/conversations.js");
-    const conversation = forPage(await read(core, conversationId));
+    const { read } = await import("../core/conversations.js");
+    const conversation = savedConversation(await read(core, conversationId));
     this.#page.emit("conversation:loaded", conversation);
     return conversation;
   }

@@ -1,11 +1,9 @@
 /** The page API's events, and what each carries. Types only. */
 
-/** @import { snapshot } from "../core/messages.js" */
-/** @import { forPage } from "../core/conversations.js" */
 /** @import { ContextEntry, Handoff, Invocation, ToolCall } from "../core/types.js" */
 /** @import { Activity } from "../features/activity/ledger.js" */
 /** @import { Nudge } from "../features/nudges/types.js" */
-/** @import { conversationOf } from "./announcements.js" */
+/** @import { currentConversation, savedConversation, snapshot } from "./snapshots.js" */
 
 /** @typedef {ReturnType<typeof snapshot>} AgoMessage */
 /** @typedef {{ conversationId: string, messageId: string }} AnswerIds */
@@ -22,8 +20,8 @@
  *   "message:error": { error: string, code: string, conversationId: string, messageId?: string },
  *   "message:staff": AgoMessage,
  *   "handoff:changed": Handoff | null,
- *   "conversation:changed": ReturnType<typeof conversationOf>,
- *   "conversation:loaded": ReturnType<typeof forPage>,
+ *   "conversation:changed": ReturnType<typeof currentConversation>,
+ *   "conversation:loaded": ReturnType<typeof savedConversation>,
  *   "conversation:title": { conversationId: string, title: string },
  *   "toolCall:received": ToolCall,
  *   "toolCall:form": ToolCall,

@@ -104,12 +104,3 @@ export function applyFrame(answer, frame) {
   const fields = fieldsFrom(next, frame);
   return Object.keys(fields).length ? { ...next, ...fields } : next;
 }
-
-/**
- * The text by which an answer has grown. A rewrite is no growth.
- * @param {Message} before @param {Message} after
- */
-export function addedText(before, after) {
-  const [earlier, text] = [textOf(before), textOf(after)];
-  return text.startsWith(earlier) ? text.slice(earlier.length) : "";
-}

@@ -62,7 +62,11 @@ function pageReady(turn) {
   const isQuiet = () =>
     browser.document.readyState === "complete" && browser.performance.now() - page.changedAt > QUIET_MS;
   return (callsIn(turn).gate ??= until(browser, isQuiet, LOAD_MS)
-    .then(() => turn.signal.aborted || page.resumeGate?.(turn.ids))
+    .then(
+      () =>
+        turn.signal.aborted ||
+        page.resumeGate?.({ conversationId: turn.answer.conversationId, messageId: turn.answer.id }),
+    )
     .then(() => {}, reportError));
 }
 

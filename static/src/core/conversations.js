@@ -3,11 +3,10 @@
 import { AgoError } from "./errors.js";
 import { conversationFrom, merged, summaryFrom, transcriptOf } from "./history.js";
 import { API, pathTo } from "./http.js";
-import { callsOf, isFinal, isOpen, itemsOf, newMessage, snapshot, textOf } from "./messages.js";
+import { callsOf, isFinal, isOpen, itemsOf, newMessage, textOf } from "./messages.js";
 import { isAnswering } from "./state.js";
 import { Turn } from "./turn.js";
 
-/** @import { Conversation } from "./history.js" */
 /** @import { Core } from "./internals.js" */
 /** @import { ChatError, ConversationPage, Message, State, TurnState } from "./types.js" */
 
@@ -39,14 +38,6 @@ export async function justStarted(core) {
   const [newest] = (await list(core, 1, 1)).data;
   return newest && Date.now() - newest.lastMessageDate.getTime() < JUST_SENT_MS ? newest.id : undefined;
 }
-
-/** The vendor's `Conversation`. @param {Conversation} conversation */
-export const forPage = ({ id, title, lastMessageDate, messages }) => ({
-  id,
-  title,
-  lastMessageDate,
-  messages: messages.map(snapshot),
-});
 
 /**
  * A running answer starts from nothing, so that its text arrives once, by replay or from history.
@@ -110,7 +101,7 @@ export async function open(core, id, { own, runningId, earlier = [] }) {
   showAndFollow(core, transcriptOf({ ...conversation, messages }, running?.id), running, own, (fields) =>
     core.show({ ...fields, conversationId: id, title, handoff, earlier }),
   );
-  core.page.emit("conversation:loaded", forPage(conversation));
+  core.announcer?.loaded(conversation);
 }
 
 /**

@@ -1,12 +1,13 @@
 /** What the core's own modules share, and the page API with them. Types only. */
 
 /** @import { createBox } from "./box.js" */
+/** @import { Conversation } from "./history.js" */
 /** @import { createApi } from "./http.js" */
 /** @import { createOutbox } from "./outbox.js" */
 /** @import { createRecords } from "./records.js" */
 /** @import { ACTIONS } from "./state.js" */
 /** @import { Turn } from "./turn.js" */
-/** @import { Change, Chat, Page, State } from "./types.js" */
+/** @import { Change, Chat, Message, Page, State } from "./types.js" */
 /** @import { createViewer } from "./viewer.js" */
 
 /**
@@ -20,6 +21,14 @@
  * Changes the state through one of `ACTIONS`, saves it, and tells the subscribers.
  * @typedef {<Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1],
  *   change?: Change["type"]) => void} Dispatch
+ */
+
+/**
+ * What the page API hears of answers and conversations, to make its events from.
+ * @typedef {object} Announcer
+ * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
+ * @property {(answer: Message) => void} ended
+ * @property {(conversation: Conversation) => void} loaded
  */
 
 /**
@@ -39,6 +48,7 @@
  * @property {ReturnType<typeof createBox>} box
  * @property {ReturnType<typeof createViewer>} viewer
  * @property {ReturnType<typeof createOutbox>} outbox
+ * @property {Announcer} [announcer] Set once the page has imported its API.
  * @property {Turn} [turn] What follows the conversation's latest answer, or did.
  * @property {string} [ownAnswerId] The last answer that this page asked for or continued.
  * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.

@@ -125,11 +125,3 @@ export const handoffFrom = (wire) =>
 
 /** The items of what should be a list. @param {unknown} value @returns {any[]} */
 export const itemsOf = (value) => (Array.isArray(value) ? value.filter(Boolean) : []);
-
-/** A copy for the page's own code, with the fields of the vendor's `AgoMessage`. @param {Message} message */
-export const snapshot = (message) => ({
-  ...message,
-  parts: message.parts.map((part) => ({ ...part })),
-  content: textOf(message),
-  toolCalls: callsOf(message),
-});

@@ -1,10 +1,9 @@
 /** Gets the rest of an answer whose stream has ended too soon: by replay, or from history when replay has no more. */
 
-import { addedText } from "./assembly.js";
 import { justStarted, read, SEARCHES } from "./conversations.js";
 import { AgoError } from "./errors.js";
 import { caughtUp } from "./history.js";
-import { callsOf, isFinal, textOf } from "./messages.js";
+import { isFinal, textOf } from "./messages.js";
 
 /** @import { Conversation } from "./history.js" */
 /** @import { Turn } from "./turn.js" */
@@ -83,7 +82,7 @@ async function nameAnswer(turn) {
 
 /** Brings an answer up to what history has of it. @param {Turn} turn @param {Conversation} conversation */
 function catchUp(turn, { messages, title, blockingId }) {
-  const { core, answer: before, ids } = turn;
+  const { core, answer: before } = turn;
   turn.setConnected(true);
   const saved = messages.find(({ id }) => id === before.id);
   if (!saved) return;
@@ -96,13 +95,7 @@ function catchUp(turn, { messages, title, blockingId }) {
     core.dispatch("refreshed", { title });
   }
   core.dispatch("revised", answer);
-  const known = callsOf(before);
-  for (const call of callsOf(answer).filter((call) => !known.includes(call))) {
-    core.page.emit("toolCall:received", call);
-    if (call.type === "form") core.page.emit("toolCall:form", call);
-  }
-  const content = addedText(before, answer);
-  if (content) core.page.emit("message:chunk", { content, ...ids });
+  core.announcer?.changed(before, turn.answer, {});
   if (saved.error) turn.end(saved.error);
   else if (!turn.over) turn.apply({ status: saved.status });
 }

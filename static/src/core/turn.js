@@ -3,11 +3,10 @@
  * It never sends the visitor's message again. The answer and the turn's phase are in the state; this only drives them.
  */
 
-import { addedText } from "./assembly.js";
 import { AgoError, answerFailed, emptyReply, errorFrom, isTransient } from "./errors.js";
 import { readFrames, SILENCE_MS } from "./event-stream.js";
 import { pathTo } from "./http.js";
-import { callsOf, isBlank, isFinal, lastStatus, needsTurn, snapshot, withStatuses } from "./messages.js";
+import { isBlank, isFinal, lastStatus, needsTurn, withStatuses } from "./messages.js";
 import { messageWithKey } from "./state.js";
 
 /** @import { Core } from "./internals.js" */
@@ -61,10 +60,6 @@ export class Turn {
 
   get paused() {
     return this.answer.status === "WAITING_CLIENT";
-  }
-
-  get ids() {
-    return { conversationId: this.answer.conversationId, messageId: this.answer.id };
   }
 
   /** Where the rest of the answer comes from. @returns {TurnState["source"]} */
@@ -153,33 +148,19 @@ export class Turn {
     }
   };
 
-  /** Applies a frame to the state, and tells the page what it changed. @param {any} frame */
+  /** @param {any} frame */
   apply(frame) {
     const { core, key, answer: before } = this;
-    const { page } = core;
-    const text =
-      typeof frame.content === "string" && typeof frame.full_content !== "string" ? frame.content : undefined;
-    core.dispatch("received", { key, frame }, text && isOnlyText(frame, before) ? "text" : "state");
-    const { answer, ids } = this;
-    if (answer.id !== before.id) page.emit("message:start", ids);
-    if (this.own) core.ownAnswerId = answer.id;
-    const call = frame.tool_call_data === true && callsOf(answer).findLast(({ raw }) => raw === frame);
-    if (call) page.emit("toolCall:received", call);
-    if (call && call.type === "form") page.emit("toolCall:form", call);
+    core.dispatch("received", { key, frame }, isOnlyText(frame, before) ? "text" : "state");
+    core.announcer?.changed(before, this.answer, frame);
+    if (!this.own) return;
+    core.ownAnswerId = this.answer.id;
+    if (frame.type !== "client_function") return;
     // If the module cannot load now, the pause takes the call on.
-    if (call && call.type === "client_function" && this.own)
-      import("./calls.js").then(
-        ({ takeOn }) => takeOn(this, call.id),
-        () => {},
-      );
-    const content = text ?? addedText(before, answer);
-    if (content) page.emit("message:chunk", { content, ...ids });
-    if (frame.title && !call)
-      page.emit("conversation:title", { conversationId: ids.conversationId, title: frame.title });
-    if (answer.status === before.status) return;
-    if (this.paused)
-      page.emit("message:waiting-client", { ...ids, waitingToolCallIds: frame.waiting_tool_call_ids ?? [] });
-    if (answer.status === "DONE") page.emit("message:answer-complete", snapshot(answer));
+    import("./calls.js").then(
+      ({ takeOn }) => takeOn(this, String(frame.id)),
+      () => {},
+    );
   }
 
   /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
@@ -214,7 +195,7 @@ export class Turn {
   /** @param {ChatError} [failure] */
   end(failure) {
     if (this.over) return;
-    const { browser, page, state } = this.core;
+    const { announcer, state } = this.core;
     const stopped = this.answer.status === "CANCELED";
     const empty = !failure && !stopped && !state.handoff && isBlank(this.answer);
     const error = empty ? emptyReply() : failure;
@@ -224,14 +205,9 @@ export class Turn {
     const answer = withStatuses(ending, (call) =>
       callsGoOn && needsTurn(call) ? call.status : lastStatus(call, ending),
     );
-    const { ids } = this;
     this.#close(answer, true);
     if (error) this.#work.abort();
-    if (!failure || failure.code === "answer_failed") page.emit("message:complete", snapshot(answer));
-    if (error) page.emit("message:error", { error: error.message, code: error.code, ...ids });
-    if (stopped) page.emit("message:stopped", ids);
-    // As in the vendor's client, a page may subscribe to this one after `sendMessage` has resolved.
-    if (empty) browser.setTimeout(() => page.emit("message:empty", ids));
+    announcer?.ended(answer);
   }
 
   /** The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us. */
@@ -256,7 +232,7 @@ export class Turn {
 function isOnlyText(frame, answer) {
   /** @type {Record<string, boolean>} */
   const changesNothing = {
-    content: true,
+    content: typeof frame.content === "string",
     message_id: Boolean(answer.id),
     thread: frame.thread?.id === answer.conversationId,
     status: frame.status === answer.status,
