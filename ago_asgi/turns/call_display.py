@@ -53,10 +53,12 @@ class CallDisplay:
 
     def recorded_server_call(self, call: ServerCall, *, turn_is_running: bool) -> Activity | None:
         """What stands in for a server call as AGO recorded it, with its outcome."""
-        if not call.id or call.result == REJECTED:
+        if not call.id:
             return None
-        if call.state == "waiting":
-            status = "running" if turn_is_running else "failed"
+        if call.result == REJECTED:
+            status = "rejected"
+        elif call.state == "waiting":
+            status = "running" if turn_is_running else "canceled"
         else:
             status = "failed" if call.function_error else "done"
         return self.server_call(call, status, {"arguments": call.arguments, "result": call.result})

@@ -196,7 +196,7 @@ def test_what_was_done_before_a_stop_is_told_to_ago(fake, visit_both, prepare, c
         assert final_status(list(frames)) == "CANCELED"
 
     answer = here.get(f"{API}/conversations/{seen[0].data['thread']['id']}").json()["messages"][-1]
-    assert (cancelled, [call["status"] for call in answer["tool_call_data"]]) == ([7], ["done", "failed"])
+    assert (cancelled, [call["status"] for call in answer["tool_call_data"]]) == ([7], ["done", "canceled"])
 
 
 @pytest.mark.parametrize("status", ["CANCELED", "ERROR", "DONE"])
