@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import aclosing
 
 from ..backends import Signal
+from ..backends.interfaces import Claim
 from ..backends.log import Turn
 from ..errors import Failure
 from ..functions.call import Call as Circumstances
@@ -32,7 +33,7 @@ class Responder:
         self._turn = turn
         self._show = show
         self._awaited_results: dict[str, asyncio.Future[None]] = {}
-        self._claimed: set[str] = set()
+        self._claims: dict[str, asyncio.Task[Claim]] = {}
         self._reports: list[asyncio.Task[None]] = []
 
     def hear(self, signal: Signal) -> bool:
@@ -85,14 +86,13 @@ class Responder:
 
     async def _take_up(self, call: ServerCall) -> bool:
         """Whether the call is this run's, to run and to report."""
-        if call.id not in self._claimed:
+        if call.id not in self._claims:
             timeouts = self._shared.settings.timeouts
             lifetime = timeouts.approval + timeouts.function + timeouts.replay
             flag = self._shared.server_call_flag(self._plan.visitor, call.id)
-            if await self._shared.backends.flags.claim(flag, lifetime) == "taken":
-                return False
-            self._claimed.add(call.id)
-        return True
+            self._claims[call.id] = asyncio.create_task(self._shared.backends.flags.claim(flag, lifetime))
+        # A stop must not lose the answer, or our own claim would pass for another's and nobody would report the call.
+        return await asyncio.shield(self._claims[call.id]) != "taken"
 
     def _circumstances(self) -> Circumstances:
         visitor, turn = self._plan.visitor, self._turn

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import secrets
 
 import pytest
+import redis
 
 from ago_asgi import Display, FunctionError, Identity, Timeouts
 from ago_asgi.testing import FunctionCall, Gate, Pause, Tool
@@ -62,12 +64,13 @@ def test_calls_that_run_fail_or_cannot_start_are_recorded_even_if_hidden(fake, v
     assert (done.tenant.base_url, done.seconds > 0) == (fake.base_url, True)
 
 
-@pytest.mark.parametrize("outcome", ["done", "rejected", "canceled", "expired"])
+@pytest.mark.parametrize("outcome", ["done", "failed", "rejected", "canceled", "expired"])
 def test_each_end_of_a_question_is_recorded_once_whichever_worker_hears_of_it(
     fake, visit_both, prepare, records, outcome
 ):
     here, there = visit_both(prepare, timeouts=Timeouts(approval=0.05 if outcome == "expired" else 60))
-    fake.script(REFUND)
+    arguments = {"invoice": 0 if outcome == "failed" else 7}
+    fake.script(FunctionCall("host__refund", arguments))
 
     with here.asking() as frames:
         first, *_, question = read_until(frames, type="confirmation_input")
@@ -76,11 +79,50 @@ def test_each_end_of_a_question_is_recorded_once_whichever_worker_hears_of_it(
         if outcome == "canceled":
             stop(there, first.data["message_id"])
         elif outcome != "expired":
-            decide(there, question.data["id"], "confirm" if outcome == "done" else "reject")
+            decide(there, question.data["id"], "reject" if outcome == "rejected" else "confirm")
         list(frames)
     replayed(there, first.data["message_id"])
 
-    assert [(record.outcome, record.arguments) for record in recorded(records)] == [(outcome, {"invoice": 7})]
+    assert [(record.outcome, record.arguments) for record in recorded(records)] == [(outcome, arguments)]
+
+
+def test_a_function_that_the_confirming_worker_no_longer_offers_is_recorded_once(fake, visit_both, prepare, records):
+    admins = {"alice"}
+
+    def with_admins(ago):
+        prepare(ago)
+        ago.function(name="close", confirm=True, available=lambda identity: identity.id in admins)(lambda: None)
+
+    here, there = visit_both(with_admins)
+    fake.script(FunctionCall("host__close"))
+
+    with here.asking() as frames:
+        question = read_until(frames, type="confirmation_input")[-1]
+        admins.clear()
+        assert decide(there, question.data["id"]).status_code == 403
+        list(frames)
+
+    assert [record.outcome for record in recorded(records)] == ["not_offered"]
+
+
+async def test_a_call_whose_turn_ends_while_redis_is_asked_for_it_is_still_recorded(fake, redis_url, prepare, records):
+    ago = make_ago(fake.base_url, redis_url=redis_url, secret=secrets.token_hex())
+    prepare(ago)
+    gate = Gate()
+    fake.script(gate, REFUND)
+    sending = asyncio.create_task(ago.client(Identity("alice")).send("Hello"))
+    await gate.reached()
+
+    with redis.Redis.from_url(redis_url) as client:
+        client.client_pause(5000, all=False)
+        gate.open()
+        await asyncio.to_thread(wait_until, lambda: client.info("clients")["blocked_clients"])
+        sending.cancel()
+        await asyncio.to_thread(wait_until, lambda: fake.requests_to("/stop"))
+        client.client_unpause()
+
+    assert [record.outcome for record in await asyncio.to_thread(recorded, records)] == ["canceled"]
+    await ago.aclose()
 
 
 def test_a_call_that_ago_repeats_to_another_worker_is_not_recorded_again(fake, visit_both, prepare, records):
