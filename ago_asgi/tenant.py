@@ -11,6 +11,7 @@ from .errors import ConfigurationError
 from .headers import clean_headers
 
 MIN_SECRET_LENGTH = 16
+_FROZEN = "A Tenant cannot be changed. Make a new one."
 
 
 # Not a dataclass, or `dataclasses.asdict` on an `Action` or a `CallRecord` would put its secrets in a host's log.
@@ -26,6 +27,9 @@ class Tenant:
         headers: Fixed headers for this tenant, such as its credential.
         secret: Replaces `Ago`'s secret as the source of this tenant's visitor ids.
     """
+
+    # The secrets are kept out of `vars`, which is what FastAPI's `jsonable_encoder` writes out.
+    __slots__ = ("__dict__", "headers", "secret")
 
     base_url: str
     agent: str | None
@@ -51,15 +55,18 @@ class Tenant:
             base_url=clean_base_url(base_url.strip()),
             agent=(agent or "").strip() or None,
             agents=MappingProxyType(clean_agents(agents)),
-            headers=MappingProxyType(clean_fixed_headers(headers)),
-            secret=secret and secret.strip(),
         )
+        object.__setattr__(self, "headers", MappingProxyType(clean_fixed_headers(headers)))
+        object.__setattr__(self, "secret", secret and secret.strip())
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise FrozenInstanceError("A Tenant cannot be changed. Make a new one.")
+        raise FrozenInstanceError(_FROZEN)
+
+    def __delattr__(self, name: str) -> None:
+        raise FrozenInstanceError(_FROZEN)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tenant) and vars(self) == vars(other)
+        return isinstance(other, Tenant) and self._arguments() == other._arguments()
 
     def __hash__(self) -> int:
         return hash(self.base_url)
@@ -68,7 +75,10 @@ class Tenant:
         return f"Tenant(base_url={self.base_url!r}, agent={self.agent!r}, agents={dict(self.agents)!r})"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Tenant, (self.base_url, self.agent, dict(self.agents), dict(self.headers), self.secret)
+        return Tenant, self._arguments()
+
+    def _arguments(self) -> tuple[object, ...]:
+        return self.base_url, self.agent, dict(self.agents), dict(self.headers), self.secret
 
 
 # A host may build its `Tenant` afresh for every request, and parsing an address is most of that cost.

@@ -48,7 +48,7 @@ class Stream:
 
     response: OpenStream
     credentials: Credentials
-    context: Mapping[str, Any]
+    context: Mapping[str, Any] = field(repr=False)
     offers_functions: bool
     # The text of this segment's earlier streams.
     before_pause: str = ""

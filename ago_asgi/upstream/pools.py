@@ -4,7 +4,7 @@ import math
 import time
 import urllib.request
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import httpx
@@ -22,7 +22,8 @@ _IN_USE_SECONDS = 60
 
 @dataclass(slots=True)
 class _Destination:
-    proxy: str | None
+    # It may hold a password.
+    proxy: str | None = field(repr=False)
     last_used: float = -math.inf
 
 

@@ -11,6 +11,7 @@ import httpx
 import psutil
 import pytest
 from fastapi import FastAPI, Request
+from fastapi.encoders import jsonable_encoder
 from starlette.responses import HTMLResponse
 
 from ago_asgi import Action, Ago, Call, ConfigurationError, Identity, Limits, Tenant
@@ -232,9 +233,17 @@ def test_a_tenant_is_checked_frozen_and_keeps_its_secrets_out_of_its_repr():
 
     assert tenant == Tenant("https://acme.example", "help", headers={"x-key": "hush"}, secret="hush" * 4)
     assert "hush" not in repr(tenant) + repr(dataclasses.asdict(Action("send", tenant=tenant)))
+    assert jsonable_encoder(Action("send", tenant=tenant))["tenant"] == {
+        "base_url": "https://acme.example",
+        "agent": "help",
+        "agents": {},
+    }
+    assert tenant != Tenant("https://acme.example", "help", headers={"x-key": "other"}, secret="hush" * 4)
     assert pickle.loads(pickle.dumps(tenant)) in {tenant}
     with pytest.raises(AttributeError):
         tenant.agent = "other"
+    with pytest.raises(AttributeError):
+        del tenant.secret
     for wrong in ({"base_url": None}, {"secret": "hush"}, {"headers": {"Cookie": "hush"}}, {"agents": "hush"}):
         with pytest.raises(ConfigurationError, match=next(iter(wrong))) as raised:
             Tenant(**{"base_url": "https://acme.example", **wrong})
