@@ -1,7 +1,7 @@
 """What ties a front end's thread to AGO's conversation, with nothing stored here.
 
 Front ends save handles with their transcripts, so this is a stored format:
-`1.<payload>.<signature>`, in unpadded base64url. The signature also covers the visitor.
+`<version>.<payload>.<signature>`, in unpadded base64url. The signature also covers the visitor.
 """
 
 import hashlib
@@ -18,6 +18,8 @@ from ..visitors import Visitor
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval"]
 _VERSION = "1"
+# The first release refuses this version. Given a `1`, it would take the next message and drop the filled-in ticket.
+_VERSION_WITH_TICKET = "2"
 _FOREIGN = (
     "This chat's handle is someone else's or was altered. "
     "Please start a new chat, without the old messages and, in AG-UI, without state.ago."
@@ -58,7 +60,8 @@ class Handles:
 
     def write(self, handle: Handle) -> str:
         payload = {key: value for name, key in _KEYS.items() if (value := getattr(handle, name))}
-        signed = f"{_VERSION}.{_encode(json.dumps(payload, separators=(',', ':')).encode())}"
+        version = _VERSION_WITH_TICKET if "ticket" in handle.waiting.values() else _VERSION
+        signed = f"{version}.{_encode(json.dumps(payload, separators=(',', ':')).encode())}"
         return f"{signed}.{self._signature(signed)}"
 
     def read(self, tokens: Iterable[object], thread_id: str) -> Handle:
@@ -70,7 +73,8 @@ class Handles:
     def _verified(self, token: object) -> Handle:
         signed, _, signature = token.rpartition(".") if isinstance(token, str) and token.isascii() else ("", "", "")
         version, _, encoded = signed.partition(".")
-        if version != _VERSION or not hmac.compare_digest(signature, self._signature(signed)):
+        is_ours = hmac.compare_digest(signature, self._signature(signed))
+        if not (is_ours and version in (_VERSION, _VERSION_WITH_TICKET)):
             raise Failure("forbidden", _FOREIGN)
         payload = json.loads(urlsafe_b64decode(encoded + "=="))
         return Handle(**{name: payload[key] for name, key in _KEYS.items() if key in payload})

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from ago_asgi.testing import FakeAgo, FunctionCall, Gate
+from ago_asgi.testing import FakeAgo, FunctionCall, Gate, Tool
+from tests.dialects.wire import AG_UI, AI_SDK
 from tests.ops.processes import ROOT, worker
 from tests.support.servers import redis_server, wait_until
 from tests.support.visitor import API, error_of, text_of
@@ -121,3 +122,32 @@ def test_both_spend_one_budget(on_both):
         visitor.ask()
 
     assert error_of(there.post(f"{API}/messages", json={"content": "One more"})) == (429, "rate_limited")
+
+
+def answering_the_ticket(wire, handle, values):
+    """A filled-in ticket form, which comes together with the visitor's next message."""
+    message = wire.message("user", "Thank you")
+    if wire is AG_UI:
+        return wire.body(
+            message, handle=handle, resume=[{"interruptId": "t1", "status": "resolved", "payload": values}]
+        )
+    form = {"type": "tool-ago_ticketing", "toolCallId": "t1", "state": "output-available", "output": values}
+    offer = {"id": "offer", "role": "assistant", "parts": [form], "metadata": {"ago": {"handle": handle}}}
+    return wire.body(offer, message)
+
+
+@pytest.mark.parametrize("wire", [AG_UI, AI_SDK], ids=["ag-ui", "ai-sdk"])
+def test_the_old_worker_refuses_a_ticket_that_it_cannot_create_and_the_chat_goes_on(workers, visit, fake, wire):
+    name = secrets.token_hex(4)
+    old, new = (visit(each.address, name) for each in workers)
+    fake.script(Tool.ticket({"subject": "Late parcel"}, id="t1"))
+    handle = wire.handle_in(new.post(wire.path, json=wire.body(wire.message("user", "Help"))))
+    answer = answering_the_ticket(wire, handle, {"body": "It never came."})
+    requests, tickets = len(fake.requests), len(fake.tickets)
+
+    refusal = old.post(wire.path, json=answer)
+
+    assert (refusal.status_code, len(fake.requests)) == (403, requests)
+    handle = wire.handle_in(new.post(wire.path, json=answer))
+    assert [ticket.body["body"] for ticket in fake.tickets[tickets:]] == ["It never came."]
+    assert old.post(wire.path, json=wire.body(wire.message("user", "More"), handle=handle)).status_code == 200
