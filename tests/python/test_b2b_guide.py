@@ -12,11 +12,12 @@ from starlette.testclient import TestClient
 
 from ago_asgi import Refused
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate, chat
+from tests.dialects.wire import AG_UI, AI_SDK
 from tests.support.recipes import code_blocks, printed
 from tests.support.servers import serve, wait_until
 from tests.support.site import SECRET
-from tests.support.visitor import Visitor, text_of
-from tests.turns.support import decide, read_until, results_of
+from tests.support.visitor import API, Visitor, events, text_of
+from tests.turns.support import BROWSER_FUNCTIONS, continued, decide, read_until, results_of, submit
 
 FILES = ("models", "support", "test_refund")
 ADMINS = [f"admin{number}" for number in range(10)]
@@ -117,6 +118,44 @@ def test_the_quota_refuses_in_the_hosts_words_and_starts_again_each_month(produc
     assert (refused.value.status, ask("bob").status) == (402, "DONE")
     change(product, product.Organisation, counted_month="2001-01")
     assert ask("ann").status == "DONE"
+
+
+def test_a_quota_of_nothing_lets_no_first_message_through(product, ask):
+    change(product, product.Organisation, monthly_quota=0)
+
+    with pytest.raises(Refused, match="Monthly quota used"):
+        ask("ann")
+
+
+def test_a_worker_whose_clock_is_behind_does_not_start_the_month_again(product, ask):
+    change(product, product.Organisation, monthly_quota=1, messages_used=1, counted_month="2999-01")
+
+    with pytest.raises(Refused, match="Monthly quota used"):
+        ask("ann")
+
+
+def test_the_quota_counts_each_message_once_from_any_front_end_and_nothing_else(product, fake):
+    with TestClient(product.app, cookies={"session": "ann"}) as client:
+        fake.script(refund(1))
+        turn = chat(client, "Refund it", approve=True)
+        fake.script(FunctionCall("showBasket"))
+        paused = list(events(client.post(f"{API}/messages", json={"content": "Show it", **BROWSER_FUNCTIONS})))
+        submit(client, paused[-1].data["waiting_tool_call_ids"][0])
+        continued(client, paused[0].data["message_id"])
+        client.get(f"{API}/conversations/{turn.conversation_id}").raise_for_status()
+        for wire in (AG_UI, AI_SDK):
+            client.post(wire.path, json=wire.body(wire.message("user", "Hi"))).raise_for_status()
+        assert client.post(f"{API}/messages", json={"content": 1}).status_code == 400
+
+    assert len(fake.requests_to("/messages")) == 4
+    assert rows(product, product.Organisation.messages_used) == [(4,), (0,)]
+
+
+def test_members_who_send_together_cannot_go_over_the_quota(product):
+    change(product, product.Organisation, monthly_quota=5)
+
+    with ThreadPoolExecutor(10) as members:
+        assert sum(members.map(product.take_one_message, [1] * 20)) == 5
 
 
 def test_only_the_free_plan_is_held_to_ten_messages_a_minute(product, fake):
