@@ -40,7 +40,7 @@ async def _page(request: Request) -> HTMLResponse:
 
 @contextmanager
 def running_site() -> Iterator[tuple[str, FakeAgo]]:
-    fake = FakeAgo()
+    fake = FakeAgo(strict=True)
     with fake.running() as tenant:
         ago = Ago(base_url=tenant, secret="secret of the benchmark", allow_anonymous=True, enabled=True)
         routes = [

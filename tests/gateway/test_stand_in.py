@@ -42,7 +42,7 @@ def test_its_exported_names_are_pinned():
 
 
 def test_it_always_says_that_it_is_a_stand_in(caplog, visit):
-    with FakeAgo().running() as address:
+    with FakeAgo(strict=True).running() as address:
         response = visit(address).post("/api/sdk/v1/messages", json={"content": "Hi"})
         refusal = visit(address).get("/elsewhere")
 
@@ -57,7 +57,7 @@ def test_it_never_stands_in_for_a_missing_address(fake):
 
 
 def test_it_is_an_asgi_app_that_needs_no_port(start_site, visit):
-    fake = FakeAgo(respond=lambda prompt: prompt.content.upper())
+    fake = FakeAgo(respond=lambda prompt: prompt.content.upper(), strict=True)
     site = start_site(make_ago("https://tenant.invalid", transport=lambda: httpx.ASGITransport(fake)))
 
     assert text_of(visit(site, "alice").ask("quiet")) == "QUIET"
@@ -68,7 +68,7 @@ def test_serving_enables_a_disabled_ago_for_one_block():
     client = TestClient(host_app(ago))
     client.get("/sign-in/alice")
 
-    with FakeAgo().serving(ago) as fake:
+    with FakeAgo(strict=True).serving(ago) as fake:
         fake.script("Scripted")
         assert text_of(events(client.post(f"{API}/messages", json={"content": "Hi"}))) == "Scripted"
         assert "widget.js" in ago.widget()
@@ -82,7 +82,7 @@ def test_serving_starts_empty_and_restores_the_tenant_even_after_an_error(start_
     alice = visit(start_site(ago), "alice")
     fake.script(FunctionCall("a"))
     alice.ask(**PAUSING)
-    inner = FakeAgo()
+    inner = FakeAgo(strict=True)
 
     def failing_test():
         with inner.serving(ago):
@@ -103,7 +103,7 @@ def test_serving_brings_fresh_limits_and_needs_no_redis(start_site, visit, tmp_p
     alice = visit(start_site(ago), "alice")
 
     for _ in range(2):
-        with FakeAgo().serving(ago):
+        with FakeAgo(strict=True).serving(ago):
             assert [alice.post(f"{API}/messages", json={"content": "Hi"}).status_code for _ in range(2)] == [200, 429]
     assert "Redis" not in caplog.text
 
@@ -114,7 +114,7 @@ def test_serving_under_a_long_lived_client_leaves_nothing_unclosed(caplog):
     with TestClient(host_app(ago)) as client:
         client.get("/sign-in/alice")
         for _ in range(2):
-            with FakeAgo().serving(ago):
+            with FakeAgo(strict=True).serving(ago):
                 client.post(f"{API}/messages", json={"content": "Hi"}).raise_for_status()
             gc.collect()
 
