@@ -90,6 +90,24 @@ def test_a_file_arrives_whole(shop, tab, tmp_path):
     assert (file.name, file.sha256) == ("receipt.txt", hashlib.sha256(content).hexdigest())
 
 
+def test_a_nudge_from_the_agent_leads_to_a_ticket(shop, tab):
+    shop.fake.configure(ticket_form={"show_priority": False, "show_typology": False})
+    shop.fake.nudge_next("Is something wrong?")
+    tab.press("Close chat")
+    tab.goto("/products/mug")
+    trigger = {"id": "help", "when": {}, "intervene": "agent", "kickoff": "I need a ticket"}
+    tab.driver.evaluate(
+        f"import('/ago/client.js').then(({{ ago }}) => ago.updateConfig({{ proactive: {{ triggers: [{trigger}] }} }}))"
+    )
+
+    tab.press("Is something wrong?")
+    tab.fill("Description", "The handle came off.")
+    tab.press("Create ticket")
+
+    tab.reads("Your ticket has been created.")
+    assert [ticket.body["body"] for ticket in shop.fake.tickets] == ["The handle came off."]
+
+
 def test_back_shows_the_next_customer_neither_the_last_ones_message_nor_their_chat(tab):
     tab.say("Who am I?")
     tab.reads("You are Alice Martin")

@@ -98,7 +98,7 @@ export class Engine {
 
   /** @param {Nudge} nudge */
   markConverted(nudge) {
-    this.#reports.add("converted", nudge);
+    this.#announce("converted", nudge);
   }
 
   /** Take back the waiting nudge, unanswered. */
@@ -217,7 +217,7 @@ export class Engine {
   }
 
   /**
-   * @param {"shown" | "accepted" | "dismissed"} type
+   * @param {"shown" | "accepted" | "dismissed" | "converted"} type
    * @param {Nudge} nudge
    */
   #announce(type, nudge) {
