@@ -170,3 +170,19 @@ test("a rating shows again after a page load, and a comment past the limit is re
   mount.user = "bob";
   assert.deepEqual((await tab.visit()).chat.ratings, {});
 });
+
+test("a question that shows during a reload is asked again, though its function is registered late", async () => {
+  let ran = 0;
+  const { world, mount, tab } = await begin((ago, { world }) =>
+    world.after(2000, () => define(ago, "pay", () => ++ran, { requiresApproval: true })),
+  );
+  mount.script = () => [call("f", "pay"), "Paid"];
+  await tab.say("Pay");
+
+  await tab.visit();
+  assert.deepEqual([statuses(tab), ran], [["waiting_approval"], 0]);
+
+  tab.ago.approveFunction("f");
+  await world.finish();
+  assert.deepEqual([statuses(tab), ran], [["done"], 1]);
+});

@@ -32,6 +32,7 @@ import { until } from "./waiting.js";
 /**
  * What the tab notes of a call, until its turn has gone on.
  * @typedef {object} Progress
+ * @property {boolean} [asked] The visitor has been asked to allow it.
  * @property {boolean} [approved] The visitor has allowed it.
  * @property {Outcome} [outcome] What it gave.
  * @property {boolean} [leaves] It has yet to take the visitor to another page.
@@ -43,6 +44,7 @@ const INTERRUPTED = { error: "The page was left while this function ran, so it m
 const SUBMIT_ATTEMPTS = 8;
 const CONTINUE_ATTEMPTS = 5;
 const LOAD_MS = 5000;
+const REGISTER_MS = 10_000;
 const QUIET_MS = 150;
 const ROUTER_MS = 2000;
 const UNLOAD_MS = 30_000;
@@ -114,10 +116,13 @@ async function outcomeOf(turn, { id, toolName, functionName = toolName, argument
     conversationId: turn.answer.conversationId,
   };
   await loadRoutes(page);
+  // The page before this one had the function, so this one is likely to register it too.
+  if (progressIn(core)[id]?.asked) await until(core.browser, () => definitionOf(page, functionName), REGISTER_MS);
   page.emit("function:invoke", invocation);
   // The definition that is asked about is the one that runs.
   const definition = definitionOf(page, functionName);
   if (definition && needsApproval(page, definition, invocation)) {
+    note(core, id, { asked: true });
     if (!(await approval(turn, invocation))) return REJECTED;
     note(core, id, { approved: true });
   }
