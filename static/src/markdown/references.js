@@ -7,12 +7,13 @@
 
 // Each use repeats its address, so a short text could otherwise grow without bound.
 const MAX_USES = 1000;
+const MAX_TARGET_LENGTH = 2000;
 
 /** A line of its own. The address must look like one, or "[Note]: important" would count. */
 const DEFINITION = /^\[([^^[\]\n]{1,999})\]:[ \t]*((?=\S*[/:#])(?:<[^<>\n]*>|\S+)(?: +["'(].*["')])?)[ \t]*(?:\n|$)/gm;
 /** What holds no reference (a definition, an escape, code, an address), then `[1]`, then `[text]` or `[text][label]`. */
 const USE =
-  /^\[[^[\]\n]*\]:[ \t]*\S*[/:#]|\\.|(`+)[^]{0,4096}?\1|:\/\/[^\s)]+|\[(\d+)\](?!\(|\[\D)|\[((?:\\.|[^\\[\]]){1,999})\](?:\[([^[\]]*)\])?(?!\()/gm;
+  /^\[[^[\]\n]*\]:[ \t]*\S*[/:#]|\\.|(`{1,9})[^]{0,4096}?\1|:\/\/[^\s)]+|\[(\d+)\](?!\(|\[\D)|\[((?:\\.|[^\\[\]]){1,999})\](?:\[([^[\]]*)\])?(?!\()/gm;
 
 /** @param {string} label */
 const keyOf = (label) => label.trim().replace(/\s+/g, " ").toLowerCase();
@@ -35,7 +36,8 @@ export class References {
     const paragraphs = [...this.#texts].filter(({ element }) => element.matches(":not(li) > p"));
     for (const { source } of paragraphs) {
       for (const [, label, target] of source.matchAll(DEFINITION)) {
-        if (!this.#targets.has(keyOf(label))) this.#targets.set(keyOf(label), target);
+        if (target.length <= MAX_TARGET_LENGTH && !this.#targets.has(keyOf(label)))
+          this.#targets.set(keyOf(label), target);
       }
     }
     if (!this.#targets.size) return;

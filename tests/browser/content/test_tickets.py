@@ -188,6 +188,16 @@ def test_embed_mode_shows_the_description_and_the_standard_fields_and_runs_nothi
     expect(widget.log.locator("iframe")).to_have_count(0)
 
 
+def test_an_offer_replaces_its_progress_line_and_is_live_whatever_ago_calls_its_status(widget, fake):
+    progress = Tool("progress_indicator", id="offer", status="running", message="Preparing")
+    fake.script(progress, Tool.ticket(PREFILL, id="offer", status="completed"))
+    widget.ask()
+    widget.button("Create ticket").click()
+
+    expect_created(widget)
+    expect(widget.log.get_by_text("Preparing")).to_have_count(0)
+
+
 def test_only_the_last_offer_is_live(widget, fake):
     offer(widget, fake, {"subject": "First"})
     expect(widget.log.get_by_label("Subject")).to_have_value("First")

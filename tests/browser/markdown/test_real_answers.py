@@ -135,6 +135,7 @@ def test_a_definition_serves_the_text_before_a_tool_call(page):
 
 def test_a_short_text_cannot_repeat_an_address_without_end(page):
     assert page.evaluate("render(['[a] '.repeat(1200) + '\\n\\n[a]: /x']).querySelectorAll('a').length") == 1000
+    assert page.evaluate("render(['[a]\\n\\n[a]: /' + 'x'.repeat(2000)]).querySelector('a')") is None
 
 
 @pytest.mark.parametrize("how", ["replace", "reword"])
