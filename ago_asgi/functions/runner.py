@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
@@ -27,6 +28,10 @@ _TOLD_THE_AGENT: dict[CallOutcome, str] = {
 
 class NoLongerWanted(Exception):
     """The turn was stopped or replaced before a function could start."""
+
+
+class _FailureInside(Exception):
+    """Carries a `Failure` out of the host's code, as from the Python client. It fails that call and not the turn."""
 
 
 class Progress(Protocol):
@@ -146,7 +151,8 @@ class Runner:
             result.outcome = "not_offered"
             return
         try:
-            arguments = result.arguments = function.arguments.validate(result.call.arguments)
+            arguments = function.arguments.validate(result.call.arguments)
+            result.arguments = _snapshot(arguments)
             if function.confirm:
                 question = await _within(self._timeout, function.name, function.confirm(arguments, circumstances))
                 decision = await self._audience.decide(Approval(function.name, arguments, question))
@@ -160,7 +166,7 @@ class Runner:
             raise
         except HOST_ERRORS as error:
             log_exception(f"The server function {function.name} failed. The agent is told only that.", error)
-            result.outcome, result.error = "failed", error
+            result.outcome, result.error = "failed", error.__cause__ if isinstance(error, _FailureInside) else error
 
     async def _execute(
         self, result: Result, function: ServerFunction, arguments: dict[str, Any], circumstances: Call
@@ -174,6 +180,15 @@ class Runner:
         finally:
             result.seconds = time.monotonic() - started
             progress.end("done" if result.outcome == "done" else "failed", result.value)
+
+
+def _snapshot(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments as they are now, for the record, since a function may change its lists and models."""
+    try:
+        return deepcopy(arguments)
+    except Exception:
+        # A validator of the host's may have made an object that cannot be copied, and the call must still run.
+        return arguments
 
 
 async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
@@ -190,6 +205,5 @@ async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
         raise RuntimeError("The function was cancelled.")
     error = task.exception()
     if isinstance(error, Failure):
-        # As from the Python client, inside the function: it fails this call and not the turn.
-        raise RuntimeError(str(error)) from error
+        raise _FailureInside(str(error)) from error
     return task.result()

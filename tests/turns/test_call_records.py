@@ -3,11 +3,14 @@
 import asyncio
 import json
 import secrets
+import threading
+from typing import Annotated
 
 import pytest
 import redis
+from pydantic import AfterValidator
 
-from ago_asgi import Display, FunctionError, Identity, Timeouts
+from ago_asgi import Display, FunctionError, Identity, Refusal, Timeouts
 from ago_asgi.testing import FunctionCall, Gate, Pause, Tool
 from tests.support.servers import wait_until
 from tests.support.site import make_ago
@@ -150,6 +153,27 @@ def test_a_call_that_ago_does_not_pause_for_is_recorded_as_canceled(fake, start_
     visit(start_site(ago), "alice").ask()
 
     assert [record.outcome for record in recorded(records)] == ["canceled"]
+
+
+def test_a_record_has_the_arguments_as_they_came_and_the_very_exception(fake, start_site, visit, prepare, records):
+    ago, refusal = make_ago(fake.base_url), Refusal("Not now.")
+    prepare(ago)
+
+    @ago.function
+    def drop(invoices: list[int]):
+        invoices.clear()
+        raise refusal
+
+    @ago.function
+    def lock(name: Annotated[str, AfterValidator(lambda name: threading.Lock())]):
+        return name.locked()
+
+    fake.script(FunctionCall("host__drop", {"invoices": [1, 2]}), FunctionCall("host__lock", {"name": "a"}), "Done.")
+
+    assert text_of(visit(start_site(ago), "alice").ask()) == "Done."
+    dropped, locked = recorded(records)
+    assert (dropped.outcome, dropped.arguments, dropped.error) == ("failed", {"invoices": [1, 2]}, refusal)
+    assert (locked.outcome, locked.result) == ("done", False)
 
 
 async def test_a_hook_runs_while_the_answer_goes_on_and_its_failure_is_only_logged(fake, caplog):
