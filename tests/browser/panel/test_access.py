@@ -140,3 +140,13 @@ def test_a_long_answer_is_announced_whole_without_being_laid_out_in_lines(widget
     announcement = widget.panel.get_by_role("status").last.locator("p")
     expect(announcement).to_have_text("AGO stand-in: " + "word " * 500)
     assert announcement.bounding_box()["height"] < 30
+
+
+def test_a_very_long_answer_is_announced_in_pieces_that_make_up_the_whole(widget, fake):
+    widget.panel.evaluate(LISTEN)
+    fake.script("word " * 9000, "end")
+    widget.send()
+
+    widget.page.wait_for_function("heard.at(-1)?.endsWith('end')")
+    heard = widget.page.evaluate("heard")
+    assert (len(heard), "".join(heard)) == (3, "AGO stand-in: " + "word " * 9000 + "end")
