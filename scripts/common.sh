@@ -7,15 +7,18 @@ fail() {
     exit 1
 }
 
+make_venv() {
+    [ -x .venv/bin/pip ] && return
+    "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+        fail "Python 3.11 or newer is needed. Set PYTHON to one, as in PYTHON=python3.12 $0"
+    "${PYTHON:-python3}" -m venv .venv
+}
+
 # Install the package and one dependency group into .venv, unless pyproject.toml is as it was last time.
 install_python_group() {
     stamp=".venv/installed-$1.toml"
     cmp -s pyproject.toml "$stamp" && return
-    if [ ! -x .venv/bin/pip ]; then
-        "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-            fail "Python 3.11 or newer is needed. Set PYTHON to one, as in PYTHON=python3.12 $0"
-        "${PYTHON:-python3}" -m venv .venv
-    fi
+    make_venv
     echo "Installing the Python packages of the $1 group into .venv"
     # Dependency groups arrived in pip 25.1.
     .venv/bin/python -m pip install -qq "pip>=25.1"
