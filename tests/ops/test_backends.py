@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import subprocess
 from contextlib import AsyncExitStack, aclosing
 
 import pytest
@@ -12,6 +13,7 @@ from ago_asgi.backends.log import Segment, Turn
 from ago_asgi.limits import Window
 from tests.ops.network import Network
 from tests.ops.processes import Redis
+from tests.support.servers import free_port, process
 
 pytestmark = pytest.mark.anyio
 DOWN = "Redis cannot be used"
@@ -179,3 +181,28 @@ async def test_more_than_a_seconds_worth_of_answers_crosses_a_slow_link_both_way
 
     assert last.segments[0].frames == segments[-1].frames
     assert DOWN not in caplog.text
+
+
+@pytest.fixture
+def redis_over_tls(tmp_path):
+    """Its port, and the file of the certificate that it has signed itself for `localhost`."""
+    port, certificate, key = free_port(), tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    names = ["-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run([*request.split(), *names, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    command = f"redis-server --port 0 --tls-port {port} --bind 127.0.0.1 --tls-auth-clients no".split()
+    files = ["--tls-cert-file", certificate, "--tls-key-file", key, "--dir", tmp_path]
+    with process([*command, *files], port, stdout=subprocess.DEVNULL):
+        yield port, certificate
+
+
+async def test_over_tls_redis_is_used_only_if_its_certificate_is_trusted_and_names_it(new_worker, redis_over_tls):
+    port, certificate = redis_over_tls
+
+    async def claim(host, options=""):
+        worker = new_worker(f"rediss://{host}:{port}/0?ssl_check_hostname=true{options}")
+        return await worker.flags.claim("ran:alice:call", 60)
+
+    assert await claim("localhost") == "unknown"
+    assert await claim("127.0.0.1", f"&ssl_ca_certs={certificate}") == "unknown"
+    assert await claim("localhost", f"&ssl_ca_certs={certificate}") == "new"

@@ -1,4 +1,4 @@
-"""Share turns, decisions and budgets between workers, through Redis. Needs the `redis` extra.
+"""Share turns, signals, flags and budgets between workers, through Redis. Needs the `redis` extra.
 
 The keys are a stored format. Each starts with `ago:v1:<site>:`, and each expires:
 
