@@ -17,7 +17,11 @@ class Telemetry:
         if find_spec("opentelemetry") and find_spec("opentelemetry.trace"):
             from . import otel
 
-            self._instruments = otel.Instruments()
+            try:
+                self._instruments = otel.Instruments()
+            except TypeError:
+                # The site may have an older one for its own use, which our extra's bound never saw.
+                logger.warning("Turns are not recorded in OpenTelemetry. Upgrade opentelemetry-api to 1.30 or newer.")
 
     def turn_ended(self, turn: "Turn", outcome: str) -> None:
         duration = time.time() - turn.started

@@ -81,3 +81,15 @@ def test_opentelemetry_gets_a_span_the_measures_and_the_open_streams(fake, start
         ["ago.outcome", "ago.turn.first_token", "ago.turn.size"],
     )
     assert (span.end_time - span.start_time) / 1e9 >= span.attributes["ago.turn.first_token"] > 0
+
+
+def test_an_opentelemetry_that_is_too_old_costs_a_warning_and_not_the_site(start_site, visit, monkeypatch, caplog):
+    def create_histogram_before_1_30(name, unit="", description=""):
+        return metrics.NoOpHistogram(name, unit, description)
+
+    meter = metrics.NoOpMeter("ago_asgi")
+    meter.create_histogram = create_histogram_before_1_30
+    monkeypatch.setattr(metrics, "get_meter", lambda name: meter)
+
+    assert having(visit(start_site(), "alice").ask(), status="DONE")
+    assert "Upgrade opentelemetry-api" in caplog.text
