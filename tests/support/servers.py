@@ -1,37 +1,61 @@
 """Real servers on loopback ports."""
 
+import asyncio
 import socket
 import subprocess
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import contextmanager
 
 import uvicorn
 
 
+class _Server(uvicorn.Server):
+    """uvicorn without the two pauses that it takes to stop, which over all the tests would add up to minutes."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.has_started = threading.Event()
+        self.told_to_stop = Future()
+
+    async def startup(self, sockets=None):
+        try:
+            await super().startup(sockets)
+        finally:
+            self.has_started.set()
+
+    async def main_loop(self):
+        ticking = asyncio.create_task(super().main_loop())
+        await asyncio.wait([ticking, asyncio.wrap_future(self.told_to_stop)], return_when=asyncio.FIRST_COMPLETED)
+        ticking.cancel()
+
+    async def shutdown(self, sockets=None):
+        # A client that has just hung up is noticed in this time.
+        await asyncio.sleep(0.005)
+        if self.server_state.connections or self.server_state.tasks:
+            await super().shutdown(sockets)
+            return
+        for listener in self.servers:
+            listener.close()
+        await self.lifespan.shutdown()
+
+
 @contextmanager
 def serve(app, **config):
     """Run an ASGI app under uvicorn in a thread, and yield its address."""
-    started = threading.Event()
-
-    class Server(uvicorn.Server):
-        async def startup(self, sockets=None):
-            try:
-                await super().startup(sockets)
-            finally:
-                started.set()
-
     options = {"log_config": None, "access_log": False, "timeout_graceful_shutdown": 0.2, "backlog": 4096, **config}
-    server = Server(uvicorn.Config(app, **options))
+    server = _Server(uvicorn.Config(app, **options))
     with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        assert started.wait(30)
+        assert server.has_started.wait(30)
         try:
             yield address
         finally:
             server.should_exit = True
+            server.told_to_stop.set_result(None)
             thread.join(30)
 
 
