@@ -7,7 +7,7 @@ from contextlib import closing
 
 from ago_asgi import Limits
 
-UNCOUNTED = Limits(messages=None, requests=None, streams_per_visitor=None)
+UNCOUNTED = Limits(messages=None, requests=None, streams_per_visitor=None, bodies_per_visitor=None)
 
 
 def raw_request(visitor, method, path, *, headers=(), body=None):

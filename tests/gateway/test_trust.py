@@ -68,7 +68,10 @@ def test_a_guest_cannot_claim_a_users_history(start_site, visit, fake):
 
 
 @pytest.mark.parametrize(("kind", "body"), [("application/json", "{}"), ("text/event-stream", "data: {}\n\n")])
-def test_no_cookie_or_other_header_of_agos_crosses(alice, fake, kind, body):
+def test_no_cookie_or_other_header_of_agos_crosses(start_site, visit, fake, kind, body):
+    # No session, since an older Starlette sets that cookie again on every response.
+    alice = visit(start_site(identify=lambda request: Identity("alice")))
+    alice.cookies.set("theme", "dark")
     theirs = {"Set-Cookie": "sessionid=ago; Path=/", "Location": fake.base_url, "Access-Control-Allow-Origin": "*"}
     fake.reply_next(200, body, {"Content-Type": kind, "Cache-Control": "public", **theirs})
 
