@@ -306,7 +306,7 @@ async def test_a_thousand_tenants_that_were_each_used_once_leave_no_connection_t
 
     assert after_a_thousand == after_ten
     gc.collect()
-    assert sum(isinstance(each, Tenant) and each.base_url in used for each in gc.get_objects()) <= 1
+    assert sum(type(each) is Tenant and each.base_url in used for each in gc.get_objects()) <= 1
     await ago.aclose()
 
 
