@@ -91,6 +91,8 @@ def clean(
     """Return the fields and the query that may go to AGO."""
     query = _read_query(query_string)
     fields = dict(body.fields or {})
+    if policy is JSON and not (fields or query):
+        return fields, query  # Most reads bring nothing to clean.
     if len(fields) > MAX_FIELDS:
         raise Failure("too_large", f"The body has more than {MAX_FIELDS:,} fields.")
     for source in (query, fields):

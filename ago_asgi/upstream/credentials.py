@@ -72,19 +72,20 @@ def _lasting_claims(token: str) -> dict[str, object] | None:
 
 
 @lru_cache
-def _shortest_secret_under(name: str) -> float:
+def _shortest_secret_under(raw_name: bytes) -> float:
+    name = raw_name.decode("latin-1").lower()
     if _PUBLIC_HEADER.match(name):
         return math.inf
     return _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
 
 
 def _secrets_of(request: httpx.Request) -> Iterator[str]:
-    for name, value in request.headers.multi_items():
+    for name, raw_value in request.headers.raw:
         shortest = _shortest_secret_under(name)
-        if len(value) < shortest:
+        if len(raw_value) < shortest:
             continue
         # AGO may quote the token without "Bearer", or the value of one cookie.
-        secret_part = value.removeprefix("Bearer ")
+        secret_part = raw_value.decode(request.headers.encoding).removeprefix("Bearer ")
         words = [word.rstrip(";,") for word in secret_part.split()]
         after_equals = [word.partition("=")[2] for word in words]
         for secret in {secret_part, *words[1:], *after_equals}:
