@@ -9,7 +9,12 @@ import { currentConversation, savedConversation, snapshot } from "./snapshots.js
 /** @param {Message} answer */
 const idsOf = ({ conversationId, id }) => ({ conversationId, messageId: id });
 
-/** The text by which an answer has grown. A rewrite is no growth. @param {Message} before @param {Message} answer @param {any} frame */
+/**
+ * The text by which an answer has grown. A rewrite is no growth.
+ * @param {Message} before
+ * @param {Message} answer
+ * @param {any} frame
+ */
 function addedText(before, answer, frame) {
   if (typeof frame.content === "string" && typeof frame.full_content !== "string") return frame.content;
   const [earlier, text] = [textOf(before), textOf(answer)];

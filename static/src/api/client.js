@@ -1,4 +1,7 @@
-/** The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. It keeps no state of the chat's. */
+/**
+ * The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. It keeps no state of the
+ * chat's.
+ */
 
 import { AgoError } from "../core/errors.js";
 import { pathTo } from "../core/http.js";
@@ -116,7 +119,8 @@ export class AgoClient {
   }
 
   /**
-   * Opens a conversation and runs the functions that it waits for. Resolves with its answer, or null if none is running.
+   * Opens a conversation and runs the functions that it waits for. Resolves with its answer, or null if none is
+   * running.
    * @param {{ id: string }} conversation
    */
   async resumePendingClientFunctions({ id }) {

@@ -2,7 +2,8 @@
 
 /**
  * Beside these, the limits on numbers, lengths and items, `const`, `pattern` and `uniqueItems` are checked.
- * @typedef {{ type: string, enum?: unknown[], items?: Schema, properties?: Record<string, Schema>, required?: string[] }
+ * @typedef {{ type: string, enum?: unknown[], items?: Schema, properties?: Record<string, Schema>, required?: string[]
+ *   }
  *   & Record<string, any>} Schema
  */
 
@@ -48,7 +49,11 @@ function asObject({ properties = {}, required = [] }, value) {
   return Object.fromEntries(conformed);
 }
 
-/** Models quote numbers and change the case of choices, so those are read as they were meant. @param {Schema} schema @param {any} value */
+/**
+ * Models quote numbers and change the case of choices, so those are read as they were meant.
+ * @param {Schema} schema
+ * @param {any} value
+ */
 function asType(schema, value) {
   const { type, items } = schema;
   if (type === "array") {

@@ -43,14 +43,23 @@ export function withText(answer, text) {
   return appendText(matches ? answer : { ...answer, parts }, text.slice(kept));
 }
 
-/** A call replaces the one with its id, or goes last. @param {Message} answer @param {ToolCall} call @returns {Message} */
+/**
+ * A call replaces the one with its id, or goes last.
+ * @param {Message} answer
+ * @param {ToolCall} call
+ * @returns {Message}
+ */
 export function withCall(answer, call) {
   const index = answer.parts.findIndex((part) => part.type === "tool" && call.id && part.call.id === call.id);
   if (index < 0) return addPart(answer, { type: "tool", call });
   return replacePart(answer, index, { type: "tool", key: answer.parts[index].key, call });
 }
 
-/** A rewrite after a pause may or may not repeat the earlier text, and may tidy its spacing. @param {Message} answer @param {string} text */
+/**
+ * A rewrite after a pause may or may not repeat the earlier text, and may tidy its spacing.
+ * @param {Message} answer
+ * @param {string} text
+ */
 function rewrite(answer, text) {
   const { beforePause = "" } = answer;
   const holdsEarlierText = !beforePause || withoutSpacing(text).startsWith(withoutSpacing(beforePause));

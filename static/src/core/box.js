@@ -14,7 +14,10 @@ import { joinTexts } from "./state.js";
 /** @param {Core} core */
 export function createBox(core) {
   const { records } = core;
-  /** What waits for its viewer, out of sight. Files last only as long as the page. @type {(Unsent & { files?: File[] })[]} */
+  /**
+   * What waits for its viewer, out of sight. Files last only as long as the page.
+   * @type {(Unsent & { files?: File[] })[]}
+   */
   let parked = records.unsent();
 
   /** The draft, after any message that has left the box and still waits for its viewer or conversation. */
@@ -39,7 +42,11 @@ export function createBox(core) {
     park,
     saveUnsent,
 
-    /** Puts text and files back in the box, before whatever has been written since. @param {string} draft @param {File[]} [files] */
+    /**
+     * Puts text and files back in the box, before whatever has been written since.
+     * @param {string} draft
+     * @param {File[]} [files]
+     */
     giveBack(draft, files = []) {
       const { state } = core;
       core.dispatch("edited", {

@@ -105,7 +105,12 @@ async function run(turn, call) {
   if (--calls.owed === 0 && calls.departure && !signal.aborted) await (calls.departing = depart(turn, calls.departure));
 }
 
-/** Asks the visitor if need be, and runs the function. @param {Turn} turn @param {ToolCall} call @returns {Promise<Outcome>} */
+/**
+ * Asks the visitor if need be, and runs the function.
+ * @param {Turn} turn
+ * @param {ToolCall} call
+ * @returns {Promise<Outcome>}
+ */
 async function outcomeOf(turn, { id, toolName, functionName = toolName, arguments: given }) {
   const { core } = turn;
   const { page } = core;
@@ -136,7 +141,12 @@ async function outcomeOf(turn, { id, toolName, functionName = toolName, argument
   );
 }
 
-/** A policy that throws asks the visitor. @param {Page} page @param {FunctionDefinition} definition @param {Invocation} invocation */
+/**
+ * A policy that throws asks the visitor.
+ * @param {Page} page
+ * @param {FunctionDefinition} definition
+ * @param {Invocation} invocation
+ */
 function needsApproval(page, definition, invocation) {
   try {
     return definition.requiresApproval || page.config.approvalPolicy?.(invocation);
@@ -158,7 +168,12 @@ function approval({ core, signal }, invocation) {
   });
 }
 
-/** The function has run, so its result is worth several tries. @param {Turn} turn @param {string} id @param {Outcome} outcome */
+/**
+ * The function has run, so its result is worth several tries.
+ * @param {Turn} turn
+ * @param {string} id
+ * @param {Outcome} outcome
+ */
 async function submit({ core: { api, browser }, signal }, id, outcome) {
   const body = { formData: { _type: "client_function_result", ...outcome } };
   const keepalive = byteSize(body) < KEEPALIVE_BYTES;

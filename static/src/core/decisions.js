@@ -31,7 +31,13 @@ async function awaitFollowUp(core) {
   }
 }
 
-/** @param {Core} core @param {string} id @param {CallStatus} status @param {string} path @param {RequestOptions} request */
+/**
+ * @param {Core} core
+ * @param {string} id
+ * @param {CallStatus} status
+ * @param {string} path
+ * @param {RequestOptions} request
+ */
 async function deliver(core, id, status, path, request) {
   const { api, records, viewer } = core;
   const author = viewer.last;

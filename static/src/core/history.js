@@ -58,7 +58,11 @@ function messageFrom(wire, conversationId, index) {
   return withText(withCalls, String(wire.content ?? ""));
 }
 
-/** A staff message is by whoever last took the conversation, or else by whoever has it now. @param {Message[]} messages @param {string} [current] */
+/**
+ * A staff message is by whoever last took the conversation, or else by whoever has it now.
+ * @param {Message[]} messages
+ * @param {string} [current]
+ */
 function withAuthors(messages, current) {
   let author = current;
   return messages.map((message) => {
@@ -84,7 +88,11 @@ export function conversationFrom(wire, id) {
   };
 }
 
-/** An answer that nothing follows any more, as the visitor should see it. @param {Message} answer @param {boolean} mayBeBlank */
+/**
+ * An answer that nothing follows any more, as the visitor should see it.
+ * @param {Message} answer
+ * @param {boolean} mayBeBlank
+ */
 function closed(answer, mayBeBlank) {
   // A newer message has replaced it, or the tab that it waited for has gone, so it will never end.
   let ending = isFinal(answer) ? answer : { ...answer, status: "CANCELED" };

@@ -2,7 +2,10 @@
 
 /** @import { Attachment, CallStatus, Handoff, Message, ToolCall } from "./types.js" */
 
-/** Matched anywhere in AGO's word, and in this order. The anchored ones are the server's own. @type {[RegExp, CallStatus][]} */
+/**
+ * Matched anywhere in AGO's word, and in this order. The anchored ones are the server's own.
+ * @type {[RegExp, CallStatus][]}
+ */
 const STATUSES = [
   [/reject/, "rejected"],
   [/error|fail/, "failed"],
@@ -50,7 +53,10 @@ export const isOpen = ({ status }) => status === "running" || status.startsWith(
 export const isQuestion = ({ type, status }) =>
   status === (type === "client_function" ? "waiting_approval" : "waiting_input");
 
-/** Whether a call lives only as long as its answer runs: a browser function, or a server function's. @param {ToolCall} call */
+/**
+ * Whether a call lives only as long as its answer runs: a browser function, or a server function's.
+ * @param {ToolCall} call
+ */
 export const needsTurn = ({ id, type }) => type === "client_function" || id.startsWith("host-");
 
 /**
@@ -68,7 +74,11 @@ export function withStatuses(message, statusOf) {
   return parts.some((part, index) => part !== message.parts[index]) ? { ...message, parts } : message;
 }
 
-/** A call's status once its answer has ended. AGO's own questions stay open. @param {ToolCall} call @param {Message} answer */
+/**
+ * A call's status once its answer has ended. AGO's own questions stay open.
+ * @param {ToolCall} call
+ * @param {Message} answer
+ */
 export function lastStatus(call, answer) {
   if (!isOpen(call)) return call.status;
   if (needsTurn(call)) return "canceled";
@@ -119,7 +129,11 @@ export const attachmentFrom = (wire) => ({
   isSafeImage: wire.is_safe_image === true,
 });
 
-/** Null, or a state such as `ai`, means that the agent has the conversation. @param {any} wire @returns {Handoff | null} */
+/**
+ * Null, or a state such as `ai`, means that the agent has the conversation.
+ * @param {any} wire
+ * @returns {Handoff | null}
+ */
 export const handoffFrom = (wire) =>
   ["waiting", "human"].includes(wire?.state) ? { state: wire.state, agentName: wire.agent_name ?? undefined } : null;
 

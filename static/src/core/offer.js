@@ -77,7 +77,11 @@ export async function forContinue({ page }) {
   };
 }
 
-/** The fields that go with a message. Placeholder mode is asked for by naming no mode. @param {Core} core @param {string} [mode] */
+/**
+ * The fields that go with a message. Placeholder mode is asked for by naming no mode.
+ * @param {Core} core
+ * @param {string} [mode]
+ */
 export async function forMessage(core, mode = core.page.config.clientFunctionsMode ?? "pause") {
   const fields = await forContinue(core);
   return { ...fields, client_functions_mode: fields.client_functions && mode === "pause" ? mode : undefined };

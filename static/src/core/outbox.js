@@ -29,7 +29,10 @@ const turnRunning = () => new AgoError("Wait for the answer, or stop it.", "turn
 /** @param {Core} core */
 export function createOutbox(core) {
   const { api, box, page, records, viewer } = core;
-  /** What each answer on show replies to, by its key. @type {Map<string, { text: string, options: SendOptions, byVisitor: boolean }>} */
+  /**
+   * What each answer on show replies to, by its key.
+   * @type {Map<string, { text: string, options: SendOptions, byVisitor: boolean }>}
+   */
   const asked = new Map();
   let count = 0;
   /** @param {string} key */
@@ -116,7 +119,11 @@ export function createOutbox(core) {
   /** @param {string} text @param {File[]} files @returns {Outgoing} */
   const outgoingOf = (text, files) => ({ key: `sent:${++count}`, text, files, viewer: viewer.last, held: true });
 
-  /** Gives a refused message back to its author, wherever they now are. @param {Outgoing} outgoing @param {ChatError} error */
+  /**
+   * Gives a refused message back to its author, wherever they now are.
+   * @param {Outgoing} outgoing
+   * @param {ChatError} error
+   */
   function giveBack({ key, text, files, viewer: author }, error) {
     const wasPosted = asked.delete(key);
     const isElsewhere = error.code === "viewer_changed" || (author && author !== viewer.last);
@@ -134,7 +141,11 @@ export function createOutbox(core) {
   const outbox = {
     asked,
 
-    /** Sends for the page's own code, which hears of a failure by the rejection. @param {string} text @param {SendOptions} options */
+    /**
+     * Sends for the page's own code, which hears of a failure by the rejection.
+     * @param {string} text
+     * @param {SendOptions} options
+     */
     ask(text, options) {
       const outgoing = outgoingOf("", []);
       return deliver(outgoing, text, options).catch((error) => {

@@ -7,7 +7,10 @@ import { storageOf } from "./storage.js";
 /** @import { Browser } from "./internals.js" */
 /** @import { Session, Stored } from "./types.js" */
 
-/** Text that waits for its viewer. With no viewer, it is for whoever comes next. @typedef {{ viewer?: string, draft?: string }} Unsent */
+/**
+ * Text that waits for its viewer. With no viewer, it is for whoever comes next.
+ * @typedef {{ viewer?: string, draft?: string }} Unsent
+ */
 
 const GUEST = "ago:v1:guest";
 /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */

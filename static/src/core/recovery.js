@@ -51,7 +51,11 @@ async function replay(turn) {
   return turn.lastEventId === lastEventId && turn.source === "stream" ? "ended" : "more";
 }
 
-/** Whether AGO went on with an answer in the background after closing its stream. @param {Turn} turn @param {Conversation} conversation */
+/**
+ * Whether AGO went on with an answer in the background after closing its stream.
+ * @param {Turn} turn
+ * @param {Conversation} conversation
+ */
 function goesOn({ answer }, { messages, blockingId }) {
   const saved = messages.find(({ id }) => id === answer.id);
   return blockingId === answer.id || Boolean(saved && (!isFinal(saved) || caughtUp(answer, saved) !== answer));

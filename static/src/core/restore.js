@@ -68,7 +68,12 @@ async function findSent(core, record, session) {
   return found;
 }
 
-/** Whether a message is in the conversation that it went to, or opens one of the newest. @param {Core} core @param {string} text @param {string} conversationId */
+/**
+ * Whether a message is in the conversation that it went to, or opens one of the newest.
+ * @param {Core} core
+ * @param {string} text
+ * @param {string} conversationId
+ */
 async function hasArrived(core, text, conversationId) {
   const ids = conversationId ? [conversationId] : (await list(core, 1, SEARCHES)).data.map(({ id }) => id);
   const conversations = await Promise.all(ids.map((id) => read(core, id, core.signal).catch(unlessGone)));
@@ -81,7 +86,9 @@ async function hasArrived(core, text, conversationId) {
 
 /**
  * The texts that were on their way to other conversations when the page went, and never arrived.
- * @param {Core} core @param {Record<string, string>} notes @param {string} [sent] The one that went to the conversation on show.
+ * @param {Core} core
+ * @param {Record<string, string>} notes
+ * @param {string} [sent] The one that went to the conversation on show.
  */
 async function undelivered(core, notes, sent = "") {
   const texts = [];

@@ -50,7 +50,11 @@ const decided = (state) => ({
   messages: state.messages.map((message) => withDecisions(message, state.decisions)),
 });
 
-/** Puts a newer version of an answer in its place, and moves its turn along. @param {State} state @param {Message} answer */
+/**
+ * Puts a newer version of an answer in its place, and moves its turn along.
+ * @param {State} state
+ * @param {Message} answer
+ */
 function withAnswer(state, answer) {
   const { key } = answer;
   const settled = withDecisions(answer, state.decisions);
@@ -84,7 +88,10 @@ export const ACTIONS = {
   /** @type {(state: State, viewer: Pick<State, "session" | "draft" | "files">) => State} */
   viewerNamed: (state, viewer) => ({ ...state, ...viewer }),
 
-  /** What this browser remembers for the viewer. @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State} */
+  /**
+   * What this browser remembers for the viewer.
+   * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
+   */
   recalled: (state, facts) => decided({ ...state, ...facts, decisions: { ...state.decisions, ...facts.decisions } }),
 
   /** @type {(state: State, lost: { error?: ChatError, keepsBox?: boolean }) => State} */
@@ -114,7 +121,10 @@ export const ACTIONS = {
     outbox: [...state.outbox, outgoing],
   }),
 
-  /** The last of the messages is the empty answer. @type {(state: State, sent: { key: string, messages: Message[] }) => State} */
+  /**
+   * The last of the messages is the empty answer.
+   * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
+   */
   sent: (state, { key, messages }) => ({
     ...state,
     messages: [...state.messages, ...messages],
@@ -164,7 +174,10 @@ export const ACTIONS = {
   /** @type {(state: State, connected: boolean) => State} */
   connectionChanged: (state, connected) => ({ ...state, connected }),
 
-  /** Without an answer, a person replies in place of the agent. @type {(state: State, ended: { key: string, answer?: Message }) => State} */
+  /**
+   * Without an answer, a person replies in place of the agent.
+   * @type {(state: State, ended: { key: string, answer?: Message }) => State}
+   */
   ended(state, { key, answer }) {
     const next = withoutTurn(state, key);
     if (answer) return withAnswer(next, answer);

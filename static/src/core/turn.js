@@ -210,7 +210,9 @@ export class Turn {
     announcer?.ended(answer);
   }
 
-  /** The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us. */
+  /**
+   * The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us.
+   */
   abandon() {
     const { answer } = this;
     this.#ending ||= "over";

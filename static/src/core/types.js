@@ -27,7 +27,8 @@
  * @property {string} [agent] The agent that the conversation was started with.
  * @property {string} [conversationId]
  * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
- * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the tab's.
+ * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
+ *   tab's.
  * @property {string} [sent] The visitor's message, until its answer has an id.
  * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
  * @property {string} [draft]
@@ -249,7 +250,8 @@
  * @property {(text: string, files?: File[], options?: SendOptions) => Promise<boolean>} send Adds the message and an
  *   empty answer. Text and files that were in the box leave it. Resolves true once the server has taken the message,
  *   even if the visitor has gone to another conversation. On false they are back in the box, and `error` says why.
- * @property {(key?: string) => Promise<boolean>} retry Asks again what the answer with this key, or the last, replied to.
+ * @property {(key?: string) => Promise<boolean>} retry Asks again what the answer with this key, or the last, replied
+ *   to.
  * @property {() => Promise<unknown>} stop
  * @property {() => void} newChat A running answer goes on at AGO, and is found in the history.
  * @property {(id: string) => Promise<void>} openConversation

@@ -31,13 +31,16 @@ export function createViewer(core) {
     loading = undefined;
     if (phase === "ready") records.updateTab({ left: true });
     // Whatever stays on show, or still waits to go, is among the unsent texts from now on.
-    if (session) records.updateTab({ draft: keepsBox ? "" : draft });
+    if (keepsBox || (session && box.text() !== draft)) records.updateTab({ draft: keepsBox ? "" : draft });
     if (!keepsBox) box.park(viewer.last, session ? "" : draft, files);
     core.leave();
     core.dispatch("viewerLost", { error, keepsBox }, "reset");
   }
 
-  /** Makes the tab's record this viewer's, and returns what it or the browser's held for them. @param {Session} session */
+  /**
+   * Makes the tab's record this viewer's, and returns what it or the browser's held for them.
+   * @param {Session} session
+   */
   function name(session) {
     const before = records.chat();
     const found = records.findChat(session);

@@ -10,7 +10,11 @@ const LONGEST_MS = 300_000;
 /** The wait is this share of the time since the visitor last did anything, so it starts to grow after ten minutes. */
 const SHARE_OF_IDLE_TIME = 1 / 40;
 
-/** Returns the step to take when anything has changed. @param {Core} core @param {() => boolean} isLive Whether the live stream brings the news. */
+/**
+ * Returns the step to take when anything has changed.
+ * @param {Core} core
+ * @param {() => boolean} isLive Whether the live stream brings the news.
+ */
 export function watchIdleChat(core, isLive) {
   const { browser, page, signal } = core;
   const now = () => browser.performance.now();
