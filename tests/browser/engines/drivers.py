@@ -8,7 +8,7 @@ import os
 import shutil
 import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partialmethod
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from selenium.webdriver import Keys, Proxy, Remote, WebKitGTKOptions
 from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 from selenium.webdriver.remote.remote_connection import RemoteConnection
+from urllib3.exceptions import ReadTimeoutError
 
 from tests.support.servers import free_port, process
 
@@ -131,7 +132,9 @@ def firefox():
 @contextmanager
 def _virtual_display():
     """WebKitGTK has no headless mode. Xvfb picks a free display and prints its number."""
-    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+    # Without `-noreset` it restarts whenever its last client leaves, and turns away one that is just connecting.
+    flags = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+    command = [program("Xvfb"), *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield f":{server.stdout.readline().strip()}"
@@ -141,6 +144,17 @@ def _virtual_display():
 
 @contextmanager
 def webkit():
+    """The driver waits for ever if its browser fails to come up, which is rare. It then gets a second start."""
+    with ExitStack() as stack:
+        try:
+            driver = stack.enter_context(_webkit())
+        except ReadTimeoutError:
+            driver = stack.enter_context(_webkit())
+        yield driver
+
+
+@contextmanager
+def _webkit():
     port = free_port()
     with dead_end() as proxy_port, _virtual_display() as display:
         proxy = f"127.0.0.1:{proxy_port}"
@@ -157,7 +171,7 @@ def webkit():
         }
         command = [program("WebKitWebDriver"), f"--port={port}"]
         connection = RemoteConnection(
-            client_config=ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "DIRECT"}))
+            client_config=ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "DIRECT"}), timeout=40)
         )
         with (
             process(command, port, env=environment),
