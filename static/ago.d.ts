@@ -1,19 +1,49 @@
 // Generated from ago-asgi's sources. To update it, run: ago-asgi types
 
 declare module "*/ago/client.js" {
-    export * from "ago-asgi/client/index.js";
+    export * from "ago-asgi/api/index.js";
 }
 
 declare module "*/ago/helpers.js" {
     export * from "ago-asgi/features/helpers/index.js";
 }
 
-declare module "ago-asgi/client/index.js" {
+declare module "ago-asgi/api/index.js" {
     /** The page API, served as `<mount>/client.js`. It shares one chat with the panel, and works without it. */
-    import { AgoClient } from "ago-asgi/client/ago.js";
-    export { createFormCollector, loadFormCollector } from "ago-asgi/client/forms.js";
-    export { createMessageStream } from "ago-asgi/client/message-stream.js";
+    import { AgoClient } from "ago-asgi/api/client.js";
+    export { createFormCollector, loadFormCollector } from "ago-asgi/features/forms/collector.js";
+    export { createMessageStream } from "ago-asgi/api/message-stream.js";
+    /** The page's client. */
     export const ago: AgoClient;
+    /**
+     * Starts proactive nudges in place of any earlier ones, and returns their controller.
+     * @param {AgoClient} client
+     * @param {import("ago-asgi/features/nudges/types.js").ProactiveOptions} options
+     */
+    export function createAgoProactive(client: AgoClient, options: import("ago-asgi/features/nudges/types.js").ProactiveOptions): {
+        optOut(): void;
+        optIn: () => void;
+        isOptedOut: () => boolean;
+        setEngaged: (engaged: boolean) => Promise<unknown>;
+        signalFieldError: (field: string) => Promise<unknown>;
+        getSignalsSnapshot: () => {
+            route: string;
+            dwellMs: number;
+            idleMs: number;
+            rageClicks: number;
+            routeBounces: number;
+            fieldErrors: Record<string, number>;
+            recentRoutes: string[];
+            pageState: Record<string, unknown> | null;
+        } | null;
+        getActiveNudge: () => import("ago-asgi/features/nudges/types.js").Nudge | null;
+        shown: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => void | undefined;
+        accept: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => Promise<void | undefined>;
+        dismiss: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => void | undefined;
+        withdraw: () => void | undefined;
+        markConverted: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => Promise<unknown>;
+        destroy(): void;
+    } | null;
 }
 
 declare module "ago-asgi/features/helpers/index.js" {
@@ -21,7 +51,7 @@ declare module "ago-asgi/features/helpers/index.js" {
      * Ready-made browser functions, served as `<mount>/helpers.js`. None is on until the page registers it.
      * The agent chooses their arguments, and what it has read can steer it, so each checks what it is given.
      */
-    import type { FunctionDefinition, FunctionHandler } from "ago-asgi/client/types.js";
+    import type { FunctionDefinition, FunctionHandler } from "ago-asgi/core/types.js";
     /**
      * The same function with the page's own handler.
      * @param {FunctionDefinition} definition
@@ -54,278 +84,402 @@ declare module "ago-asgi/features/helpers/index.js" {
     export const trackEvent: FunctionDefinition;
 }
 
-declare module "ago-asgi/client/ago.js" {
-    /** The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    import type { Control, PageStateOptions } from "ago-asgi/client/page-state.js";
-    import type { Config, ContextEntry, ContextProvider, FeedbackDetails } from "ago-asgi/client/types.js";
-    import type { FunctionDefinition, FunctionHandler, Renderer, Route, SendOptions } from "ago-asgi/client/types.js";
+declare module "ago-asgi/api/client.js" {
+    /**
+     * The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. It keeps no state of the
+     * chat's.
+     */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { Chat, Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "ago-asgi/core/types.js";
+    import type { FunctionHandler, Rating, Renderer, Route, SendOptions } from "ago-asgi/core/types.js";
+    import type { Events } from "ago-asgi/api/events.js";
+    import type { Control, PageStateOptions } from "ago-asgi/api/page-state.js";
     export type Handler = ((data: any) => void) & {
         original?: (data: any) => void;
     };
+    /** A method that fails rejects with an error that has a `code`. docs/page-api.md lists them. */
     export class AgoClient {
         #private;
-        /** @param {ChatState} chat */
-        constructor(chat: ChatState);
+        /** @param {Chat & { core: Core }} chat */
+        constructor(chat: Chat & {
+            core: Core;
+        });
         /**
-         * Resolves when the whole turn is over, pauses included.
+         * Adds a message to the current conversation, and resolves with the answer when the whole turn is over.
          * @param {string} content
          * @param {SendOptions} [options]
          */
         sendMessage(content: string, options?: SendOptions): Promise<{
-            parts: ({
-                type: "text";
-                text: string;
-            } | {
-                type: "tool";
-                call: import("ago-asgi/client/types.js").ToolCall;
-            })[];
-            content: string;
-            toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+            key: string;
             id: string;
             conversationId: string;
             role: "user" | "assistant" | "staff" | "system";
             status: string;
-            sources: import("ago-asgi/client/types.js").Source[];
+            sources: import("ago-asgi/core/types.js").Source[];
             followUpReplies: string[];
-            attachments: import("ago-asgi/client/types.js").Attachment[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
             createdAt: Date;
             agent?: {
                 id: string;
                 name: string;
                 displayName?: string;
             };
-            error?: import("ago-asgi/client/types.js").ChatError;
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
             event?: string;
             hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
         }>;
+        /** Stops the running answer, here and at AGO. A message that still waits for the viewer is not sent. */
         stop(): Promise<{
-            status: any;
-            messageStatus: any;
+            status: string;
+            messageStatus?: string;
         } | null>;
-        /** @param {string} messageId */
+        /**
+         * Stops any answer.
+         * @param {string} messageId
+         * @returns {Promise<{ status: string, messageStatus?: string } | null>}
+         */
         stopMessage(messageId: string): Promise<{
-            status: any;
-            messageStatus: any;
+            status: string;
+            messageStatus?: string;
         } | null>;
+        /** True from a send until the answer is done, pauses included. */
         isGenerating(): boolean;
         /**
-         * A paused turn continues by itself, so this only waits for it.
+         * Waits for a paused turn, which continues by itself.
          * @param {string} messageId
          */
         continueMessage(messageId: string): Promise<{
-            parts: ({
-                type: "text";
-                text: string;
-            } | {
-                type: "tool";
-                call: import("ago-asgi/client/types.js").ToolCall;
-            })[];
-            content: string;
-            toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+            key: string;
             id: string;
             conversationId: string;
             role: "user" | "assistant" | "staff" | "system";
             status: string;
-            sources: import("ago-asgi/client/types.js").Source[];
+            sources: import("ago-asgi/core/types.js").Source[];
             followUpReplies: string[];
-            attachments: import("ago-asgi/client/types.js").Attachment[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
             createdAt: Date;
             agent?: {
                 id: string;
                 name: string;
                 displayName?: string;
             };
-            error?: import("ago-asgi/client/types.js").ChatError;
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
             event?: string;
             hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
         }>;
         /**
-         * Opens the conversation, which runs the functions that it is waiting for.
+         * Opens a conversation and runs the functions that it waits for. Resolves with its answer, or null if none is
+         * running.
          * @param {{ id: string }} conversation
          */
         resumePendingClientFunctions({ id }: {
             id: string;
         }): Promise<{
-            parts: ({
-                type: "text";
-                text: string;
-            } | {
-                type: "tool";
-                call: import("ago-asgi/client/types.js").ToolCall;
-            })[];
-            content: string;
-            toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+            key: string;
             id: string;
             conversationId: string;
             role: "user" | "assistant" | "staff" | "system";
             status: string;
-            sources: import("ago-asgi/client/types.js").Source[];
+            sources: import("ago-asgi/core/types.js").Source[];
             followUpReplies: string[];
-            attachments: import("ago-asgi/client/types.js").Attachment[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
             createdAt: Date;
             agent?: {
                 id: string;
                 name: string;
                 displayName?: string;
             };
-            error?: import("ago-asgi/client/types.js").ChatError;
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
             event?: string;
             hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
         } | null>;
-        /** @param {(turn: { conversationId: string, messageId: string }) => unknown} gate */
+        /**
+         * Holds the agent's calls, and the turn that waits for them, until the page is ready. Returns the way to undo it.
+         * @param {(turn: { conversationId: string, messageId: string }) => unknown} gate May return a promise.
+         */
         registerResumeGate(gate: (turn: {
             conversationId: string;
             messageId: string;
         }) => unknown): () => void;
-        /** The one that the panel shows and `sendMessage` adds to. */
+        /** The conversation that the panel shows and `sendMessage` adds to. */
         getCurrentConversation(): Promise<{
             id: string;
             title: string;
-            handoff: import("ago-asgi/client/types.js").Handoff | null;
+            handoff: import("ago-asgi/core/types.js").Handoff | null;
             messages: {
-                parts: ({
-                    type: "text";
-                    text: string;
-                } | {
-                    type: "tool";
-                    call: import("ago-asgi/client/types.js").ToolCall;
-                })[];
-                content: string;
-                toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+                key: string;
                 id: string;
                 conversationId: string;
                 role: "user" | "assistant" | "staff" | "system";
                 status: string;
-                sources: import("ago-asgi/client/types.js").Source[];
+                sources: import("ago-asgi/core/types.js").Source[];
                 followUpReplies: string[];
-                attachments: import("ago-asgi/client/types.js").Attachment[];
+                attachments: import("ago-asgi/core/types.js").Attachment[];
                 createdAt: Date;
                 agent?: {
                     id: string;
                     name: string;
                     displayName?: string;
                 };
-                error?: import("ago-asgi/client/types.js").ChatError;
+                error?: import("ago-asgi/core/types.js").ChatError;
+                author?: string;
                 event?: string;
                 hidden?: boolean;
+                beforePause?: string;
+                lastPartKey?: number;
+                parts: ({
+                    type: "text";
+                    key: number;
+                    text: string;
+                } | {
+                    type: "tool";
+                    key: number;
+                    call: import("ago-asgi/core/types.js").ToolCall;
+                })[];
+                content: string;
+                toolCalls: import("ago-asgi/core/types.js").ToolCall[];
+            }[];
+            earlier: {
+                key: string;
+                id: string;
+                conversationId: string;
+                role: "user" | "assistant" | "staff" | "system";
+                status: string;
+                sources: import("ago-asgi/core/types.js").Source[];
+                followUpReplies: string[];
+                attachments: import("ago-asgi/core/types.js").Attachment[];
+                createdAt: Date;
+                agent?: {
+                    id: string;
+                    name: string;
+                    displayName?: string;
+                };
+                error?: import("ago-asgi/core/types.js").ChatError;
+                author?: string;
+                event?: string;
+                hidden?: boolean;
+                beforePause?: string;
+                lastPartKey?: number;
+                parts: ({
+                    type: "text";
+                    key: number;
+                    text: string;
+                } | {
+                    type: "tool";
+                    key: number;
+                    call: import("ago-asgi/core/types.js").ToolCall;
+                })[];
+                content: string;
+                toolCalls: import("ago-asgi/core/types.js").ToolCall[];
             }[];
         }>;
-        /** @param {{ page?: number, pageSize?: number }} [options] */
+        /**
+         * Lists the visitor's conversations, newest first.
+         * @param {{ page?: number, pageSize?: number }} [options] Pages count from 1.
+         */
         getConversations({ page, pageSize }?: {
             page?: number;
             pageSize?: number;
-        }): Promise<{
-            data: {
-                id: any;
-                title: any;
-                lastMessageDate: Date;
-            }[];
-            hasMore: boolean;
-            total: any;
-        }>;
-        /** @param {string} conversationId */
+        }): Promise<import("ago-asgi/core/types.js").ConversationPage>;
+        /**
+         * Reads a conversation without showing it.
+         * @param {string} conversationId
+         */
         getConversation(conversationId: string): Promise<{
             id: string;
-            title: any;
+            title: string;
             lastMessageDate: Date;
             messages: {
-                parts: ({
-                    type: "text";
-                    text: string;
-                } | {
-                    type: "tool";
-                    call: import("ago-asgi/client/types.js").ToolCall;
-                })[];
-                content: string;
-                toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+                key: string;
                 id: string;
                 conversationId: string;
                 role: "user" | "assistant" | "staff" | "system";
                 status: string;
-                sources: import("ago-asgi/client/types.js").Source[];
+                sources: import("ago-asgi/core/types.js").Source[];
                 followUpReplies: string[];
-                attachments: import("ago-asgi/client/types.js").Attachment[];
+                attachments: import("ago-asgi/core/types.js").Attachment[];
                 createdAt: Date;
                 agent?: {
                     id: string;
                     name: string;
                     displayName?: string;
                 };
-                error?: import("ago-asgi/client/types.js").ChatError;
+                error?: import("ago-asgi/core/types.js").ChatError;
+                author?: string;
                 event?: string;
                 hidden?: boolean;
+                beforePause?: string;
+                lastPartKey?: number;
+                parts: ({
+                    type: "text";
+                    key: number;
+                    text: string;
+                } | {
+                    type: "tool";
+                    key: number;
+                    call: import("ago-asgi/core/types.js").ToolCall;
+                })[];
+                content: string;
+                toolCalls: import("ago-asgi/core/types.js").ToolCall[];
             }[];
         }>;
-        /** @param {string} conversationId */
+        /**
+         * Reads a conversation's messages without showing them.
+         * @param {string} conversationId
+         */
         getMessages(conversationId: string): Promise<{
-            parts: ({
-                type: "text";
-                text: string;
-            } | {
-                type: "tool";
-                call: import("ago-asgi/client/types.js").ToolCall;
-            })[];
-            content: string;
-            toolCalls: import("ago-asgi/client/types.js").ToolCall[];
+            key: string;
             id: string;
             conversationId: string;
             role: "user" | "assistant" | "staff" | "system";
             status: string;
-            sources: import("ago-asgi/client/types.js").Source[];
+            sources: import("ago-asgi/core/types.js").Source[];
             followUpReplies: string[];
-            attachments: import("ago-asgi/client/types.js").Attachment[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
             createdAt: Date;
             agent?: {
                 id: string;
                 name: string;
                 displayName?: string;
             };
-            error?: import("ago-asgi/client/types.js").ChatError;
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
             event?: string;
             hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
         }[]>;
-        /** @param {string} toolCallId @param {object} formData */
-        submitToolCallForm(toolCallId: string, formData: object): Promise<any>;
-        /** @param {string} toolCallId */
-        confirmToolCall(toolCallId: string): Promise<void>;
-        /** @param {string} toolCallId */
-        rejectToolCall(toolCallId: string): Promise<void>;
-        /** @param {string} invocationId */
-        approveFunction(invocationId: string): Promise<void>;
-        /** @param {string} invocationId */
-        rejectFunction(invocationId: string): Promise<void>;
-        /** @param {string} name */
-        getFormCollector(name: string): Promise<any>;
-        /** @param {string} name @param {object} values */
-        submitFormCollector(name: string, values: object): Promise<any>;
-        /** @param {string} messageId @param {"positive" | "negative"} rating @param {FeedbackDetails} [details] */
-        submitFeedback(messageId: string, rating: "positive" | "negative", details?: FeedbackDetails): Promise<void>;
         /**
-         * Rates the conversation's last answer, and returns that answer's id.
-         * @param {string} conversationId @param {"positive" | "negative"} rating
+         * Answers a form of the agent's.
+         * @param {string} toolCallId
+         * @param {object} formData
+         */
+        submitToolCallForm(toolCallId: string, formData: object): Promise<unknown>;
+        /**
+         * Says yes to a confirmation, a server function's included.
+         * @param {string} toolCallId
+         */
+        confirmToolCall(toolCallId: string): Promise<void>;
+        /**
+         * Says no to a confirmation, a server function's included.
+         * @param {string} toolCallId
+         */
+        rejectToolCall(toolCallId: string): Promise<void>;
+        /**
+         * Lets a page function run that waits for the visitor's consent.
+         * @param {string} invocationId
+         */
+        approveFunction(invocationId: string): Promise<void>;
+        /**
+         * Refuses a page function that waits for the visitor's consent.
+         * @param {string} invocationId
+         */
+        rejectFunction(invocationId: string): Promise<void>;
+        /**
+         * Fetches the definition of a form that is kept at AGO.
+         * @param {string} name
+         */
+        getFormCollector(name: string): Promise<any>;
+        /**
+         * Sends a form to the destination that is set at AGO.
+         * @param {string} name
+         * @param {object} values
+         */
+        submitFormCollector(name: string, values: object): Promise<any>;
+        /**
+         * Rates an answer.
+         * @param {string} messageId
+         * @param {Rating} rating
+         * @param {FeedbackDetails} [details]
+         */
+        submitFeedback(messageId: string, rating: Rating, details?: FeedbackDetails): Promise<void>;
+        /**
+         * Rates a conversation's last answer, and resolves with that answer's id.
+         * @param {string} conversationId
+         * @param {Rating} rating
          * @param {FeedbackDetails & { lastMessageId?: string }} [details]
          */
-        submitConversationFeedback(conversationId: string, rating: "positive" | "negative", details?: FeedbackDetails & {
+        submitConversationFeedback(conversationId: string, rating: Rating, details?: FeedbackDetails & {
             lastMessageId?: string;
         }): Promise<string>;
         /**
+         * Offers the agent a function that runs in the page. It replaces one of the same name.
          * @param {FunctionDefinition | string} nameOrDefinition
-         * @param {FunctionHandler} [handler]
-         * @param {Omit<FunctionDefinition, "name" | "handler">} [schema]
+         * @param {FunctionHandler} [handler] Goes with a name.
+         * @param {Omit<FunctionDefinition, "name" | "handler">} [schema] Goes with a name.
          */
         registerFunction(nameOrDefinition: FunctionDefinition | string, handler?: FunctionHandler, schema?: Omit<FunctionDefinition, "name" | "handler">): void;
-        /** @param {FunctionDefinition | FunctionDefinition[]} definitions */
+        /**
+         * Offers the agent one function, or several.
+         * @param {FunctionDefinition | FunctionDefinition[]} definitions
+         */
         register(definitions: FunctionDefinition | FunctionDefinition[]): void;
-        /** @param {string} name */
+        /**
+         * Takes a function back, and returns whether there was one.
+         * @param {string} name
+         */
         unregisterFunction(name: string): boolean;
+        /** The functions as the agent is told of them. */
         getRegisteredFunctions(): {
             name: string;
             description: string;
             parameters: {
+                required: string[];
                 type: string;
                 properties: Record<string, any>;
-                required?: string[];
             };
         }[];
         /**
@@ -334,47 +488,134 @@ declare module "ago-asgi/client/ago.js" {
          * @param {Record<string, unknown>} [values]
          */
         executeClientFunction(name: string, values?: Record<string, unknown>): Promise<unknown>;
-        /** @param {(path: string) => unknown} navigate @param {Route[]} routes */
+        /**
+         * Lets the agent take the visitor to these pages, through the site's own router.
+         * @param {(path: string) => unknown} navigate
+         * @param {Route[]} routes
+         */
         registerNavigationFunction(navigate: (path: string) => unknown, routes: Route[]): void;
+        /** Undoes `registerNavigationFunction`. */
         unregisterNavigationFunction(): void;
-        /** @param {Control[]} controls @param {PageStateOptions} [options] */
+        /**
+         * Lets the agent see and set the page's filters and the like.
+         * @param {Control[]} controls
+         * @param {PageStateOptions} [options]
+         */
         registerPageStateFunction(controls: Control[], options?: PageStateOptions): void;
+        /**
+         * Undoes `registerPageStateFunction`.
+         * @param {string} [name] Its `functionName`, if it was given one.
+         */
         unregisterPageStateFunction(name?: string): void;
-        /** @param {string} key @param {ContextEntry} entry */
+        /**
+         * Sends a fixed entry with every message and continue.
+         * @param {string} key
+         * @param {ContextEntry} entry
+         */
         setContext(key: string, entry: ContextEntry): void;
-        /** @param {string} key */
+        /**
+         * Takes an entry back, and returns whether there was one.
+         * @param {string} key
+         */
         removeContext(key: string): boolean;
-        /** @param {string} key @param {ContextProvider} provider */
+        /**
+         * Sends what the provider returns at each message and continue. One that throws is left out.
+         * @param {string} key
+         * @param {ContextProvider} provider
+         */
         addDynamicContext(key: string, provider: ContextProvider): void;
-        /** @param {string} key */
+        /**
+         * Takes a provider back, and returns whether there was one.
+         * @param {string} key
+         */
         removeDynamicContext(key: string): boolean;
+        /** Sends the page's address, query included, and its title. */
         enableAutoPageContext(): void;
+        /** The context that would be sent now, or null if there is none. */
         getContextSnapshot(): {
             entries: Record<string, ContextEntry>;
         } | null;
+        /** Fires `context:changed`. */
         notifyContextChanged(): void;
-        /** @param {string} event @param {Handler} handler */
-        on(event: string, handler: Handler): void;
-        /** @param {string} event @param {Handler} handler */
-        off(event: string, handler: Handler): void;
-        /** @param {string} event @param {Handler} handler */
-        once(event: string, handler: Handler): void;
-        /** @param {string} event @param {{ timeout?: number }} [options] @returns {Promise<any>} */
-        waitFor(event: string, { timeout }?: {
+        /**
+         * Tells the agent, with the next messages, of something that happened on the page.
+         * @param {import("ago-asgi/features/activity/ledger.js").NewActivity} activity
+         */
+        recordActivity(activity: import("ago-asgi/features/activity/ledger.js").NewActivity): void;
+        /** The events that would be sent now, oldest first. */
+        getRecentActivity(): import("ago-asgi/features/activity/ledger.js").Activity[];
+        /** Forgets the recorded events. */
+        clearActivity(): void;
+        /** The controller of this page's nudges, or null if it has none. */
+        get proactive(): {
+            optOut(): void;
+            optIn: () => void;
+            isOptedOut: () => boolean;
+            setEngaged: (engaged: boolean) => Promise<unknown>;
+            signalFieldError: (field: string) => Promise<unknown>;
+            getSignalsSnapshot: () => {
+                route: string;
+                dwellMs: number;
+                idleMs: number;
+                rageClicks: number;
+                routeBounces: number;
+                fieldErrors: Record<string, number>;
+                recentRoutes: string[];
+                pageState: Record<string, unknown> | null;
+            } | null;
+            getActiveNudge: () => import("ago-asgi/features/nudges/types.js").Nudge | null;
+            shown: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => void | undefined;
+            accept: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => Promise<void | undefined>;
+            dismiss: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => void | undefined;
+            withdraw: () => void | undefined;
+            markConverted: (nudge: import("ago-asgi/features/nudges/types.js").Nudge) => Promise<unknown>;
+            destroy(): void;
+        } | null;
+        /**
+         * Listens to an event.
+         * @template {keyof Events} Name
+         * @param {Name} event
+         * @param {(data: Events[Name]) => void} handler
+         */
+        on<Name extends keyof Events>(event: Name, handler: (data: Events[Name]) => void): void;
+        /**
+         * Undoes `on` or `once`.
+         * @template {keyof Events} Name
+         * @param {Name} event
+         * @param {(data: Events[Name]) => void} handler
+         */
+        off<Name extends keyof Events>(event: Name, handler: (data: Events[Name]) => void): void;
+        /**
+         * Listens to the next such event only.
+         * @template {keyof Events} Name
+         * @param {Name} event
+         * @param {(data: Events[Name]) => void} handler
+         */
+        once<Name extends keyof Events>(event: Name, handler: (data: Events[Name]) => void): void;
+        /**
+         * Resolves with the data of the next such event.
+         * @template {keyof Events} Name
+         * @param {Name} event
+         * @param {{ timeout?: number }} [options] After `timeout` milliseconds, it rejects.
+         * @returns {Promise<Events[Name]>}
+         */
+        waitFor<Name extends keyof Events>(event: Name, { timeout }?: {
             timeout?: number;
-        }): Promise<any>;
+        }): Promise<Events[Name]>;
+        /** Opens the panel. */
         open(): void;
+        /** Closes the panel. */
         close(): void;
         /**
-         * Empties the chat and asks again who is here.
-         * @param {{ forgetGuest?: boolean }} [options]
+         * Starts an empty chat, drops the draft, and has every tab ask again who is here.
+         * @param {{ forgetGuest?: boolean }} [options] `forgetGuest` also parts a guest from their history.
          */
         reset({ forgetGuest }?: {
             forgetGuest?: boolean;
         }): Promise<void>;
         /**
-         * Returns the way to unregister.
-         * @param {string | { type?: string, tool?: string }} target
+         * Draws tool calls in the page's own way. Returns the way to undo it.
+         * @param {string | { type?: string, tool?: string }} target A string matches either. A tool wins over a type.
          * @param {Renderer} renderer
          */
         registerRenderer(target: string | {
@@ -382,22 +623,18 @@ declare module "ago-asgi/client/ago.js" {
             tool?: string;
         }, renderer: Renderer): () => void;
         /**
-         * A key that is left out, or undefined, keeps its value.
+         * Changes settings. A key that is left out, or undefined, keeps its value.
          * @param {Config} config
          */
         updateConfig(config: Config): void;
     }
 }
 
-declare module "ago-asgi/client/forms.js" {
+declare module "ago-asgi/features/forms/collector.js" {
     /** Named conversational forms: the agent fills one in as the visitor talks, and the page decides where it goes. */
-    import type { AgoClient } from "ago-asgi/client/ago.js";
-    import type { FunctionDefinition, ToolCall } from "ago-asgi/client/types.js";
-    export type Values = Record<string, any>;
-    export type Schema = {
-        properties: Record<string, any>;
-        required?: string[];
-    };
+    import type { AgoClient } from "ago-asgi/api/client.js";
+    import type { FunctionDefinition, ToolCall } from "ago-asgi/core/types.js";
+    import type { Schema, Values } from "ago-asgi/features/forms/requirements.js";
     export type State = {
         values: Values;
         submitted: boolean;
@@ -410,18 +647,33 @@ declare module "ago-asgi/client/forms.js" {
         error?: string;
     };
     export type FormOptions = {
+        /**
+         * Part of its functions' names.
+         */
         name: string;
+        /**
+         * Tells the agent what the form is for.
+         */
         description: string;
         schema: Schema;
+        /**
+         * Where it goes: an address, a handler, or AGO.
+         */
         submit?: string | false | null | {
             via: string;
             url?: string;
             handler?: (values: Values) => unknown;
         };
         initialValues?: Values;
+        /**
+         * Whether it goes as soon as it is complete.
+         */
         autoSubmit?: boolean;
     };
-    /** @param {FormOptions} options */
+    /**
+     * A form that the agent fills in as the visitor talks. `install` offers it to the agent.
+     * @param {FormOptions} options
+     */
     export function createFormCollector({ name, description, schema, submit: destination, initialValues, autoSubmit, }: FormOptions): {
         name: string;
         store: {
@@ -481,10 +733,10 @@ declare module "ago-asgi/client/forms.js" {
     }>;
 }
 
-declare module "ago-asgi/client/message-stream.js" {
+declare module "ago-asgi/api/message-stream.js" {
     /** One reply, as an async iterator. */
-    import type { AgoClient } from "ago-asgi/client/ago.js";
-    import type { SendOptions } from "ago-asgi/client/types.js";
+    import type { AgoClient } from "ago-asgi/api/client.js";
+    import type { SendOptions } from "ago-asgi/core/types.js";
     /**
      * Sends a message and yields what follows, ending with one `complete` or one `error`.
      * Leaving the loop early stops listening, not the answer.
@@ -497,22 +749,167 @@ declare module "ago-asgi/client/message-stream.js" {
     }>;
 }
 
-declare module "ago-asgi/client/types.js" {
+declare module "ago-asgi/features/nudges/types.js" {
+    /** The shapes of proactive nudges, under the names of AGO's own SDK. Types only: no browser fetches this file. */
+    export type Conditions = {
+        /**
+         * A path, in which `:name` or `*` is one segment and a last `*` is one or more.
+         */
+        route?: string;
+        idleMs?: number;
+        dwellMs?: number;
+        rageClicks?: number;
+        routeBounces?: number;
+        fieldErrors?: Record<string, number>;
+        /**
+         * Part of the page's state.
+         */
+        pageState?: Record<string, unknown>;
+    };
+    export type Action = {
+        label: string;
+        functionName?: string;
+        arguments?: object;
+        setPageState?: object;
+    };
+    export type Trigger = {
+        id: string;
+        when: Conditions;
+        intervene: "agent" | {
+            type?: "static";
+            message: string;
+            action?: Action;
+        };
+        /**
+         * What the agent should help with.
+         */
+        goal?: string;
+        /**
+         * The visitor's first message, if they accept with no conversation open.
+         */
+        kickoff?: string;
+        cooldownMs?: number;
+        resurfaceAfterMs?: number;
+    };
+    export type ProactiveOptions = {
+        triggers: Trigger[];
+        frequencyCap?: {
+            perSession?: number;
+            perDay?: number;
+        };
+        tickMs?: number;
+        storage?: Pick<Storage, "getItem" | "setItem">;
+        storageKey?: string;
+        signals?: Partial<typeof import("ago-asgi/features/nudges/signals.js").TUNING>;
+        /**
+         * Stands in for the tenant's switch.
+         */
+        enabledOverride?: boolean;
+    };
+    export type Snapshot = {
+        route: string;
+        dwellMs: number;
+        idleMs: number;
+        rageClicks: number;
+        routeBounces: number;
+        fieldErrors: Record<string, number>;
+        recentRoutes: string[];
+        pageState: Record<string, unknown> | null;
+    };
+    export type Nudge = {
+        id: string;
+        triggerId: string;
+        source: "static" | "agent";
+        message: string;
+        action?: Action;
+        goal?: string;
+        kickoff?: string;
+        createdAt: Date;
+        serverNudgeId?: string;
+    };
     /**
-     * What the loader and the panel may rely on. Types only: no browser fetches this file.
+     * All of these must hold. Each number is a minimum.
+     * @typedef {object} Conditions
+     * @property {string} [route] A path, in which `:name` or `*` is one segment and a last `*` is one or more.
+     * @property {number} [idleMs]
+     * @property {number} [dwellMs]
+     * @property {number} [rageClicks]
+     * @property {number} [routeBounces]
+     * @property {Record<string, number>} [fieldErrors]
+     * @property {Record<string, unknown>} [pageState] Part of the page's state.
+     */
+    /**
+     * A button that runs one of the page's functions, or sets its state.
+     * @typedef {{ label: string, functionName?: string, arguments?: object, setPageState?: object }} Action
+     */
+    /**
+     * @typedef {object} Trigger
+     * @property {string} id
+     * @property {Conditions} when
+     * @property {"agent" | { type?: "static", message: string, action?: Action }} intervene
+     * @property {string} [goal] What the agent should help with.
+     * @property {string} [kickoff] The visitor's first message, if they accept with no conversation open.
+     * @property {number} [cooldownMs]
+     * @property {number} [resurfaceAfterMs]
+     */
+    /**
+     * @typedef {object} ProactiveOptions
+     * @property {Trigger[]} triggers
+     * @property {{ perSession?: number, perDay?: number }} [frequencyCap]
+     * @property {number} [tickMs]
+     * @property {Pick<Storage, "getItem" | "setItem">} [storage]
+     * @property {string} [storageKey]
+     * @property {Partial<typeof import("ago-asgi/features/nudges/signals.js").TUNING>} [signals]
+     * @property {boolean} [enabledOverride] Stands in for the tenant's switch.
+     */
+    /**
+     * @typedef {object} Snapshot
+     * @property {string} route
+     * @property {number} dwellMs
+     * @property {number} idleMs
+     * @property {number} rageClicks
+     * @property {number} routeBounces
+     * @property {Record<string, number>} fieldErrors
+     * @property {string[]} recentRoutes
+     * @property {Record<string, unknown> | null} pageState
+     */
+    /**
+     * @typedef {object} Nudge
+     * @property {string} id
+     * @property {string} triggerId
+     * @property {"static" | "agent"} source
+     * @property {string} message
+     * @property {Action} [action]
+     * @property {string} [goal]
+     * @property {string} [kickoff]
+     * @property {Date} createdAt
+     * @property {string} [serverNudgeId]
+     */
+    export {};
+}
+
+declare module "ago-asgi/core/types.js" {
+    /**
+     * The contract between the core and all that stands on it: the loader, the panel, the page API and the features.
+     * Types only: no browser fetches this file.
      *
-     * The panel does `import { chat } from "ago-asgi/client/chat.js"`. There is one `Chat` per page, however often
-     * and under whichever hash the modules load. Importing it makes no request unless this tab has a turn running.
-     * `client.js` wraps the same object for the page's own code, so the panel never imports it.
+     * The core is the one owner of state. Others read it from a `Chat`, hear of changes through `subscribe`, and change
+     * it only by calling intents. State is immutable: what has changed is a new object and what has not is the same one,
+     * so a view finds its message or part by `key` and redraws when the object differs from the one that it drew.
      *
-     * The loader imports nothing from here. It meets the client in three places:
-     * - Options. Each time it runs, it sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
-     *   dispatches `new Event("ago:options")` on `document`. It does the same for `sendMetadataToAGO`. The client
-     *   takes that event as a page swap too, and checks that the viewer is still the same.
-     * - Storage. `sessionStorage["ago:v1:chat"]` is a `Stored` as JSON. The loader loads the panel at once when its
-     *   `open` or its `turn` is truthy. Reading it may throw.
-     * - `ago.open()`. The client dispatches `ago:open` on `document`, and the loader loads the panel. A loader that
-     *   runs later finds `globalThis[Symbol.for("ago.chat")]?.open` true.
+     * Getting the chat. The panel and `/client.js` call `pageChat()` from `core/page-chat.js`. The first call makes the
+     * page's one chat and keeps it at `globalThis[Symbol.for("ago.chat")]`. It sends no request until `start()`, unless
+     * this tab has an answer running. A feature is handed the chat as an argument. Tests call `createChat` itself.
+     *
+     * The loader imports nothing from the core. They meet in four places:
+     * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
+     *   dispatches `ago:options` on `document`. The core takes that as a page swap, and checks who is here.
+     * - Storage. `ago:v1:chat` is a `Stored`, as JSON. The loader fetches the panel at once when the record in
+     *   `sessionStorage` has `open`, `turn` or `handoff`, or the one in `localStorage` has `handoff`. With the option
+     *   `notifications`, a `conversationId` in either is enough. Reading may throw.
+     * - `ago.open()` dispatches `ago:open` on `document`. A loader that runs later finds the chat's `open` true.
+     * - Other tabs. On each page load the loader posts any message on `BroadcastChannel("ago")` and closes the channel.
+     *   Tabs that show a chat then check who is here, so a sign-out empties them all. So does `ago:identity` on `document`.
      */
     export type Stored = {
         viewer?: string;
@@ -522,7 +919,12 @@ declare module "ago-asgi/client/types.js" {
         agent?: string;
         conversationId?: string;
         /**
-         * The running answer's id, or true until it has one.
+         * A person has the conversation, or their messages are unread.
+         */
+        handoff?: boolean;
+        /**
+         * The running answer's id, or true until it has one. This and the rest are the
+         * tab's.
          */
         turn?: string | boolean;
         /**
@@ -535,15 +937,35 @@ declare module "ago-asgi/client/types.js" {
         left?: boolean;
         draft?: string;
         open?: boolean;
+        /**
+         * The conversation is a guest's, on a site that carries it over sign-in.
+         */
+        guest?: boolean;
+        /**
+         * The id of the guest's conversation that was carried over.
+         */
+        earlier?: string;
     };
     export type Options = {
         /**
          * Another agent starts another conversation.
          */
         agent?: string;
+        /**
+         * An `inline` panel is always on show.
+         */
         placement?: string;
+        /**
+         * Sent as `Accept-Language`.
+         */
+        language?: string;
         routes?: Route[];
+        nudges?: import("ago-asgi/features/nudges/types.js").Trigger[];
         pageContext?: boolean;
+        /**
+         * Look for staff messages with the panel closed, even before a takeover is known.
+         */
+        notifications?: boolean;
         metadata?: Record<string, unknown>;
     };
     export type Route = {
@@ -555,7 +977,9 @@ declare module "ago-asgi/client/types.js" {
         code: string;
         statusCode?: number;
         retryAfter?: number;
+        fileName?: string;
     };
+    export type CallStatus = "running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed" | "expired" | "canceled";
     export type ToolCall = {
         id: string;
         /**
@@ -563,11 +987,7 @@ declare module "ago-asgi/client/types.js" {
          * `client_function`, `mcp_ui_resource`, or one unknown today.
          */
         type: string;
-        /**
-         * `running`, `done`, `failed`, `waiting_input`, `confirmed`, `rejected`, `expired`,
-         * `canceled`, or one unknown today. A `client_function` that needs the visitor's consent is `waiting_approval`.
-         */
-        status: string;
+        status: CallStatus;
         toolName: string;
         toolDisplayName?: string;
         message?: string;
@@ -575,13 +995,19 @@ declare module "ago-asgi/client/types.js" {
         data?: any;
         functionName?: string;
         arguments?: Record<string, any>;
+        /**
+         * The call as AGO sent it, with the keys of a ticket form and any others.
+         */
+        raw: Record<string, any>;
     };
     export type TextPart = {
         type: "text";
+        key: number;
         text: string;
     };
     export type ToolPart = {
         type: "tool";
+        key: number;
         call: ToolCall;
     };
     export type Part = TextPart | ToolPart;
@@ -600,8 +1026,17 @@ declare module "ago-asgi/client/types.js" {
          */
         url?: string;
         isSafeImage: boolean;
+        /**
+         * The visitor's own upload, on the page that sent it.
+         */
+        file?: File;
     };
+    export type Rating = "positive" | "negative";
     export type Message = {
+        /**
+         * Unique in the chat, and the same for as long as the message is on show.
+         */
+        key: string;
         /**
          * Empty until AGO names it, and for a message that the visitor just sent.
          */
@@ -613,9 +1048,6 @@ declare module "ago-asgi/client/types.js" {
          * Follow-ups and sources may still come after `DONE`.
          */
         status: string;
-        /**
-         * Only ever added at the end, but for a `parts` change.
-         */
         parts: Part[];
         sources: Source[];
         followUpReplies: string[];
@@ -631,29 +1063,165 @@ declare module "ago-asgi/client/types.js" {
          */
         error?: ChatError;
         /**
+         * The name of the person who wrote a `staff` message, or whom a `system` one announces.
+         */
+        author?: string;
+        /**
          * What a `system` message, which has no parts, reports: `handoff_requested`,
-         * `handoff_accepted`, `handoff_transferred` or `handoff_ended`.
+         * `handoff_offline` (requested, but the team is away), `handoff_accepted`, `handoff_transferred` or `handoff_ended`.
          */
         event?: string;
         /**
-         * Never true in `Chat.messages`.
+         * Never true in `State.messages`.
          */
         hidden?: boolean;
+        /**
+         * The text up to the last pause, which a later `full_content` may lack.
+         */
+        beforePause?: string;
+        /**
+         * The last key that was given to a part.
+         */
+        lastPartKey?: number;
+    };
+    export type TurnPhase = "sending" | "streaming" | "paused" | "closing";
+    export type TurnState = {
+        /**
+         * Its answer's.
+         */
+        key: string;
+        phase: TurnPhase;
+        /**
+         * Only the tab that sent the message runs functions and continues.
+         */
+        own: boolean;
+        /**
+         * `history` once the server has no replay of it.
+         */
+        source: "stream" | "history";
+    };
+    export type Handoff = {
+        state: "waiting" | "human";
+        agentName?: string;
+        offline?: boolean;
+    };
+    export type Session = {
+        viewer: string;
+        signed_in: boolean;
+        upload_bytes: number;
+        tenant?: string;
+        open_turns: {
+            message_id: string;
+            conversation_id: string;
+        }[];
+    } & Record<string, any>;
+    export type Outgoing = {
+        /**
+         * Its answer's.
+         */
+        key: string;
+        /**
+         * What goes back to the box if it is refused, as `files` do.
+         */
+        text: string;
+        files: File[];
+        /**
+         * Who wrote it, if anyone was known.
+         */
+        viewer: string;
+        /**
+         * It still waits for the viewer or the conversation.
+         */
+        held: boolean;
+    };
+    export type State = {
+        /**
+         * `loading` until the viewer is named and the conversation is
+         * back, and while a picked one is read. `unavailable` when that failed: `error` says why, and `start` or `send`
+         * tries the same conversation again.
+         */
+        phase: "loading" | "ready" | "unavailable";
+        /**
+         * Null while nobody is known to be here.
+         */
+        session: Session | null;
+        open: boolean;
+        /**
+         * The agent that this conversation belongs to.
+         */
+        agent: string;
+        /**
+         * Empty in a new chat.
+         */
+        conversationId: string;
+        title: string;
+        messages: Message[];
+        /**
+         * What was said as a guest before signing in. Draw it above a divider, with no actions.
+         */
+        earlier: Message[];
+        /**
+         * Null once the answer is over.
+         */
+        turn: TurnState | null;
+        /**
+         * False while a running answer is being reattached.
+         */
+        connected: boolean;
+        /**
+         * The notice of a failure that belongs to no message. The next send clears it,
+         * and the network's return clears a `network_error`.
+         */
+        error: ChatError | null;
+        /**
+         * The text in the box: restored after a page load, emptied by a send, given back by a refusal.
+         */
+        draft: string;
+        /**
+         * The files in the box, likewise. They go when another viewer comes.
+         */
+        files: File[];
+        outbox: Outgoing[];
+        /**
+         * From 0 to 1 while this conversation's files go up.
+         */
+        uploaded: number | null;
+        /**
+         * How calls were settled in this browser, by id. They are already
+         * applied to `messages`, and no frame, history or other tab undoes one.
+         */
+        decisions: Record<string, CallStatus>;
+        /**
+         * By message id. They come back after a page load.
+         */
+        ratings: Record<string, Rating>;
+        /**
+         * Set while a person has, or is about to take, the conversation.
+         */
+        handoff: Handoff | null;
+        /**
+         * The last staff message that the visitor has seen, by conversation.
+         */
+        read: Record<string, string>;
+    };
+    export type Derived = {
+        /**
+         * From a send until the answer is done, pauses included. Show stop in place of send.
+         */
+        busy: boolean;
+        signedIn: boolean;
+        /**
+         * A form, confirmation or approval in the last answer that waits for the
+         * visitor. With the panel closed, the launcher shows it.
+         */
+        question: ToolCall | undefined;
+        /**
+         * Staff messages that the visitor has not seen. They count as seen once the panel is on show.
+         */
+        unread: number;
     };
     export type Change = {
-        type: "state" | "reset" | "depart";
-    } | {
-        type: "message" | "remove" | "parts";
-        message: Message;
-    } | {
-        type: "part";
-        message: Message;
-        part: Part;
-    } | {
-        type: "text";
-        message: Message;
-        part: TextPart;
-        text: string;
+        type: "reset" | "text" | "state" | "depart" | "hide" | "renderers";
     };
     export type ConversationSummary = {
         id: string;
@@ -665,63 +1233,44 @@ declare module "ago-asgi/client/types.js" {
         hasMore: boolean;
         total: number;
     };
-    export type Handoff = {
-        state: "waiting" | "human";
-        agentName?: string;
-    };
     export type FeedbackDetails = {
         reasons?: string[];
         comment?: string;
     };
-    export type Renderer = (call: ToolCall, actions: RendererActions) => Node | null | undefined;
-    export type RendererActions = {
-        submit: (values: object) => Promise<unknown>;
-        confirm: () => Promise<void>;
-        reject: () => Promise<void>;
+    export type SendOptions = {
+        /**
+         * Add to this conversation, and show it.
+         */
+        conversationId?: string;
+        /**
+         * Ask this agent in place of the page's.
+         */
+        agentId?: string;
+        files?: File[];
+        /**
+         * The agent sees the message, and the transcript does not show it.
+         */
+        hidden?: boolean;
+        clientFunctionsMode?: "pause" | "placeholder";
     };
-    export type Chat = {
+    export type RequestOptions = {
         /**
-         * `loading` until the viewer is named and the conversation
-         * is back, and while a picked one is read. `unavailable` when that failed: `error` says why,
-         * and `start` or `send` tries again.
+         * `POST` with a body, else `GET`.
          */
-        phase: "loading" | "ready" | "unavailable";
-        messages: Message[];
+        method?: string;
         /**
-         * Empty in a new chat.
+         * Sent as JSON, unless it is a `FormData`.
          */
-        conversationId: string;
-        title: string;
+        body?: object;
+        headers?: Record<string, string>;
+        signal?: AbortSignal;
+        keepalive?: boolean;
         /**
-         * The client sets it too: restored, emptied by a send, given back by a refused one.
+         * Stands in for `fetch`.
          */
-        draft: string;
-        open: boolean;
-        /**
-         * From a send until its turn is over, pauses included. Show stop in place of send.
-         */
-        busy: boolean;
-        /**
-         * False while a running answer is being reattached.
-         */
-        connected: boolean;
-        /**
-         * From 0 to 1 while files go up.
-         */
-        uploaded: number | null;
-        /**
-         * The server's limit for one message's files together.
-         */
-        uploadBytes: number | null;
-        signedIn: boolean;
-        /**
-         * Set while a person has, or is about to take, the conversation.
-         */
-        handoff: Handoff | null;
-        /**
-         * A failure that belongs to no message. The next action clears it.
-         */
-        error: ChatError | null;
+        send?: (url: URL, init: RequestInit) => Promise<Response>;
+    };
+    export type Intents = {
         /**
          * Returns the way to unsubscribe.
          */
@@ -731,20 +1280,23 @@ declare module "ago-asgi/client/types.js" {
          */
         start: () => Promise<void>;
         setOpen: (open: boolean) => void;
-        /**
-         * Sends no change.
-         */
         setDraft: (text: string) => void;
+        setFiles: (files: File[]) => void;
         /**
-         * Adds the visitor's message and an empty
-         * answer, and empties the draft if it was this text. Resolves true once the server has taken the message. On
-         * false both are removed, the text is back in the draft and `error` says why: keep the files.
+         * Show a feature's failure as the notice, or clear the notice.
          */
-        send: (text: string, files?: File[]) => Promise<boolean>;
+        report: (error: ChatError | null) => void;
         /**
-         * Sends the visitor's last message again, with its files.
+         * Adds the message and an
+         * empty answer. Text and files that were in the box leave it. Resolves true once the server has taken the message,
+         * even if the visitor has gone to another conversation. On false they are back in the box, and `error` says why.
          */
-        retry: () => Promise<boolean>;
+        send: (text: string, files?: File[], options?: SendOptions) => Promise<boolean>;
+        /**
+         * Asks again what the answer with this key, or the last, replied
+         * to.
+         */
+        retry: (key?: string) => Promise<boolean>;
         stop: () => Promise<unknown>;
         /**
          * A running answer goes on at AGO, and is found in the history.
@@ -752,39 +1304,90 @@ declare module "ago-asgi/client/types.js" {
         newChat: () => void;
         openConversation: (id: string) => Promise<void>;
         /**
-         *   Pages count from 1. Rejects with a `ChatError`, as do the next three.
+         * Pages count from 1.
+         * Rejects with a `ChatError`, as do the next three.
          */
         listConversations: (page?: number, pageSize?: number) => Promise<ConversationPage>;
         /**
-         * The call becomes `done`.
+         * The call becomes `done`, for good.
          */
         submitForm: (callId: string, values: object) => Promise<unknown>;
         /**
-         * For a `confirmation_input` that is
-         * `waiting_input`, and a `client_function` that is `waiting_approval`.
+         * Answers a confirmation or an approval.
          */
         decide: (callId: string, approved: boolean) => Promise<void>;
-        feedback: (messageId: string, rating: "positive" | "negative", details?: FeedbackDetails) => Promise<void>;
+        feedback: (messageId: string, rating: Rating, details?: FeedbackDetails) => Promise<void>;
+        /**
+         * Records for good how a call ended, and sends nothing.
+         */
+        settle: (callId: string, status: CallStatus) => void;
+        /**
+         * What `saveFormDraft` last kept for this viewer and call, if anything.
+         */
+        formDraft: (callId: string) => any;
+        /**
+         * Keeps JSON in this tab, through page loads and an
+         * ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+         */
+        saveFormDraft: (callId: string, value: unknown) => void;
+        /**
+         * As `formDraft`, for whatever else a feature keeps for this viewer and tab.
+         */
+        recall: (key: string) => any;
+        /**
+         * As `saveFormDraft`, likewise.
+         */
+        remember: (key: string, value: unknown) => void;
         /**
          * The page's own view of a call, if it has one.
          */
         render: (call: ToolCall) => Node | undefined;
     };
-    export type SendOptions = {
-        conversationId?: string;
-        agentId?: string;
-        files?: File[];
-        hidden?: boolean;
-        clientFunctionsMode?: "pause" | "placeholder";
+    export type Seams = {
+        json: (path: string, options?: RequestOptions) => Promise<any>;
+        /**
+         * The reply of `/config` in the widget's language. It is fetched once for each
+         * viewer and language, and again after a failure.
+         */
+        config: () => Promise<any>;
+        /**
+         * Aborted when the conversation on show is left.
+         */
+        signal: AbortSignal;
+        page: Page;
+    };
+    export type Chat = Readonly<State & Derived> & Intents & Seams;
+    export type Renderer = (call: ToolCall, actions: RendererActions) => Node | null | undefined;
+    export type RendererActions = {
+        submit: (values: object) => Promise<unknown>;
+        confirm: () => Promise<void>;
+        reject: () => Promise<void>;
     };
     export type Config = {
+        /**
+         * Headers for `identify`.
+         */
         getHeaders?: () => HeadersInit | undefined | Promise<HeadersInit | undefined>;
+        /**
+         * Another agent starts another conversation.
+         */
         agent?: string;
+        /**
+         * The vendor's name for `agent`.
+         */
         defaultAgentId?: string;
+        /**
+         * Sent with each message.
+         */
         metadata?: Record<string, unknown>;
         clientFunctionsMode?: "pause" | "placeholder";
+        /**
+         * Whether to ask the visitor before a call.
+         */
         approvalPolicy?: (invocation: Invocation) => boolean;
         maxFunctionResultBytes?: number;
+        maxActivityEntries?: number;
+        proactive?: import("ago-asgi/features/nudges/types.js").ProactiveOptions;
     };
     export type Invocation = {
         invocationId: string;
@@ -804,7 +1407,13 @@ declare module "ago-asgi/client/types.js" {
             required?: string[];
         };
         handler: FunctionHandler;
+        /**
+         * A larger result becomes a short preview.
+         */
         maxResultBytes?: number;
+        /**
+         * Ask the visitor first.
+         */
         requiresApproval?: boolean;
     };
     export type ContextEntry = {
@@ -823,7 +1432,15 @@ declare module "ago-asgi/client/types.js" {
          * When a function was last registered.
          */
         changedAt: number;
+        /**
+         * Read for each send and continue, by `core/offer.js`.
+         */
         context: Map<string, ContextProvider>;
+        /**
+         * Each is given
+         * the entries of a send or a continue as it leaves, and returns those to send.
+         */
+        contextFilters: Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>;
         /**
          * From the `routes` option.
          */
@@ -832,80 +1449,73 @@ declare module "ago-asgi/client/types.js" {
             context: ContextProvider;
         };
         /**
-         * The last answer that this page offered its functions to.
+         * Null once it is destroyed.
          */
-        offeredTo?: Message;
+        proactive?: import("ago-asgi/features/nudges/controller.js").Controller | null;
         resumeGate?: (turn: {
             conversationId: string;
             messageId: string;
         }) => unknown;
-        renderers?: Map<string, Renderer>;
         render?: (call: ToolCall) => Node | undefined;
+        /**
+         * The listeners to the page API's events.
+         */
         handlers: Map<string, Set<(data: any) => void>>;
         emit: (event: string, data: unknown) => void;
-    };
-    export type Calls = {
-        taken: Map<string, Promise<void>>;
-        /**
-         * How many have yet to hand in their result.
-         */
-        owed: number;
-        refusedContinues: number;
-        /**
-         * Leaves the page, once AGO has every result.
-         */
-        departure?: () => unknown;
-        departing?: Promise<void>;
-    };
-    export type LazyModules = {
-        calls: typeof import("ago-asgi/client/calls.js");
-        decisions: typeof import("ago-asgi/client/decisions.js");
-        history: typeof import("ago-asgi/client/history.js");
-        live: typeof import("ago-asgi/client/live.js");
-        navigation: typeof import("ago-asgi/client/navigation.js");
-        offer: typeof import("ago-asgi/client/offer.js");
-        recovery: typeof import("ago-asgi/client/recovery.js");
-        upload: typeof import("ago-asgi/client/upload.js");
     };
     /**
      * @typedef {object} Stored
      * @property {string} [viewer]
      * @property {string} [agent] The agent that the conversation was started with.
      * @property {string} [conversationId]
-     * @property {string | boolean} [turn] The running answer's id, or true until it has one.
+     * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
+     * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
+     *   tab's.
      * @property {string} [sent] The visitor's message, until its answer has an id.
      * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
      * @property {string} [draft]
      * @property {boolean} [open]
+     * @property {boolean} [guest] The conversation is a guest's, on a site that carries it over sign-in.
+     * @property {string} [earlier] The id of the guest's conversation that was carried over.
      */
     /**
-     * The options that the client reads. The loader may keep its others in the same object.
+     * The options that the core reads. The loader keeps its others in the same object.
      * @typedef {object} Options
      * @property {string} [agent] Another agent starts another conversation.
-     * @property {string} [placement]
+     * @property {string} [placement] An `inline` panel is always on show.
+     * @property {string} [language] Sent as `Accept-Language`.
      * @property {Route[]} [routes]
+     * @property {import("ago-asgi/features/nudges/types.js").Trigger[]} [nudges]
      * @property {boolean} [pageContext]
+     * @property {boolean} [notifications] Look for staff messages with the panel closed, even before a takeover is known.
      * @property {Record<string, unknown>} [metadata]
      */
     /** @typedef {{ name: string, path: string, description?: string }} Route */
     /**
-     * `code` is the server's (`sign_in_required`, `too_large`, `rate_limited`, `overloaded`, `viewer_changed`, ...),
-     * AGO's own, or one of the client's:
+     * `code` is the server's (`sign_in_required`, `viewer_changed`, `refused`, `rate_limited`, ...), AGO's own, or one of
+     * the core's. Only the code `sign_in_required` means that the visitor must sign in; a status of 401 does not.
      * - `network_error`: offline, or the request failed. `http_error`: a reply without an error envelope.
      * - `stream_error`: the stream broke, and neither replay nor history had the rest.
      * - `answer_failed`: AGO ended the answer with `ERROR`. `answer_unfinished`: it ended with no final status.
-     * - `empty_reply`: nothing came, as for an unknown agent. `headers_error`: the page's `getHeaders` failed.
+     * - `empty_reply`: nothing came, or only blanks and status lines. `headers_error`: the page's `getHeaders` failed.
      * - `not_sent`, `files_needed`: the text is back in the draft, after a reload during a send or before a retry.
+     * - `file_unreadable`: the file `fileName` is a folder, or has changed since it was picked.
+     * - `already_decided`: the question has been given the other answer.
      * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
-     * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number }} ChatError
+     * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number, fileName?: string }} ChatError
+     */
+    /**
+     * Whatever AGO sends becomes one of these, and a word that is not known becomes `running`. `waiting_input` on a form
+     * or a confirmation, and `waiting_approval` on a `client_function`, want the visitor's answer.
+     * @typedef {"running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed"
+     *   | "expired" | "canceled"} CallStatus
      */
     /**
      * @typedef {object} ToolCall
      * @property {string} id
      * @property {string} type `status_message`, `progress_indicator`, `reasoning`, `form`, `confirmation_input`,
      *   `client_function`, `mcp_ui_resource`, or one unknown today.
-     * @property {string} status `running`, `done`, `failed`, `waiting_input`, `confirmed`, `rejected`, `expired`,
-     *   `canceled`, or one unknown today. A `client_function` that needs the visitor's consent is `waiting_approval`.
+     * @property {CallStatus} status
      * @property {string} toolName
      * @property {string} [toolDisplayName]
      * @property {string} [message]
@@ -913,9 +1523,13 @@ declare module "ago-asgi/client/types.js" {
      * @property {any} [data]
      * @property {string} [functionName]
      * @property {Record<string, any>} [arguments]
+     * @property {Record<string, any>} raw The call as AGO sent it, with the keys of a ticket form and any others.
      */
-    /** @typedef {{ type: "text", text: string }} TextPart */
-    /** @typedef {{ type: "tool", call: ToolCall }} ToolPart */
+    /**
+     * A part's `key` is unique in its message. A text part only ever grows: rewritten text comes under a new key.
+     * @typedef {{ type: "text", key: number, text: string }} TextPart
+     */
+    /** @typedef {{ type: "tool", key: number, call: ToolCall }} ToolPart */
     /** @typedef {TextPart | ToolPart} Part */
     /** @typedef {{ id: string, title: string, url?: string }} Source Its `url` is unchecked. */
     /**
@@ -926,45 +1540,166 @@ declare module "ago-asgi/client/types.js" {
      * @property {number} [fileSize]
      * @property {string} [url] Unchecked, and absent for a file that was just sent.
      * @property {boolean} isSafeImage
+     * @property {File} [file] The visitor's own upload, on the page that sent it.
      */
+    /** @typedef {"positive" | "negative"} Rating */
     /**
-     * Messages and parts change in place and keep their identity, so a view can key on the objects.
      * @typedef {object} Message
+     * @property {string} key Unique in the chat, and the same for as long as the message is on show.
      * @property {string} id Empty until AGO names it, and for a message that the visitor just sent.
      * @property {string} conversationId
      * @property {"user" | "assistant" | "staff" | "system"} role
      * @property {string} status An answer is `IN_PROGRESS` or `WAITING_CLIENT`, then `DONE`, `CANCELED` or `ERROR`.
      *   Follow-ups and sources may still come after `DONE`.
-     * @property {Part[]} parts Only ever added at the end, but for a `parts` change.
+     * @property {Part[]} parts
      * @property {Source[]} sources
      * @property {string[]} followUpReplies
      * @property {Attachment[]} attachments
      * @property {Date} createdAt
      * @property {{ id: string, name: string, displayName?: string }} [agent]
      * @property {ChatError} [error] Why the status is `ERROR`. The parts so far stay.
+     * @property {string} [author] The name of the person who wrote a `staff` message, or whom a `system` one announces.
      * @property {string} [event] What a `system` message, which has no parts, reports: `handoff_requested`,
-     *   `handoff_accepted`, `handoff_transferred` or `handoff_ended`.
-     * @property {boolean} [hidden] Never true in `Chat.messages`.
+     *   `handoff_offline` (requested, but the team is away), `handoff_accepted`, `handoff_transferred` or `handoff_ended`.
+     * @property {boolean} [hidden] Never true in `State.messages`.
+     * @property {string} [beforePause] The text up to the last pause, which a later `full_content` may lack.
+     * @property {number} [lastPartKey] The last key that was given to a part.
      */
     /**
-     * Sent synchronously, after the state has changed.
-     * - `state`: a field of `Chat` other than `messages`.
-     * - `reset`: `messages` was replaced, as is any other field. Draw everything again, and announce nothing.
-     * - `message`: one was added at the end, or a field other than its `parts` changed. A new one may have parts.
-     * - `remove`: one was taken back: a send was refused, or a person answers in place of the agent.
-     * - `part`: one was added at the end of its message, or a tool part's `call` was replaced.
-     * - `text`: `text` was appended to a text part, the last part of its message. The only change that a token makes.
-     * - `parts`: a message's parts were replaced. Rare.
-     * - `depart`: the agent is about to take the visitor to another page.
-     * @typedef {{ type: "state" | "reset" | "depart" }
-     *   | { type: "message" | "remove" | "parts", message: Message }
-     *   | { type: "part", message: Message, part: Part }
-     *   | { type: "text", message: Message, part: TextPart, text: string }} Change
+     * - `sending`: the server has not taken the message yet.
+     * - `streaming`: the answer is being written.
+     * - `paused`: it waits for the results of browser functions.
+     * - `closing`: its text is done, and follow-ups or a title may still come. The visitor may send again.
+     * @typedef {"sending" | "streaming" | "paused" | "closing"} TurnPhase
+     */
+    /**
+     * @typedef {object} TurnState
+     * @property {string} key Its answer's.
+     * @property {TurnPhase} phase
+     * @property {boolean} own Only the tab that sent the message runs functions and continues.
+     * @property {"stream" | "history"} source `history` once the server has no replay of it.
+     */
+    /** @typedef {{ state: "waiting" | "human", agentName?: string, offline?: boolean }} Handoff */
+    /**
+     * What `GET <mount>/session` said, under the server's names.
+     * @typedef {{ viewer: string, signed_in: boolean, upload_bytes: number, tenant?: string,
+     *   open_turns: { message_id: string, conversation_id: string }[] } & Record<string, any>} Session
+     */
+    /**
+     * A message on its way: it has left the box, and the server has not taken it yet.
+     * @typedef {object} Outgoing
+     * @property {string} key Its answer's.
+     * @property {string} text What goes back to the box if it is refused, as `files` do.
+     * @property {File[]} files
+     * @property {string} viewer Who wrote it, if anyone was known.
+     * @property {boolean} held It still waits for the viewer or the conversation.
+     */
+    /**
+     * @typedef {object} State
+     * @property {"loading" | "ready" | "unavailable"} phase `loading` until the viewer is named and the conversation is
+     *   back, and while a picked one is read. `unavailable` when that failed: `error` says why, and `start` or `send`
+     *   tries the same conversation again.
+     * @property {Session | null} session Null while nobody is known to be here.
+     * @property {boolean} open
+     * @property {string} agent The agent that this conversation belongs to.
+     * @property {string} conversationId Empty in a new chat.
+     * @property {string} title
+     * @property {Message[]} messages
+     * @property {Message[]} earlier What was said as a guest before signing in. Draw it above a divider, with no actions.
+     * @property {TurnState | null} turn Null once the answer is over.
+     * @property {boolean} connected False while a running answer is being reattached.
+     * @property {ChatError | null} error The notice of a failure that belongs to no message. The next send clears it,
+     *   and the network's return clears a `network_error`.
+     * @property {string} draft The text in the box: restored after a page load, emptied by a send, given back by a refusal.
+     * @property {File[]} files The files in the box, likewise. They go when another viewer comes.
+     * @property {Outgoing[]} outbox
+     * @property {number | null} uploaded From 0 to 1 while this conversation's files go up.
+     * @property {Record<string, CallStatus>} decisions How calls were settled in this browser, by id. They are already
+     *   applied to `messages`, and no frame, history or other tab undoes one.
+     * @property {Record<string, Rating>} ratings By message id. They come back after a page load.
+     * @property {Handoff | null} handoff Set while a person has, or is about to take, the conversation.
+     * @property {Record<string, string>} read The last staff message that the visitor has seen, by conversation.
+     */
+    /**
+     * Worked out from the state.
+     * @typedef {object} Derived
+     * @property {boolean} busy From a send until the answer is done, pauses included. Show stop in place of send.
+     * @property {boolean} signedIn
+     * @property {ToolCall | undefined} question A form, confirmation or approval in the last answer that waits for the
+     *   visitor. With the panel closed, the launcher shows it.
+     * @property {number} unread Staff messages that the visitor has not seen. They count as seen once the panel is on show.
+     */
+    /**
+     * Sent synchronously, after the state has changed. The type is a hint; comparing objects tells the rest.
+     * - `reset`: another conversation is on show, or none. Draw everything again, and announce nothing.
+     * - `text`: the last part of the running answer grew, and nothing else changed. All that a token causes.
+     * - `state`: anything else, in `messages` or beside them.
+     * - `depart`: nothing changed, but the agent is about to take the visitor to another page.
+     * - `hide`: nothing changed, but the page is being left, and the viewer is about to be forgotten.
+     * - `renderers`: nothing changed, but `render` may now give another view of a call.
+     * @typedef {{ type: "reset" | "text" | "state" | "depart" | "hide" | "renderers" }} Change
      */
     /** @typedef {{ id: string, title: string, lastMessageDate: Date }} ConversationSummary */
     /** @typedef {{ data: ConversationSummary[], hasMore: boolean, total: number }} ConversationPage */
-    /** @typedef {{ state: "waiting" | "human", agentName?: string }} Handoff */
-    /** @typedef {{ reasons?: string[], comment?: string }} FeedbackDetails */
+    /** @typedef {{ reasons?: string[], comment?: string }} FeedbackDetails A comment holds 5,000 characters. */
+    /**
+     * @typedef {object} SendOptions
+     * @property {string} [conversationId] Add to this conversation, and show it.
+     * @property {string} [agentId] Ask this agent in place of the page's.
+     * @property {File[]} [files]
+     * @property {boolean} [hidden] The agent sees the message, and the transcript does not show it.
+     * @property {"pause" | "placeholder"} [clientFunctionsMode]
+     */
+    /**
+     * @typedef {object} RequestOptions
+     * @property {string} [method] `POST` with a body, else `GET`.
+     * @property {object} [body] Sent as JSON, unless it is a `FormData`.
+     * @property {Record<string, string>} [headers]
+     * @property {AbortSignal} [signal]
+     * @property {boolean} [keepalive]
+     * @property {(url: URL, init: RequestInit) => Promise<Response>} [send] Stands in for `fetch`.
+     */
+    /**
+     * Intents that are not said to reject never do: they set `error`, or a message's `error`.
+     * @typedef {object} Intents
+     * @property {(listener: (change: Change) => void) => () => void} subscribe Returns the way to unsubscribe.
+     * @property {() => Promise<void>} start Name the viewer and bring back their chat. Harmless to repeat.
+     * @property {(open: boolean) => void} setOpen
+     * @property {(text: string) => void} setDraft
+     * @property {(files: File[]) => void} setFiles
+     * @property {(error: ChatError | null) => void} report Show a feature's failure as the notice, or clear the notice.
+     * @property {(text: string, files?: File[], options?: SendOptions) => Promise<boolean>} send Adds the message and an
+     *   empty answer. Text and files that were in the box leave it. Resolves true once the server has taken the message,
+     *   even if the visitor has gone to another conversation. On false they are back in the box, and `error` says why.
+     * @property {(key?: string) => Promise<boolean>} retry Asks again what the answer with this key, or the last, replied
+     *   to.
+     * @property {() => Promise<unknown>} stop
+     * @property {() => void} newChat A running answer goes on at AGO, and is found in the history.
+     * @property {(id: string) => Promise<void>} openConversation
+     * @property {(page?: number, pageSize?: number) => Promise<ConversationPage>} listConversations Pages count from 1.
+     *   Rejects with a `ChatError`, as do the next three.
+     * @property {(callId: string, values: object) => Promise<unknown>} submitForm The call becomes `done`, for good.
+     * @property {(callId: string, approved: boolean) => Promise<void>} decide Answers a confirmation or an approval.
+     * @property {(messageId: string, rating: Rating, details?: FeedbackDetails) => Promise<void>} feedback
+     * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
+     * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
+     * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
+     *   ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+     * @property {(key: string) => any} recall As `formDraft`, for whatever else a feature keeps for this viewer and tab.
+     * @property {(key: string, value: unknown) => void} remember As `saveFormDraft`, likewise.
+     * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
+     */
+    /**
+     * What a feature that loads on demand needs besides state and intents. Each promise waits for the viewer, and rejects
+     * with a `ChatError`. Paths are relative to the mount, as in `api/sdk/v1/tickets`.
+     * @typedef {object} Seams
+     * @property {(path: string, options?: RequestOptions) => Promise<any>} json
+     * @property {() => Promise<any>} config The reply of `/config` in the widget's language. It is fetched once for each
+     *   viewer and language, and again after a failure.
+     * @property {AbortSignal} signal Aborted when the conversation on show is left.
+     * @property {Page} page
+     */
+    /** @typedef {Readonly<State & Derived> & Intents & Seams} Chat */
     /**
      * A page's own view of a tool call, called again for each update. Nothing returned means the built-in view.
      * @typedef {(call: ToolCall, actions: RendererActions) => Node | null | undefined} Renderer
@@ -976,59 +1711,16 @@ declare module "ago-asgi/client/types.js" {
      * @property {() => Promise<void>} reject
      */
     /**
-     * Fields are read-only. Actions that are not said to reject never do: they set `error`, or a message's `error`.
-     * @typedef {object} Chat
-     * @property {"loading" | "ready" | "unavailable"} phase `loading` until the viewer is named and the conversation
-     *   is back, and while a picked one is read. `unavailable` when that failed: `error` says why,
-     *   and `start` or `send` tries again.
-     * @property {Message[]} messages
-     * @property {string} conversationId Empty in a new chat.
-     * @property {string} title
-     * @property {string} draft The client sets it too: restored, emptied by a send, given back by a refused one.
-     * @property {boolean} open
-     * @property {boolean} busy From a send until its turn is over, pauses included. Show stop in place of send.
-     * @property {boolean} connected False while a running answer is being reattached.
-     * @property {number | null} uploaded From 0 to 1 while files go up.
-     * @property {number | null} uploadBytes The server's limit for one message's files together.
-     * @property {boolean} signedIn
-     * @property {Handoff | null} handoff Set while a person has, or is about to take, the conversation.
-     * @property {ChatError | null} error A failure that belongs to no message. The next action clears it.
-     * @property {(listener: (change: Change) => void) => () => void} subscribe Returns the way to unsubscribe.
-     * @property {() => Promise<void>} start Name the viewer and bring back their chat. Harmless to repeat.
-     * @property {(open: boolean) => void} setOpen
-     * @property {(text: string) => void} setDraft Sends no change.
-     * @property {(text: string, files?: File[]) => Promise<boolean>} send Adds the visitor's message and an empty
-     *   answer, and empties the draft if it was this text. Resolves true once the server has taken the message. On
-     *   false both are removed, the text is back in the draft and `error` says why: keep the files.
-     * @property {() => Promise<boolean>} retry Sends the visitor's last message again, with its files.
-     * @property {() => Promise<unknown>} stop
-     * @property {() => void} newChat A running answer goes on at AGO, and is found in the history.
-     * @property {(id: string) => Promise<void>} openConversation
-     * @property {(page?: number, pageSize?: number) => Promise<ConversationPage>} listConversations
-     *   Pages count from 1. Rejects with a `ChatError`, as do the next three.
-     * @property {(callId: string, values: object) => Promise<unknown>} submitForm The call becomes `done`.
-     * @property {(callId: string, approved: boolean) => Promise<void>} decide For a `confirmation_input` that is
-     *   `waiting_input`, and a `client_function` that is `waiting_approval`.
-     * @property {(messageId: string, rating: "positive" | "negative", details?: FeedbackDetails) => Promise<void>} feedback
-     * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
-     */
-    /**
-     * @typedef {object} SendOptions
-     * @property {string} [conversationId]
-     * @property {string} [agentId]
-     * @property {File[]} [files]
-     * @property {boolean} [hidden]
-     * @property {"pause" | "placeholder"} [clientFunctionsMode]
-     */
-    /**
      * @typedef {object} Config
-     * @property {() => HeadersInit | undefined | Promise<HeadersInit | undefined>} [getHeaders]
-     * @property {string} [agent]
-     * @property {string} [defaultAgentId]
-     * @property {Record<string, unknown>} [metadata]
+     * @property {() => HeadersInit | undefined | Promise<HeadersInit | undefined>} [getHeaders] Headers for `identify`.
+     * @property {string} [agent] Another agent starts another conversation.
+     * @property {string} [defaultAgentId] The vendor's name for `agent`.
+     * @property {Record<string, unknown>} [metadata] Sent with each message.
      * @property {"pause" | "placeholder"} [clientFunctionsMode]
-     * @property {(invocation: Invocation) => boolean} [approvalPolicy]
+     * @property {(invocation: Invocation) => boolean} [approvalPolicy] Whether to ask the visitor before a call.
      * @property {number} [maxFunctionResultBytes]
+     * @property {number} [maxActivityEntries]
+     * @property {import("ago-asgi/features/nudges/types.js").ProactiveOptions} [proactive]
      */
     /**
      * @typedef {object} Invocation
@@ -1042,180 +1734,291 @@ declare module "ago-asgi/client/types.js" {
      * @typedef {(values: Record<string, any>, call: { leave(go: () => unknown): void }) => unknown} FunctionHandler
      */
     /**
+     * A call reads `failed` if its handler throws, or if its result has `success`, `ok` or `submitted` false in the way
+     * that `statusOfOutcome` in `core/messages.js` describes.
      * @typedef {object} FunctionDefinition
      * @property {string} name
      * @property {string} description
      * @property {{ type: string, properties: Record<string, any>, required?: string[] }} parameters
      * @property {FunctionHandler} handler
-     * @property {number} [maxResultBytes]
-     * @property {boolean} [requiresApproval]
+     * @property {number} [maxResultBytes] A larger result becomes a short preview.
+     * @property {boolean} [requiresApproval] Ask the visitor first.
      */
     /** @typedef {{ name?: string, description?: string, data?: Record<string, unknown>, stable?: boolean }} ContextEntry */
     /** @typedef {() => ContextEntry | null | undefined} ContextProvider */
     /**
-     * What the page around the chat provides.
+     * What the page around the chat provides. A feature adds its context entries and its events here.
      * @typedef {object} Page
      * @property {Config} config
      * @property {Options} options
      * @property {string} agent
      * @property {Map<string, FunctionDefinition>} functions
      * @property {number} changedAt When a function was last registered.
-     * @property {Map<string, ContextProvider>} context
+     * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/offer.js`.
+     * @property {Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>} contextFilters Each is given
+     *   the entries of a send or a continue as it leaves, and returns those to send.
      * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
-     * @property {Message} [offeredTo] The last answer that this page offered its functions to.
+     * @property {import("ago-asgi/features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
      * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
-     * @property {Map<string, Renderer>} [renderers]
      * @property {(call: ToolCall) => Node | undefined} [render]
-     * @property {Map<string, Set<(data: any) => void>>} handlers
+     * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.
      * @property {(event: string, data: unknown) => void} emit
-     */
-    /**
-     * The state of a turn's browser function calls on this page.
-     * @typedef {object} Calls
-     * @property {Map<string, Promise<void>>} taken
-     * @property {number} owed How many have yet to hand in their result.
-     * @property {number} refusedContinues
-     * @property {() => unknown} [departure] Leaves the page, once AGO has every result.
-     * @property {Promise<void>} [departing]
-     */
-    /**
-     * @typedef {object} LazyModules
-     * @property {typeof import("ago-asgi/client/calls.js")} calls
-     * @property {typeof import("ago-asgi/client/decisions.js")} decisions
-     * @property {typeof import("ago-asgi/client/history.js")} history
-     * @property {typeof import("ago-asgi/client/live.js")} live
-     * @property {typeof import("ago-asgi/client/navigation.js")} navigation
-     * @property {typeof import("ago-asgi/client/offer.js")} offer
-     * @property {typeof import("ago-asgi/client/recovery.js")} recovery
-     * @property {typeof import("ago-asgi/client/upload.js")} upload
      */
     export {};
 }
 
-declare module "ago-asgi/client/chat.js" {
-    /** The page's one chat: its state, and all that the panel and the page can do with it. `types.js` has the contract. */
-    import { Api } from "ago-asgi/client/http.js";
-    import { Turn } from "ago-asgi/client/turn.js";
-    import { Viewer } from "ago-asgi/client/viewer.js";
-    import type { Change, Chat, ChatError, FeedbackDetails } from "ago-asgi/client/types.js";
-    import type { Handoff, Message, Page, SendOptions, ToolCall, ToolPart } from "ago-asgi/client/types.js";
-    /** @import { Change, Chat, ChatError, FeedbackDetails } from "ago-asgi/client/types.js" */
-    /** @import { Handoff, Message, Page, SendOptions, ToolCall, ToolPart } from "ago-asgi/client/types.js" */
-    /**
-     * Runs someone else's callback, whose failure must not break the chat.
-     * @template T
-     * @param {() => T} callback
-     */
-    export function guarded<T>(callback: () => T): T | undefined;
-    /** @implements {Chat} */
-    export class ChatState implements Chat {
-        #private;
-        /** @type {Chat["phase"]} */
-        phase: Chat["phase"];
-        /** @type {Message[]} */
-        messages: Message[];
-        conversationId: string;
-        title: string;
-        draft: string;
-        open: boolean;
-        busy: boolean;
-        connected: boolean;
-        /** @type {number | null} */
-        uploaded: number | null;
-        /** @type {number | null} */
-        uploadBytes: number | null;
-        signedIn: boolean;
-        /** @type {Handoff | null} */
-        handoff: Handoff | null;
-        /** @type {ChatError | null} */
-        error: ChatError | null;
+declare module "ago-asgi/core/internals.js" {
+    /** What the core's own modules share, and the page API with them. Types only. */
+    import type { createBox } from "ago-asgi/core/box.js";
+    import type { Conversation } from "ago-asgi/core/history.js";
+    import type { createApi } from "ago-asgi/core/http.js";
+    import type { createOutbox } from "ago-asgi/core/outbox.js";
+    import type { createRecords } from "ago-asgi/core/records.js";
+    import type { ACTIONS } from "ago-asgi/core/state.js";
+    import type { Turn } from "ago-asgi/core/turn.js";
+    import type { Change, Chat, Message, Page, State } from "ago-asgi/core/types.js";
+    import type { createViewer } from "ago-asgi/core/viewer.js";
+    export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
+    export type Dispatch = <Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1], change?: Change["type"]) => void;
+    export type Announcer = {
+        /**
+         * The frame is empty for news from history.
+         */
+        changed: (before: Message, answer: Message, frame: any) => void;
+        ended: (answer: Message) => void;
+        loaded: (conversation: Conversation) => void;
+    };
+    export type Core = {
+        browser: Browser;
         page: Page;
-        /** @type {Api} */
-        api: Api;
-        /** @type {Viewer} */
-        viewer: Viewer;
-        /** The agent that this conversation belongs to. */
-        agent: string;
-        /** @type {Turn | undefined} */
-        turn: Turn | undefined;
-        /** Settles the browser function calls that wait for consent. @type {Map<string, (approved: boolean) => void>} */
+        state: State;
+        dispatch: Dispatch;
+        notify: (change: Change["type"]) => void;
+        subscribe: Chat["subscribe"];
+        /**
+         * Aborted when the conversation on show is left.
+         */
+        signal: AbortSignal;
+        /**
+         * Stops all work on the conversation on show.
+         */
+        leave: () => void;
+        /**
+         * Leaves the conversation for another, or for an empty one.
+         */
+        show: (conversation?: Partial<State>) => void;
+        config: () => Promise<any>;
+        records: ReturnType<typeof createRecords>;
+        api: ReturnType<typeof createApi>;
+        box: ReturnType<typeof createBox>;
+        viewer: ReturnType<typeof createViewer>;
+        outbox: ReturnType<typeof createOutbox>;
+        /**
+         * Set once the page has imported its API.
+         */
+        announcer?: Announcer;
+        /**
+         * What follows the conversation's latest answer, or did.
+         */
+        turn?: Turn;
+        /**
+         * The last answer that this page asked for or continued.
+         */
+        ownAnswerId?: string;
+        /**
+         * Settles the calls that wait for consent.
+         */
         approvals: Map<string, (approved: boolean) => void>;
-        /** Aborted when the visitor leaves this conversation. */
-        get signal(): AbortSignal;
-        /** @param {(change: Change) => void} listener */
-        subscribe(listener: (change: Change) => void): () => undefined;
-        /** @param {Change} change */
-        notify(change: Change): void;
-        /** @param {Partial<ChatState>} fields @param {"state" | "reset"} [type] */
-        set(fields: Partial<ChatState>, type?: "state" | "reset"): void;
         /**
-         * Leaves the conversation for an empty one, or for what `fields` holds.
-         * @param {Partial<ChatState>} [fields]
+         * Decisions on their way, by call.
          */
-        show(fields?: Partial<ChatState>): void;
-        /** @param {Message} message */
-        add(message: Message): void;
-        /** @param {Message} message */
-        remove(message: Message): void;
-        /** @param {Message} message @param {ToolPart} part @param {ToolCall} call */
-        updateCall(message: Message, part: ToolPart, call: ToolCall): void;
-        /** @param {boolean} connected */
-        setConnected(connected: boolean): void;
-        /** @param {any} wire */
-        setHandoff(wire: any): void;
-        start(): Promise<void>;
-        /** @param {boolean} open */
-        setOpen(open: boolean): void;
-        /** @param {string} draft */
-        setDraft(draft: string): void;
-        newChat(): void;
-        /** @param {string} id */
-        openConversation(id: string): Promise<void>;
-        /** @param {string} id @param {boolean} [own] */
-        switchTo(id: string, own?: boolean): Promise<void>;
-        /** @param {number} [page] @param {number} [pageSize] */
-        listConversations(page?: number, pageSize?: number): Promise<{
-            data: {
-                id: any;
-                title: any;
-                lastMessageDate: Date;
-            }[];
-            hasMore: boolean;
-            total: any;
+        deciding: Map<string, {
+            status: string;
+            reply: Promise<any>;
         }>;
-        /** @param {string} text @param {File[]} [files] */
-        send(text: string, files?: File[]): Promise<boolean>;
-        retry(): Promise<boolean>;
-        /**
-         * Resolves with the turn once the server has taken the message.
-         * @param {string} text
-         * @param {SendOptions} options
-         */
-        ask(text: string, options: SendOptions): Promise<Turn>;
-        stop(): Promise<{
-            status: any;
-            messageStatus: any;
-        } | null>;
-        /** @param {string} callId @param {object} values */
-        submitForm(callId: string, values: object): Promise<any>;
-        /** @param {string} callId @param {boolean} approved */
-        decide(callId: string, approved: boolean): Promise<void>;
-        /** @param {string} messageId @param {"positive" | "negative"} rating @param {FeedbackDetails} [details] */
-        feedback(messageId: string, rating: "positive" | "negative", details?: FeedbackDetails): Promise<void>;
-        /** @param {ToolCall} call */
-        render(call: ToolCall): Node | undefined;
-    }
-    export const chat: ChatState;
+    };
+    /** @import { createBox } from "ago-asgi/core/box.js" */
+    /** @import { Conversation } from "ago-asgi/core/history.js" */
+    /** @import { createApi } from "ago-asgi/core/http.js" */
+    /** @import { createOutbox } from "ago-asgi/core/outbox.js" */
+    /** @import { createRecords } from "ago-asgi/core/records.js" */
+    /** @import { ACTIONS } from "ago-asgi/core/state.js" */
+    /** @import { Turn } from "ago-asgi/core/turn.js" */
+    /** @import { Change, Chat, Message, Page, State } from "ago-asgi/core/types.js" */
+    /** @import { createViewer } from "ago-asgi/core/viewer.js" */
+    /**
+     * All that the core takes from the browser. On a page it is `window`.
+     * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
+     *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
+     *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
+     */
+    /**
+     * Changes the state through one of `ACTIONS`, saves it, and tells the subscribers.
+     * @typedef {<Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1],
+     *   change?: Change["type"]) => void} Dispatch
+     */
+    /**
+     * What the page API hears of answers and conversations, to make its events from.
+     * @typedef {object} Announcer
+     * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
+     * @property {(answer: Message) => void} ended
+     * @property {(conversation: Conversation) => void} loaded
+     */
+    /**
+     * @typedef {object} Core
+     * @property {Browser} browser
+     * @property {Page} page
+     * @property {State} state
+     * @property {Dispatch} dispatch
+     * @property {(change: Change["type"]) => void} notify
+     * @property {Chat["subscribe"]} subscribe
+     * @property {AbortSignal} signal Aborted when the conversation on show is left.
+     * @property {() => void} leave Stops all work on the conversation on show.
+     * @property {(conversation?: Partial<State>) => void} show Leaves the conversation for another, or for an empty one.
+     * @property {() => Promise<any>} config
+     * @property {ReturnType<typeof createRecords>} records
+     * @property {ReturnType<typeof createApi>} api
+     * @property {ReturnType<typeof createBox>} box
+     * @property {ReturnType<typeof createViewer>} viewer
+     * @property {ReturnType<typeof createOutbox>} outbox
+     * @property {Announcer} [announcer] Set once the page has imported its API.
+     * @property {Turn} [turn] What follows the conversation's latest answer, or did.
+     * @property {string} [ownAnswerId] The last answer that this page asked for or continued.
+     * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
+     * @property {Map<string, { status: string, reply: Promise<any> }>} deciding Decisions on their way, by call.
+     */
+    export {};
 }
 
-declare module "ago-asgi/client/page-state.js" {
-    /** Lets the agent set a page's filters and the like, and read what the page then shows. */
-    import type { ContextProvider, FunctionDefinition, Page } from "ago-asgi/client/types.js";
-    export type Schema = {
-        type: string;
-        enum?: unknown[];
-        items?: Schema;
+declare module "ago-asgi/api/events.js" {
+    /** The page API's events, and what each carries. Types only. */
+    import type { ContextEntry, Handoff, Invocation, ToolCall } from "ago-asgi/core/types.js";
+    import type { Activity } from "ago-asgi/features/activity/ledger.js";
+    import type { Nudge } from "ago-asgi/features/nudges/types.js";
+    import type { currentConversation, savedConversation, snapshot } from "ago-asgi/api/snapshots.js";
+    export type AgoMessage = ReturnType<typeof snapshot>;
+    export type AnswerIds = {
+        conversationId: string;
+        messageId: string;
     };
+    export type Events = {
+        "message:start": AnswerIds;
+        "message:chunk": AnswerIds & {
+            content: string;
+        };
+        "message:waiting-client": AnswerIds & {
+            waitingToolCallIds: string[];
+        };
+        "message:answer-complete": AgoMessage;
+        "message:complete": AgoMessage;
+        "message:stopped": AnswerIds;
+        "message:empty": AnswerIds;
+        "message:error": {
+            error: string;
+            code: string;
+            conversationId: string;
+            messageId?: string;
+        };
+        "message:staff": AgoMessage;
+        "handoff:changed": Handoff | null;
+        "conversation:changed": ReturnType<typeof currentConversation>;
+        "conversation:loaded": ReturnType<typeof savedConversation>;
+        "conversation:title": {
+            conversationId: string;
+            title: string;
+        };
+        "toolCall:received": ToolCall;
+        "toolCall:form": ToolCall;
+        "function:invoke": Invocation;
+        "function:awaiting-approval": Invocation;
+        "function:result": {
+            invocationId: string;
+            result: unknown;
+            error?: string;
+        };
+        "form:submitted": {
+            name: string;
+            values: Record<string, any>;
+            result: unknown;
+        };
+        "form:error": {
+            name: string;
+            values: Record<string, any>;
+            error: string;
+        };
+        "context:changed": {
+            entries: Record<string, ContextEntry>;
+        } | null;
+        "connection:status": {
+            connected: boolean;
+        };
+        "stream:message": Record<string, any>;
+        "activity:recorded": Activity;
+        "nudge:ready": Nudge;
+        "nudge:shown": {
+            nudge: Nudge;
+        };
+        "nudge:dismissed": {
+            nudge: Nudge;
+        };
+        "nudge:accepted": {
+            nudge: Nudge;
+        };
+        "nudge:converted": {
+            nudge: Nudge;
+        };
+        "nudge:withdrawn": {
+            nudge: Nudge;
+        };
+    };
+    /** @import { ContextEntry, Handoff, Invocation, ToolCall } from "ago-asgi/core/types.js" */
+    /** @import { Activity } from "ago-asgi/features/activity/ledger.js" */
+    /** @import { Nudge } from "ago-asgi/features/nudges/types.js" */
+    /** @import { currentConversation, savedConversation, snapshot } from "ago-asgi/api/snapshots.js" */
+    /** @typedef {ReturnType<typeof snapshot>} AgoMessage */
+    /** @typedef {{ conversationId: string, messageId: string }} AnswerIds */
+    /**
+     * @typedef {{
+     *   "message:start": AnswerIds,
+     *   "message:chunk": AnswerIds & { content: string },
+     *   "message:waiting-client": AnswerIds & { waitingToolCallIds: string[] },
+     *   "message:answer-complete": AgoMessage,
+     *   "message:complete": AgoMessage,
+     *   "message:stopped": AnswerIds,
+     *   "message:empty": AnswerIds,
+     *   "message:error": { error: string, code: string, conversationId: string, messageId?: string },
+     *   "message:staff": AgoMessage,
+     *   "handoff:changed": Handoff | null,
+     *   "conversation:changed": ReturnType<typeof currentConversation>,
+     *   "conversation:loaded": ReturnType<typeof savedConversation>,
+     *   "conversation:title": { conversationId: string, title: string },
+     *   "toolCall:received": ToolCall,
+     *   "toolCall:form": ToolCall,
+     *   "function:invoke": Invocation,
+     *   "function:awaiting-approval": Invocation,
+     *   "function:result": { invocationId: string, result: unknown, error?: string },
+     *   "form:submitted": { name: string, values: Record<string, any>, result: unknown },
+     *   "form:error": { name: string, values: Record<string, any>, error: string },
+     *   "context:changed": { entries: Record<string, ContextEntry> } | null,
+     *   "connection:status": { connected: boolean },
+     *   "stream:message": Record<string, any>,
+     *   "activity:recorded": Activity,
+     *   "nudge:ready": Nudge,
+     *   "nudge:shown": { nudge: Nudge },
+     *   "nudge:dismissed": { nudge: Nudge },
+     *   "nudge:accepted": { nudge: Nudge },
+     *   "nudge:converted": { nudge: Nudge },
+     *   "nudge:withdrawn": { nudge: Nudge },
+     * }} Events
+     */
+    export {};
+}
+
+declare module "ago-asgi/api/page-state.js" {
+    /** Lets the agent set a page's filters and the like, and read what the page then shows. */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { ContextProvider, FunctionDefinition } from "ago-asgi/core/types.js";
+    import type { Schema } from "ago-asgi/api/schema.js";
     export type Control = {
         name: string;
         description: string;
@@ -1247,54 +2050,867 @@ declare module "ago-asgi/client/page-state.js" {
      */
     export function companionOf(name: string): string;
     /**
-     * @param {Page} page @param {string} name @param {Control[]} controls @param {PageStateOptions} options
+     * @param {Core} core @param {string} name @param {Control[]} controls @param {PageStateOptions} options
      * @returns {{ definitions: FunctionDefinition[], context: ContextProvider }}
      */
-    export function pageState(page: Page, name: string, controls: Control[], { data: source, requiresApproval, settleTimeoutMs }: PageStateOptions): {
+    export function pageState({ browser, page }: Core, name: string, controls: Control[], { data: source, requiresApproval, settleTimeoutMs }: PageStateOptions): {
         definitions: FunctionDefinition[];
         context: ContextProvider;
     };
 }
 
-declare module "ago-asgi/client/calls.js" {
-    /** Runs the browser functions that the agent calls, hands in their results, and continues the paused turn. */
-    import type { Turn } from "ago-asgi/client/turn.js";
-    import type { Page } from "ago-asgi/client/types.js";
-    /** @import { Turn } from "ago-asgi/client/turn.js" */
-    /** @import { Page, ToolPart } from "ago-asgi/client/types.js" */
-    export const MAX_RESULT_BYTES = 50000;
-    /** Browsers refuse a larger request that is to outlive its page. */
-    export const KEEPALIVE_BYTES = 30000;
-    /** @param {unknown} value */
-    export const byteSize: (value: unknown) => number;
-    /** @param {() => unknown} condition @param {number} limit In milliseconds. */
-    export function until(condition: () => unknown, limit: number): Promise<void>;
+declare module "ago-asgi/features/activity/ledger.js" {
+    /** The context entry `activity:recent`: the last things that the visitor and the agent did on this page. */
+    import type { Invocation, Page } from "ago-asgi/core/types.js";
+    export type Activity = {
+        ts: number;
+        actor: "user" | "agent";
+        name: string;
+        summary: string;
+        data?: unknown;
+    };
+    export type NewActivity = Partial<Activity> & Pick<Activity, "name" | "summary">;
+    export class Ledger {
+        #private;
+        /** @type {Activity[]} */
+        events: Activity[];
+        /** @param {Page} page */
+        constructor(page: Page);
+        /** @param {NewActivity} activity */
+        record({ ts, actor, name, summary, data }: NewActivity): void;
+        /** @param {Invocation} call */
+        recordCall({ functionName, arguments: values }: Invocation): void;
+        clear(): void;
+    }
+}
+
+declare module "ago-asgi/features/forms/requirements.js" {
+    /** For a conversational form: which of the agent's values are usable, and which are still missing. */
+    export type Values = Record<string, any>;
+    export type Schema = {
+        properties: Record<string, any>;
+        required?: string[];
+    };
+    /** @type {(schema: Schema, values: Values) => { missing: string[], complete: boolean }} */
+    export function statusOf({ properties, required }: Schema, values: Values): {
+        missing: string[];
+        complete: boolean;
+    };
     /**
-     * A result that is too large becomes a preview that fits.
-     * @param {unknown} result
-     * @param {number} maxBytes
+     * Sorts what the agent gave into typed values and the names of wrong ones.
+     * @type {(schema: Schema, given: Values) => { values: Values, invalid: string[] }}
      */
-    export function capped(result: unknown, maxBytes: number): unknown;
+    export function sift({ properties }: Schema, given: Values): {
+        values: Values;
+        invalid: string[];
+    };
+}
+
+declare module "ago-asgi/features/nudges/signals.js" {
+    /** Watches for signs that the visitor is stuck. It keeps paths, times and counts, and never what was typed. */
+    import type { Snapshot } from "ago-asgi/features/nudges/types.js";
+    /** @import { Snapshot } from "ago-asgi/features/nudges/types.js" */
+    export const TUNING: {
+        rageClickCount: number;
+        rageClickWindowMs: number;
+        rageClickRadiusPx: number;
+        maxRecentRoutes: number;
+    };
+    export class Signals {
+        #private;
+        /**
+         * @param {() => Snapshot["pageState"]} readPageState
+         * @param {Partial<typeof TUNING> | undefined} tuning
+         * @param {AbortSignal} signal Ends the watching.
+         */
+        constructor(readPageState: () => Snapshot["pageState"], tuning: Partial<typeof TUNING> | undefined, signal: AbortSignal);
+        /** @returns {Omit<Snapshot, "pageState">} */
+        snapshot(): Omit<Snapshot, "pageState">;
+        /** @param {string} field */
+        countFieldError(field: string): void;
+        /**
+         * Name who is here. The pages that someone else visited in this tab are forgotten.
+         * @param {string} viewer
+         */
+        belongTo(viewer: string): void;
+    }
+}
+
+declare module "ago-asgi/features/nudges/controller.js" {
+    /** The controller that AGO's SDK calls `proactive`. It exists at once, and fetches the engine behind it. */
+    import type { Chat } from "ago-asgi/core/types.js";
+    import type { Nudge, ProactiveOptions } from "ago-asgi/features/nudges/types.js";
+    export type Controller = ReturnType<typeof startNudges>;
+    /** @import { Chat } from "ago-asgi/core/types.js" */
+    /** @import { Engine } from "ago-asgi/features/nudges/engine.js" */
+    /** @import { Nudge, ProactiveOptions } from "ago-asgi/features/nudges/types.js" */
+    /** @typedef {ReturnType<typeof startNudges>} Controller */
     /**
-     * @param {Page} page
-     * @param {string} name
-     * @param {Record<string, any>} values
-     * @param {(go: () => unknown) => void} leave
+     * Start watching for these triggers, in place of any earlier ones.
+     * @param {Chat} chat
+     * @param {ProactiveOptions} options
      */
-    export function execute(page: Page, name: string, values: Record<string, any>, leave: (go: () => unknown) => void): Promise<unknown>;
+    export function startNudges(chat: Chat, options: ProactiveOptions): {
+        optOut(): void;
+        optIn: () => void;
+        isOptedOut: () => boolean;
+        setEngaged: (/** @type {boolean} */ engaged: boolean) => Promise<unknown>;
+        signalFieldError: (/** @type {string} */ field: string) => Promise<unknown>;
+        getSignalsSnapshot: () => {
+            route: string;
+            dwellMs: number;
+            idleMs: number;
+            rageClicks: number;
+            routeBounces: number;
+            fieldErrors: Record<string, number>;
+            recentRoutes: string[];
+            pageState: Record<string, unknown> | null;
+        } | null;
+        getActiveNudge: () => Nudge | null;
+        shown: (/** @type {Nudge} */ nudge: Nudge) => void | undefined;
+        accept: (/** @type {Nudge} */ nudge: Nudge) => Promise<void | undefined>;
+        dismiss: (/** @type {Nudge} */ nudge: Nudge) => void | undefined;
+        withdraw: () => void | undefined;
+        markConverted: (/** @type {Nudge} */ nudge: Nudge) => Promise<unknown>;
+        destroy(): void;
+    };
     /**
-     * How a call went. AGO marks it `done`, whatever its result says.
-     * @param {{ result?: any, error?: string }} outcome
+     * The page's controller. The `nudges` option makes one, which follows the option through page swaps.
+     * @param {Chat} chat
      */
-    export function statusOf({ result, error }: {
+    export function controllerOf(chat: Chat): {
+        optOut(): void;
+        optIn: () => void;
+        isOptedOut: () => boolean;
+        setEngaged: (/** @type {boolean} */ engaged: boolean) => Promise<unknown>;
+        signalFieldError: (/** @type {string} */ field: string) => Promise<unknown>;
+        getSignalsSnapshot: () => {
+            route: string;
+            dwellMs: number;
+            idleMs: number;
+            rageClicks: number;
+            routeBounces: number;
+            fieldErrors: Record<string, number>;
+            recentRoutes: string[];
+            pageState: Record<string, unknown> | null;
+        } | null;
+        getActiveNudge: () => Nudge | null;
+        shown: (/** @type {Nudge} */ nudge: Nudge) => void | undefined;
+        accept: (/** @type {Nudge} */ nudge: Nudge) => Promise<void | undefined>;
+        dismiss: (/** @type {Nudge} */ nudge: Nudge) => void | undefined;
+        withdraw: () => void | undefined;
+        markConverted: (/** @type {Nudge} */ nudge: Nudge) => Promise<unknown>;
+        destroy(): void;
+    } | null;
+}
+
+declare module "ago-asgi/core/box.js" {
+    /**
+     * Keeps what the visitor has written safe through page loads and changes of viewer.
+     *
+     * While the viewer is known, their draft is in the tab's record. While nobody is, it is among the unsent texts.
+     * One person's words never reach another's box.
+     */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { Session } from "ago-asgi/core/types.js";
+    /** @import { Core } from "ago-asgi/core/internals.js" */
+    /** @import { Unsent } from "ago-asgi/core/records.js" */
+    /** @import { Session } from "ago-asgi/core/types.js" */
+    /** @param {Core} core */
+    export function createBox(core: Core): {
+        text: () => string;
+        park: (viewer: string, draft: string, files: File[]) => void;
+        saveUnsent: () => void;
+        /**
+         * Puts text and files back in the box, before whatever has been written since.
+         * @param {string} draft
+         * @param {File[]} [files]
+         */
+        giveBack(draft: string, files?: File[]): void;
+        /**
+         * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
+         * @param {Session} session @param {string} [saved]
+         */
+        claim({ viewer, signed_in: signedIn }: Session, saved?: string): {
+            draft: string;
+            files: File[];
+        };
+        /** Other pages have used this tab's storage while this one was in the back-forward cache. */
+        reread(): void;
+        forget(): void;
+    };
+}
+
+declare module "ago-asgi/core/history.js" {
+    /** Turns AGO's history into messages, and merges it with what is on show. Everything here is pure. */
+    import type { ConversationSummary, Message } from "ago-asgi/core/types.js";
+    export type Conversation = ReturnType<typeof conversationFrom>;
+    /** @param {any} wire @returns {ConversationSummary} */
+    export const summaryFrom: (wire: any) => ConversationSummary;
+    /** @param {any} wire The reply of `GET /conversations/{id}`. @param {string} id */
+    export function conversationFrom(wire: any, id: string): {
+        id: string;
+        messages: Message[];
+        /** Undefined if the history says nothing about it. */
+        handoff: import("ago-asgi/core/types.js").Handoff | null | undefined;
+        /** The answer that AGO is working on in the background, if any. @type {string | undefined} */
+        blockingId: string | undefined;
+        title: string;
+        lastMessageDate: Date;
+    };
+    /**
+     * The messages that the visitor is shown.
+     * @param {Conversation} conversation
+     * @param {string} [runningId] The answer that is still being followed, which is left as it is.
+     */
+    export function transcriptOf({ messages, handoff }: Conversation, runningId?: string): Message[];
+    /**
+     * An answer with whatever history has that it lacks. History may lag, so nothing is taken away.
+     * @param {Message} answer @param {Message} saved
+     */
+    export function caughtUp(answer: Message, saved: Message): Message;
+    /**
+     * What is on show, with the messages that history has besides, in history's order.
+     * @param {Message[]} shown @param {Message[]} saved
+     */
+    export function merged(shown: Message[], saved: Message[]): Message[];
+}
+
+declare module "ago-asgi/core/http.js" {
+    /** Requests to the mount, on behalf of the viewer that the chat is showing. */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { ChatError, RequestOptions } from "ago-asgi/core/types.js";
+    /** @import { Core } from "ago-asgi/core/internals.js" */
+    /** @import { ChatError, RequestOptions } from "ago-asgi/core/types.js" */
+    export const API = "api/sdk/v1";
+    /** @param {string} kind @param {string} id @param {string} [action] */
+    export const pathTo: (kind: string, id: string, action?: string) => string;
+    /** @param {Core} core @param {URL} mount */
+    export function createApi(core: Core, mount: URL): {
+        request: (path: string, { body, send, method, ...init }?: RequestOptions) => Promise<Response>;
+        /** @param {string} path @param {RequestOptions} [options] @returns {Promise<any>} */
+        json(path: string, options?: RequestOptions): Promise<any>;
+        /**
+         * Waits longer with each attempt, or as long as the server asked. The network's return cuts it short.
+         * @param {number} attempt @param {ChatError} [error] @param {number} [longest] In seconds.
+         * @returns {Promise<void>}
+         */
+        backOff(attempt: number, error?: ChatError, longest?: number): Promise<void>;
+    };
+}
+
+declare module "ago-asgi/core/outbox.js" {
+    /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
+    import { Turn } from "ago-asgi/core/turn.js";
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { SendOptions } from "ago-asgi/core/types.js";
+    /** @param {Core} core */
+    export function createOutbox(core: Core): {
+        asked: Map<string, {
+            text: string;
+            options: SendOptions;
+            byVisitor: boolean;
+        }>;
+        /**
+         * Sends for the page's own code, which hears of a failure by the rejection.
+         * @param {string} text
+         * @param {SendOptions} options
+         */
+        ask(text: string, options: SendOptions): Promise<Turn | undefined>;
+        send(text: string, files?: File[], options?: SendOptions): Promise<boolean>;
+        retry(key?: string): Promise<boolean>;
+        /** A message that still waits for the viewer goes back to the box. Otherwise the running answer is stopped. */
+        stop(): Promise<{
+            status: string;
+            messageStatus?: string;
+        } | null>;
+    };
+}
+
+declare module "ago-asgi/core/records.js" {
+    /** All that the browser keeps of a chat, which is never a transcript. docs/page-api.md lists the keys. */
+    import type { Area } from "ago-asgi/core/storage.js";
+    import type { Browser } from "ago-asgi/core/internals.js";
+    import type { Session, Stored } from "ago-asgi/core/types.js";
+    export type Unsent = {
+        viewer?: string;
+        draft?: string;
+    };
+    /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
+    export const CHAT = "ago:v1:chat";
+    /** @param {Browser} browser */
+    export function createRecords(browser: Browser): {
+        /** Decisions that are on their way. The page may not live to hear the reply. */
+        deciding: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** The conversation that each message on its way is going to, by its text. */
+        sending: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** How far each browser function call of the running answer has come. */
+        calls: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** Half-filled forms, and whatever else a feature keeps for the tab. */
+        notes: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        chat: (area?: Area) => Stored;
+        /** Drops what the tab holds for anyone else. @param {string} viewer */
+        keepOnly: (viewer: string) => void;
+        decisions: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        ratings: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        read: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** The agent of each conversation that a starter began with one of its own. */
+        agents: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** @param {boolean} [renew] */
+        guestId(renew?: boolean): string;
+        /**
+         * This viewer's record, from the tab or else from the browser. From now on, records are written for their tenant.
+         * @param {Session} session
+         * @returns {Stored | undefined}
+         */
+        findChat({ viewer, tenant }: Session): Stored | undefined;
+        /** Returns false where storage is blocked. @param {Stored} record */
+        writeTab: (record: Stored) => boolean;
+        /** @param {Stored} fields */
+        updateTab: (fields: Stored) => boolean;
+        /**
+         * Other tabs hear of this, and check their viewer if it names another.
+         * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
+         * @param {Stored} record
+         */
+        share({ viewer, agent, conversationId, handoff, turn }: Stored): void;
+        /** Tells other tabs that nobody is signed in. A tenant's own record stays, for when its viewer is back. */
+        shareSignOut: () => boolean;
+        /** @returns {Unsent[]} */
+        unsent(): Unsent[];
+        /** @param {Unsent[]} entries */
+        writeUnsent(entries: Unsent[]): void;
+    };
+}
+
+declare module "ago-asgi/core/state.js" {
+    /** The chat's state, and the pure reducer that is the only way to change it. `types.js` explains each field. */
+    import type { CallStatus, ChatError, Message, Outgoing, State, TurnState } from "ago-asgi/core/types.js";
+    /** @type {State} */
+    export const INITIAL: State;
+    /** Several texts as one draft, without blanks or repeats. @param {(string | undefined)[]} texts */
+    export const joinTexts: (...texts: (string | undefined)[]) => string;
+    /** @param {State} state @param {string} key */
+    export const messageWithKey: (state: State, key: string) => Message | undefined;
+    /** Everything that can happen. Each takes the state and what happened, and returns the next state. */
+    export const ACTIONS: {
+        /** @type {(state: State, open: boolean) => State} */
+        toggled: (state: State, open: boolean) => State;
+        /** @type {(state: State, box: { draft?: string, files?: File[] }) => State} */
+        edited: (state: State, box: {
+            draft?: string;
+            files?: File[];
+        }) => State;
+        /** @type {(state: State, error: ChatError | null) => State} */
+        noticed: (state: State, error: ChatError | null) => State;
+        /** @type {(state: State, viewer: Pick<State, "session" | "draft" | "files">) => State} */
+        viewerNamed: (state: State, viewer: Pick<State, "session" | "draft" | "files">) => State;
+        /**
+         * What this browser remembers for the viewer.
+         * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
+         */
+        recalled: (state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State;
+        /** @type {(state: State, lost: { error?: ChatError, keepsBox?: boolean }) => State} */
+        viewerLost: (state: State, lost: {
+            error?: ChatError;
+            keepsBox?: boolean;
+        }) => State;
+        /** Another conversation, or an empty one. @type {(state: State, conversation: Partial<State>) => State} */
+        shown: (state: State, conversation: Partial<State>) => State;
+        /** @type {(state: State, error: ChatError) => State} */
+        loadFailed: (state: State, error: ChatError) => State;
+        /** History has more than is on show. @type {(state: State, news: Partial<State>) => State} */
+        refreshed: (state: State, news: Partial<State>) => State;
+        /** @type {(state: State, outgoing: Outgoing) => State} */
+        queued: (state: State, outgoing: Outgoing) => State;
+        /**
+         * The last of the messages is the empty answer.
+         * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
+         */
+        sent: (state: State, sent: {
+            key: string;
+            messages: Message[];
+        }) => State;
+        /** @type {(state: State, upload: { key: string, uploaded: number }) => State} */
+        uploaded: (state: State, upload: {
+            key: string;
+            uploaded: number;
+        }) => State;
+        accepted(state: State, key: string): State;
+        /** Takes a message back, with its empty answer. @type {(state: State, key: string) => State} */
+        withdrawn: (state: State, key: string) => State;
+        received(state: State, received: {
+            key: string;
+            frame: any;
+        }): State;
+        /** @type {(state: State, answer: Message) => State} */
+        revised: (state: State, answer: Message) => State;
+        /** @type {(state: State, turn: TurnState | null) => State} */
+        followed: (state: State, turn: TurnState | null) => State;
+        /** @type {(state: State, connected: boolean) => State} */
+        connectionChanged: (state: State, connected: boolean) => State;
+        ended(state: State, ended: {
+            key: string;
+            answer?: Message;
+        }): State;
+        /** A step of a call that is still open. @type {(state: State, step: { id: string, status: CallStatus }) => State} */
+        advanced: (state: State, step: {
+            id: string;
+            status: CallStatus;
+        }) => State;
+        /** @type {(state: State, decisions: State["decisions"]) => State} */
+        decided: (state: State, decisions: State["decisions"]) => State;
+    };
+    /** Whether an answer keeps the visitor from sending. @param {State} state */
+    export const isAnswering: ({ turn }: State) => boolean;
+    /** What is worked out from the state. */
+    export const DERIVED: {
+        /** @param {State} state */
+        busy: (state: State) => boolean;
+        /** @param {State} state */
+        signedIn: (state: State) => boolean;
+        /** @param {State} state */
+        question({ messages }: State): import("ago-asgi/core/types.js").ToolCall | undefined;
+        /** @param {State} state */
+        unread({ messages, read, conversationId }: State): number;
+    };
+}
+
+declare module "ago-asgi/core/turn.js" {
+    /**
+     * Follows one answer to its end: across pauses, by replay after a break, and from history when replay is gone.
+     * It never sends the visitor's message again. The answer and the turn's phase are in the state; this only drives them.
+     */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { ChatError, Message, TurnState } from "ago-asgi/core/types.js";
+    export class Turn {
+        #private;
+        core: Core;
+        key: string;
+        own: boolean;
+        /** Tries since the last progress. */
+        attempts: number;
+        lastEventId: string;
+        /** The answer as history had it when this page began to follow it. @type {Message | undefined} */
+        saved: Message | undefined;
+        /** @type {import("ago-asgi/core/calls.js").Calls | undefined} */
+        calls: import("ago-asgi/core/calls.js").Calls | undefined;
+        /** Aborted when nothing more should be done for this answer. */
+        signal: AbortSignal;
+        /** For the send alone, which is delivered even if the visitor goes to another conversation. */
+        requestSignal: AbortSignal;
+        /** @type {Promise<Message>} */
+        ended: Promise<Message>;
+        /** @param {Core} core @param {Message} answer @param {boolean} own Whether this tab runs its functions. */
+        constructor(core: Core, answer: Message, own: boolean);
+        get answer(): Message;
+        get over(): boolean;
+        get paused(): boolean;
+        /** Where the rest of the answer comes from. @returns {TurnState["source"]} */
+        get source(): TurnState["source"];
+        set source(source: TurnState["source"]);
+        /** @param {boolean} connected */
+        setConnected(connected: boolean): void;
+        /** @param {Response} [response] The stream that a send opened. Without it, the turn is replayed. */
+        follow(response?: Response): Promise<void>;
+        /** @param {Response} response */
+        read(response: Response): Promise<void>;
+        /** @param {any} frame */
+        apply(frame: any): void;
+        /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
+        stop(): Promise<{
+            status: string;
+            messageStatus?: string;
+        } | null>;
+        /** @param {ChatError} [failure] */
+        end(failure?: ChatError): void;
+        /**
+         * The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us.
+         */
+        abandon(): void;
+    }
+}
+
+declare module "ago-asgi/core/viewer.js" {
+    /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
+    import type { Core } from "ago-asgi/core/internals.js";
+    import type { ChatError } from "ago-asgi/core/types.js";
+    /** @param {Core} core */
+    export function createViewer(core: Core): {
+        /** The viewer that this page last showed a chat to. */
+        last: string;
+        /** Whether the chat has been used on this page. */
+        wanted: boolean;
+        /** @returns {Promise<void>} */
+        start(): Promise<void>;
+        /**
+         * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+         * @param {Promise<unknown>} work
+         * @returns {Promise<void>}
+         */
+        load(work: Promise<unknown>): Promise<void>;
+        /**
+         * Rejects unless the chat is usable, by the same person as before.
+         * @param {string} [expected] Who that is, if not whoever the page's latest settings lead to.
+         */
+        ready(expected?: string): Promise<void>;
+        /** Whether `ready` would have nothing to wait for. */
+        isReady: () => boolean;
+        /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
+        holdFor(work: Promise<unknown>): Promise<unknown>;
+        /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+        check(): Promise<void>;
+        blank: (error?: ChatError, keepsBox?: boolean) => void;
+        restart(): Promise<void>;
+        /** The server refused a request because of who sent it. @param {ChatError} error */
+        lose(error: ChatError): void;
+        newChat(): void;
+        /** Brings in what this browser remembers for the viewer, which another tab may have added to. */
+        recall(): void;
+    };
+}
+
+declare module "ago-asgi/api/snapshots.js" {
+    /** Messages and conversations as the page's own code gets them. */
+    import type { Conversation } from "ago-asgi/core/history.js";
+    import type { Chat, Message } from "ago-asgi/core/types.js";
+    /** @import { Conversation } from "ago-asgi/core/history.js" */
+    /** @import { Chat, Message } from "ago-asgi/core/types.js" */
+    /** A copy, with the fields of the vendor's `AgoMessage`. @param {Message} message */
+    export const snapshot: (message: Message) => {
+        key: string;
+        id: string;
+        conversationId: string;
+        role: "user" | "assistant" | "staff" | "system";
+        status: string;
+        sources: import("ago-asgi/core/types.js").Source[];
+        followUpReplies: string[];
+        attachments: import("ago-asgi/core/types.js").Attachment[];
+        createdAt: Date;
+        agent?: {
+            id: string;
+            name: string;
+            displayName?: string;
+        };
+        error?: import("ago-asgi/core/types.js").ChatError;
+        author?: string;
+        event?: string;
+        hidden?: boolean;
+        beforePause?: string;
+        lastPartKey?: number;
+        parts: ({
+            type: "text";
+            key: number;
+            text: string;
+        } | {
+            type: "tool";
+            key: number;
+            call: import("ago-asgi/core/types.js").ToolCall;
+        })[];
+        content: string;
+        toolCalls: import("ago-asgi/core/types.js").ToolCall[];
+    };
+    /** The vendor's `Conversation`. @param {Conversation} conversation */
+    export const savedConversation: ({ id, title, lastMessageDate, messages }: Conversation) => {
+        id: string;
+        title: string;
+        lastMessageDate: Date;
+        messages: {
+            key: string;
+            id: string;
+            conversationId: string;
+            role: "user" | "assistant" | "staff" | "system";
+            status: string;
+            sources: import("ago-asgi/core/types.js").Source[];
+            followUpReplies: string[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
+            createdAt: Date;
+            agent?: {
+                id: string;
+                name: string;
+                displayName?: string;
+            };
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
+            event?: string;
+            hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
+        }[];
+    };
+    /**
+     * The conversation on show. `earlier` holds what was said as a guest, on a site that carries it over sign-in.
+     * @param {Chat} chat
+     */
+    export const currentConversation: ({ conversationId, title, handoff, messages, earlier }: Chat) => {
+        id: string;
+        title: string;
+        handoff: import("ago-asgi/core/types.js").Handoff | null;
+        messages: {
+            key: string;
+            id: string;
+            conversationId: string;
+            role: "user" | "assistant" | "staff" | "system";
+            status: string;
+            sources: import("ago-asgi/core/types.js").Source[];
+            followUpReplies: string[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
+            createdAt: Date;
+            agent?: {
+                id: string;
+                name: string;
+                displayName?: string;
+            };
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
+            event?: string;
+            hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
+        }[];
+        earlier: {
+            key: string;
+            id: string;
+            conversationId: string;
+            role: "user" | "assistant" | "staff" | "system";
+            status: string;
+            sources: import("ago-asgi/core/types.js").Source[];
+            followUpReplies: string[];
+            attachments: import("ago-asgi/core/types.js").Attachment[];
+            createdAt: Date;
+            agent?: {
+                id: string;
+                name: string;
+                displayName?: string;
+            };
+            error?: import("ago-asgi/core/types.js").ChatError;
+            author?: string;
+            event?: string;
+            hidden?: boolean;
+            beforePause?: string;
+            lastPartKey?: number;
+            parts: ({
+                type: "text";
+                key: number;
+                text: string;
+            } | {
+                type: "tool";
+                key: number;
+                call: import("ago-asgi/core/types.js").ToolCall;
+            })[];
+            content: string;
+            toolCalls: import("ago-asgi/core/types.js").ToolCall[];
+        }[];
+    };
+}
+
+declare module "ago-asgi/api/schema.js" {
+    /** Checks a value from the agent against the JSON Schema of a page's control. */
+    export type Schema = {
+        type: string;
+        enum?: unknown[];
+        items?: Schema;
+        properties?: Record<string, Schema>;
+        required?: string[];
+    } & Record<string, any>;
+    /**
+     * The value as the control wants it. Throws a reason that the agent can act on.
+     * @param {Schema} schema @param {unknown} given
+     * @returns {unknown}
+     */
+    export function conform(schema: Schema, given: unknown): unknown;
+}
+
+declare module "ago-asgi/features/nudges/engine.js" {
+    /** Decides when a nudge appears, and carries out the visitor's answer to it. It draws nothing. */
+    import { Signals } from "ago-asgi/features/nudges/signals.js";
+    import type { Chat } from "ago-asgi/core/types.js";
+    import type { Nudge, ProactiveOptions } from "ago-asgi/features/nudges/types.js";
+    export class Engine {
+        #private;
+        signals: Signals;
+        /** The one nudge that waits for the visitor. @type {Nudge | null} */
+        active: Nudge | null;
+        /** Set by a page whose own chat is on show. */
+        engaged: boolean;
+        /**
+         * @param {Chat} chat
+         * @param {ProactiveOptions} options
+         */
+        constructor(chat: Chat, options: ProactiveOptions);
+        destroy(): void;
+        snapshot(): {
+            route: string;
+            dwellMs: number;
+            idleMs: number;
+            rageClicks: number;
+            routeBounces: number;
+            fieldErrors: Record<string, number>;
+            recentRoutes: string[];
+            pageState: Record<string, unknown> | null;
+        };
+        /** @param {Nudge} nudge */
+        shown(nudge: Nudge): void;
+        /** @param {Nudge} nudge */
+        dismiss(nudge: Nudge): void;
+        /** @param {Nudge} nudge */
+        accept(nudge: Nudge): Promise<void>;
+        /** @param {Nudge} nudge */
+        markConverted(nudge: Nudge): void;
+        /** Take back the waiting nudge, unanswered. */
+        withdraw(): void;
+    }
+}
+
+declare module "ago-asgi/core/storage.js" {
+    /** JSON in the browser's storage. Any access may throw, and what could not be stored then lasts as long as the page. */
+    export type Area = "localStorage" | "sessionStorage";
+    /** @typedef {"localStorage" | "sessionStorage"} Area */
+    /** @param {Pick<Window, Area>} browser */
+    export function storageOf(browser: Pick<Window, Area>): {
+        /** @param {Area} area @param {string} key @returns {any} */
+        read(area: Area, key: string): any;
+        /**
+         * Null removes the key. Returns whether the value will outlast the page.
+         * @param {Area} area @param {string} key @param {unknown} value
+         */
+        write(area: Area, key: string, value: unknown): boolean;
+    };
+}
+
+declare module "ago-asgi/core/calls.js" {
+    /**
+     * Runs the browser functions that the agent calls, hands in their results, and continues the paused turn.
+     *
+     * The tab notes how far each call has come, so that the next page neither asks the visitor again nor runs again a
+     * function that has returned.
+     */
+    import type { Turn } from "ago-asgi/core/turn.js";
+    export type Outcome = {
         result?: any;
         error?: string;
-    }): "done" | "failed" | "rejected";
-    /**
-     * Runs a call once, if it is a browser function's and AGO still waits for it.
-     * @param {Turn} turn
-     * @param {string} id
-     */
+    };
+    export type Calls = {
+        taken: Map<string, Promise<void>>;
+        /**
+         * How many have yet to hand in their result.
+         */
+        owed: number;
+        refusedContinues: number;
+        /**
+         * Leaves the page, once AGO has every result.
+         */
+        departure?: {
+            id: string;
+            go: () => unknown;
+        };
+        departing?: Promise<void>;
+        /**
+         * The wait for the page to be ready, which the calls of one pause share.
+         */
+        gate?: Promise<void>;
+    };
+    export type Progress = {
+        /**
+         * The visitor has been asked to allow it.
+         */
+        asked?: boolean;
+        /**
+         * The visitor has allowed it.
+         */
+        approved?: boolean;
+        /**
+         * What it gave.
+         */
+        outcome?: Outcome;
+        /**
+         * It has yet to take the visitor to another page.
+         */
+        leaves?: boolean;
+        /**
+         * The address that it began to navigate from.
+         */
+        from?: string;
+    };
+    /** Runs a call once, if it is a browser function's and AGO still waits for it. @param {Turn} turn @param {string} id */
     export function takeOn(turn: Turn, id: string): void;
     /**
      * Opens the stream that follows a pause. It does not wait for `resume.ready`, which AGO may leave out.
@@ -1302,466 +2918,4 @@ declare module "ago-asgi/client/calls.js" {
      * @param {Turn} turn
      */
     export function resume(turn: Turn): Promise<Response | undefined>;
-}
-
-declare module "ago-asgi/client/decisions.js" {
-    /** Sends what the visitor decides: a form's values, a confirmation, a rating. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    /** @param {ChatState} chat @param {string} id @param {object} formData */
-    export function submitForm(chat: ChatState, id: string, formData: object): Promise<any>;
-    /** @param {ChatState} chat @param {string} id @param {boolean} approved */
-    export function decide(chat: ChatState, id: string, approved: boolean): Promise<void>;
-    /**
-     * @param {ChatState} chat @param {string} messageId @param {"positive" | "negative"} rating
-     * @param {import("ago-asgi/client/types.js").FeedbackDetails} [details]
-     */
-    export function feedback(chat: ChatState, messageId: string, rating: "positive" | "negative", { reasons, comment }?: import("ago-asgi/client/types.js").FeedbackDetails): Promise<void>;
-}
-
-declare module "ago-asgi/client/history.js" {
-    /** AGO's history: the list of conversations, and one brought back. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    import type { Api } from "ago-asgi/client/http.js";
-    import type { Message, Stored } from "ago-asgi/client/types.js";
-    export type Session = {
-        open_turns: {
-            message_id: string;
-            conversation_id: string;
-        }[];
-    };
-    /** How often to look for an answer that AGO had not named yet. */
-    export const SEARCHES = 3;
-    /** @param {Message} message */
-    export const isShown: (message: Message) => boolean;
-    /** @param {Api} api @param {number} [page] @param {number} [pageSize] */
-    export function list(api: Api, page?: number, pageSize?: number): Promise<{
-        data: {
-            id: any;
-            title: any;
-            lastMessageDate: Date;
-        }[];
-        hasMore: boolean;
-        total: any;
-    }>;
-    /** @param {Api} api @param {string} id @param {AbortSignal} [signal] */
-    export function read(api: Api, id: string, signal?: AbortSignal): Promise<{
-        title: any;
-        lastMessageDate: Date;
-        id: string;
-        messages: Message[];
-        handoff: any;
-    }>;
-    /**
-     * The vendor's `Conversation`.
-     * @param {Awaited<ReturnType<typeof read>>} conversation
-     */
-    export const forPage: ({ id, title, lastMessageDate, messages }: Awaited<ReturnType<typeof read>>) => {
-        id: string;
-        title: any;
-        lastMessageDate: Date;
-        messages: {
-            parts: ({
-                type: "text";
-                text: string;
-            } | {
-                type: "tool";
-                call: import("ago-asgi/client/types.js").ToolCall;
-            })[];
-            content: string;
-            toolCalls: import("ago-asgi/client/types.js").ToolCall[];
-            id: string;
-            conversationId: string;
-            role: "user" | "assistant" | "staff" | "system";
-            status: string;
-            sources: import("ago-asgi/client/types.js").Source[];
-            followUpReplies: string[];
-            attachments: import("ago-asgi/client/types.js").Attachment[];
-            createdAt: Date;
-            agent?: {
-                id: string;
-                name: string;
-                displayName?: string;
-            };
-            error?: import("ago-asgi/client/types.js").ChatError;
-            event?: string;
-            hidden?: boolean;
-        }[];
-    };
-    /**
-     * Goes to a conversation. Sends wait for it, and fail with it, so that none lands in the one that was on show.
-     * @param {ChatState} chat @param {string} id
-     * @param {boolean} [own] Whether to run the functions that it waits for.
-     */
-    export function pick(chat: ChatState, id: string, own?: boolean): Promise<void>;
-    /**
-     * Brings back what this browser was showing. Without a record, as where storage is blocked, that is a running answer.
-     * @param {ChatState} chat @param {Stored | undefined} record @param {Session} session
-     */
-    export function restore(chat: ChatState, record: Stored | undefined, session: Session): Promise<void>;
-    /**
-     * Sends again a question that was read from history. Its files are not in the browser any more.
-     * @param {ChatState} chat
-     */
-    export function askAgain(chat: ChatState): false | Promise<boolean>;
-    /** @param {Api} api */
-    export function justStarted(api: Api): Promise<any>;
-}
-
-declare module "ago-asgi/client/live.js" {
-    /** While a person has the conversation, AGO's live stream says when to read the history again. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    /** @import { ChatState } from "ago-asgi/client/chat.js" */
-    /** @import { AgoError } from "ago-asgi/client/http.js" */
-    /**
-     * Returns when the agent has the conversation back.
-     * @param {ChatState} chat
-     * @param {AbortSignal} signal
-     */
-    export function followStaff(chat: ChatState, signal: AbortSignal): Promise<void>;
-}
-
-declare module "ago-asgi/client/navigation.js" {
-    /** The `navigateToPage` function, and the context that tells the agent which page the visitor is on. */
-    import type { ContextProvider, FunctionDefinition, Route } from "ago-asgi/client/types.js";
-    /**
-     * @param {Route[]} routes
-     * @param {(path: string) => unknown} [navigate]
-     * @returns {{ definition: FunctionDefinition, context: ContextProvider }}
-     */
-    export function navigation(routes: Route[], navigate?: (path: string) => unknown): {
-        definition: FunctionDefinition;
-        context: ContextProvider;
-    };
-}
-
-declare module "ago-asgi/client/offer.js" {
-    /** What the page offers the agent: its functions and its context. */
-    import type { ContextEntry, ContextProvider, Page } from "ago-asgi/client/types.js";
-    /** @import { ContextEntry, ContextProvider, Page } from "ago-asgi/client/types.js" */
-    /** @type {ContextProvider} */
-    export const browserPage: ContextProvider;
-    /** @param {Page} page */
-    export function loadRoutes(page: Page): Promise<void>;
-    /**
-     * The page's own navigation function wins over the `routes` option's.
-     * @param {Page} page
-     */
-    export const definitions: ({ functions, routed }: Page) => import("ago-asgi/client/types.js").FunctionDefinition[];
-    /** @param {Page} page */
-    export const schemas: (page: Page) => {
-        name: string;
-        description: string;
-        parameters: {
-            type: string;
-            properties: Record<string, any>;
-            required?: string[];
-        };
-    }[];
-    /** @param {Page} page */
-    export function contextSnapshot(page: Page): {
-        entries: Record<string, ContextEntry>;
-    } | null;
-    /**
-     * The fields that go with each continue.
-     * @param {Page} page
-     */
-    export function forContinue(page: Page): Promise<{
-        client_functions: {
-            name: string;
-            description: string;
-            parameters: {
-                type: string;
-                properties: Record<string, any>;
-                required?: string[];
-            };
-        }[] | undefined;
-        client_context: {
-            entries: Record<string, ContextEntry>;
-        } | undefined;
-    }>;
-    /**
-     * Placeholder mode is asked for by naming no mode.
-     * @param {Page} page
-     * @param {string} [mode]
-     */
-    export function forMessage(page: Page, mode?: string): Promise<{
-        client_functions: {
-            name: string;
-            description: string;
-            parameters: {
-                type: string;
-                properties: Record<string, any>;
-                required?: string[];
-            };
-        }[] | undefined;
-        client_context: {
-            entries: Record<string, ContextEntry>;
-        } | undefined;
-        client_functions_mode: string | undefined;
-    }>;
-}
-
-declare module "ago-asgi/client/recovery.js" {
-    /** Gets the rest of an answer whose stream is lost: by replay, or from history when the server has no replay. */
-    import type { Turn } from "ago-asgi/client/turn.js";
-    /** @import { Turn } from "ago-asgi/client/turn.js" */
-    /**
-     * One try: it reads a replay to its end, or the history once.
-     * @param {Turn} turn
-     */
-    export function reattach(turn: Turn): Promise<void>;
-}
-
-declare module "ago-asgi/client/upload.js" {
-    /** Sends a message with files. Only `XMLHttpRequest` reports how much has gone up. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    /** @import { ChatState } from "ago-asgi/client/chat.js" */
-    /** @param {ChatState} chat @param {Record<string, unknown>} fields @param {File[]} files */
-    export function withFiles(chat: ChatState, fields: Record<string, unknown>, files: File[]): {
-        body: FormData;
-        send: (/** @type {URL} */ url: URL, /** @type {RequestInit} */ init: RequestInit) => Promise<Response>;
-    };
-}
-
-declare module "ago-asgi/client/http.js" {
-    /** Requests to the mount that served this file, their errors, and their event streams. */
-    export const API = "api/sdk/v1";
-    export class AgoError extends Error {
-        code: string;
-        statusCode: number | undefined;
-        retryAfter: number | undefined;
-        name: string;
-        /** @param {string} message @param {string} code @param {number} [statusCode] @param {number} [retryAfter] */
-        constructor(message: string, code: string, statusCode?: number, retryAfter?: number);
-    }
-    export const networkError: () => AgoError;
-    export const viewerChanged: () => AgoError;
-    /**
-     * Whether the same request may work later.
-     * @param {AgoError} error
-     */
-    export const isTransient: (error: AgoError) => boolean;
-    /** @param {any} body @param {Response} [response] */
-    export const errorFrom: (body: any, response?: Response) => AgoError;
-    /** @param {string} kind @param {string} id @param {string} [action] */
-    export const pathTo: (kind: string, id: string, action?: string) => string;
-    export type Request = {
-        method?: string;
-        /**
-         * Sent as JSON, unless it is a `FormData`.
-         */
-        body?: object;
-        headers?: Record<string, string>;
-        signal?: AbortSignal;
-        keepalive?: boolean;
-        send?: (url: URL, init: RequestInit) => Promise<Response>;
-    };
-    /**
-     * @typedef {object} Request
-     * @property {string} [method]
-     * @property {object} [body] Sent as JSON, unless it is a `FormData`.
-     * @property {Record<string, string>} [headers]
-     * @property {AbortSignal} [signal]
-     * @property {boolean} [keepalive]
-     * @property {(url: URL, init: RequestInit) => Promise<Response>} [send]
-     */
-    export class Api {
-        #private;
-        onViewerLost: (error: AgoError) => void;
-        /** The server refuses a request that names anyone but its sender, so an old tab cannot act for a new user. */
-        viewer: string;
-        /** @type {(() => HeadersInit | undefined | Promise<HeadersInit | undefined>) | undefined} */
-        getHeaders: (() => HeadersInit | undefined | Promise<HeadersInit | undefined>) | undefined;
-        /** @param {(error: AgoError) => void} onViewerLost */
-        constructor(onViewerLost: (error: AgoError) => void);
-        /** @param {string} path @param {Request} [request] */
-        request(path: string, { body, send, ...init }?: Request): Promise<Response>;
-        /** @param {string} path @param {Request} [request] @returns {Promise<any>} */
-        json(path: string, request?: Request): Promise<any>;
-    }
-    /**
-     * Reads the mount's event stream, which ends lines with LF and has one `data` line a frame.
-     * A connection that died in a tunnel or a sleeping laptop reports nothing, so silence counts as a break.
-     * @param {Response} response
-     * @param {(frame: any, id: string) => void} onFrame
-     * @param {() => number} [silenceLimit] In milliseconds. The server's heartbeat comes every 15 seconds.
-     */
-    export function readFrames(response: Response, onFrame: (frame: any, id: string) => void, silenceLimit?: () => number): Promise<void>;
-    /**
-     * Waits longer with each attempt, or as long as the server asked. The network's return cuts it short.
-     * @param {number} attempt @param {AgoError} [error]
-     */
-    export function backOff(attempt: number, error?: AgoError): Promise<any>;
-    /**
-     * Imports a rarer part.
-     * @template {keyof import("ago-asgi/client/types.js").LazyModules} Name
-     * @param {Name} name
-     * @returns {Promise<import("ago-asgi/client/types.js").LazyModules[Name]>}
-     */
-    export const load: <Name extends keyof import("ago-asgi/client/types.js").LazyModules>(name: Name) => Promise<import("ago-asgi/client/types.js").LazyModules[Name]>;
-}
-
-declare module "ago-asgi/client/turn.js" {
-    /**
-     * Follows one answer to its end: across pauses, by replay after a break, and from history when replay is gone.
-     * It never sends the visitor's message again.
-     */
-    import { AgoError } from "ago-asgi/client/http.js";
-    import { Answer } from "ago-asgi/client/messages.js";
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    import type { Message } from "ago-asgi/client/types.js";
-    export class Turn {
-        #private;
-        chat: ChatState;
-        message: Message;
-        answer: Answer;
-        signal: AbortSignal;
-        over: boolean;
-        /** The server no longer has the turn, so only AGO's history has the rest. */
-        gone: boolean;
-        /** Only the tab that sent the message runs functions and continues. */
-        own: boolean;
-        /** Tries since the last progress. */
-        attempts: number;
-        /** @type {import("ago-asgi/client/types.js").Calls | undefined} */
-        calls: import("ago-asgi/client/types.js").Calls | undefined;
-        lastEventId: string;
-        ended: Promise<any>;
-        /** @param {ChatState} chat @param {Message} message */
-        constructor(chat: ChatState, message: Message);
-        get paused(): boolean;
-        /** @param {Response} [response] The stream that a send opened. Without it, the turn is replayed. */
-        follow(response?: Response): Promise<void>;
-        /** @param {Response} response */
-        read(response: Response): Promise<void>;
-        /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
-        stop(): Promise<{
-            status: any;
-            messageStatus: any;
-        } | null>;
-        /** @param {AgoError} [error] */
-        end(error?: AgoError): void;
-    }
-}
-
-declare module "ago-asgi/client/viewer.js" {
-    /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    import type { AgoError } from "ago-asgi/client/http.js";
-    export class Viewer {
-        #private;
-        chat: ChatState;
-        /** The viewer that this page last showed a chat to. */
-        last: string;
-        /** What a send waits for. @type {Promise<void> | undefined} */
-        starting: Promise<void> | undefined;
-        /** @param {ChatState} chat */
-        constructor(chat: ChatState);
-        start(): Promise<void>;
-        /** Rejects unless the chat is usable, by the same person as before. */
-        ready(): Promise<void>;
-        /** Asks again who is here, unless the chat has not been used on this page. */
-        check(): Promise<void>;
-        restart(): Promise<void>;
-        /**
-         * The server refused a request because of who sent it.
-         * @param {AgoError} error
-         */
-        lose(error: AgoError): void;
-    }
-}
-
-declare module "ago-asgi/client/messages.js" {
-    /** Messages, and how AGO's frames build one. */
-    import type { ChatState } from "ago-asgi/client/chat.js";
-    import type { Attachment, Message, Part, ToolCall, ToolPart } from "ago-asgi/client/types.js";
-    /** @import { ChatState } from "ago-asgi/client/chat.js" */
-    /** @import { Attachment, Message, Part, ToolCall, ToolPart } from "ago-asgi/client/types.js" */
-    /** @param {Message["role"]} role @param {Partial<Message>} fields @returns {Message} */
-    export const newMessage: (role: Message["role"], fields: Partial<Message>) => Message;
-    /** @param {Message} message */
-    export const isFinal: (message: Message) => boolean;
-    /** @param {Message} message */
-    export const isEmpty: (message: Message) => boolean;
-    /** @param {Message} message */
-    export const textOf: (message: Message) => string;
-    /** @param {Message} message */
-    export const callsOf: (message: Message) => ToolCall[];
-    /**
-     * A call's status once its answer has ended.
-     * @param {ToolCall} call @param {Message} message
-     */
-    export function lastStatus({ id, type, status }: ToolCall, message: Message): string;
-    /**
-     * A copy for the page's own code, with the fields of the vendor's `AgoMessage`.
-     * @param {Message} message
-     */
-    export const snapshot: (message: Message) => {
-        parts: ({
-            type: "text";
-            text: string;
-        } | {
-            type: "tool";
-            call: ToolCall;
-        })[];
-        content: string;
-        toolCalls: ToolCall[];
-        id: string;
-        conversationId: string;
-        role: "user" | "assistant" | "staff" | "system";
-        status: string;
-        sources: import("ago-asgi/client/types.js").Source[];
-        followUpReplies: string[];
-        attachments: Attachment[];
-        createdAt: Date;
-        agent?: {
-            id: string;
-            name: string;
-            displayName?: string;
-        };
-        error?: import("ago-asgi/client/types.js").ChatError;
-        event?: string;
-        hidden?: boolean;
-    };
-    /** @param {any} wire @returns {ToolCall} */
-    export const toolCallFrom: (wire: any) => ToolCall;
-    /** @param {any} wire @returns {Attachment} */
-    export const attachmentFrom: (wire: any) => Attachment;
-    /**
-     * The items of what should be a list.
-     * @param {unknown} value
-     * @returns {any[]}
-     */
-    export const itemsOf: (value: unknown) => any[];
-    /** Applies frames to a message and says what changed. A frame's keys each act on their own. */
-    export class Answer {
-        #private;
-        chat: ChatState;
-        message: Message;
-        /** The text from before the last pause, which a later `full_content` may lack. */
-        beforePause: string;
-        /** @type {Map<string, ToolPart>} */
-        tools: Map<string, ToolPart>;
-        /** @param {ChatState} chat @param {Message} message */
-        constructor(chat: ChatState, message: Message);
-        get ids(): {
-            conversationId: string;
-            messageId: string;
-        };
-        /** @param {Partial<Message>} fields */
-        update(fields: Partial<Message>): void;
-        /** @param {any} frame */
-        apply(frame: any): void;
-        /** @param {string} status @param {string[]} [waitingToolCallIds] */
-        setStatus(status: string, waitingToolCallIds?: string[]): void;
-        /** @param {ToolCall} call */
-        putCall(call: ToolCall): void;
-        /**
-         * Keeps the parts that the new text still begins with.
-         * @param {string} text
-         */
-        setText(text: string): void;
-        /** @param {Part[]} parts */
-        replaceParts(parts: Part[]): void;
-    }
 }

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from ..backends import Backends, Signal, Unreachable
@@ -54,13 +54,9 @@ class Supervisor:
         """Run something in the background, and let a shutdown wait for it as for a run."""
         self._watch.current().add(asyncio.create_task(work))
 
-    def until_shutdown(self) -> AbstractAsyncContextManager[object]:
-        """For a wait on AGO that would otherwise hold the process for all of `Timeouts.idle`."""
-        return self._watch.current().until_shutdown()
-
     @asynccontextmanager
     async def sending(self, owner: str) -> AsyncIterator[None]:
-        """For the wait on AGO that comes before a run. A shutdown ends it, and so does forgetting the visitor."""
+        """For the wait until AGO replies to a request. A shutdown ends it, and so does forgetting the visitor."""
         loop = asyncio.get_running_loop()
         async with self._watch.current().until_shutdown() as give_up:
 

@@ -224,3 +224,20 @@ def test_forget_erases_the_ids_even_of_an_answer_that_is_running(start_site, vis
         alice.get("/ago/session")
 
         assert client.keys(remembered) == []
+
+
+@pytest.mark.parametrize("path", ["/conversations", "/conversations/c-1"], ids=["a list", "a scan"])
+def test_a_reply_that_arrives_after_forget_is_not_remembered(start_site, visit, fake, path):
+    ago, gate = make_ago(fake.base_url, **ON), Gate()
+    alice = visit(start_site(ago), "alice")
+    fake.reply_next(200, {"data": [{"id": "c-1"}], "has_more": False}, after=gate)
+
+    with ThreadPoolExecutor() as pool:
+        pending = pool.submit(alice.get, API + path)
+        gate.wait_until_reached()
+        asyncio.run(ago.forget(Identity("alice")))
+        assert pending.result(30).status_code == 503
+        gate.open()
+
+    assert alice.get(f"{API}/conversations/c-1").status_code == 404
+    assert fake.requests_to("/c-1") == []
