@@ -49,7 +49,11 @@ def test_it_chats_in_development(project, start_site, fake, page):
     command = [TOOLS / "vite", "--host", "127.0.0.1", "--port", str(port), "--strictPort", "--logLevel", "warn"]
 
     with log.open("w") as output, process(command, port, cwd=project, stdout=output, stderr=output):
-        assert_chats(page, f"http://127.0.0.1:{port}", fake)
+        address = f"http://127.0.0.1:{port}"
+        assert_chats(page, address, fake)
+        # As from a phone on the local network: over plain HTTP, a browser sends Origin but no Sec-Fetch-Site.
+        headers = {"Origin": address, "X-User-Anon-Id": "a-guest-on-a-phone"}
+        assert page.request.get(f"{address}/ago/session", headers=headers).status == 200
 
     assert log.read_text() == ""
 
