@@ -127,6 +127,27 @@ def test_a_user_who_is_deactivated_is_refused(site, visit, project):
     assert error_of(bob.get(f"{API}/config")) == (401, "sign_in_required")
 
 
+def test_a_change_of_password_ends_the_chats_session(site, visit, project):
+    carol = visit(site, "carol")
+    assert carol.get(f"{API}/config").status_code == 200
+
+    project.database.execute("UPDATE auth_user SET password = 'another hash' WHERE username = 'carol'")
+
+    assert error_of(carol.get(f"{API}/config")) == (401, "sign_in_required")
+
+
+def test_the_recipe_for_unverified_addresses_sends_no_email(alice, fake, project, cleanup, visit):
+    setup = "import django\ndjango.setup()\n"
+    recipe = printed("hosts.md", "mysite/chat_without_email.py")
+    append(project.folder, "without_email.py", setup + recipe + "application = ago.wrap(lambda *_: None)\n")
+    environment = {**project.environment, "DJANGO_SETTINGS_MODULE": "mysite.settings"}
+    visitor = visit(run_uvicorn(cleanup, project.folder, "without_email:application", environment))
+
+    assert visitor.get(f"{API}/config").status_code == 401
+    assert visitor.get(f"{API}/config", headers={"Cookie": cookie_of(alice)}).status_code == 200
+    assert "x-user-email" not in fake.last_request.headers
+
+
 def test_a_host_that_is_not_allowed_is_refused(alice, project):
     response = alice.get(f"{API}/config", headers={"Host": "other.example", "Cookie": cookie_of(alice)})
 
