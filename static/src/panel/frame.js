@@ -123,11 +123,18 @@ export class Frame {
       if (path.includes(this.#element) || path.includes(this.#stage.wrapper)) event.stopPropagation();
     };
     addEventListener("focusin", hideOwnFocus, { signal, capture: true });
+    addEventListener("close", () => this.#leaveDialog(), { signal, capture: true });
     const unsubscribe = this.#chat.subscribe(({ type }) => {
       if (type === "depart") this.#uncoverPage();
       if (this.#chat.open !== this.#shown) this.#present();
     });
     signal.onabort = unsubscribe;
+  }
+
+  /** A dialog of the page's has closed. If the panel stayed modal for its sake, the page would take no clicks. */
+  #leaveDialog() {
+    if (!document.querySelector(":modal")) this.#overDialog = false;
+    this.#present();
   }
 
   /** While it is modal, the panel keeps the visitor from the page that a link or the agent leads to. */

@@ -67,6 +67,21 @@ def test_a_chat_opened_from_a_modal_dialog_is_usable_and_gives_the_dialog_back(l
     expect(ask_us).to_be_focused()
 
 
+def test_the_page_is_usable_again_once_the_last_dialog_under_the_chat_closes(load):
+    dialogs = '<dialog id="cart">Cart</dialog><dialog id="checkout">Checkout</dialog>'
+    widget = load(body=dialogs + '<input aria-label="Search">{widget}')
+    widget.with_client("cart.showModal(); checkout.showModal(); ago.open()")
+    expect(widget.input).to_be_focused()
+
+    for dialog in ("checkout", "cart"):
+        widget.page.evaluate(f"new Promise((resolve) => {{ {dialog}.onclose = () => resolve(); {dialog}.close() }})")
+        widget.page.keyboard.type(f"{dialog} ")
+    widget.page.get_by_label("Search").click()
+
+    expect(widget.page.get_by_label("Search")).to_be_focused()
+    expect(widget.input).to_have_value("checkout cart ")
+
+
 @pytest.mark.parametrize("width", [375, 1000], ids=["phone", "tablet"])
 def test_the_panel_fits_what_a_keyboard_leaves_of_the_window(load, width):
     widget = load(browser={**PHONE, "viewport": {"width": width, "height": 800}}).open()
