@@ -10,8 +10,7 @@ import { add } from "./nodes.js";
 /** @import { Context } from "./view.js" */
 
 const MAX_COLUMNS = 64;
-const MAX_FIGURE_LENGTH = 24;
-const MAX_PHRASE_LENGTH = 40;
+const MAX_PHRASE_LENGTH = 24;
 const ROWS_PER_GROUP = 100;
 /** In a long table, the characters after which a cell wraps. */
 const MAX_LINE_LENGTH = 28;
@@ -84,8 +83,8 @@ export class Table {
  * @param {string} text
  */
 function kindOf(text) {
-  if (/\d/.test(text)) return text.length > MAX_FIGURE_LENGTH ? "sentence" : "figure";
-  return text.length > MAX_PHRASE_LENGTH ? "sentence" : "";
+  if (text.length > MAX_PHRASE_LENGTH) return "sentence";
+  return /\d/.test(text) ? "figure" : "";
 }
 
 /**

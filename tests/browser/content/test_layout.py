@@ -18,6 +18,13 @@ def test_an_amount_stays_on_one_line_in_a_wide_table(widget, fake):
     assert widget.log.get_by_role("cell").first.evaluate(LINES) == 1
 
 
+def test_a_short_sentence_in_a_wide_table_is_not_stacked_word_by_word(widget, fake):
+    fake.script(f"{'| Column ' * 8}|\n{'|-' * 8}|\n| It ships in two days or three |")
+    widget.ask()
+
+    assert widget.log.get_by_role("cell").first.evaluate(LINES) <= 2
+
+
 def test_long_list_numbers_stay_inside_the_bubble(widget, fake):
     fake.script("99. a\n100. b\n\n---\n\n123456. c")
     widget.ask()
