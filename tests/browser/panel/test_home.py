@@ -54,6 +54,16 @@ def test_a_starter_for_an_agent_that_is_not_allowed_is_not_shown(load, fake):
     expect(widget.part("starter")).to_have_text(["Track an order"])
 
 
+def test_the_pages_own_starter_for_an_agent_that_is_not_allowed_is_not_shown_and_the_log_says_why(load, fake, caplog):
+    fake.configure(home_page=HOME)
+    starters = ["Anyone", *({"label": agent, "agent": agent} for agent in ("billing", "admin", "sales"))]
+    widget = load(starters=starters, settings={"agents": ["billing"], "starter_agents": True}).open()
+
+    expect(widget.part("starter")).to_have_text(["Anyone", "billing", "sales"])
+    expect(widget.alert).to_have_count(0)
+    assert "the agent 'admin'. Add it to agents" in caplog.text
+
+
 def test_the_pages_own_starters_stand_if_the_dashboard_cannot_be_read(load, fake):
     fake.refuse_next(500, "Down", to="/config")
     widget = load(home=True, starters=["Ours"])

@@ -1,5 +1,6 @@
 /** The start of an empty chat: questions to pick from, and the greeting that the tenant set up at AGO. */
 
+import { API } from "../../core/http.js";
 import { button, h, icon } from "../../panel/dom.js";
 import { addStyles } from "../../panel/styles.js";
 import css from "./home.css";
@@ -54,6 +55,22 @@ function homeIn(config, own) {
   };
 }
 
+/**
+ * The page is the same for every visitor, so only the mount knows whether this one may name an agent. It checks the
+ * agent in any request's query, and logs why it refuses one.
+ * @type {(context: Context, starters: Starter[]) => Promise<Starter[]>}
+ */
+async function withoutRefused({ chat }, starters) {
+  const agents = new Set(starters.map(({ agent }) => agent));
+  const checks = list([...agents]).map((agent) =>
+    chat.json(`${API}/config?${new URLSearchParams({ agent_id: agent })}`).catch((error) => {
+      if (error.statusCode === 403) agents.delete(agent);
+    }),
+  );
+  await Promise.all(checks);
+  return starters.filter(({ agent }) => agents.has(agent));
+}
+
 /** @type {(context: Context, starter: Starter) => void} */
 function send({ chat }, { label, message, agent }) {
   if (!chat.busy) chat.send(message || label, [], agent ? { agentId: agent } : {});
@@ -86,10 +103,11 @@ export function showHome(element, context, signal) {
   addStyles(css);
   const { chat, options } = context;
   const greeting = [...element.childNodes];
-  const own = { starters: fromOption(options.starters) };
+  const own = fromOption(options.starters);
+  const forAnyone = { starters: own.filter(({ agent }) => !agent) };
   const show = (/** @type {Home} */ home) => element.replaceChildren(...draw(home, greeting, context));
-  show(own);
-  if (!options.home) return;
+  show(forAnyone);
+  if (!options.home && !own.some(({ agent }) => agent)) return;
 
   const isOnShow = () => chat.phase === "ready" && (chat.open || options.placement === "inline");
   /** Whose home is drawn. AGO's settings may differ from one visitor to the next. @type {string | undefined} */
@@ -98,14 +116,17 @@ export function showHome(element, context, signal) {
   async function update() {
     if (viewer && viewer !== chat.session?.viewer) {
       viewer = undefined;
-      show(own);
+      show(forAnyone);
     }
     if (viewer || !chat.session || !isOnShow()) return;
     const asked = (viewer = chat.session.viewer);
-    // If the settings cannot be read, the page's own greeting stands.
-    const config = await chat.config().catch(() => {});
+    const [config, starters] = await Promise.all([
+      // If the settings cannot be read, the page's own greeting stands.
+      options.home && chat.config().catch(() => {}),
+      withoutRefused(context, own),
+    ]);
     if (viewer !== asked || signal.aborted) return;
-    const home = homeIn(config, own);
+    const home = homeIn(config, { starters });
     show(home);
 
     const untouched = !chat.conversationId && !chat.messages.length && !chat.earlier.length && !chat.draft;
