@@ -22,7 +22,7 @@ async def read_features(upstream: Upstream, visitor: Visitor, timeout: float) ->
     home = object_at(permission, "home_page") or {}
 
     def is_enabled(key: str) -> bool:
-        return any((object_at(holder, key) or {}).get("enabled") is True for holder in (reply.data, permission))
+        return (object_at(reply.data, key) or {}).get("enabled") is True
 
     return {
         "tickets": bool(object_at(permission, "ticket_form")),

@@ -32,6 +32,15 @@ def test_json_has_each_feature_by_name(check, fake):
     assert [name for name, is_on in features.items() if is_on] == ["home", "attachments", "nudges"]
 
 
+def test_a_switch_counts_only_where_the_widget_reads_it(check, fake):
+    config = {"permissions": [{"live_handoff": {"enabled": True}, "proactive": {"enabled": True}}]}
+    fake.reply_next(200, config, to="/config")
+
+    features = json.loads(check("--json").stdout)["features"]
+
+    assert (features["takeover"], features["nudges"]) == (False, False)
+
+
 def test_a_tenant_without_the_route_still_passes_and_nothing_is_called_off(check, fake):
     fake.refuse_next(404, "No such route.", to="/config")
 
