@@ -109,6 +109,20 @@ def test_a_guest_is_asked_for_an_email_on_a_tenant_without_a_form(load, fake):
     assert fake.tickets[0].body["email"] == "anna@müller.de"
 
 
+def test_the_first_wrong_field_comes_into_view_with_its_label(load, fake):
+    browser = {"viewport": {"width": 375, "height": 560}}
+    widget = load(user=None, settings={"allow_anonymous": True}, browser=browser).open()
+    offer(widget, fake)
+    email, label = widget.log.get_by_label("Your email"), widget.log.locator("label", has_text="Your email")
+    email.evaluate("control => control.scrollIntoView()")
+    expect(label).not_to_be_in_viewport(ratio=0.9)
+
+    widget.log.get_by_label("Subject").press("Enter")
+
+    expect(email).to_be_focused()
+    expect(label).to_be_in_viewport(ratio=0.9)
+
+
 def test_a_double_click_makes_one_ticket_even_if_the_agent_cannot_be_told(widget, fake):
     offer(widget, fake)
     fake.refuse_next(500, "Down", to="/submit")

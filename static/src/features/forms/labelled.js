@@ -38,8 +38,11 @@ export function labelled(control, { label, required = false, hint = "" }) {
  */
 export function focusFirstProblem(form) {
   const wrong = form.querySelector("[aria-invalid]");
-  if (wrong) focusWithin(wrong);
-  return Boolean(wrong);
+  if (!wrong) return false;
+  // Focus alone would bring the control into view and leave its label out of sight.
+  wrong.closest(".field")?.scrollIntoView({ block: "nearest" });
+  focusWithin(wrong);
+  return true;
 }
 
 /** @param {Element} element A control, or something that holds one. */
