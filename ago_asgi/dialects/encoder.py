@@ -1,12 +1,11 @@
 """The events that every dialect must be able to write. The translator decides when, and tracks what is open."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from ..messages import File, Source
-from ..protocol.frames import Frame
+from ..protocol.frames import Frame, to_line
 from .handle import Kind
 
 PartKind: TypeAlias = Literal["text", "reasoning"]
@@ -97,11 +96,7 @@ class Encoder(ABC):
 
 
 def to_json(value: object) -> str:
-    try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    except ValueError:
-        # Python reads NaN in a frame from AGO, and no browser would.
-        return to_json(json.loads(json.dumps(value), parse_constant=lambda name: None))
+    return to_line(value, ensure_ascii=False)
 
 
 def present(**values: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from ..errors import Failure
 
@@ -33,9 +33,34 @@ def objects_at(data: object, key: str) -> list[Frame]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def to_line(data: object) -> str:
-    """JSON on one line."""
-    return json.dumps(data, separators=(",", ":"))
+class _NotANumber(Exception):
+    """The JSON holds NaN or Infinity, which Python writes and no browser reads."""
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise _NotANumber
+
+
+_decode_json = json.JSONDecoder(parse_constant=_refuse_constant).decode
+
+
+def read_json(text: str) -> tuple[Any, str]:
+    """The value of some JSON, and its text as a browser can read it: NaN and Infinity become null in both."""
+    try:
+        return _decode_json(text), text
+    except _NotANumber:
+        data = json.loads(text, parse_constant=lambda _: None)
+        return data, to_line(data)
+
+
+def to_line(data: object, *, ensure_ascii: bool = True) -> str:
+    """JSON on one line, which a browser can read."""
+    try:
+        return json.dumps(data, ensure_ascii=ensure_ascii, allow_nan=False, separators=(",", ":"))
+    except ValueError:
+        # Python reads a number such as 1e999 as infinity.
+        finite, _ = read_json(json.dumps(data))
+        return to_line(finite, ensure_ascii=ensure_ascii)
 
 
 def without_needless_escapes(text: str) -> str:

@@ -5,16 +5,15 @@ size cap and does not notice a stream that ends in the middle of a frame.
 """
 
 import codecs
-import json
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import httpx
 from httpx_sse import EventSource
 
 from ..errors import Failure, logger
-from .frames import Frame, object_at, to_line
+from .frames import Frame, object_at, read_json
 
 # Nearly every frame is one data line, perhaps with an id, which we do not use. These need no SSE parser.
 _match_one_line = re.compile(r"(?:id:.*\n)?data: (.*)(?:\nid:.*)?").fullmatch
@@ -111,24 +110,9 @@ def _decode_each_line(name: str, data: str) -> Iterator[RawFrame]:
             logger.debug("Left out a frame from AGO that holds no JSON object.")
 
 
-class _NotANumber(Exception):
-    """The JSON holds NaN or Infinity, which Python writes and no browser reads."""
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise _NotANumber
-
-
-_decode_json = json.JSONDecoder(parse_constant=_refuse_constant).decode
-
-
 def _decode(name: str, data: str) -> RawFrame | None:
     try:
-        try:
-            frame = _decode_json(data)
-        except _NotANumber:
-            frame = json.loads(data, parse_constant=lambda _: None)
-            data = to_line(frame)
+        frame, data = read_json(data)
     except (ValueError, RecursionError):
         return None
     if type(frame) is not dict:

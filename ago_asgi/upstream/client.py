@@ -16,6 +16,7 @@ import httpx
 
 from ..errors import Failure, logger, quoted
 from ..limits import ceiling
+from ..protocol.frames import read_json, to_line
 from ..settings import Settings
 from ..tenant import Tenant
 from ..visitors import Visitor
@@ -70,7 +71,7 @@ class JsonReply:
     @classmethod
     def of(cls, status: int, data: Any, retry_after: str | None = None) -> Self:
         """A reply of our own making."""
-        return cls(status, json.dumps(data, separators=(",", ":")).encode(), data, retry_after)
+        return cls(status, to_line(data).encode(), data, retry_after)
 
     @property
     def ok(self) -> bool:
@@ -199,9 +200,9 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    body = Credentials.of(response.request).hide(body.decode("utf-8-sig", "replace")).encode()
+    text = Credentials.of(response.request).hide(body.decode("utf-8-sig", "replace"))
     try:
-        data = json.loads(body) if body or status in _REFUSAL_CODES else None
+        data, text = read_json(text) if text or status in _REFUSAL_CODES else (None, text)
     except (ValueError, RecursionError):
         cause = (
             f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that is not JSON. "
@@ -214,7 +215,7 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
         return JsonReply.of(status, refusal.envelope(), retry_after)
     if status in _HINTS or status >= 500:
         logger.warning("AGO answered %s with status %d. %s", outgoing, status, _HINTS.get(status, "Check its status."))
-    return JsonReply(status, body, data, retry_after)
+    return JsonReply(status, text.encode(), data, retry_after)
 
 
 def _transport_failure(outgoing: Outgoing, error: Exception) -> Failure:

@@ -49,6 +49,19 @@ def test_a_number_that_no_browser_reads_does_not_cost_its_frame(fake, alice):
     assert having(alice.ask(), content="Kept") == [{"content": "Kept", "score": None}]
 
 
+@pytest.mark.parametrize(
+    ("number", "status"), [("NaN", "DONE"), ("-Infinity", "DONE"), ("NaN", "ERROR"), ("1e999", "ERROR")]
+)
+def test_a_number_that_no_browser_reads_is_null_in_a_json_reply_whether_or_not_it_is_screened(
+    fake, alice, number, status
+):
+    fake.reply_next(200, f'{{"status": "{status}", "title": "NaN", "score": {number}}}')
+
+    reply = alice.get(f"{API}/conversations/c-1")
+
+    assert reply.json() == {"status": status, "title": "NaN", "score": None}
+
+
 async def test_text_that_is_cut_inside_emoji_can_always_be_encoded(fake):
     fake.script("Hi \ud83d", "\ude00", " and \ude00", " \ud83d")
 
