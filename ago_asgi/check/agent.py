@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import Failure, quoted
 from ..protocol.events import AgoEvent, Call, Failed, Update, classify
 from ..protocol.frames import result_fields, text_at
-from ..protocol.statuses import ERROR
+from ..protocol.statuses import DONE, ERROR, WAITING_CLIENT
 from ..settings import Settings
 from ..turns.run import CONTINUE_WAITS
 from ..upstream.client import JsonReply, Outgoing, Upstream
@@ -82,9 +82,9 @@ class Agent:
         if not heard.frames:
             detail = f"{name} is unknown: AGO sent an empty reply."
             return Finding("agent", "failed", detail, "Set AGO_AGENT to the id or slug of one of this tenant's agents.")
-        if heard.status == "ERROR":
+        if heard.status == ERROR:
             return Finding("agent", "failed", f"{name} reported an error.", "Check the agent's logs at AGO.")
-        if heard.status != "DONE":
+        if heard.status != DONE:
             fix = "Check AGO's status, and any proxy on the way to it."
             return Finding("agent", "failed", f"The answer ended as {quoted(heard.status)}, not 'DONE'.", fix)
         if heard.first_token is None:
@@ -102,13 +102,13 @@ class Agent:
 
     async def pauses(self) -> Finding:
         heard = await self._send(_CALL_REQUEST, client_functions=[_FUNCTION], client_functions_mode="pause")
-        if heard.status == "ERROR":
+        if heard.status == ERROR:
             detail = "The agent reported an error when it was offered a function."
             return Finding("pause", "failed", detail, "Check the agent's logs at AGO.")
         if not heard.called:
             fix = "Run the check again, or let the agent's prompt allow client functions."
             return Finding("pause", "unchecked", "The agent did not call the test function.", fix)
-        if heard.status != "WAITING_CLIENT":
+        if heard.status != WAITING_CLIENT:
             fix = "Ask AGO for a build with pause mode. Chat works without it; server functions and output_type do not."
             return Finding("pause", "failed", "The agent called the test function but did not wait for it.", fix)
         for id in heard.call_ids:
@@ -117,7 +117,7 @@ class Agent:
             _require_ok(submit, await self._upstream.call(self._visitor, submit))
         resume = Outgoing("POST", api_path("messages", heard.message_id, "continue"), {})
         status = (await self._hear(resume, *CONTINUE_WAITS)).status
-        if status not in ("DONE", "WAITING_CLIENT"):
+        if status not in (DONE, WAITING_CLIENT):
             detail = f"The agent paused, but the rest of its answer ended as {quoted(status)}."
             return Finding("pause", "failed", detail, "Check the agent's logs at AGO.")
         return Finding("pause", "ok", "The agent waits for a function's result, so server functions will work.")
