@@ -12,10 +12,15 @@ Mode: TypeAlias = Literal["hidden", "name", "description", "full"]
 
 @dataclass(frozen=True, kw_only=True)
 class Display:
-    """`name` shows a call's id, type, status and names; `description` adds its message; `full` is all of it.
+    """How much of the agent's tool calls and reasoning a visitor is shown.
 
-    `tools` sets the mode by a tool's or a server function's name. Forms, confirmations and
-    browser functions are always shown, since the turn depends on them.
+    The mode `hidden` shows nothing, `name` shows a call's id, type, status and names, `description` adds its message,
+    and `full` is all of it. Forms, confirmations and browser functions are always shown, since the turn needs them.
+
+    Args:
+        default: The mode for a tool that `tools` does not name.
+        reasoning: The mode for the agent's reasoning.
+        tools: Modes by a tool's or a server function's name.
     """
 
     default: Mode = "full"

@@ -129,11 +129,12 @@ class Failure(AgoError):
         super().__init__(cause or self.message)
 
     def envelope(self) -> dict[str, Any]:
+        """The JSON body that tells a browser of this failure. It leaves out `cause`."""
         kind = _TYPES.get(self.status, "api_error" if self.status >= 500 else "invalid_request_error")
         return {"error": {"type": kind, "code": self.code, "message": self.message}}
 
     def log(self) -> None:
-        """Only a failure with a cause asks something of the host; the rest are the visitor's own."""
+        """Log the failure. One without a cause is the visitor's own, and is logged only for debugging."""
         if self.cause is None:
             logger.debug("%s: %s", self.code, self.message)
         else:

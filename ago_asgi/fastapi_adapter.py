@@ -1,7 +1,7 @@
 """Resolve FastAPI dependencies outside a route of the host's.
 
-FastAPI documents no way to do that, so this module runs a route of its own. It is the only one that relies on
-FastAPI's undocumented names, and `tests/python/test_fastapi_adapter.py` fails by name when a release changes them.
+FastAPI documents no way to do that, so this module runs a route of its own. That relies on undocumented names,
+and `tests/python/test_fastapi_adapter.py` fails by name when a release changes them.
 """
 
 from collections.abc import Awaitable, Callable, Iterable

@@ -27,12 +27,23 @@ Output_co = TypeVar("Output_co", covariant=True, default=Any)
 
 @dataclass(frozen=True)
 class Text:
+    """A stretch of a message's text, between its other parts.
+
+    Args:
+        text: The text, as it was written.
+    """
+
     text: str
 
 
 @dataclass(frozen=True)
 class Reasoning:
-    """As an event, it replaces the earlier one with the same `id`."""
+    """What the agent thought before it answered.
+
+    Args:
+        text: The reasoning so far, as the display policy left it.
+        id: As an event, it replaces the earlier one with the same id.
+    """
 
     text: str
     id: str
@@ -40,7 +51,16 @@ class Reasoning:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """As an event, it replaces the earlier one with the same `id`. `raw` is the call as the display policy left it."""
+    """A tool or function that the agent used.
+
+    Args:
+        name: The tool's or the function's name.
+        status: How far the call has come, such as `running` or `done`.
+        message: What the call says about itself, for a person to read.
+        id: As an event, it replaces the earlier one with the same id.
+        type: AGO's name for the kind of call.
+        raw: The whole call, as the display policy left it.
+    """
 
     name: str | None
     status: str | None
@@ -52,6 +72,14 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Source:
+    """A document that the answer draws on.
+
+    Args:
+        title: The document's title.
+        url: Where it can be read.
+        id: Tells it from the answer's other sources.
+    """
+
     title: str | None
     url: str | None
     id: str
@@ -59,7 +87,14 @@ class Source:
 
 @dataclass(frozen=True)
 class File:
-    """`url` is presigned and expires."""
+    """A file that is attached to a message.
+
+    Args:
+        name: The file's name.
+        url: Where to download it. The address is presigned, and expires.
+        content_type: Its media type.
+        id: Tells it from the message's other files.
+    """
 
     name: str | None
     url: str | None
@@ -72,7 +107,18 @@ Part: TypeAlias = Text | Reasoning | ToolCall | Source | File
 
 @dataclass(frozen=True, kw_only=True)
 class Reply(Generic[Output_co]):
-    """One assistant message. `status` is AGO's, such as `DONE`, `CANCELED` or `ERROR`, or else `HANDED_OVER`."""
+    """One answer of the agent's.
+
+    Args:
+        text: All of its text.
+        parts: Its text, reasoning, tool calls, sources and files.
+        sources: The documents that it draws on.
+        follow_ups: What AGO suggests that the visitor say next.
+        status: AGO's, such as `DONE`, `CANCELED` or `ERROR`, or else `HANDED_OVER`.
+        output: The value that `output_type` asked for, or None.
+        conversation_id: Pass it to `send` to go on with the conversation.
+        message_id: Pass it to `feedback` to rate the answer.
+    """
 
     text: str
     parts: list[Part]
@@ -86,24 +132,47 @@ class Reply(Generic[Output_co]):
 
 @dataclass(frozen=True)
 class Started:
+    """The event that tells an answer's ids.
+
+    Args:
+        conversation_id: The conversation that the answer is in.
+        message_id: The answer's own id, which `stop` takes.
+    """
+
     conversation_id: str
     message_id: str
 
 
 @dataclass(frozen=True)
 class TextDelta:
+    """The event for more of the answer's text.
+
+    Args:
+        text: What to add to the text so far.
+    """
+
     text: str
 
 
 @dataclass(frozen=True)
 class TextReplaced:
-    """The agent rewrote its answer: `text` stands in for all the text so far."""
+    """The event for an answer that the agent rewrote.
+
+    Args:
+        text: What stands in for all the text so far.
+    """
 
     text: str
 
 
 @dataclass(frozen=True)
 class Finished:
+    """The last event of an answer.
+
+    Args:
+        reply: The whole answer.
+    """
+
     reply: Reply[Any]
 
 
@@ -112,7 +181,17 @@ Event: TypeAlias = Started | TextDelta | TextReplaced | Reasoning | ToolCall | S
 
 @dataclass(frozen=True, kw_only=True)
 class Message:
-    """A message of the history. It keeps no order between activity and text, so activity comes first."""
+    """A message of the history.
+
+    Args:
+        id: The message's id.
+        role: Who wrote it, such as `user` or `assistant`.
+        text: All of its text.
+        parts: What it holds. The history keeps no order between activity and text, so activity comes first.
+        status: AGO's status for it, such as `DONE`.
+        hidden: Whether a chat should leave it out.
+        created_at: When it was written, as AGO gives the time.
+    """
 
     id: str | None
     role: str
@@ -125,7 +204,14 @@ class Message:
 
 @dataclass(frozen=True, kw_only=True)
 class Conversation:
-    """In a list of conversations, `messages` is empty."""
+    """One of a visitor's conversations.
+
+    Args:
+        id: Pass it to `conversation` to read it, or to `send` to go on with it.
+        title: The title that AGO gave it.
+        last_message_at: When its newest message was written, as AGO gives the time.
+        messages: Its messages. In a list of conversations, this is empty.
+    """
 
     id: str
     title: str | None

@@ -84,6 +84,7 @@ def _mount_paths(app: object, node: object) -> Iterator[str]:
 
 def _mounts_among(routes: Sequence[BaseRoute]) -> Iterator[tuple[str, object]]:
     """Each mount's prefix and app. Newer FastAPI keeps an included router whole, and has a function to look inside."""
+    # FastAPI does not document it. `test_a_mount_on_an_included_router_works` fails if a release changes it.
     iter_route_contexts: Any = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
     for route in iter_route_contexts(routes):
         if isinstance(getattr(route, "original_route", route), Mount):
