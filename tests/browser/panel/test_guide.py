@@ -105,7 +105,7 @@ def test_the_table_of_strings_lists_every_key():
         re.search(r"export const ENGLISH = \{(.*?)\};", path.read_text(), re.S)[1]
         for path in (ROOT / "static/src").rglob("strings.js")
     ]
-    keys = {key for table in tables for key in re.findall(r"^ *(\w+):", table, re.M)}
+    keys = {key for table in tables for key in re.findall(r'(?:^|",) *(\w+):', table, re.M)}
 
     assert names_in("Strings", 1) == keys | {"oldBrowser"}
 
