@@ -19,6 +19,8 @@ export class Frame {
   #ownHost = Object.assign(document.createElement("ago-chat"), { id: "ago-chatbot" });
   /** Whether a modal dialog of the page's would make the panel inert, were it not modal too. */
   #overDialog = false;
+  /** Sees such a dialog close, or leave the page without closing, as when a framework unmounts it. */
+  #dialogWatcher = new MutationObserver(() => this.#leaveDialog());
   #shown = false;
   /** Where the focus was in the page before the panel opened. @type {Element | null} */
   #opener = null;
@@ -74,6 +76,9 @@ export class Frame {
     this.#view.focus();
     if (holdsFocus(this.#element) || !(this.#element instanceof HTMLDialogElement)) return;
     this.#overDialog = true;
+    if (document.querySelector(":modal")) {
+      this.#dialogWatcher.observe(document, { subtree: true, childList: true, attributeFilter: ["open"] });
+    }
     this.#element.close();
     this.#present();
     this.#view.focus();
@@ -81,6 +86,7 @@ export class Frame {
 
   dispose() {
     this.#listeners.abort();
+    this.#dialogWatcher.disconnect();
     this.#view.dispose();
     this.#element.remove();
     this.#ownHost.remove();
@@ -123,7 +129,6 @@ export class Frame {
       if (path.includes(this.#element) || path.includes(this.#stage.wrapper)) event.stopPropagation();
     };
     addEventListener("focusin", hideOwnFocus, { signal, capture: true });
-    addEventListener("close", () => this.#leaveDialog(), { signal, capture: true });
     const unsubscribe = this.#chat.subscribe(({ type }) => {
       if (type === "depart") this.#uncoverPage();
       if (this.#chat.open !== this.#shown) this.#present();
@@ -131,9 +136,11 @@ export class Frame {
     signal.onabort = unsubscribe;
   }
 
-  /** A dialog of the page's has closed. If the panel stayed modal for its sake, the page would take no clicks. */
+  /** Were the panel to stay modal once the page's last dialog has gone, the page would take no clicks. */
   #leaveDialog() {
-    if (!document.querySelector(":modal")) this.#overDialog = false;
+    if (document.querySelector(":modal")) return;
+    this.#dialogWatcher.disconnect();
+    this.#overDialog = false;
     this.#present();
   }
 

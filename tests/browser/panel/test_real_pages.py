@@ -67,14 +67,15 @@ def test_a_chat_opened_from_a_modal_dialog_is_usable_and_gives_the_dialog_back(l
     expect(ask_us).to_be_focused()
 
 
-def test_the_page_is_usable_again_once_the_last_dialog_under_the_chat_closes(load):
+@pytest.mark.parametrize("ending", ["close", "remove"])
+def test_the_page_is_usable_again_once_the_last_dialog_under_the_chat_goes(load, ending):
     dialogs = '<dialog id="cart">Cart</dialog><dialog id="checkout">Checkout</dialog>'
     widget = load(body=dialogs + '<input aria-label="Search">{widget}')
     widget.with_client("cart.showModal(); checkout.showModal(); ago.open()")
     expect(widget.input).to_be_focused()
 
     for dialog in ("checkout", "cart"):
-        widget.page.evaluate(f"new Promise((resolve) => {{ {dialog}.onclose = () => resolve(); {dialog}.close() }})")
+        widget.page.evaluate(f"{dialog}.{ending}()")
         widget.page.keyboard.type(f"{dialog} ")
     widget.page.get_by_label("Search").click()
 
