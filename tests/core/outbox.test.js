@@ -133,6 +133,15 @@ test("an answer of blanks or status lines is an empty reply, before and after a 
   }
 });
 
+test("an answer that only ran a server function is done, so Try again cannot repeat the action", async () => {
+  const { mount, tab } = await begin();
+  mount.script = () => [{ tool_call_data: true, type: "status_message", id: "host-1", status: "done" }];
+  await tab.say("Refund my order");
+
+  assert.equal(tab.chat.messages[1].status, "DONE");
+  assert.equal((await tab.visit()).chat.messages[1].status, "DONE");
+});
+
 test("a page that draws its own chat gets a running answer's text once after a reload", async () => {
   for (const replayable of [true, false]) {
     let drawn;

@@ -41,10 +41,14 @@ export const textOf = (message) => message.parts.map((part) => (part.type === "t
 /** @param {Message} message */
 export const callsOf = (message) => message.parts.flatMap((part) => (part.type === "tool" ? part.call : []));
 
-/** Whether an answer gives the visitor nothing: blanks and status lines at most. @param {Message} message */
+/**
+ * Whether an answer gives the visitor nothing: blanks and status lines at most. A server function's call looks like
+ * a status line, but it is an action, and asking again would repeat it.
+ * @param {Message} message
+ */
 export const isBlank = (message) =>
   !(textOf(message).trim() || message.followUpReplies.length || message.attachments.length) &&
-  callsOf(message).every(({ type }) => STATUS_LINES.includes(type));
+  callsOf(message).every((call) => STATUS_LINES.includes(call.type) && !needsTurn(call));
 
 /** Whether a call has yet to reach its outcome. @param {ToolCall} call */
 export const isOpen = ({ status }) => status === "running" || status.startsWith("waiting");
