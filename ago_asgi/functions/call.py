@@ -46,7 +46,7 @@ class Call:
     _scope: Scope | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     def progress(self, text: str) -> Awaitable[None]:
-        """Show the visitor that a step has begun, which completes the one before. A sync function omits `await`."""
+        """Show `text` to the visitor as a new step, which ends the one before. A sync function omits `await`."""
         if self._on_progress:
             self._on_progress(str(text))
         return _Shown()

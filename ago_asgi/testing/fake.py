@@ -120,7 +120,7 @@ class FakeAgo(Switches):
         self._faults.append(_Fault(to, after, response))
 
     def refuse_next(self, status: int, message: str, *, to: str = "") -> None:
-        """`reply_next`, with `message` in AGO's error envelope as the body."""
+        """Like `reply_next` with this `status` and `to`, but the body is `message` in AGO's error envelope."""
         self.reply_next(status, envelope(status, "refused_by_script", message), to=to)
 
     def nudge_next(self, message: str, action: Mapping[str, Any] | None = None) -> None:
@@ -155,7 +155,10 @@ class FakeAgo(Switches):
             conversation.hand_back()
 
     def staff_says(self, conversation_id: str, text: str, attachments: Iterable[Mapping[str, Any]] = ()) -> None:
-        """Add a message from staff, with any entries from `attachment`, and announce it on the live stream."""
+        """Add `text` to a conversation as a message from staff, and announce it on the live stream.
+
+        `attachments` are entries that `attachment` has made.
+        """
         self._conversation(conversation_id).add_staff_message(text, attachments=list(attachments))
 
     def unread(self, conversation_id: str) -> int:

@@ -102,7 +102,7 @@ class Gate:
                 raise TimeoutError(f"The gate was reached {self._arrivals} times, not {times}.")
 
     async def reached(self, times: int = 1, timeout: float = 30) -> None:
-        """`wait_until_reached`, for async tests."""
+        """Wait, in an async test, until turns have reached the gate `times` times, or `timeout` seconds have passed."""
         await asyncio.to_thread(self.wait_until_reached, times, timeout)
 
     async def _hold(self) -> None:
