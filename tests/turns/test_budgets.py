@@ -1,3 +1,4 @@
+import asyncio
 import socket
 from contextlib import contextmanager
 
@@ -188,7 +189,14 @@ def test_a_reader_that_stalls_holds_up_neither_the_turn_nor_another_reader(fake,
 def test_a_reader_that_stalls_for_the_idle_time_loses_its_slot_and_can_resume(fake, start_site, visit):
     ago = make_ago(fake.base_url, limits=Limits(streams_per_visitor=1, requests=None), timeouts=Timeouts(idle=2))
     alice, gate = visit(start_site(ago), "alice"), Gate()
-    fake.script(gate, WORDS)
+
+    async def one_by_one():
+        """Or the stand-in would prepare every word before it sends one, and a busy machine would find it silent."""
+        for word in WORDS:
+            yield word
+            await asyncio.sleep(0)
+
+    fake.script(gate, one_by_one())
 
     with asking_without_reading(alice) as message_id:
         gate.open()
