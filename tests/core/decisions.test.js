@@ -67,6 +67,45 @@ test("a follow-up that AGO puts in history after a decision shows", async () => 
   assert.equal(mount.requestsTo("c1").length, reads);
 });
 
+test("a follow-up shows though the visitor has sent another message before it came", async () => {
+  const { world, mount, tab } = await begin();
+  mount.script = (text) => [text === "Go" ? question("q") : "Welcome"];
+  await tab.say("Go");
+  tab.chat.decide("q", true);
+  await world.pass(100);
+  await tab.say("Thanks");
+  await world.pass(4000);
+
+  mount.conversations[0].messages.push({ id: "later", role: "assistant", content: "It is booked." });
+  await world.pass(60_000);
+
+  assert.deepEqual(tab.transcript, ["Go", "", "Thanks", "Welcome", "It is booked."]);
+});
+
+test("a page function that was declined or failed still says so where history keeps no result", async () => {
+  for (const [answer, status] of [
+    ["rejectFunction", "rejected"],
+    ["approveFunction", "failed"],
+  ]) {
+    for (const reloadsAfter of [15, 5000]) {
+      const { world, mount, tab } = await begin((ago) =>
+        define(ago, "pay", () => ({ ok: false }), { requiresApproval: true }),
+      );
+      mount.script = () => [call("f", "pay"), "Not paid"];
+      await tab.say("Pay");
+      tab.ago[answer]("f");
+      await world.pass(reloadsAfter);
+      delete mount.answers[0].message.tool_call_data[0].data;
+
+      await tab.visit();
+      await world.finish();
+
+      assert.deepEqual([statuses(tab), statuses(await tab.visit())], [[status], [status]]);
+      assert.equal(tab.transcript[1], "Not paid");
+    }
+  }
+});
+
 test("a function that is registered behind a gate waits for it, and then asks for consent", async () => {
   let ran = 0;
   const { world, mount, tab } = await begin((ago, { world }) => {

@@ -98,7 +98,8 @@ async function play(seed, log) {
     assert.deepEqual(sentWords(), [...new Set(sentWords())], "sent twice");
     assert.deepEqual(runs, [...new Set(runs)], "ran twice");
     const answers = mount.requests
-      .filter(({ path }) => /(confirm|reject)\/$/.test(path))
+      // A function's result may be handed in again, and AGO takes only the first.
+      .filter(({ path, body }) => path.startsWith("tool-calls/") && !body?.formData._type)
       .map(({ path }) => path.split("/")[1]);
     assert.deepEqual(answers, [...new Set(answers)], "decided twice");
     assert.deepEqual(

@@ -38,6 +38,22 @@ test("what the first release stored opens whole", async () => {
   assert.deepEqual([mount.requests.at(-1).headers.get("x-user-anon-id"), world.local["ago:v1:forms"]], [guest, forms]);
 });
 
+test("a message that the first release had on its way is found, or comes back to the box", async () => {
+  for (const [sent, draft] of [
+    ["Hello", ""],
+    ["Lost", "Lost"],
+  ]) {
+    const { world, tab } = await begin();
+    await tab.say("Hello");
+    const next = world.tab();
+    next.session["ago:v1:chat"] = `{"viewer":"alice","conversationId":"c1","turn":true,"sent":"${sent}","left":true}`;
+
+    await next.visit();
+
+    assert.deepEqual([next.transcript, next.chat.draft], [["Hello", "You said: Hello"], draft]);
+  }
+});
+
 test("no two reads have the same address, so no cache can answer one", async () => {
   const { mount, tab } = await begin();
   await tab.say("Hello");

@@ -14,7 +14,7 @@ import { until } from "./waiting.js";
 
 /** @import { Core } from "./internals.js" */
 /** @import { Turn } from "./turn.js" */
-/** @import { ChatError, FunctionDefinition, Invocation, Page, ToolCall } from "./types.js" */
+/** @import { CallStatus, ChatError, FunctionDefinition, Invocation, Page, ToolCall } from "./types.js" */
 
 /** @typedef {{ result?: any, error?: string }} Outcome */
 
@@ -101,6 +101,7 @@ async function run(turn, call) {
   core.dispatch("decided", { [id]: statusOfOutcome(outcome) });
   core.page.emit("function:result", { invocationId: id, result: undefined, ...outcome });
   await submit(turn, id, outcome);
+  if (!signal.aborted) recordSetback(core, id, statusOfOutcome(outcome));
   if (turn.over && !calls.departure) note(core, id, null);
   if (--calls.owed === 0 && calls.departure && !signal.aborted) await (calls.departing = depart(turn, calls.departure));
 }
@@ -225,12 +226,25 @@ async function depart(turn, { id, go }) {
   }
 }
 
-/** A call that said it would change the page, and did not, has failed after all. @param {Core} core */
-function failMissedDepartures(core) {
-  for (const [id, { leaves, from }] of Object.entries(progressIn(core))) {
-    if (!leaves && from !== core.browser.location.href) continue;
-    core.records.decisions.set(core.viewer.last, id, "failed");
-    core.viewer.recall();
+/**
+ * AGO calls any answered call `done`, and its history may not keep the result. So the browser remembers the others.
+ * AGO must have the result by now, since no later page hands in a call that is recorded.
+ * @param {Core} core @param {string} id @param {CallStatus} status
+ */
+function recordSetback({ records, viewer }, id, status) {
+  if (status === "done") return;
+  records.decisions.set(viewer.last, id, status);
+  viewer.recall();
+}
+
+/** Records how the calls of a pause went, on this page or the one before. @param {Turn} turn */
+function recordSetbacks({ core, answer }) {
+  for (const [id, { outcome, leaves, from }] of Object.entries(progressIn(core))) {
+    // A call that said it would change the page, and did not, has failed after all.
+    if (leaves || from === core.browser.location.href) recordSetback(core, id, "failed");
+    else if (outcome && callsOf(answer).some((call) => call.id === id)) {
+      recordSetback(core, id, statusOfOutcome(outcome));
+    }
   }
 }
 
@@ -249,7 +263,7 @@ export async function resume(turn) {
   await pageReady(turn);
   calls.gate = undefined;
   if (signal.aborted) return;
-  failMissedDepartures(core);
+  recordSetbacks(turn);
   try {
     const body = { ...(await forContinue(core)), guest_conversation_id: core.records.chat().earlier };
     const response = await core.api.request(pathTo("messages", turn.answer.id, "/continue"), { body, signal });

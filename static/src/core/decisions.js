@@ -17,9 +17,11 @@ const FOLLOW_UP_WAITS = [1, 2, 4, 8, 15, 30];
 async function awaitFollowUp(core) {
   const { browser, signal } = core;
   await core.turn?.ended;
+  const lastKey = core.state.messages.at(-1)?.key;
+  // What the visitor sends meanwhile, and the answer to that, is not the reply.
   const latest = () =>
     core.state.messages
-      .slice(-1)
+      .filter(({ key }) => key === lastKey || key.startsWith("saved:"))
       .map((message) => message.key + textOf(message))
       .join();
   const before = latest();
