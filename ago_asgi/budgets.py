@@ -11,7 +11,7 @@ from .backends import Backends
 from .callbacks import call_guard
 from .errors import ConfigurationError, Failure
 from .identity import Identity
-from .limits import Limits, Window, ceiling, parse_rate
+from .limits import Limits, Timeouts, Window, ceiling, parse_rate
 from .telemetry import Telemetry
 from .visitors import Visitor
 
@@ -51,9 +51,17 @@ class Slot:
 class Budgets:
     """Counts requests, messages and open streams, and refuses what is past a limit."""
 
-    def __init__(self, limits: Limits, backends: Backends, telemetry: Telemetry, key: bytes) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        backends: Backends,
+        telemetry: Telemetry,
+        key: bytes,
+        rate_timeout: float = Timeouts.function,
+    ) -> None:
         self._backends = backends
         self._limits = limits
+        self._rate_timeout = rate_timeout
         self._telemetry = telemetry
         self._key = key
         self._open = 0
@@ -79,7 +87,9 @@ class Budgets:
     async def _windows(self, payer: Payer, rate: Rate) -> dict[str, Window]:
         """The windows that apply, by the ending of their keys."""
         given = getattr(self._limits, rate)
-        text = await call_guard(f"Limits.{rate}", given, payer.identity) if callable(given) else given
+        text = given
+        if callable(given):
+            text = await call_guard(f"Limits.{rate}", given, payer.identity, within=self._rate_timeout)
         try:
             windows = () if text is None else parse_rate(rate, text)
         except ConfigurationError as error:

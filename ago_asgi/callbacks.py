@@ -120,15 +120,23 @@ def require_parameters(name: str, callback: Callable[..., object], *parameters: 
         pass  # Some built-in callables have no signature to check.
 
 
-async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arguments: object) -> T:
-    """Call code that decides who a visitor is or what they may do. Whatever it raises refuses the request."""
+async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, within: float) -> T:
+    """Call code that decides who a visitor is or what they may do.
+
+    Whatever it raises refuses the request, and so does taking longer than `within` seconds.
+    """
+    deadline = asyncio.timeout(within)
     try:
-        return await call(callback, *arguments)
+        async with deadline:
+            return await call(callback, *arguments)
     except Failure:
         raise
     except AgoError as error:
         raise Failure("identity_error", cause=f"{name} failed. {error}") from None
     except HOST_ERRORS as error:
+        if deadline.expired():
+            cause = f"{name} took longer than Timeouts.function ({within:g} s). Check what it waits for."
+            raise Failure("identity_error", cause=cause) from None
         status = error.status_code if isinstance(error, HTTPException) else 500
         if status == 401 or 300 <= status < 400:
             raise Failure("sign_in_required") from None

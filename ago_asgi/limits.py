@@ -82,7 +82,7 @@ class Timeouts:
         idle: Silence from AGO, or a reader that accepts nothing.
         heartbeat: The time between the comments that keep a browser's stream open.
         replay: How long a finished turn can be replayed, and a paused one is kept.
-        function: One run of a server function, or of the `jwt` function.
+        function: One run of a server function, or of another callback such as `identify` or `authorize`.
         approval: The wait for a visitor to confirm a server function.
         abandoned: How long a request that AGO has not replied to, or a dialect's answer, outlives its reader.
         shutdown: How long running answers may take to finish when the server stops.

@@ -4,7 +4,6 @@ AGO files history under the anonymous id and browsers file their state under the
 so both derivations are stored formats: changing one parts people from their conversations.
 """
 
-import asyncio
 import hmac
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -97,12 +96,7 @@ def _sign(key: bytes, message: str) -> bytes:
 
 
 async def _mint(source: TokenSource, identity: Identity, timeout: float) -> str:
-    try:
-        async with asyncio.timeout(timeout):
-            token = await call_guard("The jwt function", source, identity)
-    except TimeoutError:
-        cause = f"The jwt function took longer than Timeouts.function ({timeout:g} s). Check what it waits for."
-        raise Failure("identity_error", cause=cause) from None
+    token = await call_guard("The jwt function", source, identity, within=timeout)
     try:
         if cleaned := clean_token("The token from the jwt function", token):
             return cleaned

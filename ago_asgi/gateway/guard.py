@@ -55,7 +55,9 @@ async def identify_visitor(request: Request, settings: Settings) -> Visitor:
 
 
 async def _signed_in_identity(request: Request, settings: Settings) -> Identity | None:
-    identity = await call_guard("identify", settings.identify, request) if settings.identify else None
+    if settings.identify is None:
+        return None
+    identity = await call_guard("identify", settings.identify, request, within=settings.timeouts.function)
     if identity is None or (isinstance(identity, Identity) and identity.signed_in):
         return identity
     returned = "an Identity with no id" if isinstance(identity, Identity) else f"a {type(identity).__name__}"
@@ -72,7 +74,9 @@ def guest_id(request: Request) -> str:
 
 
 async def _tenant_of(request: Request, settings: Settings, identity: Identity) -> Tenant:
-    chosen = await call_guard("tenant", settings.tenant, request, identity) if settings.tenant else None
+    chosen = None
+    if settings.tenant:
+        chosen = await call_guard("tenant", settings.tenant, request, identity, within=settings.timeouts.function)
     tenant: object = settings.own_tenant if chosen is None else chosen
     if tenant is None:
         raise Failure("forbidden")
@@ -84,7 +88,9 @@ async def _tenant_of(request: Request, settings: Settings, identity: Identity) -
 async def authorize(request: Request, settings: Settings, visitor: Visitor, action: Action) -> None:
     if settings.authorize is None:
         return
-    verdict: object = await call_guard("authorize", settings.authorize, request, visitor.identity, action)
+    verdict: object = await call_guard(
+        "authorize", settings.authorize, request, visitor.identity, action, within=settings.timeouts.function
+    )
     if not verdict:
         raise Failure("forbidden")
     # A redirect or an exception that was returned, not raised, is truthy too.

@@ -11,11 +11,12 @@ class Services:
     """The engine that runs turns, and what the gateway adds to it."""
 
     def __init__(self, engine: Engine) -> None:
+        settings = engine.settings
         self.engine = engine
-        self.settings: Settings = engine.settings
+        self.settings: Settings = settings
         self.backends = engine.backends
         self.budgets = Budgets(
-            self.settings.limits, self.backends, engine.telemetry, self.settings.key_for("addresses")
+            settings.limits, self.backends, engine.telemetry, settings.key_for("addresses"), settings.timeouts.function
         )
         self.ownership = Ownership(engine)
-        self.starters = StarterAgents(self.settings, engine.relay, self.backends)
+        self.starters = StarterAgents(settings, engine.relay, self.backends)

@@ -143,6 +143,27 @@ def test_a_jwt_function_that_hangs_fails_in_time_and_frees_its_stream(start_site
     assert alice.ask()
 
 
+@pytest.mark.parametrize("is_async", [True, False], ids=["async", "sync"])
+@pytest.mark.parametrize("name", ["identify", "tenant", "authorize", "Limits.requests", "Limits.messages"])
+def test_any_other_guard_that_hangs_refuses_in_time_and_is_named(
+    start_site, visit, fake, cleanup, caplog, name, is_async
+):
+    recovered = threading.Event()
+    cleanup.callback(recovered.set)
+
+    async def async_guard(*arguments):
+        await asyncio.Future()
+
+    guard = async_guard if is_async else lambda *arguments: recovered.wait(30)
+    _, is_rate, rate = name.partition(".")
+    options = {"limits": Limits(**{rate: guard})} if is_rate else {name: guard}
+    alice = visit(start_site(timeouts=Timeouts(function=0.05), **options), "alice")
+
+    assert error_of(alice.post(f"{API}/messages", json={"content": "Hi"})) == (500, "identity_error")
+    assert f"{name} took longer than Timeouts.function" in our_log(caplog)
+    assert fake.requests == []
+
+
 def test_continues_for_made_up_ids_count_like_any_other_stream(start_site, visit, fake, gate, begin):
     site = start_site(limits=Limits(streams=3, streams_per_visitor=2))
     alice = visit(site, "alice")

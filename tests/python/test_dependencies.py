@@ -15,9 +15,13 @@ from tests.support.visitor import API
 from tests.turns.support import BROWSER_FUNCTIONS, results_of, submit
 
 
+async def as_alice(request):
+    return Identity("alice")
+
+
 class Site:
     def __init__(self, **options):
-        self.ago = Ago(enabled=False, identify=lambda request: Identity("alice"), **options)
+        self.ago = Ago(enabled=False, identify=as_alice, **options)
         self.app = FastAPI()
         self.app.mount("/o/{org}/ago", self.ago)
         self.steps = []
