@@ -4,6 +4,7 @@ Nearly every frame of an answer is one: only its text changes, and perhaps its `
 So what was found true of the last frame is true of this one.
 """
 
+import json
 import re
 
 _TEXT_KEY = re.compile(r'[{,] ?"content": ?"')
@@ -12,6 +13,7 @@ _match_text = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})
 # A number from 1 up, as a key's value. No event tells two of those apart, except as an `id`.
 _COUNTER = re.compile(r'":(?<!"id":) ?[1-9][0-9]{0,19}(?:\.[0-9]+)?(?=[,}])')
 _ANY_COUNTER = '":1'
+_decode_json = json.JSONDecoder().raw_decode
 
 
 class TextFrame:
@@ -32,10 +34,13 @@ class TextFrame:
         text = key and _match_text(line, key.end())
         return cls(f"data: {line[: text.start()]}", line[text.end() :], has_counters=counters > 0) if text else None
 
-    def line_in(self, raw: str) -> str | None:
-        """The JSON of a frame as it came, if the frame is like this one."""
+    def read(self, raw: str) -> tuple[str, str] | None:
+        """The JSON of a frame as it came, and its text, if the frame is like this one."""
         if raw.startswith("id:"):
             raw = raw.partition("\n")[2]
         compared = _COUNTER.sub(_ANY_COUNTER, raw) if self._has_counters else raw
-        text = compared.startswith(self._head) and _match_text(compared, len(self._head))
-        return raw.removeprefix("data: ") if text and compared[text.end() :] == self._tail else None
+        found = compared.startswith(self._head) and _match_text(compared, len(self._head))
+        if not found or compared[found.end() :] != self._tail:
+            return None
+        text = found[0]
+        return raw.removeprefix("data: "), _decode_json(f'"{text}"')[0] if "\\" in text else text

@@ -17,6 +17,7 @@ from .call_display import CallFilter
 from .rewrites import Rewrites
 from .screen import needs_screening
 from .shared import Shared
+from .spelling import Spelling
 from .thoughts import Thoughts
 from .writer import Writer, outgrown
 
@@ -75,6 +76,7 @@ class Reader:
         self._on_named = on_named
         self._on_paused = on_paused
         self._rewrites = Rewrites(stream.before_pause, opens_the_answer=not writer.segment.continues)
+        self._spelling = Spelling(stream.credentials, stream.before_pause)
         self._last_text: TextFrame | None = None
 
     async def read(self) -> Pause | Failed | None:
@@ -101,6 +103,8 @@ class Reader:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
         for event, line in thoughts.rest():
             self._take(event, line)
+        if rest := self._spelling.rest():
+            self.add(rest)
         return self.pause
 
     def add(self, event: AgoEvent) -> None:
@@ -111,15 +115,16 @@ class Reader:
 
     def _take_more_text(self, text: str) -> bool:
         """The fast path: a frame that differs from the last one in its text alone is copied without being parsed."""
-        line = self._last_text and self._last_text.line_in(text)
-        if not line:
+        found = self._last_text and self._last_text.read(text)
+        if not (found and self._spelling.lets_through(found[1])):
             return False
-        self._writer.segment.append(line)
+        self._writer.segment.append(found[0])
         if self._writer.is_full:
             raise outgrown()
         return True
 
     def _take(self, event: AgoEvent, line: str) -> None:
+        event, line = self._spelling.screen(event, line)
         has_new_ids = self._note_ids(event)
         self._last_text = None
         if type(event) is Update and self.pause is None and not (self._is_about_a_call(event) or needs_screening(line)):

@@ -11,6 +11,7 @@ from ..visitors import Visitor
 from .call_display import CallFilter
 from .screen import needs_screening
 from .shared import Shared
+from .spelling import Spelling
 from .supervisor import Supervisor
 
 
@@ -37,16 +38,19 @@ class Relay:
         """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
         settings = self._shared.settings
         calls = CallFilter(self._shared.screen.calls, from_start=False)
+        spelling = Spelling(response.credentials)
         frames = read_frames(response, settings.limits, settings.timeouts, response.credentials)
         async with aclosing(frames):
-            async for name, frame, line in frames:
-                event = classify(frame, name)
+            async for name, frame, whole_line in frames:
+                event, line = spelling.screen(classify(frame, name), whole_line)
                 is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:
                     for observe in self._shared.observers:
                         observe(visitor, shown)
                     yield encode_frame(line if is_plain else to_line(shown.frame), name)
+        if rest := spelling.rest():
+            yield encode_frame(to_line(rest.frame))
 
     def _screened(self, event: AgoEvent, calls: CallFilter) -> AgoEvent | None:
         screen = self._shared.screen

@@ -2,18 +2,20 @@
 
 import json
 import random
+import re
 import secrets
 
 import jwt
 import pytest
 
-from ago_asgi import Display, Identity
+from ago_asgi import Display, Identity, Limits
 from ago_asgi.protocol.frames import without_needless_escapes
-from ago_asgi.testing import End, FunctionCall, Tool
+from ago_asgi.testing import End, FunctionCall, Gate, Tool
+from tests.support.servers import wait_until
 from tests.support.site import make_ago
-from tests.support.visitor import API, error_of, text_of
+from tests.support.visitor import API, error_of, events, text_of
 
-from .support import BROWSER_FUNCTIONS, continued, having, submit
+from .support import BROWSER_FUNCTIONS, continued, having, read_until, replayed, submit
 
 TOKEN, KEY, MARKER = "secret-token-of-alice", "key/of+the-site", "private-marker"
 STREAM = {"Content-Type": "text/event-stream"}
@@ -74,6 +76,102 @@ def test_history_does_not_give_away_a_token_that_was_minted_earlier(fake, start_
     history = alice.get(f"{API}/conversations/{frames[0].data['thread']['id']}").json()
 
     assert text_of(frames) == history["messages"][-1]["content"] == f"Bearer [hidden] {link}"
+
+
+def pieces_of(text, chance):
+    cuts = sorted(chance.sample(range(1, len(text)), chance.randint(1, len(text) - 1)))
+    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+
+
+@pytest.mark.parametrize("secret", [TOKEN, KEY, 'with"a\\quote-in-it', "k" * 20, "k3y-9z"])
+def test_a_credential_that_is_streamed_in_pieces_gets_no_further_than_its_opening(fake, start_site, visit, secret):
+    site = start_site(headers={"X-Api-Key": secret}, limits=Limits(messages=None))
+    alice, chance = visit(site, "alice"), random.Random(0)
+    rest = "(.{0,7})\\[hidden\\]"
+    for _ in range(15):
+        fake.script({"content": piece} for piece in pieces_of(f"Café\n{secret} or {secret}", chance))
+
+        shown = re.fullmatch(f"Café\n{rest} or {rest}", text_of(alice.ask()))
+
+        assert shown
+        assert all(secret.startswith(start) and len(start) < len(secret) / 2 for start in shown.groups())
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"full_content": TOKEN[:end]} for end in range(1, len(TOKEN) + 1)],
+        [{"full_content": TOKEN[:12]}, *TOKEN[12:]],
+        [*TOKEN[:12], Tool("status_message"), {"title": "A title"}, *TOKEN[12:]],
+        [*TOKEN[:5], FunctionCall("host__look"), *TOKEN[5:]],
+    ],
+    ids=["as rewrites", "after a rewrite", "around other frames", "around a pause"],
+)
+def test_no_form_of_an_answer_assembles_a_credential(fake, start_site, visit, steps):
+    ago, replies = make_ago(fake.base_url), []
+    ago.function(name="look")(lambda: 1)
+    ago.on_reply(lambda identity, reply: replies.append(reply.text))
+    alice = visit(start_site(ago), "alice")
+    fake.script(*steps)
+
+    frames = alice.ask()
+    history = alice.get(f"{API}/conversations/{frames[0].data['thread']['id']}").json()
+
+    texts = [text_of(frames), text_of(replayed(alice, frames[0].data["message_id"])), *wait_until(lambda: replies)]
+    assert all(re.fullmatch(r".{0,7}\[hidden\]", text) for text in [*texts, history["messages"][-1]["content"]])
+    assert TOKEN[:8] not in json.dumps(frames)
+
+
+def test_a_relayed_stream_does_not_spell_a_credential_either(fake, keyed):
+    fake.reply_next(200, b"".join(as_bytes({"content": piece}) for piece in f"{KEY} {KEY[:12]}"), STREAM)
+
+    assert text_of(events(keyed.get(f"{API}/messages/m1/events"))) == f"{KEY[:6]}[hidden] {KEY[:12]}"
+
+
+def test_a_token_that_was_minted_earlier_is_hidden_in_pieces_too_and_another_jwt_is_not(fake, start_site, visit):
+    def mint(identity):
+        return jwt.encode({"sub": "alice", "jti": secrets.token_hex()}, "k" * 32)
+
+    alice = visit(start_site(identify=lambda request: Identity("alice", jwt=mint)))
+    other = jwt.encode({"sub": "alice", "purpose": "reset"}, "k" * 32)
+    fake.script(*f"{mint(None)} {other} {mint(None)}")
+
+    assert text_of(alice.ask()) == f"{other[:7]}[hidden] {other} {other[:7]}[hidden]"
+
+
+@pytest.mark.parametrize("ending", [["!"], [], [End()]], ids=["by more text", "by DONE", "by the stream's end"])
+def test_text_waits_only_past_a_credentials_opening_and_none_of_it_is_lost(fake, alice, ending):
+    gate = Gate()
+    fake.script("A ", TOKEN[:7], gate, *TOKEN[7:-1], *ending)
+
+    with alice.asking() as frames:
+        before = read_until(frames, content=TOKEN[:7])
+        gate.open()
+
+        assert text_of([*before, *frames]) == f"A {TOKEN[:-1]}{'!' * ('!' in ending)}"
+
+
+def test_an_emoji_cut_in_two_beside_a_credentials_opening_comes_once(fake, alice):
+    pieces = ["\ud83d", "\ude00", *TOKEN[:10], "!"]
+    fake.script({"content": piece} for piece in pieces)
+
+    assert text_of(alice.ask()) == "".join(pieces)
+
+
+def test_a_short_credential_is_hidden_where_it_stands_alone_and_a_plain_word_in_errors_only(fake, start_site, visit):
+    headers = {"X-Api-Key": "k3y-9z", "X-Auth-Required": "true", "X-Session-Version": "1"}
+    site = start_site(identify=lambda request: Identity("a", anon_id="1042"), headers=headers)
+    alice = visit(site).like_our_widget()
+    error = {"error": {"message": "1 bad id 1042:\nk3y-9z is not true", "true": True, "line": 1042}}
+    screened = {"message": "1 bad id [hidden]:\n[hidden] is not [hidden]", "true": True, "line": 1042}
+
+    fake.script("It is true: 1042 costs 1, k3y-9z. ", "Not ak3y-9z.")
+    assert text_of(alice.ask()) == "It is true: 1042 costs 1, [hidden]. Not ak3y-9z."
+    for frame in (error, under("error", error)):
+        fake.script(frame, End())
+        assert alice.ask()[-1].data["error"] == screened
+    fake.reply_next(401, error)
+    assert alice.get(f"{API}/config").json()["error"] == screened
 
 
 def test_removing_needless_escapes_never_changes_what_json_says():
