@@ -6,6 +6,7 @@ The ids that a visitor has been given are remembered as flags. For any other, th
 import asyncio
 import math
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import TypeAlias
 
 from ..errors import Failure
@@ -34,6 +35,15 @@ _KINDS: dict[str, Kind] = {
     "toolcallid": "call",
     "approvalid": "approval",
 }
+_NAMED_BY_ID = frozenset(name.removesuffix("id") for name in _KINDS)
+# These fields hold the page's own data, where a `message_id` may well be one of the site's and means nothing to AGO.
+_DATA_FIELDS = frozenset(
+    {
+        *("metadata", "client_context", "client_functions", "signals"),
+        *("formData", "values", "custom_fields", "arguments", "result", "error"),
+    }
+)
+_VALUES_PER_PASS = 2000
 _Scan: TypeAlias = Callable[[Visitor], Awaitable[set[Id]]]
 
 
@@ -60,7 +70,7 @@ class Ownership:
             return
         # An approval of ours never reaches AGO, and the worker that waits for it knows whose it is.
         path = {name: id for name, id in path.items() if not (name == "tool_call_id" and id.startswith(OWN_ID_PREFIX))}
-        for id in {id for source in (path, *others) for id in _ids_named_in(source)}:
+        for id in await _ids_named_in(path, *others):
             if not (await self._is_remembered(visitor, id) or await self._is_found(visitor, id)):
                 raise Failure("not_found")
 
@@ -139,14 +149,42 @@ def _flag(visitor: Visitor, id: Id) -> str:
     return f"own-{id.kind}:{visitor.viewer}:{id.value}"
 
 
-def _ids_named_in(source: Mapping[str, object]) -> Iterator[Id]:
-    for name, value in source.items():
-        kind = _KINDS.get(plain_key(name))
-        if kind is None or value is None or value == "":
-            continue
-        if not isinstance(value, str):
-            raise Failure("not_found")
-        yield Id(kind, value)
+async def _ids_named_in(*sources: Mapping[str, object]) -> set[Id]:
+    """The ids at any depth. No known route of AGO's reads a nested one, but fields that we do not know pass to it."""
+    ids: set[Id] = set()
+    fields = (
+        (plain_key(name), value) for source in sources for name, value in source.items() if name not in _DATA_FIELDS
+    )
+    for count, (name, value) in enumerate(_with_nested(fields), 1):
+        kind = _KINDS.get(name)
+        if kind and value not in (None, ""):
+            if not isinstance(value, str):
+                raise Failure("not_found")
+            ids.add(Id(kind, value))
+        if count % _VALUES_PER_PASS == 0:
+            await asyncio.sleep(0)
+    return ids
+
+
+def _with_nested(fields: Iterable[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+    """Each value with its plain name, one at a time, so that a large body costs no long step."""
+    levels = [iter(fields)]
+    while levels:
+        field = next(levels[-1], None)
+        if field is None:
+            levels.pop()
+        else:
+            yield field
+            levels.append(_fields_in(*field))
+
+
+def _fields_in(name: str, value: object) -> Iterator[tuple[str, object]]:
+    """A `thread`'s `id` is named `threadid`, and each of `messageids` is a `messageid`."""
+    if isinstance(value, list):
+        yield from zip(repeat(name.removesuffix("s") if name.endswith("ids") else name), value)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{name}id" if key == "id" and name in _NAMED_BY_ID else plain_key(key), inner
 
 
 def _data_of(reply: JsonReply) -> object:

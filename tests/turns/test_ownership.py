@@ -90,6 +90,33 @@ def test_no_route_takes_anothers_id_and_ago_never_hears_of_it(start_site, visit,
     assert {request.path for request in fake.requests[before:]} == {"/api/sdk/v1/conversations"}
 
 
+@pytest.mark.parametrize(
+    "nest",
+    [
+        lambda ids: {"thread": {"id": ids["conversation_id"]}},
+        lambda ids: {"reply_to": {"messageId": ids["message_id"]}},
+        lambda ids: {"events": [{}, {"about": {"tool_call_id": ids["tool_call_id"]}}]},
+        lambda ids: {"conversation_ids": [ids["conversation_id"]]},
+    ],
+    ids=["an object's id", "in an object", "in a list of objects", "a list of ids"],
+)
+def test_an_id_that_is_nested_in_a_body_is_verified_too(site, visit, fake, nest):
+    alice = visit(site, "alice")
+    body = {"content": "Hi", **nest(chat(fake, alice))}
+
+    assert error_of(visit(site, "bob").post(f"{API}/messages", json=body)) == NOT_FOUND
+    assert len(fake.requests_to("/messages")) == 1
+    assert alice.post(f"{API}/messages", json=body).status_code == 200
+
+
+def test_the_pages_own_data_may_hold_ids_of_any_name(site, visit, fake):
+    alice, data = visit(site, "alice"), {"message_id": "an-email-of-the-site"}
+
+    assert alice.ask(metadata=data, client_context={"entries": {"open": {"data": data}}})
+    assert submit(alice, chat(fake, alice)["tool_call_id"], data).status_code == 200
+    assert scans(fake) == 0
+
+
 def test_a_visitors_own_ids_work_on_any_worker_with_no_scan(visit_both, fake):
     def prepare(ago):
         ago.function(confirm="Sure?", name="cancel", description="Cancel.")(lambda: "Canceled")
