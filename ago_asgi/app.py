@@ -254,14 +254,15 @@ class Ago:
         self._hooks.add_call_hook(hook)
         return hook
 
-    def client(self, identity: Identity, *, tenant: Tenant | None = None) -> Client:
+    def client(self, identity: Identity, *, tenant: Tenant | None = None, app: object = None) -> Client:
         """Talk to the agent from Python.
 
         Args:
             identity: The visitor in whose name the client speaks.
             tenant: The tenant to talk to. It defaults to the one of the `base_url` argument.
+            app: The FastAPI app whose `dependency_overrides` apply to the dependencies of server functions.
         """
-        return Client(self._engine, identity, tenant)
+        return Client(self._engine, identity, tenant, app)
 
     async def forget(self, identity: Identity, *, tenant: Tenant | None = None) -> None:
         """Stop a visitor's answers, and erase what this package holds of them, on every worker.

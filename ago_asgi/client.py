@@ -9,6 +9,7 @@ from .attachments import Attachment, open_attachments
 from .callbacks import MaybeAwaitable
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
+from .functions.hooks import refuse_hook_loop
 from .functions.output import MAX_TRIES, Output
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
@@ -48,12 +49,17 @@ class SendOptions(TypedDict, total=False):
 class Client:
     """Talks to the agent and reads history as one visitor. Get one from `ago.client(identity)`."""
 
-    def __init__(self, engine: Callable[[], Engine], identity: Identity, tenant: Tenant | None = None) -> None:
+    def __init__(
+        self, engine: Callable[[], Engine], identity: Identity, tenant: Tenant | None = None, app: object = None
+    ) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
+        if app is not None and not hasattr(app, "dependency_overrides"):
+            raise ConfigurationError(f"ago.client's app is the FastAPI app itself, not a {type(app).__name__}.")
         self._engine = engine
         self._identity = identity
         self._tenant = tenant
+        self._app = app
 
     @overload
     async def send(self, content: str, *, output_type: None = None, **options: Unpack[SendOptions]) -> Reply[None]: ...
@@ -140,6 +146,7 @@ class Client:
             raise ConfigurationError(f"There is no option {quoted(name)}. Use {sorted(SendOptions.__optional_keys__)}.")
         if not isinstance(content, str):
             raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
+        refuse_hook_loop()
         identity, visitor = self._identity, self._visitor()
         agent = (options.get("agent") or "").strip() or identity.agent or visitor.tenant.agent or ""
         given = {
@@ -156,6 +163,7 @@ class Client:
                 private=True,
                 approve=options.get("approve") or _refuse,
                 output=output,
+                scope={"app": self._app},
             )
             run = await self._engine().turns.start(plan)
         if isinstance(run, JsonReply):

@@ -4,11 +4,11 @@ FastAPI documents no way to do that, so this module runs a route of its own. Tha
 and `tests/python/test_fastapi_adapter.py` fails by name when a release changes them.
 """
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.dependencies.models import Dependant
 from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.routing import APIRoute
@@ -32,9 +32,14 @@ class Resolver:
         self._endpoint = endpoint
         self._routes: dict[tuple[object, str], APIRoute] = {}
 
-    def needs_request(self) -> bool:
-        """Whether any dependency, however deep, takes the request or a required part of it."""
-        return any(map(_needs_request, self._route({}).dependant.dependencies))
+    def check(self) -> None:
+        """Raise now whatever FastAPI has against these parameters."""
+        self._route({})
+
+    def needs_request(self, app: object = None) -> bool:
+        """Whether any dependency, however deep and as `app` overrides it, takes the request or a required part."""
+        overrides = getattr(app, "dependency_overrides", {})
+        return any(_needs_request(dependant, overrides) for dependant in self._route({}).dependant.dependencies)
 
     async def run(self, scope: Scope, use: Callable[[dict[str, Any]], Awaitable[T]]) -> T:
         """Resolve the dependencies against `scope`, await `use` with their values, and close them.
@@ -61,11 +66,19 @@ class Resolver:
         return self._routes[host, path]
 
 
-def _needs_request(dependant: Dependant) -> bool:
+def _needs_request(dependant: Dependant, overrides: Mapping[Any, Callable[..., Any]]) -> bool:
+    if dependant.call in overrides:
+        (dependant,) = APIRoute("/", _nothing, dependencies=[Depends(overrides[dependant.call])]).dependant.dependencies
     if dependant.request_param_name or dependant.http_connection_param_name:
         return True
     fields = (*dependant.header_params, *dependant.cookie_params, *dependant.query_params, *dependant.path_params)
-    return any(field.field_info.is_required() for field in fields) or any(map(_needs_request, dependant.dependencies))
+    if any(field.field_info.is_required() for field in fields):
+        return True
+    return any(_needs_request(inner, overrides) for inner in dependant.dependencies)
+
+
+def _nothing() -> None:
+    """The endpoint of a route that is made only to have FastAPI read one dependency."""
 
 
 async def _no_body() -> Message:

@@ -42,7 +42,7 @@ class Call:
     message_id: str | None = None
     _on_progress: Callable[[str], object] | None = field(default=None, repr=False, compare=False)
     tenant: Tenant | None = field(default=None, kw_only=True)
-    # The latest send or continue, for dependencies. The Python client has none.
+    # The latest send or continue, for dependencies. The Python client has none, and gives only the `app`.
     _scope: Scope | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     def progress(self, text: str) -> Awaitable[None]:

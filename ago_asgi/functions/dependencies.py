@@ -29,16 +29,17 @@ class Dependencies:
         self._name = function_name
         self._resolver = Resolver(parameters)
         try:
-            self._needs_request = self._resolver.needs_request()
+            self._resolver.check()
         except (FastAPIError, AssertionError, TypeError) as error:
             raise ConfigurationError(f"FastAPI cannot use a dependency of {function_name}: {error}") from None
 
     async def around(self, invoke: Callable[[dict[str, Any]], Awaitable[T]], scope: Scope | None) -> T:
-        """Await `invoke` with the dependencies' values. `scope` is the visitor's request, if there is one."""
-        if scope is None and self._needs_request:
+        """Await `invoke` with the dependencies' values. `scope` is the visitor's request, or has only an app."""
+        scope = scope or {}
+        if "type" not in scope and self._resolver.needs_request(scope.get("app")):
             raise FunctionError(f"A dependency of {self._name} needs a request, and the Python client has none.")
         invocation = _Invocation(invoke)
-        task = asyncio.create_task(self._resolve_and_run(invocation, scope or _NO_REQUEST))
+        task = asyncio.create_task(self._resolve_and_run(invocation, {**_NO_REQUEST, **scope}))
         try:
             await asyncio.wait([task])
         except asyncio.CancelledError:

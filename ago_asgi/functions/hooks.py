@@ -25,7 +25,8 @@ OUTPUT_FUNCTION = "submit_result"
 MAX_FUNCTIONS = 30
 # A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
 _inside_hook = ContextVar("inside_hook", default=False)
-_inside_call_hook = ContextVar("inside_call_hook", default=False)
+# How many `on_call` hooks, each of which asked the agent, have led to the code that is running.
+_call_hook_depth = ContextVar("call_hook_depth", default=0)
 
 
 @dataclass(slots=True)
@@ -59,6 +60,15 @@ def _log_dropped(whose: str, names: Sequence[object], fix: str) -> None:
     listed = ", ".join(map(quoted, names[:MAX_FUNCTIONS]))
     message = "AGO takes at most %d functions with a message, so %d of %s were left out: %s. %s"
     logger.warning(message, MAX_FUNCTIONS, len(names), whose, listed, fix)
+
+
+def refuse_hook_loop() -> None:
+    """Call this before the host starts a turn. Hooks hear of every call, so one that asks the agent could never end."""
+    if _call_hook_depth.get() > 1:
+        raise ConfigurationError(
+            "An on_call hook asked the agent about a call in a turn that such a hook had started, which could go on "
+            "for ever. Give the hook's client an identity of its own, and return early for that identity."
+        )
 
 
 class Hooks:
@@ -128,9 +138,7 @@ class Hooks:
 
     async def report_call(self, identity: Identity, record: CallRecord) -> None:
         """Run this in a task of its own."""
-        if _inside_call_hook.get():
-            return
-        _inside_call_hook.set(True)
+        _call_hook_depth.set(_call_hook_depth.get() + 1)
         for hook in self.on_call:
             await self._guarded("An on_call hook", HOOKS.call(hook, identity, record))
 

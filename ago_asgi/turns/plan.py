@@ -36,7 +36,7 @@ class Plan:
     private: bool = False
     approve: Approve | None = None
     output: Output | None = None
-    # The request that a server function's dependencies see. The Python client has none.
+    # The request that a server function's dependencies see. The Python client has none, and gives only the `app`.
     scope: Scope | None = field(default=None, repr=False)
     # Entries of server context for this run alone, under their whole keys, beside those of the host's providers.
     context: Mapping[str, Any] = field(default_factory=dict, repr=False)

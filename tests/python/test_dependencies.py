@@ -8,7 +8,7 @@ from typing import Annotated
 import pytest
 from fastapi import Depends, FastAPI, Header, HTTPException, Request
 
-from ago_asgi import Ago, Call, FunctionError, Identity, Timeouts
+from ago_asgi import Ago, Call, ConfigurationError, FunctionError, Identity, Timeouts
 from ago_asgi.testing import FakeAgo, FunctionCall, achat
 from tests.support.site import make_ago
 from tests.support.visitor import API
@@ -201,6 +201,24 @@ async def test_from_the_python_client_only_a_dependency_that_needs_a_request_fai
 
     needy = {"error": "A dependency of needy needs a request, and the Python client has none."}
     assert results_of(fake) == [{"result": 7}, needy]
+
+
+async def test_the_python_client_honours_the_overrides_of_the_app_that_it_is_given(fake, ago):
+    def current_user(request: Request): ...
+
+    def orders(user=Depends(current_user)):
+        return f"orders of {user}"
+
+    app = FastAPI()
+    app.dependency_overrides[current_user] = lambda: "a test user"
+    ago.function(name="look")(lambda value=Depends(orders): value)
+    fake.script(FunctionCall("host__look"))
+
+    await ago.client(Identity("alice"), app=app).send("Hello")
+
+    assert results_of(fake) == [{"result": "orders of a test user"}]
+    with pytest.raises(ConfigurationError, match="FastAPI app itself"):
+        ago.client(Identity("alice"), app=app.router)
 
 
 def test_a_dependency_sees_the_latest_continue_without_its_query(fake, start_site, visit):

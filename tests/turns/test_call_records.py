@@ -194,3 +194,23 @@ async def test_a_hook_runs_while_the_answer_goes_on_and_its_failure_is_only_logg
 
     assert (reply.output, heard) == (1, ["ping"])
     assert "An on_call hook failed" in caplog.text
+
+
+@pytest.mark.anyio
+async def test_calls_in_a_turn_that_a_hook_started_are_recorded_and_the_hook_cannot_loop(fake, caplog):
+    ago, heard = make_ago(fake.base_url), []
+    ago.function(name="ping")(lambda: "pong")
+
+    @ago.on_call
+    async def review(identity, record):
+        await ago.client(Identity("reviewer")).send("Was this call in order?")
+
+    ago.on_call(lambda identity, record: heard.append(identity.id))
+    for _ in range(3):
+        fake.script(FunctionCall("host__ping"), "Done.")
+
+    await ago.client(Identity("alice")).send("Hello")
+    await ago.aclose()
+
+    assert (heard, len(fake.requests_to("/messages"))) == (["reviewer", "alice"], 2)
+    assert "could go on for ever" in caplog.text
