@@ -151,6 +151,20 @@ def test_the_quota_counts_each_message_once_from_any_front_end_and_nothing_else(
     assert rows(product, product.Organisation.messages_used) == [(4,), (0,)]
 
 
+def test_a_message_that_is_refused_after_authorize_costs_no_quota(product, fake):
+    with TestClient(product.app, cookies={"session": "bob"}) as client:
+
+        def send(**fields):
+            return client.post(f"{API}/messages", json={"content": "Hi", **fields}).status_code
+
+        fake.refuse_next(503, "Not now")
+        statuses = [send(), send(conversation_id="made-up"), *(send() for _ in range(12))]
+        statuses.append(client.post(AI_SDK.path, json=AI_SDK.body(AI_SDK.message("user", "Hi"))).status_code)
+
+    assert (statuses[:2], statuses[-1]) == ([503, 404], 429)
+    assert rows(product, product.Organisation.messages_used) == [(0,), (statuses.count(200),)]
+
+
 def test_members_who_send_together_cannot_go_over_the_quota(product):
     change(product, product.Organisation, monthly_quota=5)
 
