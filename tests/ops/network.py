@@ -26,7 +26,11 @@ class Network:
         self._forgotten |= self._open
 
     async def _connect(self, from_worker, to_worker):
-        from_redis, to_redis = await asyncio.open_connection("127.0.0.1", self._redis.port)
+        try:
+            from_redis, to_redis = await asyncio.open_connection("127.0.0.1", self._redis.port)
+        except ConnectionError:
+            to_worker.transport.abort()
+            return
         self._open.add(from_worker)
         await asyncio.gather(self._carry(from_worker, to_redis), self._carry(from_redis, to_worker))
 

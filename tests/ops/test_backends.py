@@ -183,6 +183,32 @@ async def test_more_than_a_seconds_worth_of_answers_crosses_a_slow_link_both_way
     assert DOWN not in caplog.text
 
 
+async def test_after_a_restart_a_backlog_crosses_a_slow_link_without_losing_redis_again(
+    new_worker, redis, stack, caplog
+):
+    network = await stack.enter_async_context(Network(redis, 12e6).running())
+    here = new_worker(network.url)
+    segments = [start_turn(here, "alice", f"m{number}", 10, 10_000)[1] for number in range(200)]
+    await here.log.published()
+
+    async def is_missed():
+        return await here.flags.claim(secrets.token_hex(), 1) == "unknown"
+
+    async def all_are_copied_again():
+        return len(await there.log.open_turns("alice", strict=True)) == 200
+
+    with redis.stopped():
+        await until(is_missed)
+    caplog.clear()
+    there = new_worker()
+    await until(all_are_copied_again)
+    await here.log.published()
+
+    copies = [await there.log.read("alice", f"m{number}", strict=True) for number in (0, 199)]
+    assert [copy.segments[0].frames for copy in copies] == [segments[0].frames, segments[-1].frames]
+    assert DOWN not in caplog.text
+
+
 @pytest.fixture
 def redis_over_tls(tmp_path):
     """Its port, and the file of the certificate that it has signed itself for `localhost`."""
