@@ -29,6 +29,8 @@ _CODES = {
     "request_timeout": (408, "This took too long to send. Please check your connection and try again."),
     "viewer_changed": (409, "Someone else is signed in now. Please reload the page."),
     "turn_running": (409, "The assistant is still working on this answer."),
+    "already_sent": (409, "This has been sent already."),
+    "maybe_sent": (409, "This may have arrived already, so it was not sent again. Please ask the assistant."),
     "too_large": (413, "This is too large to send."),
     "rate_limited": (429, "You are going too fast. Please try again shortly."),
     "identity_error": (500, "We could not tell who you are. Please try again later."),

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import count
 from typing import Any
 
 from ..errors import Failure, logger
+from ..gateway.attempts import TICKET, Attempts
 from ..gateway.bad_input import too_large
 from ..gateway.bodies import Body
 from ..gateway.caller import Allowed, Caller
@@ -21,7 +21,6 @@ from .ticket_schema import checked_values
 
 _LANGUAGES = ("en", "fr", "de", "es", "it", "pt")
 _STANDARD_FIELDS = ("subject", "body", "typology", "priority")
-_MAYBE_SENT = "This ticket may have been created already, so it was not sent again. Please ask the assistant."
 
 
 class Tickets:
@@ -48,8 +47,10 @@ class Tickets:
         if not history.ok:
             return history
         offer = _offer_in(history, call_id)
-        # The history outlives a restart, and knows of a ticket that the widget made.
-        if offer.created_ticket or await self._caller.marks.among([f"ticket-made:{call_id}"]):
+        attempts = Attempts(self._caller.marks, TICKET, call_id)
+        taken, _ = await attempts.outcome()
+        # The history also knows of a ticket that was made before a restart.
+        if taken or offer.created_ticket:
             self.created.append(offer.created_ticket or {})
             return None
         form = await self.form_for(offer)
@@ -61,42 +62,17 @@ class Tickets:
         }
         if len(to_json(upload)) > ceiling(self._caller.settings.limits.json_bytes):
             raise too_large("The ticket", ceiling(self._caller.settings.limits.json_bytes))
-        reply = await self._send_once(call_id, await self._allow("create_ticket", {}, Body(upload, [])))
+        request = await self._allow("create_ticket", {}, Body(upload, []))
+        reply = await attempts.make(request.route.name, lambda: self._caller.call(request))
         if not reply.ok:
             return reply
-        await self._caller.marks.add(call_id, f"ticket-made:{call_id}")
+        await self._caller.marks.add(call_id)
         ticket = (
             present(id=reply.data.get("id"), url=text_at(reply.data, "url")) if isinstance(reply.data, dict) else {}
         )
         await self._settle(offer, ticket, fields)
         self.created.append(ticket)
         return None
-
-    async def _send_once(self, call_id: str, request: Allowed) -> JsonReply:
-        attempt = await self._claim_attempt(call_id)
-        try:
-            reply = await self._caller.call(request)
-        except Failure as failure:
-            if failure.code == "upstream_unreachable" or failure.status < 500:
-                await self._caller.marks.add(f"{attempt}:failed")
-            raise
-        if 400 <= reply.status < 500:
-            await self._caller.marks.add(f"{attempt}:failed")
-        return reply
-
-    async def _claim_attempt(self, call_id: str) -> str:
-        """Only an attempt that certainly made no ticket may be followed by another."""
-        marks = self._caller.marks
-        for number in count():
-            attempt = f"ticket:{call_id}:{number}"
-            claim = await marks.claim(attempt)
-            if claim == "unknown":
-                raise Failure("overloaded")
-            if claim == "new":
-                break
-            if not await marks.among([f"{attempt}:failed"]):
-                raise Failure("turn_running", _MAYBE_SENT)
-        return attempt
 
     async def _settle(self, offer: TicketOffer, ticket: Frame, fields: Frame) -> None:
         """Record the ticket in the conversation. It exists even if this fails."""

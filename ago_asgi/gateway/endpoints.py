@@ -1,7 +1,10 @@
 """What each route does with a request that has been allowed. `routes.py` says which route has which."""
 
+import re
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode
 
 from starlette.types import ASGIApp
 
@@ -14,8 +17,11 @@ from ..settings import Action
 from ..upstream.client import JsonReply, OpenStream
 from . import guest_chat
 from .agents import AgentPolicy
-from .caller import Allowed, Caller
+from .attempts import DECISION, Attempts, Subject
+from .bad_input import invalid
+from .caller import Allowed, Caller, Endpoint
 from .responses import EventStream, json_response
+from .routing import ID_PATTERN
 from .starters import agents_of_starters, rename_starters, warn_of_hidden_starter
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
@@ -94,6 +100,29 @@ async def confirm(caller: Caller, allowed: Allowed) -> JsonReply:
 
 async def reject(caller: Caller, allowed: Allowed) -> JsonReply:
     return await _decide(caller, allowed, approved=False)
+
+
+def once(subject: Subject, endpoint: Endpoint) -> Endpoint:
+    """An endpoint that, if the query has `once=<tool call id>`, acts once for that call."""
+
+    async def act_once(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
+        query = parse_qsl(allowed.request.query, keep_blank_values=True)
+        call_id = dict(query).get("once")
+        if call_id is None:
+            return await endpoint(caller, allowed)
+        if not re.fullmatch(ID_PATTERN, call_id):
+            raise invalid("The query's once must be the id of a tool call.")
+        request = replace(allowed.request, query=urlencode([pair for pair in query if pair[0] != "once"]))
+        attempts = Attempts(caller.marks, subject, call_id)
+        return await attempts.make(allowed.route.name, lambda: endpoint(caller, allowed._replace(request=request)))
+
+    return act_once
+
+
+async def read_decision(caller: Caller, allowed: Allowed) -> ASGIApp:
+    """Tell a page that missed the reply what became of its answer to a call."""
+    taken, is_under_way = await Attempts(caller.marks, DECISION, allowed.ids["call_id"]).outcome()
+    return json_response({"taken": taken, "under_way": is_under_way})
 
 
 async def config(caller: Caller, allowed: Allowed) -> JsonReply:

@@ -7,11 +7,14 @@ from ..arguments import string_list
 from ..errors import ConfigurationError, quoted
 from ..upstream.client import API
 from . import endpoints, policy
+from .attempts import DECISION, TICKET
 from .caller import Route
+from .endpoints import once
 from .routing import PLACEHOLDER
 
 _CONVERSATION = API + "/conversations/{conversation_id}"
 _MESSAGE = API + "/messages/{message_id}"
+_CALL = "/tool-calls/{tool_call_id}"
 _ROUTES = (
     Route("send", "POST", API + "/messages", endpoints.start_turn, policy.MESSAGE),
     Route("session", "GET", "/session", endpoints.session),
@@ -26,14 +29,15 @@ _ROUTES = (
     Route("feedback", "POST", _MESSAGE + "/feedback", endpoints.relay, policy.FEEDBACK),
     Route("follow_message", "GET", _MESSAGE + "/events", endpoints.follow),
     Route("message_status", "GET", _MESSAGE + "/status", endpoints.message_status),
-    Route("submit", "POST", API + "/tool-calls/{tool_call_id}/submit", endpoints.submit, policy.RESULT),
-    Route("confirm", "POST", "/api/tool-calls/{tool_call_id}/confirm/", endpoints.confirm),
-    Route("reject", "POST", "/api/tool-calls/{tool_call_id}/reject/", endpoints.reject),
+    Route("submit", "POST", API + _CALL + "/submit", once(DECISION, endpoints.submit), policy.RESULT),
+    Route("confirm", "POST", "/api" + _CALL + "/confirm/", once(DECISION, endpoints.confirm)),
+    Route("reject", "POST", "/api" + _CALL + "/reject/", once(DECISION, endpoints.reject)),
+    Route("read_decision", "GET", "/decisions/{call_id}", endpoints.read_decision),
     Route("decide_approval", "POST", API + "/approvals/{approval_id}/decision", endpoints.relay),
     Route("submit_form", "POST", API + "/forms/submit", endpoints.relay),
     Route("read_form", "GET", API + "/forms/{form_name}", endpoints.relay),
     Route("config", "GET", API + "/config", endpoints.config),
-    Route("create_ticket", "POST", API + "/tickets", endpoints.relay, policy.TICKET),
+    Route("create_ticket", "POST", API + "/tickets", once(TICKET, endpoints.relay), policy.TICKET),
     Route("transcribe", "POST", API + "/audio/transcriptions", endpoints.relay, policy.JSON_OR_UPLOAD),
     Route("proactive_evaluate", "POST", API + "/proactive/evaluate", endpoints.relay, policy.NUDGE_EVALUATION),
     Route("proactive_events", "POST", API + "/proactive/events", endpoints.relay, policy.NUDGE_EVENTS),
