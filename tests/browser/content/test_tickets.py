@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from ago_asgi import Limits
 from ago_asgi.testing import Gate, Tool
+from tests.support.servers import wait_until
 
 PREFILL = {"subject": "Late parcel", "body": "Order 1042 has not come."}
 FORM = {
@@ -74,7 +75,7 @@ def test_the_tenants_form_is_prefilled_checked_sent_and_still_sent_after_a_reloa
     assert widget.violations() == []
     field("Call me back").check()
     field("Serial number").fill("1234")
-    with widget.page.expect_response("**/submit"):
+    with widget.page.expect_response("**/submit?*"):
         field("Serial number").press("Enter")
 
     expect(widget.part("card")).to_have_text("Tell us moreWe will write to you.Follow it")
@@ -126,7 +127,7 @@ def test_the_first_wrong_field_comes_into_view_with_its_label(load, fake):
 def test_a_double_click_makes_one_ticket_even_if_the_agent_cannot_be_told(widget, fake):
     offer(widget, fake)
     fake.refuse_next(500, "Down", to="/submit")
-    with widget.page.expect_response("**/submit"):
+    with widget.page.expect_response("**/submit?*"):
         widget.button("Create ticket").dblclick()
     widget.page.reload()
 
@@ -156,23 +157,30 @@ def test_a_refusal_says_why_and_keeps_what_was_typed(load, fake):
     assert [ticket.body["subject"] for ticket in fake.tickets] == ["My own words"]
 
 
-def test_a_ticket_whose_reply_was_lost_is_sent_again_only_on_purpose(widget, fake):
+def test_a_retry_after_a_lost_reply_finds_the_ticket_made(widget, fake):
     def lose_the_reply(route):
         route.fetch()
         route.abort()
 
     offer(widget, fake)
-    widget.page.route("**/tickets", lose_the_reply, times=1)
+    widget.page.route("**/tickets?*", lose_the_reply, times=1)
     widget.button("Create ticket").click()
-    expect(widget.log.get_by_text("your ticket may have been created")).to_be_focused()
-    widget.log.get_by_label("Subject").press("Enter")
+    expect(widget.log.get_by_role("alert")).to_be_visible()
     widget.page.reload()
-    expect(widget.button("Send again anyway")).to_be_visible()
-    expect(widget.button("Create ticket")).to_be_hidden()
+    widget.button("Create ticket").click()
+
+    expect(widget.log.get_by_text("Your ticket has been created.")).to_be_visible()
     assert len(fake.tickets) == 1
 
-    widget.button("Send again anyway").click()
-    expect_created(widget)
+
+def test_a_ticket_that_ago_may_have_made_is_not_sent_again(widget, fake):
+    offer(widget, fake)
+    fake.refuse_next(500, "Down", to="/tickets")
+    for words in ("Down", "Your ticket may have been created"):
+        widget.button("Create ticket").click()
+        expect(widget.log.get_by_text(words)).to_be_visible()
+
+    assert len(fake.requests_to("/tickets")) == 1
 
 
 def test_a_second_tab_does_not_send_a_ticket_that_the_first_is_sending(widget, fake):
@@ -183,11 +191,11 @@ def test_a_second_tab_does_not_send_a_ticket_that_the_first_is_sending(widget, f
     expect(tab.get_by_role("button", name="Create ticket")).to_be_visible()
     gate = Gate()
     fake.reply_next(200, {"id": "7"}, after=gate, to="/tickets")
-    with widget.page.expect_request("**/tickets"):
-        widget.button("Create ticket").click()
+    widget.button("Create ticket").click()
+    wait_until(lambda: fake.requests_to("/tickets"))
 
     tab.get_by_role("button", name="Create ticket").click()
-    expect(tab.get_by_text("your ticket may have been created")).to_be_visible()
+    expect(tab.get_by_text("Your ticket may have been created")).to_be_visible()
     gate.open()
     expect_created(widget)
     assert len(fake.requests_to("/tickets")) == 1

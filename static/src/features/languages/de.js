@@ -77,6 +77,8 @@ export const WORDS = {
   file_unreadable:
     "{name} kann nicht gelesen werden. Vielleicht ist es ein Ordner oder wurde geändert. Bitte entfernen und erneut anhängen.",
   already_decided: "Das wurde bereits beantwortet.",
+  maybe_sent:
+    "Ihre Antwort ist möglicherweise schon angekommen und wurde daher nicht erneut gesendet. Bitte fragen Sie den Assistenten.",
   unverified: "Der Assistent konnte Ihr Konto nicht prüfen. Bitte versuchen Sie es später erneut.",
   forbidden: "Dazu sind Sie nicht berechtigt.",
   agent_not_allowed: "Dieser Assistent ist hier nicht verfügbar.",
@@ -175,6 +177,5 @@ export const WORDS = {
   ticketNotAllowed: "Sie können hier kein Ticket eröffnen.",
   ticketTooLarge: "Die Dateien sind zu groß. Entfernen Sie eine und versuchen Sie es erneut.",
   ticketUnconfirmed:
-    "Es kam keine Bestätigung, aber Ihr Ticket wurde vielleicht erstellt. Prüfen Sie Ihre E-Mails, bevor Sie es erneut senden.",
-  ticketSubmitAgain: "Trotzdem erneut senden",
+    "Ihr Ticket wurde möglicherweise schon erstellt und daher nicht erneut gesendet. Prüfen Sie Ihre E-Mails oder bitten Sie den Assistenten um ein neues Formular.",
 };

@@ -77,6 +77,8 @@ export const WORDS = {
   file_unreadable:
     "No se puede leer {name}. Puede que sea una carpeta o que haya cambiado. Quítalo y vuelve a adjuntarlo.",
   already_decided: "Esto ya se ha respondido.",
+  maybe_sent:
+    "Es posible que la respuesta ya haya llegado, por lo que no se ha vuelto a enviar. Pregunta al asistente.",
   unverified: "El asistente no pudo verificar tu cuenta. Inténtalo de nuevo más tarde.",
   forbidden: "No tienes permiso para hacer esto.",
   agent_not_allowed: "Este asistente no está disponible aquí.",
@@ -174,6 +176,5 @@ export const WORDS = {
   ticketNotAllowed: "No puedes abrir un ticket aquí.",
   ticketTooLarge: "Los archivos son demasiado grandes. Quita uno e inténtalo de nuevo.",
   ticketUnconfirmed:
-    "No llegó ninguna confirmación, pero puede que tu ticket se haya creado. Revisa tu correo antes de volver a enviarlo.",
-  ticketSubmitAgain: "Enviar de nuevo de todos modos",
+    "Es posible que el ticket ya se haya creado, por lo que no se ha vuelto a enviar. Revisa tu correo o pide un formulario nuevo al asistente.",
 };

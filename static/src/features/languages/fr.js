@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "{name} est illisible\u00a0: c’est un dossier, ou il a changé. Retirez-le, puis joignez-le à nouveau.",
   already_decided: "Une réponse a déjà été donnée.",
+  maybe_sent: "Votre réponse a peut-être déjà été reçue : elle n’a donc pas été renvoyée. Demandez à l’assistant.",
   unverified: "L’assistant n’a pas pu vérifier votre compte. Veuillez réessayer plus tard.",
   forbidden: "Vous n’avez pas l’autorisation nécessaire.",
   agent_not_allowed: "Cet assistant n’est pas disponible ici.",
@@ -174,6 +175,5 @@ export const WORDS = {
   ticketNotAllowed: "Vous ne pouvez pas ouvrir de ticket ici.",
   ticketTooLarge: "Les fichiers sont trop volumineux. Retirez-en un, puis réessayez.",
   ticketUnconfirmed:
-    "Aucune confirmation n’est arrivée, mais votre ticket a peut-être été créé. Vérifiez vos e-mails avant de le renvoyer.",
-  ticketSubmitAgain: "Renvoyer quand même",
+    "Votre ticket a peut-être déjà été créé : il n’a donc pas été renvoyé. Consultez vos e-mails ou demandez un nouveau formulaire à l’assistant.",
 };

@@ -76,6 +76,7 @@ export const WORDS = {
   files_needed: "Allega di nuovo i file, poi invia.",
   file_unreadable: "Impossibile leggere {name}. Forse è una cartella o è cambiato. Rimuovilo e allegalo di nuovo.",
   already_decided: "È già stata data una risposta.",
+  maybe_sent: "La risposta potrebbe essere già arrivata, quindi non è stata inviata di nuovo. Chiedi all’assistente.",
   unverified: "L’assistente non ha potuto verificare il tuo account. Riprova più tardi.",
   forbidden: "Non hai il permesso di farlo.",
   agent_not_allowed: "Questo assistente non è disponibile qui.",
@@ -173,6 +174,5 @@ export const WORDS = {
   ticketNotAllowed: "Non puoi aprire un ticket qui.",
   ticketTooLarge: "I file sono troppo grandi. Rimuovine uno e riprova.",
   ticketUnconfirmed:
-    "Non è arrivata alcuna conferma, ma il ticket potrebbe essere stato creato. Controlla l’email prima di inviarlo di nuovo.",
-  ticketSubmitAgain: "Invia comunque di nuovo",
+    "Il ticket potrebbe essere già stato creato, quindi non è stato inviato di nuovo. Controlla la tua email o chiedi un nuovo modulo all’assistente.",
 };

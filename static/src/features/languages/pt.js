@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "Não foi possível ler {name}. Pode ser uma pasta ou ter sido alterado. Remova-o e anexe-o novamente.",
   already_decided: "Isto já foi respondido.",
+  maybe_sent: "A resposta pode já ter chegado, por isso não foi enviada novamente. Pergunte ao assistente.",
   unverified: "O assistente não conseguiu verificar sua conta. Tente novamente mais tarde.",
   forbidden: "Você não tem permissão para fazer isso.",
   agent_not_allowed: "Este assistente não está disponível aqui.",
@@ -174,6 +175,5 @@ export const WORDS = {
   ticketNotAllowed: "Você não pode abrir um chamado aqui.",
   ticketTooLarge: "Os arquivos são grandes demais. Remova um e tente novamente.",
   ticketUnconfirmed:
-    "Não houve confirmação, mas seu chamado pode ter sido criado. Verifique seu e-mail antes de enviar novamente.",
-  ticketSubmitAgain: "Enviar novamente mesmo assim",
+    "Seu chamado pode já ter sido criado, por isso não foi enviado novamente. Verifique seu e-mail ou peça um novo formulário ao assistente.",
 };

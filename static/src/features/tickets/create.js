@@ -1,45 +1,17 @@
-/**
- * Creates a ticket at AGO, which cannot tell a repeated request from a new one.
- * So an attempt is noted before it leaves, for all tabs, and the note goes only when the attempt surely failed.
- */
+/** Creates a ticket at AGO. The mount passes on one for each offer, so a second click or tab makes no other. */
 
-import { AgoError, networkError } from "../../core/errors.js";
-import { storageOf } from "../../core/storage.js";
+import { AgoError } from "../../core/errors.js";
 import { isReadable } from "../../panel/files/checks.js";
 
 /** @import { Chat, ChatError } from "../../core/types.js" */
 
-/** @typedef {{ id: string, url?: string }} Created */
-
-const ATTEMPTS = "ago:v1:tickets";
-const MAX_ATTEMPTS = 100;
-/** Failures without a 4xx status in which the request never reached AGO. */
-const NEVER_SENT = ["upstream_unreachable", "overloaded", "headers_error"];
-
-const storage = storageOf(globalThis);
-
-/** @returns {string[]} The ids of the calls whose ticket has been sent. */
-const attempts = () => [storage.read("localStorage", ATTEMPTS) ?? []].flat();
-
-/** @param {string} callId */
-export const wasAttempted = (callId) => attempts().includes(callId);
-
-/** @type {(callId: string, attempted: boolean) => void} */
-export function noteAttempt(callId, attempted) {
-  const others = attempts().filter((id) => id !== callId);
-  storage.write("localStorage", ATTEMPTS, attempted ? [...others, callId].slice(-MAX_ATTEMPTS) : others);
-}
-
-/** @param {ChatError} error */
-export const surelyFailed = ({ code, statusCode = 0 }) =>
-  (statusCode >= 400 && statusCode < 500) || NEVER_SENT.includes(code);
+/** @typedef {{ id?: string, url?: string }} Created A ticket whose reply was lost has neither. */
 
 /**
- * Throws if the request could not leave. Once it has been tried, the browser no longer says whether it did.
+ * Once a request has been tried, the browser no longer says that a file was the cause of its failure.
  * @param {File[]} files
  */
-export async function checkCanSend(files) {
-  if (!navigator.onLine) throw networkError();
+export async function checkReadable(files) {
   for (const file of files) {
     if (await isReadable(file)) continue;
     throw Object.assign(new AgoError(`${file.name} cannot be read.`, "file_unreadable"), { fileName: file.name });
@@ -56,11 +28,15 @@ export function bodyOf(fields, files) {
   return body;
 }
 
-/** @type {(chat: Chat, body: FormData) => Promise<Created>} */
-export async function createTicket(chat, body) {
-  const reply = await chat.json("api/sdk/v1/tickets", { body });
-  if (reply?.id == null) throw new AgoError("AGO named no ticket.", "upstream_error");
-  return { id: reply.id, url: reply.url };
+/** @type {(chat: Chat, callId: string, body: FormData) => Promise<Created>} */
+export async function createTicket(chat, callId, body) {
+  try {
+    const reply = await chat.json(`api/sdk/v1/tickets?once=${encodeURIComponent(callId)}`, { body });
+    return { id: reply?.id, url: reply?.url };
+  } catch (error) {
+    if (/** @type {ChatError} */ (error).code === "already_sent") return {};
+    throw error;
+  }
 }
 
 /**
@@ -68,6 +44,8 @@ export async function createTicket(chat, body) {
  * @type {(chat: Chat, callId: string, created: Created, ticket: object) => Promise<void>}
  */
 export async function settleCall(chat, callId, { id, url }, ticket) {
+  // The form may have changed since a ticket whose reply was lost, so the agent is told nothing of that one.
+  if (id == null) return chat.settle(callId, "done");
   const outcome = { success: true, ticket_id: id, ticket_url: url, ...ticket, created_at: new Date().toISOString() };
   try {
     await chat.submitForm(callId, outcome);

@@ -2,11 +2,11 @@
 
 import { alertFor } from "../../panel/alert.js";
 import { requester } from "../../panel/cards/parts.js";
-import { button, h } from "../../panel/dom.js";
+import { h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { watchAuthor } from "../forms/author.js";
 import { focusFirstProblem } from "../forms/labelled.js";
-import { bodyOf, checkCanSend, createTicket, noteAttempt, settleCall, surelyFailed, wasAttempted } from "./create.js";
+import { bodyOf, checkReadable, createTicket, settleCall } from "./create.js";
 import { TicketForm } from "./definition.js";
 import { TicketFields } from "./fields.js";
 import { TicketFiles } from "./files.js";
@@ -45,10 +45,6 @@ export function ticketForm({ id, raw }, permission, { chat, options }, onCreated
   const files = new TicketFiles(chat, id, draft.fileNames ?? []);
   files.element.hidden = !permission.file_attachments_enabled || options.allowFiles === false;
 
-  const submit = h("button", "button primary", {}, t("ticketSubmit"));
-  // The second click of a double click must not land on this one.
-  const again = button("button", t("ticketSubmitAgain"), ({ detail }) => detail < 2 && checkAndSend());
-  const warning = h("p", "ticket-unconfirmed", { role: "alert" });
   const element = h(
     "form",
     "form ticket",
@@ -56,21 +52,10 @@ export function ticketForm({ id, raw }, permission, { chat, options }, onCreated
     description ? h("p", "ticket-text", { dir: "auto" }, String(description)) : "",
     ...fields.elements,
     files.element,
-    warning,
-    h("div", "buttons", {}, submit, again),
+    h("div", "buttons", {}, h("button", "button primary", {}, t("ticketSubmit"))),
   );
   const refusal = element.appendChild(h("div", "card-problem"));
   const run = requester(element);
-
-  /** @param {boolean} unconfirmed Whether a ticket may exist already. */
-  function showUnconfirmed(unconfirmed) {
-    const hadFocus = submit.matches(":focus");
-    submit.hidden = unconfirmed;
-    again.hidden = !unconfirmed;
-    warning.textContent = unconfirmed ? t("ticketUnconfirmed") : "";
-    // Not the new button, which a second press of Enter would set off.
-    if (unconfirmed && hadFocus) Object.assign(warning, { tabIndex: -1 }).focus();
-  }
 
   async function send() {
     refusal.replaceChildren();
@@ -78,11 +63,9 @@ export function ticketForm({ id, raw }, permission, { chat, options }, onCreated
     const email = asksEmail && fields.values.email.trim();
     const ids = { conversation_id: conversationId, ticket_form_id: raw.ticket_form_id ?? definition.id };
     const body = bodyOf({ ...ticket, ...ids, email }, files.chosen);
-    await checkCanSend(files.chosen);
-    const wasFirst = !wasAttempted(id);
-    noteAttempt(id, true);
+    await checkReadable(files.chosen);
     try {
-      const created = await createTicket(chat, body);
+      const created = await createTicket(chat, id, body);
       files.forget();
       if (!isAuthorHere()) return;
       chat.saveFormDraft(id, { created });
@@ -90,26 +73,16 @@ export function ticketForm({ id, raw }, permission, { chat, options }, onCreated
       await settleCall(chat, id, created, { ...ticket, tag: raw.ticket?.tag });
     } catch (cause) {
       const error = /** @type {ChatError} */ (cause);
-      if (!surelyFailed(error)) return showUnconfirmed(true);
-      if (wasFirst) noteAttempt(id, false);
       refusal.append(alertFor(wordsFor(error) ?? error));
     }
-  }
-
-  function checkAndSend() {
-    fields.check();
-    if (!focusFirstProblem(element)) run(send);
   }
 
   element.oninput = () => chat.saveFormDraft(id, { values: fields.values, fileNames: files.names });
   element.onsubmit = (event) => {
     event.preventDefault();
-    if (element.hasAttribute("aria-busy")) return;
-    // Another tab may have sent it meanwhile.
-    if (submit.hidden || wasAttempted(id)) showUnconfirmed(true);
-    else checkAndSend();
+    fields.check();
+    if (!focusFirstProblem(element)) run(send);
   };
-  showUnconfirmed(wasAttempted(id));
   return element;
 }
 
@@ -118,6 +91,7 @@ export function ticketForm({ id, raw }, permission, { chat, options }, onCreated
  * @param {ChatError} error
  */
 function wordsFor({ code, statusCode, message }) {
+  if (code === "maybe_sent") return t("ticketUnconfirmed");
   if (statusCode === 403 && code !== "refused") return t("ticketNotAllowed");
   if (statusCode === 413) return t("ticketTooLarge");
   return statusCode === 422 && code !== "http_error" ? message : undefined;

@@ -23,6 +23,5 @@ export const ENGLISH = {
   ticketNotAllowed: "You cannot open a ticket here.",
   ticketTooLarge: "The files are too large. Remove one and try again.",
   ticketUnconfirmed:
-    "No confirmation came, but your ticket may have been created. Check your email before you send it again.",
-  ticketSubmitAgain: "Send again anyway",
+    "Your ticket may have been created already, so it was not sent again. Check your email, or ask the assistant for a new form.",
 };
