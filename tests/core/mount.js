@@ -80,8 +80,10 @@ export class Mount {
   config = {};
   conversations = [];
   answers = [];
-  /** The requests that were not refused for who sent them. */
+  /** The requests that were not refused for who sent them, or as repeats. */
   requests = [];
+  /** The answer that AGO has taken for each call, as the mount remembers it. */
+  decisions = {};
   /** The steps of the answer to a message: texts and frames. */
   script = (text) => [`You said: ${text}`];
 
@@ -95,8 +97,11 @@ export class Mount {
     if ((headers.get("x-ago-viewer") ?? user) !== user) return refusal("viewer_changed", 409);
     const path = url.pathname.replace(/^\/ago\/(api\/(sdk\/v1\/)?)?/, "");
     const request = { path, url, method, headers, user, body: body && JSON.parse(body), signal };
-    this.requests.push(request);
     const [kind, id, action] = path.split("/");
+    const once = url.searchParams.get("once");
+    if (this.decisions[once]) return refusal("already_sent", 409);
+    if (once) this.decisions[once] = action;
+    this.requests.push(request);
     const route = this[`${method} ${kind}${id ? "/id" : ""}${action ? `/${action}` : ""}`];
     return route ? route.call(this, request, id) : json({});
   }
@@ -112,6 +117,10 @@ export class Mount {
       conversation_id: conversation.id,
     }));
     return json({ viewer: user, signed_in: user !== "guest", upload_bytes: 1000, open_turns: turns, ...this.session });
+  }
+
+  "GET decisions/id"(_, id) {
+    return json({ taken: this.decisions[id] ?? null, under_way: false });
   }
 
   "GET config"() {

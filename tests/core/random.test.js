@@ -55,7 +55,7 @@ async function play(seed, log) {
       const author = tab.chat.core.viewer.last;
       if (author) authors.set(word, author);
       if ((author || owner) === owner) typed.set(word, owner);
-      tab.chat.setDraft(`${tab.chat.draft} ${word}`);
+      tab.chat.setDraft(`${tab.chat.draft}\n${word}`);
     },
     send: () => tab.chat.busy || !tab.chat.draft || void tab.chat.send(tab.chat.draft),
     typeAndSend: () => (actions.type(), actions.send()),
@@ -78,8 +78,10 @@ async function play(seed, log) {
     network() {
       const down = below(3) === 0;
       world.fails = () => down;
+      world.losesReply = () => false;
       if (!down) tab.fire("online");
     },
+    loseReplies: () => (world.losesReply = () => below(2) === 0),
     session: () => (mount.user = below(3) ? owner : null),
     focus: () => tab.fire("focus"),
     newChat: () => tab.chat.newChat(),
@@ -96,6 +98,7 @@ async function play(seed, log) {
   function check() {
     const { chat } = tab;
     assert.deepEqual(sentWords(), [...new Set(sentWords())], "sent twice");
+    assert.deepEqual(wordsIn(chat.draft), [...new Set(wordsIn(chat.draft))], "twice in the box");
     assert.deepEqual(runs, [...new Set(runs)], "ran twice");
     const answers = mount.requests
       // A function's result may be handed in again, and AGO takes only the first.
@@ -107,6 +110,10 @@ async function play(seed, log) {
       [],
       "reopened",
     );
+    for (const { id, type, status } of tab.calls) {
+      const isAnswered = type !== "client_function" && ["confirmed", "rejected", "done"].includes(status);
+      if (isAnswered) assert.ok(mount.decisions[id], "answered only on screen");
+    }
     for (const { user, body } of mount.requestsTo("messages")) {
       for (const word of wordsIn(body.content)) assert.equal(authors.get(word) ?? user, user, "sent as another");
     }
@@ -138,7 +145,7 @@ async function play(seed, log) {
     check();
   }
 
-  world.fails = () => false;
+  world.fails = world.losesReply = () => false;
   mount.user = owner;
   await world.pass(100);
   await tab.visit();

@@ -13,6 +13,7 @@ import "../../static/src/core/calls.js";
 import "../../static/src/core/decisions.js";
 import "../../static/src/core/recovery.js";
 import "../../static/src/core/restore.js";
+import "../../static/src/core/unheard-messages.js";
 import "../../static/src/core/upload.js";
 import "../../static/src/features/takeover/index.js";
 
@@ -113,8 +114,9 @@ class Tab {
           world.after(world.latency, () => {
             if (world.fails(url.pathname)) return isAlive() && reject(new TypeError("Failed to fetch"));
             const response = world.mount.handle(url, init);
-            if (!isAlive()) response.body.cancel();
-            setTimeout(() => resolve(response), world.latency);
+            const isLost = world.losesReply(url.pathname);
+            if (isLost || !isAlive()) response.body.cancel();
+            setTimeout(() => (isLost ? reject(new TypeError("Failed to fetch")) : resolve(response)), world.latency);
           });
         }),
     });
@@ -141,6 +143,8 @@ export class World {
   latency = 10;
   /** Whether a request to this path is lost on its way to the mount. */
   fails = () => false;
+  /** Whether a request to this path arrives, and its reply is lost. */
+  losesReply = () => false;
   #timerCount = 0;
 
   tab(script) {

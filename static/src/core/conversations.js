@@ -3,6 +3,7 @@
 import { AgoError } from "./errors.js";
 import { conversationFrom, merged, summaryFrom, transcriptOf } from "./history.js";
 import { API, pathTo } from "./http.js";
+import { dropArrived } from "./in-doubt.js";
 import { callsOf, isFinal, isOpen, itemsOf, newMessage, textOf } from "./messages.js";
 import { isAnswering } from "./state.js";
 import { Turn } from "./turn.js";
@@ -101,6 +102,7 @@ export async function open(core, id, { own, runningId, earlier = [] }) {
   showAndFollow(core, transcriptOf({ ...conversation, messages }, running?.id), running, own, (fields) =>
     core.show({ ...fields, conversationId: id, title, handoff, earlier }),
   );
+  dropArrived(core, conversation);
   core.announcer?.loaded(conversation);
 }
 
@@ -146,6 +148,7 @@ export async function refresh(core) {
   const messages = merged(core.state.messages, transcriptOf(conversation, running?.id));
   const { handoff = core.state.handoff } = conversation;
   showAndFollow(core, messages, running, false, (fields) => core.dispatch("refreshed", { ...fields, handoff }));
+  dropArrived(core, conversation);
 }
 
 /**

@@ -1,17 +1,20 @@
 /** Sends what the visitor decides: a form's values, a confirmation, a rating. A question is answered once. */
 
 import { refresh } from "./conversations.js";
-import { AgoError } from "./errors.js";
+import { AgoError, mayHaveArrived } from "./errors.js";
 import { pathTo } from "./http.js";
 import { callsOf, needsTurn, textOf } from "./messages.js";
 import { byteSize, KEEPALIVE_BYTES } from "./results.js";
+import { keepDecision, lookUpDecision } from "./unheard-decisions.js";
 
 /** @import { Core } from "./internals.js" */
-/** @import { CallStatus, FeedbackDetails, Rating, RequestOptions } from "./types.js" */
+/** @import { CallStatus, ChatError, FeedbackDetails, Rating, RequestOptions } from "./types.js" */
 
 const MAX_COMMENT_CHARACTERS = 5000;
 /** After a decision, history is read after each of these waits, in seconds, until it has AGO's reply. */
 const FOLLOW_UP_WAITS = [1, 2, 4, 8, 15, 30];
+
+const alreadyDecided = () => new AgoError("This has already been answered.", "already_decided");
 
 /** AGO's reply to a form or a confirmation comes on no stream. @param {Core} core */
 async function awaitFollowUp(core) {
@@ -34,24 +37,30 @@ async function awaitFollowUp(core) {
 }
 
 /**
- * @param {Core} core
- * @param {string} id
- * @param {CallStatus} status
- * @param {string} path
- * @param {RequestOptions} request
+ * The mount passes on one answer for each call, so one whose reply was lost can safely be given again.
+ * @param {Core} core @param {string} id @param {CallStatus} status @param {string} path @param {RequestOptions} request
  */
 async function deliver(core, id, status, path, request) {
   const { api, records, viewer } = core;
   const author = viewer.last;
-  records.deciding.set(author, id, status);
+  const call = core.state.messages.flatMap(callsOf).find((call) => call.id === id);
+  records.deciding.set(author, id, true);
   try {
-    const response = await api.request(path, { method: "POST", ...request });
-    records.decisions.set(author, id, status);
+    const response = await api.request(`${path}?once=${encodeURIComponent(id)}`, { method: "POST", ...request });
+    keepDecision(core, author, id, status);
     return await response.json().catch(() => ({}));
+  } catch (caught) {
+    const error = /** @type {ChatError} */ (caught);
+    if (!mayHaveArrived(error)) records.deciding.set(author, id, null);
+    if (error.code !== "already_sent") throw error;
+    const { taken } = await lookUpDecision(core, author, id);
+    // A form's values may have changed since they were taken.
+    if (taken !== status || request.body) throw alreadyDecided();
+    return {};
   } finally {
-    records.deciding.set(author, id, null);
     core.deciding.delete(id);
     viewer.recall();
+    if (core.state.decisions[id] && call && !needsTurn(call)) awaitFollowUp(core);
   }
 }
 
@@ -64,15 +73,12 @@ async function answerOnce(core, id, status, path, request) {
   const earlier = pending?.status ?? core.records.decisions.all(core.viewer.last)[id] ?? core.state.decisions[id];
   if (earlier) {
     core.viewer.recall();
-    if (earlier !== status) throw new AgoError("This has already been answered.", "already_decided");
+    if (earlier !== status) throw alreadyDecided();
     return pending?.reply ?? {};
   }
-  const call = core.state.messages.flatMap(callsOf).find((call) => call.id === id);
   const sending = { status, reply: deliver(core, id, status, path, request) };
   core.deciding.set(id, sending);
-  const reply = await sending.reply;
-  if (call && !needsTurn(call)) awaitFollowUp(core);
-  return reply;
+  return sending.reply;
 }
 
 /** @param {Core} core @param {string} id @param {object} formData */

@@ -1,8 +1,8 @@
 /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
 
-import { AgoError, isAboutViewer } from "./errors.js";
+import { AgoError, isAboutViewer, mayHaveArrived } from "./errors.js";
 import { API } from "./http.js";
-import { newMessage } from "./messages.js";
+import { newMessage, timesSaid } from "./messages.js";
 import { DERIVED, isAnswering, messageWithKey } from "./state.js";
 import { Turn } from "./turn.js";
 
@@ -56,7 +56,7 @@ export function createOutbox(core) {
   }
 
   /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options @param {boolean} byVisitor */
-  async function post({ key, text: typed }, text, options, byVisitor) {
+  async function post({ key, text: typed, files: attached }, text, options, byVisitor) {
     const { files = [], hidden } = options;
     const { conversationId } = core.state;
     const author = viewer.last;
@@ -66,7 +66,11 @@ export function createOutbox(core) {
     const turn = new Turn(core, answer, true);
     for (const old of asked.keys()) if (!messageWithKey(core.state, old) && !isQueued(old)) asked.delete(old);
     asked.set(key, { text, options, byVisitor });
-    if (typed) records.sending.set(author, typed, conversationId);
+    if (typed || attached.length) {
+      const timesBefore = timesSaid(core.state.messages, text);
+      const fileNames = attached.map(({ name }) => name);
+      records.sending.set(author, typed, { conversationId, at: Date.now(), timesBefore, fileNames });
+    }
     core.dispatch("sent", { key, messages });
     if (files.length) core.dispatch("uploaded", { key, uploaded: 0 });
     try {
@@ -94,17 +98,23 @@ export function createOutbox(core) {
   async function deliver(outgoing, text, options, author) {
     const { key } = outgoing;
     const { conversationId } = options;
+    // A message that was stopped while it waited is back in the box, and cannot fail any more.
+    const unlessStopped = (/** @type {unknown} */ error) => isQueued(key) && Promise.reject(error);
     try {
       if (!text.trim() && !options.files?.length) throw new AgoError("Write a message first.", "invalid_request");
       if (DERIVED.busy(core.state)) throw turnRunning();
       core.dispatch("queued", outgoing);
-      // A message that was stopped while it waited is back in the box, and cannot fail any more.
-      if (!viewer.isReady()) await viewer.ready(author).catch((error) => isQueued(key) && Promise.reject(error));
+      if (!viewer.isReady()) await viewer.ready(author).catch(unlessStopped);
       if (conversationId && conversationId !== core.state.conversationId && isQueued(key)) {
         if (isAnswering(core.state)) throw turnRunning();
         await (await import("./conversations.js")).pick(core, conversationId);
         if (conversationId !== core.state.conversationId)
           throw new AgoError("That conversation was left.", "not_found");
+      }
+      if (author !== undefined && Object.values(records.sending.all(viewer.last)).some(({ isInBox }) => isInBox)) {
+        await import("./unheard-messages.js")
+          .then(({ holdBackRepeat }) => holdBackRepeat(core, outgoing))
+          .catch(unlessStopped);
       }
       if (!isQueued(key)) return undefined;
       if (isAnswering(core.state)) throw turnRunning();
@@ -130,7 +140,10 @@ export function createOutbox(core) {
     const isOutOfSight = wasPosted && !core.state.session;
     // The message may have arrived as the page went. The tab has a note of it, and the next start finds out.
     const isInDoubt = isOutOfSight && !isAboutViewer(error);
-    if (wasPosted && !isInDoubt) records.sending.set(author || viewer.last, text, null);
+    if (wasPosted && !isInDoubt) {
+      const note = mayHaveArrived(error) && records.sending.all(author || viewer.last)[text];
+      records.sending.set(author || viewer.last, text, note ? { ...note, isInBox: true } : null);
+    }
     if (isOutOfSight && !isInDoubt) records.updateTab({ turn: false, sent: "" });
     if (isInDoubt || isElsewhere) box.park(author, isInDoubt ? "" : text, files);
     core.dispatch("withdrawn", key);
@@ -179,12 +192,16 @@ export function createOutbox(core) {
       );
     },
 
-    /** A message that still waits for the viewer goes back to the box. Otherwise the running answer is stopped. */
-    async stop() {
-      for (const { key, text, files } of core.state.outbox.filter(({ held }) => held)) {
+    /** Puts messages that have not left yet back in the box. @param {(outgoing: Outgoing) => boolean} isOne */
+    takeBack(isOne) {
+      for (const { key, text, files } of core.state.outbox.filter((entry) => entry.held && isOne(entry))) {
         core.dispatch("withdrawn", key);
         box.giveBack(text, files);
       }
+    },
+
+    async stop() {
+      outbox.takeBack(() => true);
       return isAnswering(core.state) && core.turn ? core.turn.stop() : null;
     },
   };

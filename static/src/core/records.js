@@ -61,7 +61,7 @@ export function createRecords(browser) {
   const tabLedgers = {
     /** Decisions that are on their way. The page may not live to hear the reply. */
     deciding: ledger("sessionStorage", "deciding"),
-    /** The conversation that each message on its way is going to, by its text. */
+    /** A `SendNote` for each message on its way, by its text. */
     sending: ledger("sessionStorage", "sending"),
     /** How far each browser function call of the running answer has come. */
     calls: ledger("sessionStorage", "calls"),

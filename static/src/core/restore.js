@@ -1,23 +1,15 @@
 /** Brings back, after a page load or a sign-in, what this browser was showing. */
 
-import { isGone, justStarted, list, open, read, SEARCHES } from "./conversations.js";
+import { isGone, justStarted, open, read, SEARCHES } from "./conversations.js";
 import { AgoError } from "./errors.js";
 import { conversationFrom, transcriptOf } from "./history.js";
-import { textOf } from "./messages.js";
+import { textOf, timesSaid } from "./messages.js";
 import { joinTexts } from "./state.js";
+import { settleDecisions } from "./unheard-decisions.js";
+import { runningIn, unlessGone, whereItArrived } from "./unheard-messages.js";
 
-/** @import { Core } from "./internals.js" */
+/** @import { Core, SendNote } from "./internals.js" */
 /** @import { ChatError, Session, Stored } from "./types.js" */
-
-/** A conversation that is gone is no reason to refuse a new one. @param {ChatError} error @returns {false} */
-function unlessGone(error) {
-  if (!isGone(error)) throw error;
-  return false;
-}
-
-/** @param {Session} session @param {string} [conversationId] */
-const runningIn = (session, conversationId) =>
-  session.open_turns.findLast((turn) => !conversationId || turn.conversation_id === conversationId);
 
 /**
  * What was said as a guest before signing in. The chat works without it, so a failure only leaves it out.
@@ -41,6 +33,8 @@ async function readEarlier(core, id) {
 async function lookForSent(core, { conversationId, sent = "" }, session) {
   const { signal } = core;
   const running = runningIn(session, conversationId);
+  const notes = Object.entries(core.records.sending.all(session.viewer));
+  const timesBefore = notes.find(([text]) => text.trim() === String(sent).trim())?.[1].timesBefore;
   // The running answer may be an older one, in another conversation.
   const candidates = conversationId ? [conversationId] : [running?.conversation_id, await justStarted(core)];
   for (const id of new Set(candidates)) {
@@ -50,7 +44,9 @@ async function lookForSent(core, { conversationId, sent = "" }, session) {
     const asked = conversation.messages.findLast(({ role }) => role === "user");
     // A hidden message's text is not kept.
     const arrived = asked ? (asked.hidden ? "" : textOf(asked).trim()) === String(sent).trim() : itsTurn;
-    if (arrived) return { id, running: itsTurn };
+    // The last message may be an earlier one with the same words.
+    if (arrived && !(timesBefore && timesSaid(conversation.messages, sent) <= timesBefore))
+      return { id, running: itsTurn };
   }
 }
 
@@ -69,33 +65,17 @@ async function findSent(core, record, session) {
 }
 
 /**
- * Whether a message is in the conversation that it went to, or opens one of the newest.
- * @param {Core} core
- * @param {string} text
- * @param {string} conversationId
- */
-async function hasArrived(core, text, conversationId) {
-  const ids = conversationId ? [conversationId] : (await list(core, 1, SEARCHES)).data.map(({ id }) => id);
-  const conversations = await Promise.all(ids.map((id) => read(core, id, core.signal).catch(unlessGone)));
-  return conversations.some(
-    (conversation) =>
-      conversation &&
-      conversation.messages.some((message) => message.role === "user" && textOf(message).trim() === text.trim()),
-  );
-}
-
-/**
  * The texts that were on their way to other conversations when the page went, and never arrived.
  * @param {Core} core
- * @param {Record<string, string>} notes
+ * @param {Record<string, SendNote>} notes
  * @param {string} [sent] The one that went to the conversation on show.
  */
 async function undelivered(core, notes, sent = "") {
   const texts = [];
-  for (const [text, conversationId] of Object.entries(notes)) {
+  for (const [text, note] of Object.entries(notes)) {
     if (text.trim() === sent.trim()) continue;
     await core.api.backOff(1);
-    if (!(await hasArrived(core, text, conversationId))) texts.push(text);
+    if (!(await whereItArrived(core, text, note))) texts.push(text);
   }
   return texts;
 }
@@ -116,10 +96,12 @@ export async function restore(core, record, session) {
       : { id: record ? record.conversationId : running?.conversation_id, running };
   const id = found?.id ?? record?.conversationId;
   const notes = core.records.sending.all(session.viewer);
-  // This page's own messages report for themselves.
+  // This page's own messages report for themselves, and one that is in the box is not lost.
+  for (const [text, { isInBox }] of Object.entries(notes)) if (isInBox) delete notes[text];
   for (const { text, held } of core.state.outbox) if (!held) delete notes[text];
   const others = await undelivered(core, notes, record?.sent);
   const earlier = record?.earlier ? await readEarlier(core, record.earlier) : [];
+  await settleDecisions(core, session.viewer);
   if (signal.aborted) return;
 
   const unsent = joinTexts(...others, !found && hasTurn ? record?.sent : "");

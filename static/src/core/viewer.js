@@ -67,8 +67,8 @@ export function createViewer(core) {
     const isStored = Boolean(known) || name(session);
     const record = records.chat();
     const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
-    const hasUndelivered = Object.keys(records.sending.all(session.viewer)).length;
-    if (!hasChat && !hasUndelivered && (isStored || !session.open_turns.length)) return viewer.newChat();
+    const hasUnheard = [records.sending, records.deciding].some((each) => Object.keys(each.all(session.viewer)).length);
+    if (!hasChat && !hasUnheard && (isStored || !session.open_turns.length)) return viewer.newChat();
     const restoring = await import("./restore.js");
     if (!signal.aborted) await restoring.restore(core, hasChat ? record : isStored ? {} : undefined, session);
   }
@@ -176,9 +176,7 @@ export function createViewer(core) {
     recall() {
       const name = core.state.session?.viewer;
       if (!name) return;
-      // This page's own decisions on their way are not facts yet.
-      const orphaned = Object.entries(records.deciding.all(name)).filter(([id]) => !core.deciding.has(id));
-      const decisions = { ...Object.fromEntries(orphaned), ...records.decisions.all(name) };
+      const decisions = records.decisions.all(name);
       core.dispatch("recalled", { decisions, ratings: records.ratings.all(name), read: records.read.all(name) });
     },
   };

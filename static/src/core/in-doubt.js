@@ -1,0 +1,53 @@
+/** A message whose reply was lost goes back to the box. It is taken out again if history turns out to have it. */
+
+import { timesSaid } from "./messages.js";
+
+/** @import { Conversation } from "./history.js" */
+/** @import { Core, SendNote } from "./internals.js" */
+
+/** How far the browser's clock may be ahead of AGO's. */
+const CLOCKS_DIFFER_MS = 60_000;
+
+/** @param {Core} core @returns {[string, SendNote][]} */
+export const inDoubt = ({ records, viewer }) =>
+  Object.entries(records.sending.all(viewer.last)).filter(([, note]) => note.isInBox);
+
+/** Whether a message is in this conversation. @param {Conversation} conversation @param {string} text @param {SendNote} note */
+export function hasArrivedIn({ id, messages, lastMessageDate }, text, note) {
+  if (note.conversationId) return id === note.conversationId && timesSaid(messages, text) > note.timesBefore;
+  const isOlder = lastMessageDate.getTime() < note.at - CLOCKS_DIFFER_MS;
+  return !isOlder && timesSaid(messages.slice(0, 1), text) > 0;
+}
+
+/**
+ * A draft without a text that stands in it on lines of its own. One that the visitor has changed is a new message.
+ * @param {string} draft @param {string} text
+ */
+function without(draft, text) {
+  const lines = draft.split("\n");
+  const { length } = text.trim().split("\n");
+  const textFrom = (/** @type {number} */ first) => lines.slice(first, first + length).join("\n");
+  const first = text ? lines.findIndex((_, index) => textFrom(index).trim() === text.trim()) : -1;
+  return first < 0 ? draft : [...lines.slice(0, first), ...lines.slice(first + length)].join("\n").trim();
+}
+
+/**
+ * Whether what the visitor has written still holds a message.
+ * @param {{ text: string, files: File[] }} written @param {string} text @param {SendNote} note
+ */
+export const holds = (written, text, { fileNames }) =>
+  text ? without(written.text, text) !== written.text : written.files.some(({ name }) => fileNames.includes(name));
+
+/** Empties the box of what a conversation that has come on show has. @param {Core} core @param {Conversation} conversation */
+export function dropArrived(core, conversation) {
+  for (const [text, note] of inDoubt(core)) {
+    if (!hasArrivedIn(conversation, text, note)) continue;
+    core.records.sending.set(core.viewer.last, text, null);
+    core.outbox.takeBack((outgoing) => holds(outgoing, text, note));
+    const { draft, files } = core.state;
+    core.dispatch("edited", {
+      draft: without(draft, text),
+      files: files.filter(({ name }) => !note.fileNames.includes(name)),
+    });
+  }
+}

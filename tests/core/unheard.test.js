@@ -1,0 +1,139 @@
+/** A request whose reply is never heard, because the network or the page goes first. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { question } from "./mount.js";
+import { begin } from "./world.js";
+
+const sentTexts = (mount) => mount.requestsTo("messages").map(({ body }) => body.content);
+const statuses = (tab) => tab.calls.map(({ status }) => status);
+
+/** Does something while its request, or else its reply, is lost. */
+async function losing(world, what, action) {
+  world[what] = (path) => !path.endsWith("session");
+  await action();
+  await world.pass(100);
+  world[what] = () => false;
+}
+
+async function asked(type) {
+  const { world, mount, tab } = await begin();
+  mount.script = () => [question("q", type)];
+  await tab.say("Go");
+  return { world, mount, tab };
+}
+
+test("a decision that was lost as the page went is asked for again", async () => {
+  const { world, mount, tab } = await asked();
+  await losing(world, "fails", async () => {
+    tab.chat.decide("q", true);
+    await world.pass(1);
+    tab.load();
+  });
+
+  await tab.visit();
+
+  assert.deepEqual([statuses(tab), mount.decisions], [["waiting_input"], {}]);
+});
+
+test("a page that loads while AGO is still taking a decision waits for the outcome", async () => {
+  const { world, mount, tab } = await asked();
+  tab.chat.decide("q", false);
+  await world.pass(1);
+  mount["GET decisions/id"] = () => Response.json({ taken: null, under_way: true });
+  await tab.visit();
+  assert.equal(tab.chat.question, undefined);
+
+  delete mount["GET decisions/id"];
+  await world.pass(5000);
+
+  assert.deepEqual(statuses(tab), ["rejected"]);
+});
+
+test("after a confirm whose reply was lost, either button or a reload shows it as confirmed", async () => {
+  for (const next of [
+    (tab) => tab.chat.decide("q", true),
+    (tab) => assert.rejects(tab.chat.decide("q", false), { code: "already_decided" }),
+    (tab) => tab.load().chat.start(),
+  ]) {
+    const { world, mount, tab } = await asked();
+    await losing(world, "losesReply", () => void tab.chat.decide("q", true).catch(() => {}));
+    assert.deepEqual(statuses(tab), ["waiting_input"]);
+
+    await Promise.all([next(tab), world.pass(1000)]);
+
+    const sent = [mount.requestsTo("confirm/").length, mount.requestsTo("reject/").length];
+    assert.deepEqual([statuses(tab), sent], [["confirmed"], [1, 0]]);
+  }
+});
+
+test("a form that is changed after its reply was lost is told that the first values stand", async () => {
+  const { world, mount, tab } = await asked("form");
+  await losing(world, "losesReply", () => void tab.chat.submitForm("q", { n: 1 }).catch(() => {}));
+
+  await Promise.all([assert.rejects(tab.chat.submitForm("q", { n: 2 }), { code: "already_decided" }), world.pass(100)]);
+
+  assert.deepEqual([statuses(tab), mount.requestsTo("submit").length], [["done"], 1]);
+});
+
+test("sending again shows the answer if the message had arrived, and sends it if it had not", async () => {
+  for (const earlier of [[], ["Yes"]]) {
+    for (const what of ["fails", "losesReply"]) {
+      const { world, mount, tab } = await begin();
+      for (const text of earlier) await tab.say(text);
+      await losing(world, what, () => tab.say("Yes"));
+      assert.equal(tab.chat.draft, "Yes");
+
+      await tab.say("Yes");
+
+      const said = [...earlier, "Yes"];
+      assert.deepEqual([sentTexts(mount), tab.chat.draft, tab.chat.error], [said, "", null]);
+      assert.deepEqual(
+        tab.transcript,
+        said.flatMap((text) => [text, `You said: ${text}`]),
+      );
+    }
+  }
+});
+
+test("what was written under a message that had arrived stays in the box, and a changed text is sent", async () => {
+  for (const [again, sent, draft] of [
+    ["No\nAnd this", ["No"], "And this"],
+    ["No way", ["No", "No way"], ""],
+  ]) {
+    const { world, mount, tab } = await begin();
+    await losing(world, "losesReply", () => tab.say("No"));
+
+    await tab.say(again);
+
+    assert.deepEqual([sentTexts(mount), tab.chat.draft], [sent, draft]);
+  }
+});
+
+test("a reload takes a message that had arrived out of the box, and the same words can be said again", async () => {
+  const { world, mount, tab } = await begin();
+  await tab.say("Hello");
+  await losing(world, "losesReply", () => tab.say("Yes"));
+
+  await tab.visit();
+  assert.deepEqual([tab.chat.draft, tab.transcript[2]], ["", "Yes"]);
+  await tab.say("Yes");
+
+  assert.deepEqual(sentTexts(mount), ["Hello", "Yes", "Yes"]);
+});
+
+test("a lost message comes back after a reload, though the one before it had the same words", async () => {
+  const { world, tab } = await begin();
+  await tab.say("Yes");
+  await losing(world, "fails", async () => {
+    tab.chat.setDraft("Yes");
+    tab.chat.send("Yes");
+    await world.pass(1);
+    tab.load();
+  });
+
+  await tab.visit();
+
+  assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Yes", "not_sent"]);
+});
