@@ -1788,6 +1788,25 @@ declare module "ago-asgi/core/internals.js" {
         ended: (answer: Message) => void;
         loaded: (conversation: Conversation) => void;
     };
+    export type SendNote = {
+        /**
+         * Empty if the message begins one.
+         */
+        conversationId: string;
+        /**
+         * When it left.
+         */
+        at: number;
+        /**
+         * How often the visitor had already said the same in that conversation.
+         */
+        timesBefore: number;
+        fileNames: string[];
+        /**
+         * It has been given back to the visitor, though it may have arrived.
+         */
+        isInBox?: boolean;
+    };
     export type Core = {
         browser: Browser;
         page: Page;
@@ -1863,6 +1882,15 @@ declare module "ago-asgi/core/internals.js" {
      * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
      * @property {(answer: Message) => void} ended
      * @property {(conversation: Conversation) => void} loaded
+     */
+    /**
+     * What the tab knows of a message until it hears that the server has taken it, or has not.
+     * @typedef {object} SendNote
+     * @property {string} conversationId Empty if the message begins one.
+     * @property {number} at When it left.
+     * @property {number} timesBefore How often the visitor had already said the same in that conversation.
+     * @property {string[]} fileNames
+     * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
      */
     /**
      * @typedef {object} Core
@@ -2303,7 +2331,7 @@ declare module "ago-asgi/core/outbox.js" {
     /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
     import { Turn } from "ago-asgi/core/turn.js";
     import type { Core } from "ago-asgi/core/internals.js";
-    import type { SendOptions } from "ago-asgi/core/types.js";
+    import type { Outgoing, SendOptions } from "ago-asgi/core/types.js";
     /** @param {Core} core */
     export function createOutbox(core: Core): {
         asked: Map<string, {
@@ -2319,7 +2347,8 @@ declare module "ago-asgi/core/outbox.js" {
         ask(text: string, options: SendOptions): Promise<Turn | undefined>;
         send(text: string, files?: File[], options?: SendOptions): Promise<boolean>;
         retry(key?: string): Promise<boolean>;
-        /** A message that still waits for the viewer goes back to the box. Otherwise the running answer is stopped. */
+        /** Puts messages that have not left yet back in the box. @param {(outgoing: Outgoing) => boolean} isOne */
+        takeBack(isOne: (outgoing: Outgoing) => boolean): void;
         stop(): Promise<{
             status: string;
             messageStatus?: string;
@@ -2349,7 +2378,7 @@ declare module "ago-asgi/core/records.js" {
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
-        /** The conversation that each message on its way is going to, by its text. */
+        /** A `SendNote` for each message on its way, by its text. */
         sending: {
             /** @param {string} viewer @returns {Record<string, any>} */
             all: (viewer: string) => Record<string, any>;

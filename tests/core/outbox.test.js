@@ -184,3 +184,16 @@ test("a starter's agent keeps its conversation, and one that the page names has 
   const agents = mount.requestsTo("messages").map(({ body }) => body.agent_id);
   assert.deepEqual(agents, ["sales", "sales", "sales", undefined]);
 });
+
+test("a conversation goes on with the page's agent once its starter's is no longer allowed", async () => {
+  const { world, mount, tab } = await begin();
+  tab.chat.send("Quote", [], { agentId: "sales" });
+  await world.finish();
+  mount["POST messages"] = () => Response.json({ error: { code: "agent_not_allowed" } }, { status: 403 });
+  await tab.say("For ten");
+  delete mount["POST messages"];
+
+  await tab.say(tab.chat.draft);
+
+  assert.deepEqual([mount.requestsTo("messages")[2].body.agent_id, tab.transcript[2]], [undefined, "For ten"]);
+});

@@ -1,6 +1,5 @@
 /** What happens to the page and the browser, and what the chat does about it. */
 
-import { isOnShow } from "./page.js";
 import { CHAT } from "./records.js";
 import { DERIVED } from "./state.js";
 
@@ -54,14 +53,14 @@ export function watchForStaff(core) {
   /** The conversation that the feature has been started for. @type {AbortSignal | undefined} */
   let watched;
   let timer = 0;
+  let wasOpen = core.state.open;
   const hasStaff = () => core.state.handoff || DERIVED.unread(core.state);
-  const isAwaited = () => isOnShow(core) || (page.options.notifications && !browser.document.hidden);
 
   async function begin() {
     const { signal } = core;
     browser.clearTimeout(timer);
     timer = 0;
-    if (watched === signal || !core.state.conversationId || !(hasStaff() || isAwaited())) return;
+    if (watched === signal || !core.state.conversationId || (browser.document.hidden && !hasStaff())) return;
     try {
       if (!hasStaff() && !(await core.config()).live_handoff?.enabled) return;
       const takeover = await import("../features/takeover/index.js");
@@ -74,9 +73,12 @@ export function watchForStaff(core) {
   }
 
   core.subscribe(({ type }) => {
+    // A visitor who closes the panel may be about to leave the page, and the next one must know to look.
+    const wasClosed = wasOpen && !core.state.open;
+    wasOpen = core.state.open;
     if (type === "text" || watched === core.signal || core.state.phase !== "ready") return;
-    if (hasStaff() || (type === "reset" && page.options.notifications)) begin();
-    else if (core.state.conversationId && isAwaited()) timer ||= browser.setTimeout(begin, FIRST_STAFF_CHECK_MS);
+    if (hasStaff() || wasClosed || (type === "reset" && page.options.notifications)) begin();
+    else if (core.state.conversationId) timer ||= browser.setTimeout(begin, FIRST_STAFF_CHECK_MS);
   });
   browser.document.addEventListener("visibilitychange", begin);
 }

@@ -136,6 +136,8 @@ export function createOutbox(core) {
    */
   function giveBack({ key, text, files, viewer: author }, error) {
     const wasPosted = asked.delete(key);
+    // The starter that chose this conversation's agent has been withdrawn, so the page's agent takes over.
+    if (error.code === "agent_not_allowed") records.agents.set(author, core.state.conversationId, null);
     const isElsewhere = error.code === "viewer_changed" || (author && author !== viewer.last);
     const isOutOfSight = wasPosted && !core.state.session;
     // The message may have arrived as the page went. The tab has a note of it, and the next start finds out.
