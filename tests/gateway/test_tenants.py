@@ -177,6 +177,7 @@ def test_a_server_calls_id_at_one_tenant_does_not_block_the_same_id_at_another(o
         assert error_of(at_acme.post(submit, json={"formData": {}})) == (404, "not_found")
         assert at_zeta.post(submit, json={"formData": {}}).status_code == 200
         at_acme.post(f"/ago/api/tool-calls/{question['id']}/reject/")
+        list(frames)
 
 
 def test_the_browser_can_tell_tenants_apart_without_learning_their_addresses(open_orgs, fake):
