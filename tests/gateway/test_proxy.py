@@ -29,9 +29,13 @@ def certificate(tmp_path_factory):
 
 
 async def pipe(reader, writer):
-    with closing(writer), suppress(OSError):
-        while data := await reader.read(65536):
-            writer.write(data)
+    try:
+        with suppress(OSError):
+            while data := await reader.read(65536):
+                writer.write(data)
+    finally:
+        # Closing TLS politely waits for the other side, and the loop may end first and leave the socket open.
+        writer.transport.abort()
 
 
 async def join(reader, writer, host, port):
