@@ -166,6 +166,13 @@ class Refusal(Failure):
         self.status = int(status)
 
 
+class NotConnected(Failure):
+    """No connection to AGO was made in time. Unlike after other timeouts, nothing can have arrived."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("upstream_timeout", cause=cause)
+
+
 class MethodNotAllowed(Failure):
     """The path exists, but only for the methods in `allowed`."""
 

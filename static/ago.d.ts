@@ -1121,6 +1121,10 @@ declare module "ago-asgi/core/types.js" {
          */
         key: string;
         /**
+         * What the visitor says with it. Empty if it is hidden, or from the page's own code.
+         */
+        said: string;
+        /**
          * What goes back to the box if it is refused, as `files` do.
          */
         text: string;
@@ -1589,6 +1593,7 @@ declare module "ago-asgi/core/types.js" {
      * A message on its way: it has left the box, and the server has not taken it yet.
      * @typedef {object} Outgoing
      * @property {string} key Its answer's.
+     * @property {string} said What the visitor says with it. Empty if it is hidden, or from the page's own code.
      * @property {string} text What goes back to the box if it is refused, as `files` do.
      * @property {File[]} files
      * @property {string} viewer Who wrote it, if anyone was known.
@@ -1801,6 +1806,10 @@ declare module "ago-asgi/core/internals.js" {
          * How often the visitor had already said the same in that conversation.
          */
         timesBefore: number;
+        /**
+         * The conversations that the page had shown, and that it cannot have begun.
+         */
+        knownIds: string[];
         fileNames: string[];
         /**
          * It has been given back to the visitor, though it may have arrived.
@@ -1889,6 +1898,7 @@ declare module "ago-asgi/core/internals.js" {
      * @property {string} conversationId Empty if the message begins one.
      * @property {number} at When it left.
      * @property {number} timesBefore How often the visitor had already said the same in that conversation.
+     * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
      * @property {string[]} fileNames
      * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
      */

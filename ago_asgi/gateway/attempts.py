@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeVar
 
-from ..errors import Failure
+from ..errors import Failure, NotConnected
 from ..upstream.client import JsonReply
 from .marks import Marks
 
@@ -72,7 +72,8 @@ class Attempts:
             result = _result_of(reply.status if isinstance(reply, JsonReply) else 200)
             return reply
         except Failure as failure:
-            result = "refused" if failure.code in _NEVER_SENT else _result_of(failure.status)
+            never_left = failure.code in _NEVER_SENT or isinstance(failure, NotConnected)
+            result = "refused" if never_left else _result_of(failure.status)
             raise
         finally:
             await self._marks.add(f"{self._prefix}{result}:{action}", f"{self._prefix}ended:{past.ended}")

@@ -51,11 +51,12 @@ test("a page that loads while AGO is still taking a decision waits for the outco
   assert.deepEqual(statuses(tab), ["rejected"]);
 });
 
-test("after a confirm whose reply was lost, either button or a reload shows it as confirmed", async () => {
+test("after a confirm whose reply was lost, either button, a reload or a wait shows it as confirmed", async () => {
   for (const next of [
     (tab) => tab.chat.decide("q", true),
     (tab) => assert.rejects(tab.chat.decide("q", false), { code: "already_decided" }),
     (tab) => tab.load().chat.start(),
+    () => {},
   ]) {
     const { world, mount, tab } = await asked();
     await losing(world, "losesReply", () => void tab.chat.decide("q", true).catch(() => {}));
@@ -68,11 +69,11 @@ test("after a confirm whose reply was lost, either button or a reload shows it a
   }
 });
 
-test("a form that is changed after its reply was lost is told that the first values stand", async () => {
+test("a form that is changed after its reply was lost is refused, and closes", async () => {
   const { world, mount, tab } = await asked("form");
   await losing(world, "losesReply", () => void tab.chat.submitForm("q", { n: 1 }).catch(() => {}));
 
-  await Promise.all([assert.rejects(tab.chat.submitForm("q", { n: 2 }), { code: "already_decided" }), world.pass(100)]);
+  await Promise.all([assert.rejects(tab.chat.submitForm("q", { n: 2 }), { code: "already_sent" }), world.pass(100)]);
 
   assert.deepEqual([statuses(tab), mount.requestsTo("submit").length], [["done"], 1]);
 });
@@ -100,6 +101,7 @@ test("sending again shows the answer if the message had arrived, and sends it if
 test("what was written under a message that had arrived stays in the box, and a changed text is sent", async () => {
   for (const [again, sent, draft] of [
     ["No\nAnd this", ["No"], "And this"],
+    ["Wrap it?\nNo", ["No", "Wrap it?\nNo"], ""],
     ["No way", ["No", "No way"], ""],
   ]) {
     const { world, mount, tab } = await begin();
@@ -136,4 +138,52 @@ test("a lost message comes back after a reload, though the one before it had the
   await tab.visit();
 
   assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Yes", "not_sent"]);
+});
+
+test("a decision that is refused as under way is settled when the network is back", async () => {
+  const { world, mount, tab } = await asked();
+  await losing(world, "losesReply", () => void tab.chat.decide("q", true).catch(() => {}));
+  mount.handle = () => Response.json({ error: { code: "maybe_sent" } }, { status: 409 });
+  await Promise.all([assert.rejects(tab.chat.decide("q", true), { code: "maybe_sent" }), world.pass(60_000)]);
+  delete mount.handle;
+
+  tab.fire("online");
+  await world.pass(100);
+
+  assert.deepEqual(statuses(tab), ["confirmed"]);
+});
+
+test("a first message is not mistaken for an earlier conversation that began with the same words", async () => {
+  const { world, mount, tab } = await begin();
+  await tab.say("Track my order");
+  tab.chat.newChat();
+  await losing(world, "fails", () => tab.say("Track my order"));
+
+  await tab.say("Track my order");
+
+  assert.deepEqual([sentTexts(mount).length, tab.chat.conversationId], [2, "c2"]);
+});
+
+test("a message comes back if its conversation is left while history is checked for it", async () => {
+  const { world, mount, tab } = await begin();
+  await tab.say("Hello");
+  await losing(world, "fails", () => tab.say("Cancel it"));
+
+  tab.chat.send("Cancel it");
+  await world.pass(5);
+  tab.chat.newChat();
+  await world.finish();
+
+  assert.deepEqual([sentTexts(mount), tab.chat.draft, tab.chat.error.code], [["Hello"], "Cancel it", "not_sent"]);
+});
+
+test("a suggested reply that had arrived is not sent again, and leaves the draft alone", async () => {
+  const { world, mount, tab } = await begin();
+  tab.chat.setDraft("Later");
+  await losing(world, "losesReply", () => void tab.chat.send("Yes"));
+
+  tab.chat.send("Yes");
+  await world.finish();
+
+  assert.deepEqual([sentTexts(mount), tab.transcript, tab.chat.draft], [["Yes"], ["Yes", "You said: Yes"], "Later"]);
 });

@@ -5,7 +5,7 @@ import { AgoError, mayHaveArrived } from "./errors.js";
 import { pathTo } from "./http.js";
 import { callsOf, needsTurn, textOf } from "./messages.js";
 import { byteSize, KEEPALIVE_BYTES } from "./results.js";
-import { keepDecision, lookUpDecision } from "./unheard-decisions.js";
+import { keepDecision, lookUpDecision, settleDecisions } from "./unheard-decisions.js";
 
 /** @import { Core } from "./internals.js" */
 /** @import { CallStatus, ChatError, FeedbackDetails, Rating, RequestOptions } from "./types.js" */
@@ -36,6 +36,16 @@ async function awaitFollowUp(core) {
   }
 }
 
+/** Whether AGO, and not a running turn, replies to the answer to a call. @param {Core} core @param {string} id */
+const hasFollowUp = ({ state }, id) =>
+  state.messages.flatMap(callsOf).some((call) => call.id === id && !needsTurn(call));
+
+/** Brings the conversation on show up to the decisions whose reply was lost. @param {Core} core */
+export async function catchUp(core) {
+  const taken = await settleDecisions(core);
+  if (taken.some((id) => hasFollowUp(core, id))) awaitFollowUp(core);
+}
+
 /**
  * The mount passes on one answer for each call, so one whose reply was lost can safely be given again.
  * @param {Core} core @param {string} id @param {CallStatus} status @param {string} path @param {RequestOptions} request
@@ -43,7 +53,7 @@ async function awaitFollowUp(core) {
 async function deliver(core, id, status, path, request) {
   const { api, records, viewer } = core;
   const author = viewer.last;
-  const call = core.state.messages.flatMap(callsOf).find((call) => call.id === id);
+  const wasUnheard = records.deciding.all(author)[id];
   records.deciding.set(author, id, true);
   try {
     const response = await api.request(`${path}?once=${encodeURIComponent(id)}`, { method: "POST", ...request });
@@ -51,16 +61,19 @@ async function deliver(core, id, status, path, request) {
     return await response.json().catch(() => ({}));
   } catch (caught) {
     const error = /** @type {ChatError} */ (caught);
-    if (!mayHaveArrived(error)) records.deciding.set(author, id, null);
+    const mayBeTaken = wasUnheard || mayHaveArrived(error) || ["already_sent", "maybe_sent"].includes(error.code);
+    if (!mayBeTaken) records.deciding.set(author, id, null);
     if (error.code !== "already_sent") throw error;
     const { taken } = await lookUpDecision(core, author, id);
+    if (taken !== status) throw alreadyDecided();
     // A form's values may have changed since they were taken.
-    if (taken !== status || request.body) throw alreadyDecided();
+    if (request.body) throw error;
     return {};
   } finally {
     core.deciding.delete(id);
     viewer.recall();
-    if (core.state.decisions[id] && call && !needsTurn(call)) awaitFollowUp(core);
+    if (!core.state.decisions[id]) catchUp(core);
+    else if (hasFollowUp(core, id)) awaitFollowUp(core);
   }
 }
 

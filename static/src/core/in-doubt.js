@@ -6,7 +6,7 @@ import { timesSaid } from "./messages.js";
 /** @import { Core, SendNote } from "./internals.js" */
 
 /** How far the browser's clock may be ahead of AGO's. */
-const CLOCKS_DIFFER_MS = 60_000;
+const CLOCKS_DIFFER_MS = 600_000;
 
 /** @param {Core} core @returns {[string, SendNote][]} */
 export const inDoubt = ({ records, viewer }) =>
@@ -15,28 +15,26 @@ export const inDoubt = ({ records, viewer }) =>
 /** Whether a message is in this conversation. @param {Conversation} conversation @param {string} text @param {SendNote} note */
 export function hasArrivedIn({ id, messages, lastMessageDate }, text, note) {
   if (note.conversationId) return id === note.conversationId && timesSaid(messages, text) > note.timesBefore;
-  const isOlder = lastMessageDate.getTime() < note.at - CLOCKS_DIFFER_MS;
-  return !isOlder && timesSaid(messages.slice(0, 1), text) > 0;
+  const isOlder = note.knownIds.includes(id) || lastMessageDate.getTime() < note.at - CLOCKS_DIFFER_MS;
+  const asked = messages.filter(({ role, hidden }) => role === "user" && !hidden);
+  return !isOlder && asked.length === 1 && timesSaid(asked, text) === 1;
 }
 
 /**
- * A draft without a text that stands in it on lines of its own. One that the visitor has changed is a new message.
+ * A draft without a text that opens it, on lines of its own. One that the visitor has changed is a new message.
  * @param {string} draft @param {string} text
  */
 function without(draft, text) {
-  const lines = draft.split("\n");
-  const { length } = text.trim().split("\n");
-  const textFrom = (/** @type {number} */ first) => lines.slice(first, first + length).join("\n");
-  const first = text ? lines.findIndex((_, index) => textFrom(index).trim() === text.trim()) : -1;
-  return first < 0 ? draft : [...lines.slice(0, first), ...lines.slice(first + length)].join("\n").trim();
+  const rest = draft.trim().slice(text.trim().length);
+  return text && draft.trim().startsWith(text.trim()) && /^[ \t]*(\n|$)/.test(rest) ? rest.trim() : draft;
 }
 
 /**
  * Whether what the visitor has written still holds a message.
- * @param {{ text: string, files: File[] }} written @param {string} text @param {SendNote} note
+ * @param {{ said: string, files: File[] }} written @param {string} text @param {SendNote} note
  */
 export const holds = (written, text, { fileNames }) =>
-  text ? without(written.text, text) !== written.text : written.files.some(({ name }) => fileNames.includes(name));
+  text ? without(written.said, text) !== written.said : written.files.some(({ name }) => fileNames.includes(name));
 
 /** Empties the box of what a conversation that has come on show has. @param {Core} core @param {Conversation} conversation */
 export function dropArrived(core, conversation) {

@@ -37,6 +37,7 @@
  * @property {string} conversationId Empty if the message begins one.
  * @property {number} at When it left.
  * @property {number} timesBefore How often the visitor had already said the same in that conversation.
+ * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
  * @property {string[]} fileNames
  * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
  */

@@ -35,6 +35,9 @@ export function createOutbox(core) {
    */
   const asked = new Map();
   let count = 0;
+  /** The conversations that have been on show. @type {Set<string>} */
+  const shownIds = new Set();
+  core.subscribe(() => shownIds.add(core.state.conversationId));
   /** @param {string} key */
   const isQueued = (key) => core.state.outbox.some((entry) => entry.key === key);
 
@@ -56,7 +59,7 @@ export function createOutbox(core) {
   }
 
   /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options @param {boolean} byVisitor */
-  async function post({ key, text: typed, files: attached }, text, options, byVisitor) {
+  async function post({ key, said, files: attached }, text, options, byVisitor) {
     const { files = [], hidden } = options;
     const { conversationId } = core.state;
     const author = viewer.last;
@@ -66,10 +69,11 @@ export function createOutbox(core) {
     const turn = new Turn(core, answer, true);
     for (const old of asked.keys()) if (!messageWithKey(core.state, old) && !isQueued(old)) asked.delete(old);
     asked.set(key, { text, options, byVisitor });
-    if (typed || attached.length) {
+    if (said || attached.length) {
       const timesBefore = timesSaid(core.state.messages, text);
       const fileNames = attached.map(({ name }) => name);
-      records.sending.set(author, typed, { conversationId, at: Date.now(), timesBefore, fileNames });
+      const knownIds = [...shownIds];
+      records.sending.set(author, said, { conversationId, at: Date.now(), timesBefore, knownIds, fileNames });
     }
     core.dispatch("sent", { key, messages });
     if (files.length) core.dispatch("uploaded", { key, uploaded: 0 });
@@ -85,7 +89,7 @@ export function createOutbox(core) {
         throw error;
       }
     }
-    records.sending.set(author, typed, null);
+    records.sending.set(author, said, null);
     core.dispatch("accepted", key);
     return turn;
   }
@@ -112,8 +116,9 @@ export function createOutbox(core) {
           throw new AgoError("That conversation was left.", "not_found");
       }
       if (author !== undefined && Object.values(records.sending.all(viewer.last)).some(({ isInBox }) => isInBox)) {
+        const { signal } = core;
         await import("./unheard-messages.js")
-          .then(({ holdBackRepeat }) => holdBackRepeat(core, outgoing))
+          .then(({ holdBackRepeat }) => holdBackRepeat(core, outgoing, signal))
           .catch(unlessStopped);
       }
       if (!isQueued(key)) return undefined;
@@ -126,15 +131,22 @@ export function createOutbox(core) {
     }
   }
 
-  /** @param {string} text @param {File[]} files @returns {Outgoing} */
-  const outgoingOf = (text, files) => ({ key: `sent:${++count}`, text, files, viewer: viewer.last, held: true });
+  /** @param {string} said @param {string} text @param {File[]} files @returns {Outgoing} */
+  const outgoingOf = (said, text, files) => ({
+    key: `sent:${++count}`,
+    said,
+    text,
+    files,
+    viewer: viewer.last,
+    held: true,
+  });
 
   /**
    * Gives a refused message back to its author, wherever they now are.
    * @param {Outgoing} outgoing
    * @param {ChatError} error
    */
-  function giveBack({ key, text, files, viewer: author }, error) {
+  function giveBack({ key, said, text, files, viewer: author }, error) {
     const wasPosted = asked.delete(key);
     // The starter that chose this conversation's agent has been withdrawn, so the page's agent takes over.
     if (error.code === "agent_not_allowed") records.agents.set(author, core.state.conversationId, null);
@@ -143,8 +155,8 @@ export function createOutbox(core) {
     // The message may have arrived as the page went. The tab has a note of it, and the next start finds out.
     const isInDoubt = isOutOfSight && !isAboutViewer(error);
     if (wasPosted && !isInDoubt) {
-      const note = mayHaveArrived(error) && records.sending.all(author || viewer.last)[text];
-      records.sending.set(author || viewer.last, text, note ? { ...note, isInBox: true } : null);
+      const note = mayHaveArrived(error) && records.sending.all(author || viewer.last)[said];
+      records.sending.set(author || viewer.last, said, note ? { ...note, isInBox: true } : null);
     }
     if (isOutOfSight && !isInDoubt) records.updateTab({ turn: false, sent: "" });
     if (isInDoubt || isElsewhere) box.park(author, isInDoubt ? "" : text, files);
@@ -162,7 +174,7 @@ export function createOutbox(core) {
      * @param {SendOptions} options
      */
     ask(text, options) {
-      const outgoing = outgoingOf("", []);
+      const outgoing = outgoingOf("", "", []);
       return deliver(outgoing, text, options).catch((error) => {
         core.dispatch("withdrawn", outgoing.key);
         throw error;
@@ -175,7 +187,7 @@ export function createOutbox(core) {
       const typed = draft.trim() === text.trim() ? draft : "";
       // A suggested reply is not worth pushing in before the visitor's own words.
       const kept = options.hidden ? "" : typed || (draft ? "" : text);
-      const outgoing = outgoingOf(kept, files);
+      const outgoing = outgoingOf(options.hidden ? "" : text, kept, files);
       try {
         return Boolean(await deliver(outgoing, text, { ...options, files }, outgoing.viewer));
       } catch (error) {

@@ -3,7 +3,8 @@
 import { isGone, justStarted, open, read, SEARCHES } from "./conversations.js";
 import { AgoError } from "./errors.js";
 import { conversationFrom, transcriptOf } from "./history.js";
-import { textOf, timesSaid } from "./messages.js";
+import { hasArrivedIn } from "./in-doubt.js";
+import { textOf } from "./messages.js";
 import { joinTexts } from "./state.js";
 import { settleDecisions } from "./unheard-decisions.js";
 import { runningIn, unlessGone, whereItArrived } from "./unheard-messages.js";
@@ -33,8 +34,8 @@ async function readEarlier(core, id) {
 async function lookForSent(core, { conversationId, sent = "" }, session) {
   const { signal } = core;
   const running = runningIn(session, conversationId);
-  const notes = Object.entries(core.records.sending.all(session.viewer));
-  const timesBefore = notes.find(([text]) => text.trim() === String(sent).trim())?.[1].timesBefore;
+  /** @type {SendNote | undefined} */
+  const note = core.records.sending.all(session.viewer)[sent];
   // The running answer may be an older one, in another conversation.
   const candidates = conversationId ? [conversationId] : [running?.conversation_id, await justStarted(core)];
   for (const id of new Set(candidates)) {
@@ -45,8 +46,8 @@ async function lookForSent(core, { conversationId, sent = "" }, session) {
     // A hidden message's text is not kept.
     const arrived = asked ? (asked.hidden ? "" : textOf(asked).trim()) === String(sent).trim() : itsTurn;
     // The last message may be an earlier one with the same words.
-    if (arrived && !(timesBefore && timesSaid(conversation.messages, sent) <= timesBefore))
-      return { id, running: itsTurn };
+    const isEarlier = asked && note && !hasArrivedIn(conversation, sent, note);
+    if (arrived && !isEarlier) return { id, running: itsTurn };
   }
 }
 
@@ -98,10 +99,10 @@ export async function restore(core, record, session) {
   const notes = core.records.sending.all(session.viewer);
   // This page's own messages report for themselves, and one that is in the box is not lost.
   for (const [text, { isInBox }] of Object.entries(notes)) if (isInBox) delete notes[text];
-  for (const { text, held } of core.state.outbox) if (!held) delete notes[text];
+  for (const { said, held } of core.state.outbox) if (!held) delete notes[said];
   const others = await undelivered(core, notes, record?.sent);
   const earlier = record?.earlier ? await readEarlier(core, record.earlier) : [];
-  await settleDecisions(core, session.viewer);
+  await settleDecisions(core);
   if (signal.aborted) return;
 
   const unsent = joinTexts(...others, !found && hasTurn ? record?.sent : "");

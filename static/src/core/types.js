@@ -161,6 +161,7 @@
  * A message on its way: it has left the box, and the server has not taken it yet.
  * @typedef {object} Outgoing
  * @property {string} key Its answer's.
+ * @property {string} said What the visitor says with it. Empty if it is hidden, or from the page's own code.
  * @property {string} text What goes back to the box if it is refused, as `files` do.
  * @property {File[]} files
  * @property {string} viewer Who wrote it, if anyone was known.

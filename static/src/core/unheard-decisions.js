@@ -1,7 +1,9 @@
 /** Asks the mount what became of decisions whose reply never came, because the network or the page went first. */
 
 /** @import { Core } from "./internals.js" */
-/** @import { CallStatus } from "./types.js" */
+/** @import { CallStatus, ChatError } from "./types.js" */
+
+/** @typedef {{ taken?: CallStatus, isUnderWay?: boolean }} Outcome */
 
 /** @type {Record<string, CallStatus>} By the mount's name for the action. */
 const STATUSES = { confirm: "confirmed", reject: "rejected", submit: "done" };
@@ -19,7 +21,7 @@ export function keepDecision({ records }, author, id, status) {
 /**
  * Keeps the decision that AGO took, if it took one.
  * @param {Core} core @param {string} author @param {string} id
- * @returns {Promise<{ taken?: CallStatus, isUnderWay?: boolean }>}
+ * @returns {Promise<Outcome>}
  */
 export async function lookUpDecision(core, author, id) {
   const reply = await core.api.json(`decisions/${encodeURIComponent(id)}`);
@@ -28,23 +30,35 @@ export async function lookUpDecision(core, author, id) {
   return { taken, isUnderWay: reply.under_way };
 }
 
+/** The site's `authorize` may not know this route. @param {ChatError} error */
+const isRefusal = ({ statusCode }) => statusCode === 403 || statusCode === 404;
+
 /**
- * Settles the decisions that an earlier page left unheard. A question whose answer is not known to have arrived is
- * asked again, which is safe: the mount lets no second answer through.
- * @param {Core} core @param {string} author
+ * Looks until it is clear what became of a decision. If the mount cannot be reached, the note stays for another time.
+ * @param {Core} core @param {string} author @param {string} id
  */
-export async function settleDecisions(core, author) {
-  const { api, records, signal } = core;
-  /** @param {string} id */
-  async function settle(id) {
-    for (let look = 1; look <= MOST_LOOKS; look++) {
-      const found = await lookUpDecision(core, author, id).catch(() => undefined);
-      if (found?.taken || signal.aborted) return;
-      if (!found?.isUnderWay && look >= LOOKS_FOR_ARRIVAL) break;
-      await api.backOff(look - 1);
-    }
-    records.deciding.set(author, id, null);
+async function settle(core, author, id) {
+  /** @type {Outcome | undefined} */
+  let found;
+  for (let look = 1; look <= MOST_LOOKS; look++) {
+    found = await lookUpDecision(core, author, id).catch((error) => (isRefusal(error) ? {} : undefined));
+    // A new attempt reports for itself.
+    if (found?.taken || core.deciding.has(id) || author !== core.viewer.last) return found?.taken;
+    if (!found?.isUnderWay && look >= LOOKS_FOR_ARRIVAL) break;
+    await core.api.backOff(look - 1);
   }
-  await Promise.all(Object.keys(records.deciding.all(author)).map(settle));
+  if (found) core.records.deciding.set(author, id, null);
+}
+
+/**
+ * Settles the decisions that went unheard, and returns the calls whose answer AGO turns out to have. Any other question
+ * is asked again, which is safe: the mount lets no second answer through.
+ * @param {Core} core
+ */
+export async function settleDecisions(core) {
+  const author = core.viewer.last;
+  const ids = Object.keys(core.records.deciding.all(author));
+  const taken = await Promise.all(ids.map((id) => settle(core, author, id)));
   core.viewer.recall();
+  return ids.filter((_, index) => taken[index]);
 }

@@ -1,6 +1,7 @@
 /** Finds out from AGO's history whether a message whose reply never came has arrived, so that it goes only once. */
 
 import { isGone, list, open, read, SEARCHES } from "./conversations.js";
+import { AgoError } from "./errors.js";
 import { hasArrivedIn, holds, inDoubt } from "./in-doubt.js";
 
 /** @import { Core, SendNote } from "./internals.js" */
@@ -31,12 +32,13 @@ export async function whereItArrived(core, text, note) {
 /**
  * If a queued message repeats one that has arrived unseen, opens that one's conversation, which takes it back.
  * @param {Core} core @param {Outgoing} outgoing
+ * @param {AbortSignal} signal That of the conversation that it was written in.
  */
-export async function holdBackRepeat(core, outgoing) {
+export async function holdBackRepeat(core, outgoing, signal) {
   const author = core.viewer.last;
   for (const [text, note] of inDoubt(core)) {
     const isRepeat = holds(outgoing, text, note);
-    if (!isRepeat && holds({ text: core.state.draft, files: core.state.files }, text, note)) continue;
+    if (!isRepeat && holds({ said: core.state.draft, files: core.state.files }, text, note)) continue;
     const id = isRepeat && (await whereItArrived(core, text, note));
     if (!id) {
       core.records.sending.set(author, text, null);
@@ -44,8 +46,10 @@ export async function holdBackRepeat(core, outgoing) {
     }
     const runningId = runningIn(await core.api.json("session"), id)?.message_id;
     const earlier = note.conversationId === core.state.conversationId ? core.state.earlier : [];
-    if (author === core.viewer.last) await open(core, id, { own: true, runningId, earlier });
+    if (signal.aborted) break;
+    await open(core, id, { own: true, runningId, earlier });
     // The visitor may have gone elsewhere before it opened.
     return core.outbox.takeBack((held) => held === outgoing);
   }
+  if (signal.aborted) throw new AgoError("The conversation was left before your message was sent.", "not_sent");
 }

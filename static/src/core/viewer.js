@@ -144,6 +144,7 @@ export function createViewer(core) {
         if (now.viewer !== session?.viewer) return viewer.restart();
         const { error, messages, conversationId } = core.state;
         if (error?.code === "network_error") core.dispatch("noticed", null);
+        if (Object.keys(records.deciding.all(now.viewer)).length) (await import("./decisions.js")).catchUp(core);
         const wasCut = messages.at(-1)?.error?.code === "stream_error" && !isAnswering(core.state);
         if (wasCut && conversationId)
           await (await import("./conversations.js")).pick(core, conversationId, core.turn?.own);

@@ -194,6 +194,20 @@ def test_a_form_that_was_sent_while_the_answer_ran_stays_answered_after_a_reload
     expect(widget.button("Submit")).to_have_count(0)
 
 
+def test_a_form_whose_reply_was_lost_closes_with_what_was_sent(widget, fake):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    show(widget, fake, RETURN_FORM)
+    fill_return_form(widget)
+    widget.page.route("**/submit?*", lose_the_reply, times=1)
+    widget.button("Submit").click()
+
+    expect(widget.part("details")).to_contain_text("alice@example.com")
+    assert len(fake.requests_to("/submit")) == 1
+
+
 def test_a_helper_or_a_collector_that_could_not_submit_reads_failed(load, fake):
     widget = load(body="<form><input name=code required></form>{widget}").open()
     widget.with_client("""

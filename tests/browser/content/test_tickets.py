@@ -170,6 +170,7 @@ def test_a_retry_after_a_lost_reply_finds_the_ticket_made(widget, fake):
     widget.button("Create ticket").click()
 
     expect(widget.log.get_by_text("Your ticket has been created.")).to_be_visible()
+    expect(widget.page.get_by_text("any changes since then were not sent")).to_be_visible()
     assert len(fake.tickets) == 1
 
 

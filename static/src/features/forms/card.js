@@ -1,5 +1,6 @@
 /** The card of a form that the agent shows: its fields while it waits, then what was sent. */
 
+import { mayHaveArrived } from "../../core/errors.js";
 import { announce } from "../../panel/announcer.js";
 import { cardFrame, outcomeLine, requester } from "../../panel/cards/parts.js";
 import { h } from "../../panel/dom.js";
@@ -13,7 +14,7 @@ import { shapeOf } from "./schema.js";
 import { ENGLISH } from "./strings.js";
 import { linesOf } from "./summary.js";
 
-/** @import { ToolCall } from "../../core/types.js" */
+/** @import { ChatError, ToolCall } from "../../core/types.js" */
 /** @import { Context, DrawCard } from "../../panel/cards/types.js" */
 /** @import { Line } from "./summary.js" */
 
@@ -32,16 +33,20 @@ export function drawCard(call, context) {
   addStyles(css);
   const element = h("div");
   let drawn = "";
+  let shown = call;
+  const redraw = () => update(shown);
 
   /** @param {ToolCall} call */
   function update(call) {
+    shown = call;
     const title = call.message || call.toolDisplayName || t("formTitle");
+    const waits = call.status === "waiting_input";
+    const sent = !waits && context.chat.formDraft(call.id)?.sent;
     // The same call again, as after a reconnection, must leave a half-filled form alone.
-    const state = JSON.stringify([title, call.status, call.formSchema]);
+    const state = JSON.stringify([title, call.status, call.formSchema, sent]);
     if (state === drawn) return;
     drawn = state;
-    const waits = call.status === "waiting_input";
-    element.replaceChildren(cardFrame(title, ...(waits ? [form(call, context)] : outcome(call, context))));
+    element.replaceChildren(cardFrame(title, ...(waits ? [form(call, context, redraw)] : outcome(call, context))));
     if (waits && context.chat.busy) announce(title);
   }
 
@@ -49,8 +54,8 @@ export function drawCard(call, context) {
   return { element, update };
 }
 
-/** @type {(call: ToolCall, context: Context) => HTMLElement} */
-function form({ id, formSchema }, { chat, options }) {
+/** @type {(call: ToolCall, context: Context, redraw: () => void) => HTMLElement} */
+function form({ id, formSchema }, { chat, options }, redraw) {
   const shared = { root: formSchema, language: options.language };
   const shape = shapeOf(formSchema, formSchema);
   const fields = groupField({ label: "", required: true, shape }, { ...shared, within: [] });
@@ -69,9 +74,15 @@ function form({ id, formSchema }, { chat, options }) {
     save(sent);
     try {
       await chat.submitForm(id, values);
-    } catch (error) {
-      if (isAuthorHere()) save();
-      throw error;
+    } catch (cause) {
+      const error = /** @type {ChatError} */ (cause);
+      if (!isAuthorHere()) throw error;
+      // Values that may have arrived are what the card shows if they did.
+      save(mayHaveArrived(error) ? sent : undefined);
+      if (error.code !== "already_sent") throw error;
+      // The form has closed with other values than these, so the notice goes under the transcript.
+      redraw();
+      chat.report(error);
     }
   }
 

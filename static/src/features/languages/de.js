@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "{name} kann nicht gelesen werden. Vielleicht ist es ein Ordner oder wurde geändert. Bitte entfernen und erneut anhängen.",
   already_decided: "Das wurde bereits beantwortet.",
+  already_sent: "Der erste Versuch war bereits angekommen. Spätere Änderungen wurden daher nicht gesendet.",
   maybe_sent:
     "Ihre Antwort ist möglicherweise schon angekommen und wurde daher nicht erneut gesendet. Bitte fragen Sie den Assistenten.",
   unverified: "Der Assistent konnte Ihr Konto nicht prüfen. Bitte versuchen Sie es später erneut.",

@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "No se puede leer {name}. Puede que sea una carpeta o que haya cambiado. Quítalo y vuelve a adjuntarlo.",
   already_decided: "Esto ya se ha respondido.",
+  already_sent: "El primer envío ya había llegado, por lo que los cambios posteriores no se han enviado.",
   maybe_sent:
     "Es posible que la respuesta ya haya llegado, por lo que no se ha vuelto a enviar. Pregunta al asistente.",
   unverified: "El asistente no pudo verificar tu cuenta. Inténtalo de nuevo más tarde.",

@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "{name} est illisible\u00a0: c’est un dossier, ou il a changé. Retirez-le, puis joignez-le à nouveau.",
   already_decided: "Une réponse a déjà été donnée.",
+  already_sent: "Le premier envoi avait bien été reçu : les modifications faites depuis n’ont pas été envoyées.",
   maybe_sent: "Votre réponse a peut-être déjà été reçue : elle n’a donc pas été renvoyée. Demandez à l’assistant.",
   unverified: "L’assistant n’a pas pu vérifier votre compte. Veuillez réessayer plus tard.",
   forbidden: "Vous n’avez pas l’autorisation nécessaire.",

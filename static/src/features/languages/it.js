@@ -76,6 +76,7 @@ export const WORDS = {
   files_needed: "Allega di nuovo i file, poi invia.",
   file_unreadable: "Impossibile leggere {name}. Forse è una cartella o è cambiato. Rimuovilo e allegalo di nuovo.",
   already_decided: "È già stata data una risposta.",
+  already_sent: "Il primo invio era già arrivato, quindi le modifiche successive non sono state inviate.",
   maybe_sent: "La risposta potrebbe essere già arrivata, quindi non è stata inviata di nuovo. Chiedi all’assistente.",
   unverified: "L’assistente non ha potuto verificare il tuo account. Riprova più tardi.",
   forbidden: "Non hai il permesso di farlo.",

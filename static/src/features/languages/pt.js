@@ -77,6 +77,7 @@ export const WORDS = {
   file_unreadable:
     "Não foi possível ler {name}. Pode ser uma pasta ou ter sido alterado. Remova-o e anexe-o novamente.",
   already_decided: "Isto já foi respondido.",
+  already_sent: "O primeiro envio já havia chegado, por isso as alterações posteriores não foram enviadas.",
   maybe_sent: "A resposta pode já ter chegado, por isso não foi enviada novamente. Pergunte ao assistente.",
   unverified: "O assistente não conseguiu verificar sua conta. Tente novamente mais tarde.",
   forbidden: "Você não tem permissão para fazer isso.",

@@ -33,9 +33,11 @@ export async function createTicket(chat, callId, body) {
   try {
     const reply = await chat.json(`api/sdk/v1/tickets?once=${encodeURIComponent(callId)}`, { body });
     return { id: reply?.id, url: reply?.url };
-  } catch (error) {
-    if (/** @type {ChatError} */ (error).code === "already_sent") return {};
-    throw error;
+  } catch (cause) {
+    const error = /** @type {ChatError} */ (cause);
+    if (error.code !== "already_sent") throw error;
+    chat.report(error);
+    return {};
   }
 }
 

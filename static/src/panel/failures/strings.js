@@ -17,6 +17,7 @@ export const ENGLISH = {
   files_needed: "Attach your files again, then send.",
   file_unreadable: "{name} cannot be read. It may be a folder, or have changed. Remove it, and attach it again.",
   already_decided: "This has already been answered.",
+  already_sent: "This had arrived the first time, so any changes since then were not sent.",
   maybe_sent: "This may have arrived already, so it was not sent again. Please ask the assistant.",
   unverified: "The assistant could not verify your account. Please try again later.",
   forbidden: "You are not allowed to do this.",
