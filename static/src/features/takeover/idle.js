@@ -7,20 +7,27 @@ import { isOnShow } from "../../core/page.js";
 
 const SHORTEST_MS = 15_000;
 const LONGEST_MS = 300_000;
-/** The wait is this share of the time since the visitor last did anything, so it starts to grow after ten minutes. */
+/** The wait is this share of the time since the chat was last used, so it starts to grow after ten minutes. */
 const SHARE_OF_IDLE_TIME = 1 / 40;
+
+/** How long ago the last message was written, or zero if history does not say. @param {Core} core */
+const ageOf = ({ state }) => Math.max(0, Date.now() - Number(state.messages.at(-1)?.createdAt)) || 0;
 
 /**
  * Returns the step to take when anything has changed.
  * @param {Core} core
- * @param {() => boolean} isLive Whether the live stream brings the news.
+ * @param {object} others
+ * @param {() => boolean} others.isLive Whether the live stream is bringing the news.
+ * @param {() => boolean} others.isUnderWay Whether the last message is recent.
  */
-export function watchIdleChat(core, isLive) {
+export function watchIdleChat(core, { isLive, isUnderWay }) {
   const { browser, page, signal } = core;
   const now = () => browser.performance.now();
   const isAwaited = () =>
-    isOnShow(core) || ((page.options.notifications || core.state.handoff) && !browser.document.hidden);
-  let activeAt = now();
+    isOnShow(core) || (!browser.document.hidden && (page.options.notifications || core.state.handoff || isUnderWay()));
+  // With the panel closed, a page load is no use of the chat.
+  let usedAt = now() - ageOf(core);
+  const pause = () => Math.min(Math.max((now() - usedAt) * SHARE_OF_IDLE_TIME, SHORTEST_MS), LONGEST_MS);
   let seen = core.state;
   let timer = 0;
   let checking = false;
@@ -36,19 +43,17 @@ export function watchIdleChat(core, isLive) {
       // The next check may fare better, and the visitor asked for none.
     }
     checking = false;
-    const wait = Math.min(Math.max((now() - activeAt) * SHARE_OF_IDLE_TIME, SHORTEST_MS), LONGEST_MS);
-    timer = browser.setTimeout(check, wait);
+    timer = browser.setTimeout(check, pause());
   }
 
   /** @param {"start" | "change" | "return"} cause */
   return (cause) => {
     const { state } = core;
-    const wasOpened = state.open && !seen.open;
+    const arrived = cause !== "change" || (state.open && !seen.open);
     const acted = state.draft !== seen.draft || state.messages.length !== seen.messages.length;
-    const hadThinnedOut = (now() - activeAt) * SHARE_OF_IDLE_TIME > SHORTEST_MS;
+    const hadThinnedOut = pause() > SHORTEST_MS;
     seen = state;
-    if (cause === "change" && !wasOpened && !acted) return;
-    activeAt = now();
-    if (cause !== "change" || wasOpened || hadThinnedOut) check();
+    if (acted || (arrived && isOnShow(core))) usedAt = now();
+    if (arrived || (acted && hadThinnedOut) || !timer) check();
   };
 }

@@ -6,12 +6,15 @@
 import { watchIdleChat } from "./idle.js";
 import { followStaff } from "./live.js";
 import { sendReceipts } from "./receipts.js";
+import { trackUnderWay } from "./under-way.js";
 
 /** @param {import("../../core/internals.js").Core} core */
 export function watch(core) {
   const { browser, signal } = core;
   const live = followStaff(core);
-  const steps = [live.step, watchIdleChat(core, live.isFollowing), sendReceipts(core)];
+  const underWay = trackUnderWay(core);
+  const idle = watchIdleChat(core, { isLive: live.isLive, isUnderWay: underWay.isUnderWay });
+  const steps = [live.step, underWay.step, idle, sendReceipts(core)];
   /** @param {"start" | "change" | "return"} cause */
   const look = (cause) => steps.forEach((step) => signal.aborted || step(cause));
   const unsubscribe = core.subscribe(({ type }) => type === "text" || look("change"));

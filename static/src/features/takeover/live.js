@@ -7,6 +7,8 @@ import { pathTo } from "../../core/http.js";
 /** @import { Core } from "../../core/internals.js" */
 /** @import { ChatError } from "../../core/types.js" */
 
+/** A tab says on it that it is opening a stream. */
+const CHANNEL = "ago:live";
 const LONGEST_WAIT_SECONDS = 30;
 /** Makes the first wait one second. */
 const FIRST_ATTEMPT = 2;
@@ -16,12 +18,12 @@ const isRefusal = ({ statusCode = 0 }) => statusCode >= 400 && statusCode < 500 
 
 /**
  * Reads one connection to its end. Its first frame, `ready`, covers whatever was said while we were away.
- * @param {Core} core @param {() => void} onNews
+ * @param {Core} core @param {AbortSignal} end @param {() => void} onNews
  */
-async function listen(core, onNews) {
+async function listen(core, end, onNews) {
   const connection = new AbortController();
   const { signal } = connection;
-  core.signal.addEventListener("abort", () => connection.abort(), { signal });
+  end.addEventListener("abort", () => connection.abort(), { signal });
   let reading = Promise.resolve();
   let queued = false;
   // Updates that come during a read share the next one.
@@ -46,23 +48,45 @@ async function listen(core, onNews) {
 
 /** `step` is to be taken whenever anything has changed. @param {Core} core */
 export function followStaff(core) {
-  const { signal } = core;
-  let following = false;
+  const { browser, signal } = core;
+  /** Aborting it lets go of the stream. @type {AbortController | undefined} */
+  let following;
+  /** Whether the stream is open and has spoken. One that fails or is held up by a proxy brings no news. */
+  let isLive = false;
   /** The state in which AGO refused the stream. It is asked again only in another. @type {string | undefined} */
   let refusedIn;
+  let gaveWay = false;
 
-  async function follow() {
-    for (let attempt = FIRST_ATTEMPT; core.state.handoff && !signal.aborted; attempt++) {
+  // Over HTTP/1.1, six tabs with a stream each would leave the site no connection. So hidden tabs give way.
+  const tabs = new browser.BroadcastChannel(CHANNEL);
+  tabs.onmessage = () => {
+    gaveWay = browser.document.hidden;
+    if (gaveWay) following?.abort();
+  };
+  signal.addEventListener("abort", () => {
+    tabs.close();
+    following?.abort();
+  });
+
+  /** @param {AbortSignal} end */
+  async function follow(end) {
+    for (let attempt = FIRST_ATTEMPT; core.state.handoff && !end.aborted; attempt++) {
       const { state } = core.state.handoff;
+      const onNews = () => {
+        attempt = FIRST_ATTEMPT;
+        isLive = true;
+      };
       /** @type {ChatError | undefined} */
-      const failure = await listen(core, () => (attempt = FIRST_ATTEMPT)).then(
+      const failure = await listen(core, end, onNews).then(
         () => undefined,
         (error) => error,
       );
+      isLive = false;
+      if (end.aborted) return;
       if (failure && isRefusal(failure)) {
         refusedIn = state;
         // The person may have left already, which only history says.
-        return signal.aborted ? undefined : refresh(core).catch(() => {});
+        return refresh(core).catch(() => {});
       }
       if (core.state.handoff) await core.api.backOff(attempt, failure, LONGEST_WAIT_SECONDS);
     }
@@ -71,13 +95,15 @@ export function followStaff(core) {
   function step() {
     const state = core.state.handoff?.state;
     if (state !== refusedIn) refusedIn = undefined;
-    if (following || !state || refusedIn || signal.aborted) return;
-    following = true;
-    follow().then(() => {
-      following = false;
+    gaveWay &&= browser.document.hidden;
+    if (following || !state || refusedIn || gaveWay || signal.aborted) return;
+    following = new AbortController();
+    tabs.postMessage(0);
+    follow(following.signal).then(() => {
+      following = undefined;
       step();
     });
   }
 
-  return { step, isFollowing: () => following };
+  return { step, isLive: () => isLive };
 }
