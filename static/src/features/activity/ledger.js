@@ -11,8 +11,9 @@ const MAX_ITEMS = 50;
 /** The vendor's names for calls of the built-in functions. @type {Record<string, string | undefined>} */
 const BUILT_IN = { navigateToPage: "navigate", setPageState: "page_state" };
 
-/** @type {(key: string, value: unknown) => unknown} */
-function shorten(_, value) {
+/** @param {unknown} value */
+function shorten(value) {
+  if (typeof value === "bigint") return String(value);
   if (typeof value === "string" && value.length > MAX_CHARACTERS) {
     // Half of an emoji would have no UTF-8 form.
     return `${value.slice(0, MAX_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}…`;
@@ -21,6 +22,24 @@ function shorten(_, value) {
     return [...value.slice(0, MAX_ITEMS), `… and ${value.length - MAX_ITEMS} more`];
   }
   return value;
+}
+
+/**
+ * A short copy in JSON's types, which stays as it is whatever the page does with its objects.
+ * @param {Activity} activity
+ * @returns {Activity}
+ */
+function copyOf(activity) {
+  /** The values that lead down to the one being copied. @type {{ value: unknown, short: unknown }[]} */
+  const path = [];
+  const text = JSON.stringify(activity, function (_, value) {
+    path.length = path.findLastIndex(({ short }) => short === this) + 1;
+    if (typeof value === "object" && path.some((step) => step.value === value)) return "… circular";
+    const short = shorten(value);
+    path.push({ value, short });
+    return short;
+  });
+  return JSON.parse(text);
 }
 
 export class Ledger {
@@ -36,9 +55,9 @@ export class Ledger {
   /** @param {NewActivity} activity */
   record({ ts = Date.now(), actor = "user", name, summary, data }) {
     const page = this.#page;
-    // The copy also keeps the event as it was, whatever the page does with its objects.
-    const event = JSON.parse(JSON.stringify({ ts, actor, name, summary, data }, shorten));
-    this.events = [...this.events, event].slice(-Math.max(1, page.config.maxActivityEntries ?? MAX_EVENTS));
+    const event = copyOf({ ts, actor, name, summary, data });
+    const wanted = Number(page.config.maxActivityEntries ?? MAX_EVENTS);
+    this.events = [...this.events, event].slice(Number.isFinite(wanted) ? -Math.max(1, wanted) : -MAX_EVENTS);
     page.context.set(CONTEXT_KEY, () => ({
       name: "Recent activity",
       description: "What the visitor and you did on this page just now, oldest first.",
