@@ -29,10 +29,14 @@ export class Pacing {
   }
 
   /** @param {Trigger} trigger */
-  allows({ id, cooldownMs = COOLDOWN_MS, resurfaceAfterMs = RESURFACE_AFTER_MS }) {
+  allows({ id, cooldownMs, resurfaceAfterMs }) {
     const { optOut, lastFiredAt, dismissedAt } = this.#history.read();
-    const { perSession = Infinity, perDay = Infinity } = this.#caps ?? {};
-    const resting = Date.now() < lastFiredAt[id] + cooldownMs || Date.now() < dismissedAt[id] + resurfaceAfterMs;
+    // Python's `None` arrives as null, and means the default too.
+    const perSession = this.#caps?.perSession ?? Infinity;
+    const perDay = this.#caps?.perDay ?? Infinity;
+    const resting =
+      Date.now() < lastFiredAt[id] + (cooldownMs ?? COOLDOWN_MS) ||
+      Date.now() < dismissedAt[id] + (resurfaceAfterMs ?? RESURFACE_AFTER_MS);
     return !optOut && !resting && this.#session.read().shown < perSession && this.#shownToday() < perDay;
   }
 

@@ -3,6 +3,7 @@
 /** @import { Conditions, Snapshot, Trigger } from "./types.js" */
 
 const MINIMUMS = /** @type {const} */ (["idleMs", "dwellMs", "rageClicks", "routeBounces"]);
+const WAITS = ["cooldownMs", "resurfaceAfterMs"];
 const CONDITIONS = [...MINIMUMS, "route", "fieldErrors", "pageState"];
 
 /**
@@ -23,10 +24,20 @@ export function findProblem(trigger) {
   if (!isObject(when)) return "it has no `when`";
   const unknown = Object.keys(when).find((name) => !CONDITIONS.includes(name));
   if (unknown) return `${unknown} is not one of the conditions ${CONDITIONS.join(", ")}`;
-  const notANumber = MINIMUMS.find((name) => !Number.isFinite(when[name] ?? 0));
-  if (notANumber) return `${notANumber} is not a number`;
+  if (!isObject(when.fieldErrors ?? {})) return "fieldErrors does not give a count for each field";
+  if (!isObject(when.pageState ?? {})) return "pageState does not give a value for each field";
+  const numbers = [
+    ...MINIMUMS.map((name) => [name, when[name]]),
+    ...WAITS.map((name) => [name, trigger[name]]),
+    ...Object.entries(when.fieldErrors ?? {}).map(([field, count]) => [`fieldErrors.${field}`, count]),
+  ];
+  const notANumber = numbers.find(([, value]) => typeof (value ?? 0) !== "number" || Number.isNaN(value));
+  if (notANumber) return `${notANumber[0]} is not a number`;
   if (typeof (when.route ?? "") !== "string") return "route is not a path";
   if (intervene !== "agent" && !intervene?.message) return 'its `intervene` is neither "agent" nor has a message';
+  const { action } = intervene;
+  if (action && !action.label) return "its action has no label";
+  if (action && !action.functionName && !action.setPageState) return "its action has no functionName or setPageState";
 }
 
 /** @type {(path: string) => string[]} */
