@@ -1,5 +1,6 @@
 """Starters, from the option and from AGO's dashboard."""
 
+import pytest
 from playwright.sync_api import expect
 
 HOME = {
@@ -62,6 +63,17 @@ def test_the_pages_own_starter_for_an_agent_that_is_not_allowed_is_not_shown_and
     expect(widget.part("starter")).to_have_text(["Anyone", "billing", "sales"])
     expect(widget.alert).to_have_count(0)
     assert "the agent 'admin'. Add it to agents" in caplog.text
+
+
+@pytest.mark.parametrize(("status", "shown"), [(429, []), (404, ["Sales"])])
+def test_a_starter_for_an_agent_is_shown_only_once_the_mount_has_let_that_agent_through(load, fake, status, shown):
+    fake.configure(home_page={"subtitle": "We answer at once."})
+    widget = load(home=True, starters=[{"label": "Sales", "agent": "sales"}])
+    widget.page.route("**/config?agent_id=*", lambda route: route.fulfill(status=status))
+    widget.open()
+
+    expect(widget.part("empty")).to_have_text("How can we help?We answer at once.")
+    expect(widget.part("starter")).to_have_text(shown)
 
 
 def test_the_pages_own_starters_stand_if_the_dashboard_cannot_be_read(load, fake):

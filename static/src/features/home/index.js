@@ -2,6 +2,7 @@
 
 import { API } from "../../core/http.js";
 import { button, h, icon } from "../../panel/dom.js";
+import { t as panelWords } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";
 import css from "./home.css";
 import { t } from "./strings.js";
@@ -64,7 +65,8 @@ async function withoutRefused({ chat }, starters) {
   const agents = new Set(starters.map(({ agent }) => agent));
   const checks = list([...agents]).map((agent) =>
     chat.json(`${API}/config?${new URLSearchParams({ agent_id: agent })}`).catch((error) => {
-      if (error.statusCode === 403) agents.delete(agent);
+      // A 404 is from a tenant without the route, so the mount has let the agent through. Anything else is no yes.
+      if (error.statusCode !== 404) agents.delete(agent);
     }),
   );
   await Promise.all(checks);
@@ -76,19 +78,23 @@ function send({ chat }, { label, message, agent }) {
   if (!chat.busy) chat.send(message || label, [], agent ? { agentId: agent } : {});
 }
 
+/** @type {(home: Home, greeting: Node[]) => Node[]} */
+function headingOf({ title, subtitle }, greeting) {
+  if (!title && !subtitle) return greeting;
+  const lines = [h("p", "home-title", { dir: "auto" }, title || panelWords("empty"))];
+  if (subtitle) lines.push(h("p", "home-subtitle", { dir: "auto" }, subtitle));
+  return [h("div", "empty", {}, icon("chat"), ...lines)];
+}
+
 /** @type {(home: Home, greeting: Node[], context: Context) => Node[]} */
-function draw({ title, subtitle, starters }, greeting, context) {
-  const lines = [
-    title ? h("p", "home-title", { dir: "auto" }, title) : "",
-    subtitle ? h("p", "home-subtitle", { dir: "auto" }, subtitle) : "",
-  ];
-  const buttons = starters.map((starter) =>
+function draw(home, greeting, context) {
+  const buttons = home.starters.map((starter) =>
     button("button starter", starter.label, () => {
       context.focusInput();
       send(context, starter);
     }),
   );
-  const heading = title || subtitle ? [h("div", "empty", {}, icon("chat"), ...lines)] : greeting;
+  const heading = headingOf(home, greeting);
   if (!buttons.length) return heading;
   return [...heading, h("div", "starters", { role: "group", ariaLabel: t("starters") }, ...buttons)];
 }
