@@ -40,7 +40,7 @@ def test_an_attachment_shows_only_if_it_is_marked_safe_and_on_a_listed_host(load
 
     expect(widget.log.get_by_role("link", name="safe.png").get_by_role("img")).to_have_js_property("naturalWidth", 960)
     expect(widget.part("preview")).to_have_count(1)
-    expect(widget.log.get_by_role("link", name="expired")).to_have_accessible_name("expired2 kB")
+    expect(widget.log.get_by_role("link", name="expired")).to_have_accessible_name("expired 2 kB")
     fetched = {urlsplit(url).path for url in widget.requests}
     assert fetched & {f"/{name}.png" for name in others} == {"/expired.png"}
     assert widget.violations() == []

@@ -20,7 +20,11 @@ const MAX_SIDE = 480;
 export async function addPreview(chip, attachment, imageHosts) {
   addStyles(css);
   const { file, fileSize = file?.size } = attachment;
-  if (typeof fileSize === "number") chip.dataset.size = inUnits(fileSize);
+  if (typeof fileSize === "number") {
+    chip.dataset.size = inUnits(fileSize);
+    // A long name is cut on its own, so that the size stays in view.
+    chip.replaceChildren(h("span", "", {}, ...chip.childNodes));
+  }
   const picture = await (file ? drawn(file) : fetched(attachment, imageHosts)).catch(() => undefined);
   if (!picture) return;
   chip.classList.add("pictured");
