@@ -14,6 +14,9 @@ const draft = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
 const wasFiled = document.querySelector(`[data-form-id="${draft.formId}"]`);
 if (draft.customer === customer && !wasFiled) message.value ||= draft.text;
 
+// A refused message is answered with this page. Without this, Back or a reload would offer to send it again.
+history.replaceState(null, "", location.href);
+
 saveDraft();
 message.addEventListener("input", saveDraft);
 document.querySelector("form.account")?.addEventListener("submit", () => sessionStorage.removeItem(DRAFT));

@@ -62,6 +62,21 @@ def test_a_message_outlasts_the_end_of_the_session_and_leaves_the_form_once_sent
     expect(page.get_by_label("Your message")).to_be_empty()
 
 
+def test_back_to_a_refused_message_shows_the_form_and_sends_nothing_again(page):
+    sign_in(page, "Alice")
+    page.goto("/contact")
+    page.get_by_label("Your message").fill("   ")
+    page.get_by_role("button", name="Send to the shop").click()
+    expect(page.get_by_role("alert")).to_have_text("Please write a message first.")
+    page.wait_for_load_state()
+
+    page.goto("/help")
+    page.go_back()
+
+    expect(page.get_by_label("Your message")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_a_second_click_while_the_agent_sorts_a_message_files_nothing_more(shop, page):
     gate = Gate()
     shop.fake.script(gate)
