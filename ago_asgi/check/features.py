@@ -8,6 +8,9 @@ from ..upstream.client import Outgoing, Upstream
 from ..upstream.paths import api_path
 from ..visitors import Visitor
 
+# The features that stay unused until the page asks for them.
+WIDGET_OPTIONS = {"home": "home=True", "dictation": "dictation=True", "nudges": "nudges=[...]"}
+
 
 async def read_features(upstream: Upstream, visitor: Visitor, timeout: float) -> dict[str, bool]:
     """The features for this visitor's permission. Empty if the tenant does not say, as an older one will not."""

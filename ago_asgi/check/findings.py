@@ -18,7 +18,7 @@ class Finding(NamedTuple):
 class Check(NamedTuple):
     """A list of steps to try. `findings` ends early when a failure leaves nothing more to try.
 
-    `features` is filled while the steps run, if the tenant says what it has switched on.
+    `features` is filled while the steps run, if the tenant says what it has switched on. A mount has none.
     """
 
     notice: str

@@ -6,8 +6,9 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from .features import WIDGET_OPTIONS
 from .findings import Check, Finding
 
 # Each status as it is printed, and its ANSI colour.
@@ -29,16 +30,23 @@ async def report(check: Check, *, as_json: bool) -> bool:
         steps = [finding._asdict() for finding in findings]
         print(json.dumps({"ok": not counts["failed"], "steps": steps, "features": check.features or None}, indent=2))
     else:
-        if check.features:
-            print(f"\n{_listed('Switched on', check.features, True)}\n{_listed('Switched off', check.features, False)}")
+        if check.features is not None:
+            print("", *map(_wrapped, _feature_lines(check.features)), sep="\n")
         totals = [f"{counts[status]} {words}" for status, words in _TOTALS.items() if counts[status]]
         print(f"\n{', '.join(totals)}.")
     return not counts["failed"]
 
 
-def _listed(heading: str, features: Mapping[str, bool], state: bool) -> str:
-    names = [name for name, is_on in features.items() if is_on == state]
-    return _wrapped(f"{heading} at AGO: {', '.join(names) or 'nothing'}.")
+def _feature_lines(features: Mapping[str, bool]) -> Iterator[str]:
+    if not features:
+        yield "Which features are switched on at AGO is not known, because its settings could not be read."
+        return
+    on = [name for name, is_on in features.items() if is_on]
+    off = [name for name in features if name not in on]
+    yield f"Switched on at AGO: {', '.join(on) or 'nothing'}."
+    yield f"Switched off at AGO: {', '.join(off) or 'nothing'}."
+    if options := [WIDGET_OPTIONS[name] for name in on if name in WIDGET_OPTIONS]:
+        yield f"To use all that is on, give the widget {', '.join(options)}."
 
 
 def _formatted(finding: Finding) -> str:

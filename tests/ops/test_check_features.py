@@ -22,6 +22,13 @@ def test_it_lists_what_is_on_and_what_is_off(check, fake):
 
     assert "Switched on at AGO: tickets, takeover, dictation.\n" in printed
     assert "Switched off at AGO: home, attachments, nudges.\n" in printed
+    assert "To use all that is on, give the widget dictation=True.\n" in printed
+
+
+def test_it_says_so_if_the_settings_cannot_be_read(check, fake):
+    fake.refuse_next(500, "Down", to="/config")
+
+    assert "Which features are switched on at AGO is not known" in check().stdout
 
 
 def test_json_has_each_feature_by_name(check, fake):
