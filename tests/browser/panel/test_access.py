@@ -88,7 +88,7 @@ def test_the_chat_is_usable_by_keyboard_alone(load, fake):
     expect(widget.panel).to_be_hidden()
     expect(widget.launcher).to_be_focused()
     expect(widget.launcher).to_have_attribute("aria-expanded", "false")
-    assert [request.body["content"] for request in fake.requests] == ["a\nb"]
+    assert [request.body["content"] for request in fake.requests_to("/messages")] == ["a\nb"]
     # The page hears only what was pressed or released on the launcher.
     assert set(widget.page.evaluate("keys")) == {"Tab", "Enter", "Escape"}
 
