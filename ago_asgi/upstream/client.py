@@ -4,7 +4,6 @@ Requests go straight to the transport. With no httpx client in between there is 
 no redirect and no log line that names the tenant.
 """
 
-import asyncio
 import json
 from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,11 +19,12 @@ from ..protocol.frames import read_json, to_line
 from ..settings import Settings
 from ..tenant import Tenant
 from ..visitors import Visitor
+from ..watchdog import Watchdog
 from .credentials import Credentials
 from .pools import Pools
 
 API = "/api/sdk/v1"
-# The aiohttp transport lets some of aiohttp's own errors through untranslated.
+# Our transport translates none of aiohttp's errors, and httpx-aiohttp only some.
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
 _CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
@@ -111,9 +111,9 @@ class Upstream:
         base_url = self._settings.stand_in or visitor.tenant.base_url
         request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
         try:
-            async with asyncio.timeout(timeouts.connect + timeouts.idle):
+            with Watchdog(timeouts.connect + timeouts.idle):
                 response = await self._pools.send(base_url, request)
-                response.request = request
+                response.request, response.headers.encoding = request, "latin-1"
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
                     return OpenStream(response, Credentials.of(request))
                 try:
@@ -142,21 +142,17 @@ class Upstream:
         headers = {**language, **_USUAL_HEADERS, **tenant.headers, **identity_headers}
         if self._settings.stand_in:
             headers["x-ago-stand-in-for"] = tenant.base_url
-        content, parts = None, None
-        if outgoing.uploads is not None:
+        url = _parsed(base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""))
+        if outgoing.uploads is None:
+            request = _plain_request(outgoing, url, headers)
+        else:
             parts = _multipart(outgoing.fields or {}, outgoing.uploads)
-        elif outgoing.fields is not None:
-            headers["content-type"] = "application/json"
-            content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
-        return httpx.Request(
-            outgoing.method,
-            _parsed(base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else "")),
-            headers=headers,
-            content=content,
-            files=parts,
-            # No read timeout: the transport would set a timer for every chunk of a stream.
-            extensions={"timeout": {"connect": self._settings.timeouts.connect}},
-        )
+            request = httpx.Request(outgoing.method, url, headers=headers, files=parts)
+        # No read timeout: the transport would set a timer for every chunk of a stream.
+        request.extensions = {"timeout": {"connect": self._settings.timeouts.connect}}
+        # Here and in the response, httpx would otherwise decode every header to find an encoding.
+        request.headers.encoding = "utf-8"
+        return request
 
     async def _read(self, outgoing: Outgoing, response: httpx.Response) -> bytes:
         body = bytearray()
@@ -173,6 +169,19 @@ class Upstream:
 @lru_cache(maxsize=256)
 def _parsed(address: str) -> httpx.URL:
     return httpx.URL(address)
+
+
+def _plain_request(outgoing: Outgoing, url: httpx.URL, headers: dict[str, str]) -> httpx.Request:
+    """A request with JSON or no body. Given a stream, httpx adds no header, and so does not copy them all twice."""
+    content, headers = b"", {"host": url.netloc.decode(), **headers}
+    if outgoing.fields is not None:
+        headers["content-type"] = "application/json"
+        content = json.dumps(outgoing.fields, separators=(",", ":")).encode()
+    if content or outgoing.method in ("POST", "PUT", "PATCH"):
+        headers["content-length"] = str(len(content))
+    request = httpx.Request(outgoing.method, url, headers=headers, stream=httpx.ByteStream(content))
+    request.read()
+    return request
 
 
 def _plain_body(response: httpx.Response) -> httpx.AsyncByteStream | None:
@@ -220,16 +229,16 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
 
 def _transport_failure(outgoing: Outgoing, error: Exception) -> Failure:
     # The text of a library's error can hold the request's headers or a proxy's password, so only its kind is logged.
-    origin = error.__cause__ or error
+    origin = (error.__cause__ or error) if isinstance(error, httpx.HTTPError) else error
     kind = type(origin).__name__
-    if isinstance(error, httpx.ConnectTimeout):
+    if isinstance(error, httpx.ConnectTimeout | aiohttp.ConnectionTimeoutError):
         cause = f"No connection to AGO within Timeouts.connect for {outgoing}. Check the firewall and HTTPS_PROXY."
         return Failure("upstream_timeout", cause=cause)
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         cause = f"AGO did not answer {outgoing} in time. Raise Timeouts.idle if the agent is this slow."
         return Failure("upstream_timeout", cause=cause)
     if isinstance(origin, aiohttp.ClientError):
-        # The aiohttp transport also says ConnectError when a connection breaks after the request has left.
+        # httpx-aiohttp also says ConnectError when a connection breaks after the request has left.
         never_sent = isinstance(origin, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError)
     else:
         never_sent = isinstance(error, httpx.ConnectError | httpx.ProxyError)

@@ -13,6 +13,7 @@ from httpx_aiohttp import AiohttpTransport
 from ..errors import Failure, logger
 from ..loops import PerLoop
 from ..settings import Settings
+from .transport import DirectTransport
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REMEMBERED_TENANTS = 4096
@@ -33,6 +34,7 @@ class Pools:
     def __init__(self, settings: Settings) -> None:
         self._custom = settings.transport
         self._own_address = settings.base_url
+        self._connect_timeout = settings.timeouts.connect
         self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
         self._destination = lru_cache(_REMEMBERED_TENANTS)(self._find_destination)
         if settings.base_url:
@@ -45,7 +47,8 @@ class Pools:
             request.headers["connection"] = "close"
         destination.last_used = now
         if destination.proxy not in self._by_proxy:
-            self._by_proxy[destination.proxy] = PerLoop(self._custom or partial(_aiohttp_transport, destination.proxy))
+            create = self._custom or partial(_aiohttp_transport, destination.proxy, self._connect_timeout)
+            self._by_proxy[destination.proxy] = PerLoop(create)
         return await self._by_proxy[destination.proxy].current().handle_async_request(request)
 
     async def aclose(self) -> None:
@@ -64,11 +67,11 @@ def _warn_if_unencrypted(base_url: str) -> None:
         logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
 
 
-def _aiohttp_transport(proxy: str | None) -> httpx.AsyncBaseTransport:
-    # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
-    limits = httpx.Limits(max_connections=None)
+def _aiohttp_transport(proxy: str | None, connect_timeout: float) -> httpx.AsyncBaseTransport:
     try:
-        return AiohttpTransport(limits=limits, proxy=httpx.Proxy(proxy) if proxy else None)
+        if proxy is None:
+            return DirectTransport(connect_timeout)
+        return AiohttpTransport(limits=httpx.Limits(max_connections=None), proxy=httpx.Proxy(proxy))
     except OSError as error:
         cause = f"Could not load the trusted certificates ({type(error).__name__}). Check SSL_CERT_FILE."
         raise Failure("upstream_unreachable", cause=cause) from None
