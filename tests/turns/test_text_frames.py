@@ -105,6 +105,38 @@ def test_an_id_is_never_taken_for_a_counter(alice, fake):
     assert [frame.data.get("id") for frame in alice.ask() if "message" in frame.data] == [1, 2]
 
 
+@pytest.mark.parametrize("broken", [b'"1\\"', b'"1"1"', b'"1', b"1f"])
+def test_a_stamp_may_change_from_frame_to_frame_but_must_stay_a_string(alice, fake, broken):
+    stamps = ["2026-01-01T12:00:00.1Z", "2026-01-01T12:00:00+01:00", "3f2b-9c", "in words", "ab"]
+    values = [*(json.dumps(stamp).encode() for stamp in stamps), broken]
+    fake.script(IDS, *(b'data: {"content":"12","at":%b}\n\n' % value for value in values), DONE, raw=True)
+
+    _, *texts, last = alice.like_our_widget().ask()
+
+    assert ([frame.data["at"] for frame in texts], last.name) == (stamps, "error")
+
+
+@pytest.mark.parametrize("key", [b"id", b"\\u0069d"])
+def test_an_id_is_never_taken_for_a_stamp(alice, fake, key):
+    thought = b'data: {"tool_call_data":true,"type":"reasoning","id":"a3"}\n\n'
+    frames = [b'data: {"%b":"a%d","content":"a","message":"private"}\n\n' % (key, id) for id in (1, 2, 3)]
+    fake.script(IDS, thought, *frames, DONE, raw=True)
+
+    assert [frame.data.get("id") for frame in alice.ask() if "message" in frame.data] == ["a1", "a2"]
+
+
+@pytest.mark.parametrize("later", [b'"1","server:account":"1"', b'"1","function_name":"host__pay"'])
+def test_what_takes_the_place_of_a_stamp_is_still_screened(alice, fake, later):
+    frame = b'data: {"content":"a","more":{"at":%b}}\n\n'
+    fake.script(IDS, frame % b'"1"', frame % b'"2"', frame % later, DONE, raw=True)
+
+    frames = alice.ask()
+
+    assert text_of(frames) == "aaa"
+    assert "server:" not in str(frames)
+    assert "host__" not in str(frames)
+
+
 def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
     fake.script(IDS, text_frame(b"a"), DONE, text_frame(b"b"), raw=True)
 
