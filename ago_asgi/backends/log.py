@@ -83,9 +83,6 @@ class Segment:
                     if position < len(frames):
                         # Sending gives other tasks no turn while the socket takes all that it is given.
                         await asyncio.sleep(0)
-                    if position < len(frames):
-                        # Its reader may never wait for anything, and others need the loop too.
-                        await asyncio.sleep(0)
                 elif self.ended:
                     return
                 else:

@@ -62,7 +62,11 @@ def seconds_to_wait(result: RateLimitResult) -> float:
 
 class MemoryLeases:
     async def take(self, room: Sequence[tuple[str, float]]) -> Release:
-        return lambda: None
+        return _nothing_to_release
+
+
+def _nothing_to_release() -> None:
+    pass
 
 
 class MemoryTurnLog:

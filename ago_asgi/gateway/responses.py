@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -88,12 +88,10 @@ class EventStream:
         self._afterwards = afterwards
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        def send_or_end(message: Message) -> Awaitable[None]:
-            return send(message) if message.get("more_body", True) else self._end(send, message)
-
+        self._send = send
         stall = Watchdog(self._timeouts.idle)
-        response = EventSourceResponse(
-            self._pass_on(send, stall),
+        self._response = EventSourceResponse(
+            self._pass_on(stall),
             headers=self._headers,
             # Its own heartbeat would keep a task for each stream.
             ping=0,
@@ -101,7 +99,7 @@ class EventStream:
             shutdown_grace_period=self._grace,
         )
         try:
-            await response(scope, receive, send_or_end)
+            await self._response(scope, receive, self._send_or_end)
         except OSError:
             pass  # How a server reports a reader that has left.
         except asyncio.CancelledError:
@@ -116,7 +114,7 @@ class EventStream:
     async def _close(self) -> None:
         afterwards = self._afterwards
         # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
-        del self._must_cut, self._is_lost, self._last_words, self._afterwards
+        del self._must_cut, self._is_lost, self._last_words, self._afterwards, self._send, self._response
         try:
             if afterwards:
                 await afterwards()
@@ -124,41 +122,48 @@ class EventStream:
             if self.account:
                 self.account.close()
 
-    async def _pass_on(self, send: Send, stall: Watchdog) -> AsyncGenerator[bytes, None]:
+    async def _pass_on(self, stall: Watchdog) -> AsyncGenerator[bytes, None]:
         """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
-        self._await_next_heartbeat(send)
-        async with aclosing(self._frames) as frames:
-            async for batch in frames:
+        # They have been sent, and would take a kilobyte for as long as the stream is open.
+        self._response.raw_headers = []
+        self._await_next_heartbeat()
+        try:
+            async for batch in self._frames:
                 stall.begin()
                 self._sending = True
-                await send({"type": "http.response.body", "body": batch, "more_body": True})
+                await self._send({"type": "http.response.body", "body": batch, "more_body": True})
                 self._sending, stall.since = False, None
+        finally:
+            await self._frames.aclose()
         stall.begin()
         return
         yield
 
-    def _await_next_heartbeat(self, send: Send) -> None:
-        self._heartbeat = asyncio.get_running_loop().call_later(self._timeouts.heartbeat, self._start_heartbeat, send)
+    def _await_next_heartbeat(self) -> None:
+        self._heartbeat = asyncio.get_running_loop().call_later(self._timeouts.heartbeat, self._start_heartbeat)
 
-    def _start_heartbeat(self, send: Send) -> None:
-        self._heartbeat = asyncio.create_task(self._send_heartbeat(send), name="ago-heartbeat")
+    def _start_heartbeat(self) -> None:
+        self._heartbeat = asyncio.create_task(self._send_heartbeat(), name="ago-heartbeat")
 
-    async def _send_heartbeat(self, send: Send) -> None:
+    async def _send_heartbeat(self) -> None:
         # A reader that has left is noticed by the response itself.
         with suppress(OSError):
             if not self._sending:
-                await send({"type": "http.response.body", "body": _HEARTBEAT, "more_body": True})
-            self._await_next_heartbeat(send)
+                await self._send({"type": "http.response.body", "body": _HEARTBEAT, "more_body": True})
+            self._await_next_heartbeat()
 
-    async def _end(self, send: Send, last_message: Message) -> None:
+    def _send_or_end(self, message: Message) -> Awaitable[None]:
+        return self._send(message) if message.get("more_body", True) else self._end(message)
+
+    async def _end(self, last_message: Message) -> None:
         # Before the reader hears of the end, so that its next request finds the slot free.
         self._release()
         if self._sending:
             return  # A shutdown has interrupted a send to a stalled reader, and another would hold the process.
         if self._is_lost():
-            await send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
+            await self._send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
         if not self._must_cut():
-            await send(last_message)
+            await self._send(last_message)
 
     def _release(self) -> None:
         if self._heartbeat:

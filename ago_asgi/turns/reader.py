@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import logger
 from ..protocol.events import AgoEvent, BrowserCall, Call, Failed, Paused, ServerCall, Update, classify
+from ..protocol.sse import RawFrame
 from ..protocol.statuses import UNFINISHED
 from ..protocol.text_frames import TextFrame
 from ..upstream.client import OpenStream
@@ -76,6 +77,7 @@ class Reader:
         self._on_named = on_named
         self._on_paused = on_paused
         self._rewrites = Rewrites(stream.before_pause, opens_the_answer=not writer.segment.continues)
+        self._thoughts = Thoughts()
         self._spelling = Spelling(stream.credentials, stream.before_pause)
         self._last_text: TextFrame | None = None
 
@@ -88,20 +90,16 @@ class Reader:
         frames = read_frames(
             stream.response, settings.limits, settings.timeouts, stream.credentials, self._take_more_text
         )
-        thoughts = Thoughts()
         with suppress(TimeoutError):
             async with asyncio.timeout(None) as trailing, aclosing(frames):
-                async for name, frame, line in frames:
-                    for event, event_line in thoughts.thin(classify(frame, name), line):
-                        if isinstance(event, Failed) and event.ends_stream:
-                            logger.error(_ENDED_WITH_AN_ERROR)
-                            return self._shared.screen.error(event, stream.context)
-                        self._take(event, event_line)
-                    if self._writer.is_full:
-                        raise outgrown()
+                async for raw in frames:
+                    if error := self._take_frame(raw):
+                        return error
+                    # It may be large, and the next one minutes away.
+                    del raw
                     if self.pause and self.pause.waiting and trailing.when() is None:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
-        for event, line in thoughts.rest():
+        for event, line in self._thoughts.rest():
             self._take(event, line)
         if rest := self._spelling.rest():
             self.add(rest)
@@ -122,6 +120,17 @@ class Reader:
         if self._writer.is_full:
             raise outgrown()
         return True
+
+    def _take_frame(self, raw: RawFrame) -> Failed | None:
+        """Returns the frame's error, screened, if it ends the stream."""
+        for event, line in self._thoughts.thin(classify(raw.frame, raw.name), raw.line):
+            if isinstance(event, Failed) and event.ends_stream:
+                logger.error(_ENDED_WITH_AN_ERROR)
+                return self._shared.screen.error(event, self._stream.context)
+            self._take(event, line)
+        if self._writer.is_full:
+            raise outgrown()
+        return None
 
     def _take(self, event: AgoEvent, line: str) -> None:
         event, line = self._spelling.screen(event, line)

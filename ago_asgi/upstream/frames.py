@@ -10,6 +10,9 @@ from ..watchdog import Watchdog
 from .client import TRANSPORT_ERRORS, OpenStream
 from .credentials import NO_CREDENTIALS, Credentials
 
+# A burst is read without a single wait, so other requests get their turn after this many of its frames.
+_FRAMES_IN_A_ROW = 100
+
 
 async def read_frames(
     response: OpenStream,
@@ -23,15 +26,22 @@ async def read_frames(
     `shortcut` sees each frame's text before it is decoded, and returns true if it has dealt with it.
     """
     splitter, silence = Splitter(ceiling(limits.frame_bytes)), Watchdog(timeouts.idle)
+    count = 0
     try:
         silence.begin()
         async for chunk in response.chunks:
+            silence.since = None
             for whole in splitter.feed(chunk):
                 text = credentials.hide(whole.decode(errors="replace"))
                 if not (shortcut and shortcut(text)):
-                    silence.since = None
                     for frame in decode_frames(text):
                         yield frame
+                        del frame
+                # A frame may be large, and the next one minutes away.
+                del whole, text
+                count += 1
+                if count % _FRAMES_IN_A_ROW == 0:
+                    await asyncio.sleep(0)
             silence.begin()
         silence.since = None
         if splitter.rest:

@@ -236,6 +236,17 @@ async def test_agos_comments_keep_a_stream_alive_for_far_longer_than_the_idle_ti
     assert [frame async for _, frame, _ in frames] == [{"status": "DONE"}]
 
 
+async def test_a_burst_of_frames_gives_other_requests_their_turn():
+    burst = httpx.Response(200, content=b'data: {"content": "a"}\n\n' * 1000)
+    read, read_before_the_other = [], []
+    asyncio.get_running_loop().call_soon(lambda: read_before_the_other.append(len(read)))
+
+    async for frame in read_frames(OpenStream(burst, NO_CREDENTIALS), Limits(), Timeouts()):
+        read.append(frame)
+
+    assert (read_before_the_other, len(read)) == ([100], 1000)
+
+
 def test_under_base_http_middleware_a_cut_becomes_a_clean_end_after_the_error_frame(start_site, visit, fake):
     middleware = Middleware(BaseHTTPMiddleware, dispatch=lambda request, call_next: call_next(request))
     fake.script(b'data: {"content": "Ha', End())
