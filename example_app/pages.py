@@ -48,4 +48,8 @@ async def show_error(request: Request, error: HTTPException) -> Response:
 
 async def show_invalid_input(request: Request, error: RequestValidationError) -> Response:
     problem = error.errors()[0]
-    return render(request, "error.html", 422, reason=f"{problem['loc'][-1]}: {problem['msg']}")
+    name = problem["loc"][-1]
+    # A list of the choices helps a customer. pydantic's other messages are for programmers.
+    lists_choices = problem["type"] == "literal_error"
+    reason = f"{name}: {problem['msg']}" if lists_choices else f"The value of “{name}” is missing or wrong"
+    return render(request, "error.html", 422, reason=reason)

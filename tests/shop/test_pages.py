@@ -65,6 +65,7 @@ def test_a_new_order_shows_for_its_customer_alone(alice, bob):
         ("/products/teapot", 404, "We do not sell that"),
         ("/help/nothing", 404, "There is no such help page"),
         ("/orders?status=lost", 422, "status: Input should be"),
+        ("/sign-in?unsent=maybe", 422, "The value of “unsent” is missing or wrong"),
     ],
 )
 def test_a_wrong_address_gets_a_page_that_says_why(alice, path, status, reason):
