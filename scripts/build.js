@@ -7,12 +7,14 @@
  * chunks import is copied into both: it must hold no state.
  */
 
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 
 import { build } from "esbuild";
+import { minifySync } from "vite";
 
 import { FLOOR } from "./browser-floor.js";
 
@@ -40,6 +42,13 @@ const OPTIONS = {
   write: false,
   logLevel: "warning",
 };
+
+/** Oxc's minifier, which Vite exports, reuses names in a way that compresses about 3% better than esbuild's alone. */
+function minifyAgain(name, text, { format, target } = OPTIONS) {
+  const { code, errors } = minifySync(name, text, { module: format === "esm", compress: { target } });
+  if (errors.length) throw new Error(`Could not minify ${name}: ${errors[0].message}`);
+  return code;
+}
 
 /** An imported style sheet becomes its minified text, so it travels with the code that needs it. */
 const cssAsText = {
@@ -144,24 +153,31 @@ async function buildModules() {
   }
   if (names.size !== 2) throw new Error(`Expected two shared files, and got ${names.size}.`);
   const rename = (text) => text.replace(/chunk-\w{8}\.js/g, (name) => names.get(name));
-  return outputFiles.map(({ path, text }) => [rename(posix.basename(path)), rename(text)]);
+  return outputFiles.map(({ path, text }) => [rename(posix.basename(path)), minifyAgain(path, rename(text))]);
 }
 
 /** A file that shares nothing with the others, and that browsers below the floor must be able to read. */
 async function buildForAnyBrowser(name, entry, format) {
   const options = { entryPoints: [entry], format, target: "es2020", plugins: [cssAsText] };
   const { outputFiles } = await build({ ...OPTIONS, ...options });
-  return [name, outputFiles[0].text];
+  return [name, minifyAgain(name, outputFiles[0].text, options)];
 }
 
-const built = new Map([
+const scripts = new Map([
   // The loader is a classic script, so that it can find its own tag.
   await buildForAnyBrowser("widget.js", "loader/index.js", "iife"),
   await buildForAnyBrowser("old-browser.js", "loader/old-browser.js", "esm"),
   ...(await buildModules()),
 ]);
-// Python has no Brotli of its own, so the two large files are compressed here.
-for (const name of ["core.js", "panel.js"]) built.set(`${name}.br`, built.get(name));
+
+// The server serves the modules under this hash, and the loader asks for them there.
+const everything = JSON.stringify([...scripts].sort());
+const version = createHash("sha256").update(everything).digest("hex").slice(0, 12);
+scripts.set("widget.js", scripts.get("widget.js").replace("__VERSION__", version));
+
+const built = new Map([...scripts, ["version.txt", version]]);
+// Python has no Brotli of its own, so each script is compressed here.
+for (const [name, text] of scripts) built.set(`${name}.br`, text);
 
 /** What a file holds is compared, since another Node may compress the same text to other bytes. */
 function readBuilt(name) {

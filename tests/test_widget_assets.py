@@ -25,8 +25,8 @@ async def version(browser):
     return re.search(r"static/([0-9a-f]+)", (await browser.get("widget.js")).text)[1]
 
 
-async def test_the_loader_is_public_and_at_most_4_kb_with_its_headers(browser):
-    response = await browser.get("widget.js", headers={"sec-fetch-site": "cross-site"})
+async def test_the_loader_is_public_and_at_most_4_kb_with_its_headers_even_without_brotli(browser):
+    response = await browser.get("widget.js", headers={"sec-fetch-site": "cross-site", "accept-encoding": "gzip"})
 
     assert response.headers["content-type"] == "text/javascript; charset=utf-8"
     assert response.headers["x-content-type-options"] == "nosniff"
@@ -44,7 +44,7 @@ async def test_every_module_that_the_entry_points_reach_is_served_for_good(brows
         assert response.status_code == 200, path
         assert response.headers["content-type"].startswith("text/javascript")
         assert ("immutable" in response.headers["cache-control"]) == path.startswith("static/")
-        waiting |= {urljoin(path, name) for name in re.findall(r'from ?"(\.[^"]+)";', response.text)} - seen
+        waiting |= {urljoin(path, name) for name in re.findall(r'from ?"(\.[^"]+)"', response.text)} - seen
 
     assert f"static/{version}/core.js" in seen
 
@@ -66,7 +66,7 @@ async def test_an_entry_point_is_checked_again_and_costs_nothing_if_unchanged(br
 
 @pytest.mark.parametrize(
     ("accepted", "encoding"),
-    [("br, GZIP", "gzip"), ("gzip;q=0.5", "gzip"), ("gzip; q=0, br", None), ("identity", None), ("", None)],
+    [("zstd, GZIP", "gzip"), ("gzip;q=0.5", "gzip"), ("gzip; q=0, zstd", None), ("identity", None), ("", None)],
 )
 async def test_files_are_gzipped_only_for_a_browser_that_accepts_it(browser, accepted, encoding):
     response = await browser.get("widget.js", headers={"accept-encoding": accepted})
@@ -76,9 +76,10 @@ async def test_files_are_gzipped_only_for_a_browser_that_accepts_it(browser, acc
     assert "ago-chat-button" in response.text
 
 
+@pytest.mark.parametrize("path", ["widget.js", "static/{}/panel.js", "static/{}/languages-fr.js"])
 @pytest.mark.parametrize(("accepted", "encoding"), [("gzip, br", "br"), ("gzip, br;q=0", "gzip"), ("zebra", None)])
-async def test_the_large_files_come_as_brotli_to_a_browser_that_accepts_it(browser, version, accepted, encoding):
-    response = await browser.head(f"static/{version}/panel.js", headers={"accept-encoding": accepted})
+async def test_files_come_as_brotli_to_a_browser_that_accepts_it(browser, version, path, accepted, encoding):
+    response = await browser.head(path.format(version), headers={"accept-encoding": accepted})
 
     assert response.headers.get("content-encoding") == encoding
 

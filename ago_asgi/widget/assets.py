@@ -5,7 +5,6 @@ points have fixed addresses, and they name the current hash.
 """
 
 import gzip
-import hashlib
 import re
 from functools import cache
 from pathlib import Path
@@ -42,10 +41,9 @@ def _asset(content: bytes) -> _Asset:
 
 
 def _module(path: Path) -> _Asset:
-    """A built file. The build leaves a Brotli copy beside the large ones."""
+    """A built file, with the Brotli copy that the build leaves beside it."""
     plain, compressed = _asset(path.read_bytes())
-    brotli = path.with_suffix(".js.br")
-    return _Asset(plain, {"br": brotli.read_bytes(), **compressed} if brotli.exists() else compressed)
+    return _Asset(plain, {"br": path.with_suffix(".js.br").read_bytes(), **compressed})
 
 
 def _accepts(request: Request, encoding: str) -> bool:
@@ -55,9 +53,10 @@ def _accepts(request: Request, encoding: str) -> bool:
 
 @cache
 def _release() -> _Release:
-    modules = {path.name: _module(path) for path in sorted(bundled("static").glob("dist/*.js"))}
-    version = hashlib.sha256(repr([(name, module.plain) for name, module in modules.items()]).encode()).hexdigest()[:12]
-    entry_points = {"/widget.js": _asset(modules.pop("widget.js").plain.replace(b"__VERSION__", version.encode()))}
+    dist = bundled("static") / "dist"
+    version = (dist / "version.txt").read_text(encoding="ascii")
+    modules = {path.name: _module(path) for path in dist.glob("*.js")}
+    entry_points = {"/widget.js": modules.pop("widget.js")}
     for name in ("client.js", "helpers.js"):
         entry_points[f"/{name}"] = _asset(f'export * from "./static/{version}/{name}";\n'.encode())
     return _Release(version, entry_points, modules)

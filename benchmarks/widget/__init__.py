@@ -7,7 +7,7 @@ the same mount, with `FakeAgo` behind it, and each measurement has a fresh brows
 
 Bytes
     What Chromium reports as received, response headers included, for everything but the host's own
-    page. Our mount has no middleware around it, and serves its two large files as Brotli, which
+    page. Our mount has no middleware around it, and serves its files as Brotli, which
     browsers accept on HTTPS and loopback. The vendor's files are gzipped for it. "Open" adds the panel,
     the API calls and the event stream of a one-sentence answer. A KB is 1,000 bytes.
 

@@ -3,7 +3,7 @@
 let failures = 0;
 
 /**
- * The server puts the build's hash in place of the name in capitals. A browser remembers a failed import by its
+ * The build puts its hash in place of the name in capitals. A browser remembers a failed import by its
  * address, so after a failure the same folder is asked for under another name.
  * @type {(loader: string, name: string) => string}
  */
