@@ -9,11 +9,12 @@
 const MAX_USES = 1000;
 const MAX_TARGET_LENGTH = 2000;
 
-/** A line of its own. The address must look like one, or "[Note]: important" would count. */
-const DEFINITION = /^\[([^^[\]\n]{1,999})\]:[ \t]*((?=\S*[/:#])(?:<[^<>\n]*>|\S+)(?: +["'(].*["')])?)[ \t]*(?:\n|$)/gm;
+/** A line of its own, or two. The address must look like one, or "[Note]: important" would count. */
+const DEFINITION =
+  /^\[([^^[\]\n]{1,999})\]:[ \t]*\n?((?=\S*[/:#])(?:<[^<>\n]*>|\S+)(?: +["'(].*["')])?)[ \t]*(?:\n|$)/gm;
 /** What holds no reference (a definition, an escape, code, an address), then `[1]`, then `[text]` or `[text][label]`. */
 const USE =
-  /^\[[^[\]\n]*\]:[ \t]*\S*[/:#]|\\.|(`{1,9})[^]{0,4096}?\1|:\/\/[^\s)]+|\[(\d+)\](?!\(|\[\D)|\[((?:\\.|[^\\[\]]){1,999})\](?:\[([^[\]]*)\])?(?!\()/gm;
+  /^\[[^[\]\n]*\]:[ \t]*\n?\S*[/:#]|\\.|(`{1,9})[^]{0,4096}?\1|:\/\/[^\s)]+|\[(\d+)\](?!\(|\[\D)|\[((?:\\.|[^\\[\]]){1,999})\](?:\[([^[\]]*)\])?(?!\()/gm;
 
 /** @param {string} label */
 const keyOf = (label) => label.trim().replace(/\s+/g, " ").toLowerCase();

@@ -5,7 +5,7 @@
 
 import { BARE_URL, readAddress } from "./addresses.js";
 import { decode } from "./characters.js";
-import { canPair, rolesOf } from "./emphasis.js";
+import { UNFINISHED_REMARK, canPair, rolesOf } from "./emphasis.js";
 import { TARGET, UNFINISHED_TARGET, completeLink, createLink, safeUrl } from "./links.js";
 import { TextWriter, add } from "./nodes.js";
 
@@ -13,9 +13,9 @@ import { TextWriter, add } from "./nodes.js";
 const MAX_TOKEN_LENGTH = 4096;
 const MAX_OPENERS = 32;
 
-const MARKER = /^(\*+|_+|~+|`+|!?\[|\]|([ \t]*|\\)\n|<br ?\/?>)/i;
+const MARKER = /^(\*+|_+|~+|`+|!?\[|\]|([ \t]*|\\)\n|<\/?br ?\/?>)/i;
 /** What may still become a line end, an escape, an image, an entity, a tag or an address. */
-const UNFINISHED = /^([ \t]+|[\\!]|&#?\w{0,31}|<[^\s<>]*|<br \/?|[a-z\d][\w.+-]{0,63}(@[\w.-]*|:\/{0,2})?)$/i;
+const UNFINISHED = /^([ \t]+|[\\!]|&#?\w{0,31}|<[^\s<>]*|<\/?br \/?|[a-z\d][\w.+-]{0,63}(@[\w.-]*|:\/{0,2})?)$/i;
 /** An escape, an entity, a word, spaces, or any one character. */
 const PLAIN = /^(\\[!-/:-@[-`{-~]|&#?\w{1,31};|[a-z\d]+|[ \t]+|[^])/i;
 
@@ -62,7 +62,7 @@ export class Spans {
       const source = this.#unread.slice(0, MAX_TOKEN_LENGTH);
       const length = this.#read(source, !isLast && source.length < MAX_TOKEN_LENGTH);
       if (!length) break;
-      this.#before = (this.#before + source.slice(0, length)).slice(-6);
+      this.#before = (this.#before + source.slice(0, length)).slice(-7);
       this.#unread = this.#unread.slice(length);
     }
     this.#text.show(this.#preview);
@@ -74,7 +74,7 @@ export class Spans {
    * @type {(source: string, growing: boolean) => number}
    */
   #read(source, growing) {
-    if (growing && UNFINISHED.test(source)) return this.#wait(source.replace(/(?<!_)_+$|^\\|^<br[ /]*$/i, ""));
+    if (growing && UNFINISHED.test(source)) return this.#wait(source.replace(/(?<!_)_+$|^\\|^<\/?br[ /]*$/i, ""));
     const [marker] = source.match(MARKER) ?? [];
     if (!marker) return this.#readText(source, growing);
     const rest = source.slice(marker.length);
@@ -83,7 +83,7 @@ export class Spans {
     if (/[*_~]/.test(marker)) return this.#readEmphasis(marker, rest, growing);
     if (marker.endsWith("[")) this.#open({ marker, left: marker.length });
     // A `<br>` at the end of a line means one break, not two.
-    else if (marker[0] === "<" || !/<br ?\/?>$/i.test(this.#before)) this.#breakLine();
+    else if (marker[0] === "<" || !/<\/?br ?\/?>$/i.test(this.#before)) this.#breakLine();
     return marker.length;
   }
 
@@ -138,7 +138,10 @@ export class Spans {
     const [after = ""] = rest;
     // The next character decides what the marker does, and half of a surrogate pair does not tell.
     if (growing && /^[\ud800-\udbff]?$/.test(after)) return 0;
-    const { opens, closes } = rolesOf(marker, [...this.#before].at(-1) ?? " ", after || " ");
+    if (growing && marker === "*" && this.#openers.length && UNFINISHED_REMARK.test(rest)) {
+      return this.#wait(marker + rest);
+    }
+    const { opens, closes } = rolesOf(marker, [...this.#before].at(-1) ?? " ", rest);
     const [kind] = marker;
     let left = marker.length;
     while (closes && left) {

@@ -47,13 +47,37 @@ def test_emphasis_holds_beside_punctuation_in_scripts_without_spaces(draw, text,
     assert draw(text) == f"<p>{drawn}</p>"
 
 
-@pytest.mark.parametrize("text", ["2*3*4", "10cm*20cm*30cm", "(1+2)*(3+4)*5", "2*x*3", "2**8 or 2**16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*3*4",
+        "10cm*20cm*30cm",
+        "(1+2)*(3+4)*5",
+        "2*x*3",
+        "2**8 or 2**16",
+        "(a)*(net)*(tax)",
+        "*Note: 2*3*4 or 2*(3+4)",
+    ],
+)
 def test_arithmetic_keeps_its_asterisks(draw, text):
     assert draw(text) == f"<p>{text}</p>"
 
 
 def test_arithmetic_may_be_emphasised(draw):
     assert draw("*2*3* and **4**") == "<p><em>2*3</em> and <strong>4</strong></p>"
+    assert draw("*2*(width + height)*") == "<p><em>2*(width + height)</em></p>"
+
+
+@pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        ("**2**3", "<strong>2</strong>3"),
+        ("*Price 5*(net)", "<em>Price 5</em>(net)"),
+        ("*Price*(incl. 19% VAT), or 2*3*4", "<em>Price</em>(incl. 19% VAT), or 2*3*4"),
+    ],
+)
+def test_a_span_may_end_where_an_operator_could_stand(draw, text, drawn):
+    assert draw(text) == f"<p>{drawn}</p>"
 
 
 @pytest.mark.parametrize(
@@ -78,6 +102,7 @@ def test_a_bare_address_ends_where_the_sentence_goes_on(draw, before, link, afte
 
 def test_a_br_tag_breaks_a_line_in_text_and_cells_but_not_in_code(draw):
     assert draw("a<br>b<BR/>c<br />\nd `<br>`") == "<p>a<br />\nb<br />\nc<br />\nd <code>&lt;br&gt;</code></p>"
+    assert draw("a</br>b</br>\nc") == "<p>a<br />\nb<br />\nc</p>"
     assert "<td>b<br />\nc</td>" in draw("| a |\n|-|\n| b<br>c |")
 
 
@@ -111,6 +136,8 @@ def test_the_table_of_entities_is_that_of_html(page):
             "`[a]` \\[a] [a](/own) [b][c]\n\n[a]: /x",
             '<p><code>[a]</code> [a] <a href="/own">a</a> [b][c]</p><p>[a]: /x</p>',
         ),
+        ('[a][1]\n\n[1]: \n    /x "T"\n[2]:\n/y', '<p><a href="/x" title="T">a</a></p><p>[2]:<br />\n/y</p>'),
+        ("[Note]\n\n[Note]:\nimportant", "<p>[Note]</p><p>[Note]:<br />\nimportant</p>"),
         ("[Note]\n\n[Note]: important", "<p>[Note]</p><p>[Note]: important</p>"),
         ("[a][1]\n\n[1]: javascript:alert(1)", "<p><span>a</span></p>"),
         ("![a][1]\n\n[1]: /images/a", '<p><a href="/images/a">a</a></p>'),
