@@ -19,7 +19,9 @@ export class Frame {
   #ownHost = Object.assign(document.createElement("ago-chat"), { id: "ago-chatbot" });
   /** Whether a modal dialog of the page's would make the panel inert, were it not modal too. */
   #overDialog = false;
-  /** Sees such a dialog close, or leave the page without closing, as when a framework unmounts it. */
+  /** One such dialog, unless a closed shadow root hides it. @type {Element | undefined} */
+  #dialog;
+  /** Sees it close, or leave the page without closing, as when a framework unmounts it. */
   #dialogWatcher = new MutationObserver(() => this.#leaveDialog());
   #shown = false;
   /** Where the focus was in the page before the panel opened. @type {Element | null} */
@@ -76,9 +78,7 @@ export class Frame {
     this.#view.focus();
     if (holdsFocus(this.#element) || !(this.#element instanceof HTMLDialogElement)) return;
     this.#overDialog = true;
-    if (document.querySelector(":modal")) {
-      this.#dialogWatcher.observe(document, { subtree: true, childList: true, attributeFilter: ["open"] });
-    }
+    this.#watchDialog();
     this.#element.close();
     this.#present();
     this.#view.focus();
@@ -136,10 +136,19 @@ export class Frame {
     signal.onabort = unsubscribe;
   }
 
+  #watchDialog() {
+    this.#dialogWatcher.disconnect();
+    this.#dialog = modalsIn(document).find((dialog) => dialog !== this.#element);
+    // An observer does not look into shadow roots, so each one around the dialog is named.
+    for (let root = this.#dialog?.getRootNode(); root; root = /** @type {ShadowRoot} */ (root).host?.getRootNode()) {
+      this.#dialogWatcher.observe(root, { subtree: true, childList: true, attributeFilter: ["open"] });
+    }
+  }
+
   /** Were the panel to stay modal once the page's last dialog has gone, the page would take no clicks. */
   #leaveDialog() {
-    if (document.querySelector(":modal")) return;
-    this.#dialogWatcher.disconnect();
+    if (!this.#dialog?.matches(":modal")) this.#watchDialog();
+    if (this.#dialog) return;
     this.#overDialog = false;
     this.#present();
   }
@@ -196,6 +205,12 @@ export class Frame {
     launcher.focus();
     if (!holdsFocus(launcher)) /** @type {HTMLElement | null} */ (this.#opener)?.focus();
   }
+}
+
+/** The modal dialogs under `root`, with those in its shadow roots. @type {(root: ParentNode) => Element[]} */
+function modalsIn(root) {
+  const shadows = [...root.querySelectorAll("*")].flatMap(({ shadowRoot }) => shadowRoot ?? []);
+  return [...root.querySelectorAll(":modal"), ...shadows.flatMap(modalsIn)];
 }
 
 /** A phone's keyboard covers part of the window without resizing it. Zooming in with two fingers is left alone. */

@@ -83,6 +83,25 @@ def test_the_page_is_usable_again_once_the_last_dialog_under_the_chat_goes(load,
     expect(widget.input).to_have_value("checkout cart ")
 
 
+@pytest.mark.parametrize("ending", ["dialog.close()", "dialog.remove()", "inner.remove()", "shop.remove()"])
+def test_the_page_is_usable_again_once_a_dialog_in_a_shadow_root_goes(load, ending):
+    widget = load(body='<div id="shop"></div><input aria-label="Search">{widget}')
+    widget.with_client(
+        """const add = (host, tag) => host.attachShadow({ mode: "open" }).appendChild(document.createElement(tag));
+        window.inner = add(shop, "div");
+        window.dialog = add(inner, "dialog");
+        dialog.showModal();
+        ago.open()"""
+    )
+    expect(widget.input).to_be_focused()
+
+    widget.page.evaluate(ending)
+    widget.page.get_by_label("Search").click()
+
+    expect(widget.page.get_by_label("Search")).to_be_focused()
+    expect(widget.panel).to_be_visible()
+
+
 @pytest.mark.parametrize("width", [375, 1000], ids=["phone", "tablet"])
 def test_the_panel_fits_what_a_keyboard_leaves_of_the_window(load, width):
     widget = load(browser={**PHONE, "viewport": {"width": width, "height": 800}}).open()
