@@ -56,6 +56,17 @@ def test_the_servers_limits_are_checked_before_anything_is_sent(load, fake):
     assert len(fake.last_request.files) == 100
 
 
+def test_a_long_message_leaves_less_room_for_files(load, fake):
+    widget = load(settings={"limits": Limits(upload_bytes=20_000)}).open()
+    widget.input.fill("é" * 3000)
+    pick(widget, {"large.txt": 15_000, "small.txt": 11_000})
+
+    expect(widget.alert).to_contain_text("large.txt does not fit")
+    widget.input.press("Enter")
+    expect(widget.answer).to_contain_text("You said")
+    assert [file.name for file in fake.last_request.files] == ["small.txt"]
+
+
 def test_files_wait_out_of_sight_for_their_owner_to_sign_in_again(widget, fake):
     def send_signed_out_then_sign_in(name):
         pick(widget, {"receipt.txt": 1})

@@ -26,8 +26,16 @@ export function inUnits(bytes) {
   return (bytes / 1024 ** power).toLocaleString(wording.locale, format);
 }
 
-/** The server's limit is on the whole upload, so room is kept for the message, its context and the page's functions. */
-const roomForFiles = (limit = Infinity) => limit - Math.min(limit / 10, MOST_TEXT_BYTES);
+/**
+ * The server's limit is on the whole upload. So the text written so far counts, and room is kept for more of it, its
+ * context and the page's functions.
+ * @type {(limit: number, text: string) => number}
+ */
+function roomForFiles(limit, text) {
+  // A form sends each line end as two bytes.
+  const written = new Blob([text.replaceAll("\n", "\r\n")]).size;
+  return Math.max(limit - written - Math.min(limit / 10, MOST_TEXT_BYTES), 0);
+}
 
 /** @param {File[]} files */
 const uploadSize = (files) =>
@@ -55,10 +63,11 @@ function refusalOf(file, others, room) {
  * @param {File[]} picked
  * @param {() => File[]} held Asked once the picked files have been read, since it may change meanwhile.
  * @param {number | null} [uploadBytes] The server's limit.
+ * @param {string} [text] The message that the files go with.
  */
-export async function admit(picked, held, uploadBytes) {
+export async function admit(picked, held, uploadBytes, text = "") {
   const readable = await Promise.all(picked.map(isReadable));
-  const room = roomForFiles(uploadBytes ?? undefined);
+  const room = roomForFiles(uploadBytes ?? Infinity, text);
   const files = [...held()];
   const refusals = new Set();
   for (const [index, file] of picked.entries()) {

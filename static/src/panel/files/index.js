@@ -34,7 +34,7 @@ export class FileTray {
   /** @param {File[]} picked */
   async add(picked) {
     const { chat } = this.#context;
-    const { files, refusal } = await admit(picked, () => chat.files, chat.session?.upload_bytes);
+    const { files, refusal } = await admit(picked, () => chat.files, chat.session?.upload_bytes, chat.draft);
     chat.setFiles(files);
     this.#problem.replaceChildren(refusal && alertFor(refusal));
   }
