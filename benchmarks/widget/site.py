@@ -23,9 +23,10 @@ _PAGES = {
         mountChatWidget(document.body, { config: { baseUrl: "/ago" }, placement: "right" });
     </script>""",
     "markdown": """<script type="module">
+        import * as extensions from "/static/markdown/extensions.js";
         import { MarkdownView } from "/static/markdown/index.js";
         window.draw = () => {
-            const view = new MarkdownView(document.createElement("div"));
+            const view = new MarkdownView(document.createElement("div"), { extensions });
             for (const piece of pieces) view.append(piece);
             view.finish();
         };

@@ -5,8 +5,8 @@ import { Line } from "./line.js";
 import { List } from "./list.js";
 import { add } from "./nodes.js";
 import { Paragraph } from "./paragraph.js";
-import { Table, readAlignments } from "./table.js";
 
+/** @import { Table } from "./table.js" */
 /** @import { Context } from "./view.js" */
 
 /**
@@ -61,7 +61,7 @@ export class Blocks {
   write(text, endsLine) {
     if (this.#flowing) /** @type {Paragraph | Code} */ (this.#leaf).write(text);
     else {
-      const waits = this.#leaf instanceof Table || this.#pending.length >= MAX_PREFIX_LENGTH;
+      const waits = this.#table || this.#pending.length >= MAX_PREFIX_LENGTH;
       this.#pending += text;
       if (!endsLine && (waits || UNDECIDED.test(this.#pending.slice(0, MAX_PREFIX_LENGTH)))) return;
       this.#read(new Line(this.#pending));
@@ -73,6 +73,12 @@ export class Blocks {
   finish() {
     if (this.#pending) this.write("", true);
     this.#close(1);
+  }
+
+  /** The leaf, if it is a table. */
+  get #table() {
+    const { Table } = this.#context.extensions;
+    return Table && this.#leaf instanceof Table ? this.#leaf : null;
   }
 
   /** @param {Line} line */
@@ -101,8 +107,9 @@ export class Blocks {
       above.moveTo(this.#addHeading(depth, text[0] === "=" ? 1 : 2));
       return true;
     }
-    const alignments = !LIST_MARKER.test(text) && readAlignments(above.lastLine, text);
-    if (!alignments) return false;
+    const { Table, readAlignments } = this.#context.extensions;
+    const alignments = !LIST_MARKER.test(text) && readAlignments?.(above.lastLine, text);
+    if (!Table || !alignments) return false;
     above.dropLastLine();
     this.#leaf = new Table(this.#add(depth, "div"), above.lastLine, alignments, this.#context);
     return true;
@@ -152,18 +159,20 @@ export class Blocks {
     // A paragraph goes on even where a line leaves out the markers of its containers.
     else if (this.#leaf instanceof Paragraph) this.#leaf.addLine(content);
     else if (indent >= 4) this.#addCode(depth, "", 4).addLine(line);
-    else if (this.#leaf instanceof Table && depth === this.#containers.length) this.#leaf.addLine(content);
+    else if (this.#table && depth === this.#containers.length) this.#table.addLine(content);
     else {
       const parent = this.#containers[depth - 1];
       const startsItem = parent.indent && !parent.element.firstChild;
-      const [box = "", task] = (startsItem && content.match(TASK_BOX)) || [];
-      this.#addParagraph(this.#add(depth, "p"), content.slice(box.length), task);
+      const [box, mark] = (startsItem && content.match(TASK_BOX)) || [];
+      const paragraph = this.#add(depth, "p");
+      const label = box ? this.#context.extensions.addTaskBox?.(paragraph, mark !== " ") : undefined;
+      this.#addParagraph(paragraph, label ? content.replace(TASK_BOX, "") : content, label);
     }
   }
 
-  /** @type {(element: Element, text: string, task?: string) => void} */
-  #addParagraph(element, text, task) {
-    this.#leaf = new Paragraph(element, this.#context, task);
+  /** @type {(element: Element, text: string, textElement?: Element) => void} */
+  #addParagraph(element, text, textElement) {
+    this.#leaf = new Paragraph(element, this.#context, textElement);
     this.#leaf.addLine(text);
   }
 

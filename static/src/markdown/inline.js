@@ -29,7 +29,7 @@ export class Inline {
   /** @param {string} text */
   write(text) {
     this.source += text;
-    if (text.includes("]")) this.#context.references.watch(this);
+    if (text.includes("]")) this.#context.answer.bracketed.add(this);
     this.#fetchEntitiesFor(text);
     // A translator has taken the nodes. Drawing afresh also gives it whole sentences to work on.
     if (!this.#spans.isIntact) this.redraw();

@@ -1,5 +1,4 @@
 import { Inline } from "./inline.js";
-import { add } from "./nodes.js";
 
 /** Lines of text. The line after them may still make them a heading, or make the last one a table's header. */
 export class Paragraph {
@@ -13,11 +12,11 @@ export class Paragraph {
   /**
    * @param {Element} element
    * @param {import("./view.js").Context} context
-   * @param {string} [task] What stands in the box of a task list's item.
+   * @param {Element} [textElement] Where in the element its text goes, as in a task's label.
    */
-  constructor(element, context, task) {
+  constructor(element, context, textElement = element) {
     this.#element = element;
-    this.#inline = new Inline(task ? addTaskBox(element, task !== " ") : element, context);
+    this.#inline = new Inline(textElement, context);
   }
 
   /** @param {string} text */
@@ -54,16 +53,4 @@ export class Paragraph {
   close() {
     this.#inline.close(this.#held ? this.lastLine : "");
   }
-}
-
-/**
- * Returns the element for the task's text.
- * @type {(paragraph: Element, done: boolean) => Element}
- */
-function addTaskBox(paragraph, done) {
-  paragraph.parentElement?.classList.add("task");
-  const label = add(paragraph, "label");
-  Object.assign(add(label, "input"), { type: "checkbox", disabled: true, defaultChecked: done });
-  label.append(" ");
-  return add(label, "span");
 }

@@ -20,17 +20,16 @@ const USE =
 const keyOf = (label) => label.trim().replace(/\s+/g, " ").toLowerCase();
 
 export class References {
-  /** @type {Set<Inline>} */
-  #texts = new Set();
+  #texts;
   /** @type {Map<string, string>} The address and title for each label. */
   #targets = new Map();
   /** @type {Set<string>} */
   #used = new Set();
   #uses = 0;
 
-  /** @param {Inline} text One that has brackets. */
-  watch(text) {
-    this.#texts.add(text);
+  /** @param {Set<Inline>} texts Those of the answer that have brackets. It may gain more. */
+  constructor(texts) {
+    this.#texts = texts;
   }
 
   resolve() {

@@ -1,17 +1,24 @@
 /** One run of Markdown text, and the element that shows it. */
 
 import { Blocks } from "./blocks.js";
-import { References } from "./references.js";
 import { keepSelection } from "./selection.js";
+
+/** @typedef {Partial<typeof import("./extensions.js")>} Extensions */
 
 /**
  * @typedef {object} Options
+ * @property {Extensions} [extensions] It may be empty until text comes that `needsExtensions`.
  * @property {string[]} [imageHosts] Where images may load from.
  * @property {(pre: HTMLPreElement) => void} [decorateCode] Called once for each code block.
  * @property {MarkdownView} [earlier] A view of the same answer's earlier text. The two share link definitions.
  */
 
-/** @typedef {Options & { references: References }} Context What every block of a view needs. */
+/**
+ * What the views of one answer share.
+ * @typedef {{ bracketed: Set<import("./inline.js").Inline>, references?: import("./references.js").References }} Answer
+ */
+
+/** @typedef {Options & { extensions: Extensions, answer: Answer }} Context What every block of a view needs. */
 
 export class MarkdownView {
   #container;
@@ -29,8 +36,8 @@ export class MarkdownView {
    */
   constructor(container, options = {}) {
     this.#container = container;
-    const references = options.earlier ? options.earlier.#context.references : new References();
-    this.#context = { ...options, references };
+    const answer = options.earlier ? options.earlier.#context.answer : { bracketed: new Set() };
+    this.#context = { extensions: {}, ...options, answer };
   }
 
   /** @param {string} text */
@@ -50,7 +57,15 @@ export class MarkdownView {
     this.#keepSelection();
     this.#blocks?.finish();
     this.#blocks = null;
-    this.#context.references.resolve();
+    const { answer, extensions } = this.#context;
+    if (extensions.References) (answer.references ??= new extensions.References(answer.bracketed)).resolve();
+  }
+
+  /** Draws all the text again, as when the extensions have come late. */
+  redraw() {
+    const wasFinished = !this.#blocks;
+    this.#start(this.#source);
+    if (wasFinished) this.finish();
   }
 
   /** @param {string} text */

@@ -13,7 +13,8 @@ export function drawGreeting(context, signal) {
   const element = h("div", "greeting");
   if (welcome) {
     const text = new TextView(context);
-    text.draw({ text: welcome }, Infinity, true);
+    const draw = () => void (text.draw({ text: welcome }, Infinity, true) || requestAnimationFrame(draw));
+    draw();
     element.append(h("div", "message assistant welcome", {}, text.element));
   } else {
     element.append(h("div", "empty", {}, icon("chat"), h("p", "", { dir: "auto" }, t("empty"))));

@@ -67,7 +67,7 @@ export class Transcript {
     if (type === "reset") this.#reset();
     if (type === "renderers") for (const view of this.#views.values()) view.redrawCalls();
     if (ratings !== this.#drawn.ratings) for (const view of this.#views.values()) view.updateRating();
-    if (earlier !== this.#drawn.earlier) this.#drawEarlier();
+    if (earlier !== this.#drawn.earlier && !this.#drawEarlier()) this.#pacer.now();
     if (messages !== this.#drawn.messages) this.#pacer.now();
     this.#drawn = { messages, earlier, ratings };
   }
@@ -92,7 +92,7 @@ export class Transcript {
   #reset() {
     this.#views.clear();
     announcer.replaceChildren();
-    this.#draw(Infinity, "history");
+    if (!this.#draw(Infinity, "history")) this.#pacer.now();
     this.#following = true;
   }
 
@@ -108,15 +108,16 @@ export class Transcript {
       if (role === "user") this.#following = true;
       return new MessageView(role, this.#context, origin);
     });
-    return views.map((view, index) => view.draw(messages[index], limit)).every(Boolean);
+    const done = views.map((view, index) => view.draw(messages[index], limit));
+    return this.#drawEarlier() && done.every(Boolean);
   }
 
-  /** What a visitor said as a guest, before signing in. */
+  /** What a visitor said as a guest, before signing in. Returns whether it is drawn in full. */
   #drawEarlier() {
     const { earlier } = this.#context.chat;
     const views = this.#earlierViews.match(earlier, ({ role }) => new MessageView(role, this.#context, "guest"));
-    for (const [index, view] of views.entries()) view.draw(earlier[index], Infinity);
-    this.#divider.hidden = !earlier.length;
+    this.#divider.toggleAttribute("hidden", !earlier.length);
+    return views.map((view, index) => view.draw(earlier[index], Infinity)).every(Boolean);
   }
 
   #follow() {

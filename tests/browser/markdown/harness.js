@@ -1,5 +1,7 @@
 import { Marked } from "/npm/marked/lib/marked.esm.js";
+import * as extensions from "/static/markdown/extensions.js";
 import { MarkdownView, safeUrl } from "/static/markdown/index.js";
+import { needsExtensions } from "/static/markdown/needs.js";
 
 const shadow = document.querySelector("#host").attachShadow({ mode: "open" });
 const referencePolicy = trustedTypes.createPolicy("reference", { createHTML: (html) => html });
@@ -10,11 +12,11 @@ const reference = new Marked({ gfm: true, breaks: true, tokenizer: { html() {}, 
 function show(options) {
   const box = document.createElement("div");
   shadow.replaceChildren(box);
-  return Object.assign(window, { box, view: new MarkdownView(box, options) }).view;
+  return Object.assign(window, { box, view: new MarkdownView(box, { extensions, ...options }) }).view;
 }
 
 function render(pieces, options, box = document.createElement("div")) {
-  const view = new MarkdownView(box, options);
+  const view = new MarkdownView(box, { extensions, ...options });
   for (const piece of pieces) view.append(piece);
   view.finish();
   return box;
@@ -77,4 +79,29 @@ function changedByCutting(cutDocuments) {
     .filter(({ cut, whole }) => cut !== whole);
 }
 
-Object.assign(window, { MarkdownView, safeUrl, shadow, show, render, markup, disagreements, changedByCutting });
+/** Each text that is drawn otherwise if the extensions come only with the first character that needs them. */
+function changedByWaiting(texts) {
+  return texts.filter((text) => {
+    const box = document.createElement("div");
+    const late = {};
+    const view = new MarkdownView(box, { extensions: late });
+    for (let index = 0; index < text.length; index++) {
+      if (needsExtensions(text, index, index + 1)) Object.assign(late, extensions);
+      view.append(text[index]);
+    }
+    view.finish();
+    return markup(box) !== markup(render([text]));
+  });
+}
+
+Object.assign(window, {
+  MarkdownView,
+  safeUrl,
+  shadow,
+  show,
+  render,
+  markup,
+  disagreements,
+  changedByCutting,
+  changedByWaiting,
+});

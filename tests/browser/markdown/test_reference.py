@@ -30,6 +30,14 @@ def test_random_cuts_change_nothing(page):
     assert page.evaluate(r"all => changedByCutting(all.split('\x01').map(text => text.split('\0')))", joined) == []
 
 
+def test_the_extensions_are_asked_for_before_they_make_a_difference(page):
+    random = Random(3)
+    rare = ["a\n:-\nb", "a\n-:\nb", "- [X] done", "[a]\n\n[a]:\n/x"]
+    texts = [*CORPUS, *rare, *(noise(random) for _ in range(300))]
+
+    assert page.evaluate("texts => changedByWaiting(texts)", texts) == []
+
+
 def test_cutting_at_every_code_unit_changes_nothing(page):
     random = Random(2)
     texts = [*CORPUS, *(noise(random) for _ in range(1500))]

@@ -14,6 +14,8 @@ from .samples import RETURN_FORM
 
 ROOT = Path(__file__).parents[3]
 BUILT_FILES = re.compile(r"/ago/static/")
+EXTENSIONS = "**/panel-extensions-index.js*"
+TABLE = "Costs | Price\n-|-\nPost | [free][1]\n\n[1]: /prices"
 
 
 @pytest.mark.parametrize(("language", "more"), [("en", []), ("fr", ["languages-fr.js"])])
@@ -59,6 +61,54 @@ def test_try_again_recovers_a_card_whose_file_failed(widget, fake, name):
     expect(widget.part("card")).to_have_css("padding", "14px")
 
 
+def test_a_table_waits_for_its_code_and_is_read_out_whole(widget, fake):
+    held = []
+    widget.page.route(EXTENSIONS, lambda route: held.append(route))
+    widget.page.evaluate("performance.now = () => 1")
+    fake.script(TABLE)
+    widget.send()
+    while not held:
+        widget.page.evaluate("new Promise(requestAnimationFrame)")
+    expect(widget.button("Send")).to_be_visible()
+    expect(widget.answer).not_to_contain_text("|")
+
+    held[0].continue_()
+    expect(widget.answer.get_by_role("cell").get_by_role("link", name="free")).to_be_visible()
+    expect(widget.answer.get_by_role("cell").first).to_have_css("padding", "6px 10px")
+    expect(widget.panel.get_by_role("status").last).to_have_text("AGO stand-in: Costs Price Post free")
+
+
+def test_a_table_shows_as_text_while_its_code_cannot_be_fetched_and_is_drawn_once_it_can(widget, fake):
+    widget.page.clock.install()
+    widget.page.route(EXTENSIONS, lambda route: route.abort())
+    fake.script(TABLE)
+    with widget.page.expect_request(EXTENSIONS):
+        widget.send()
+    widget.page.clock.fast_forward(2000)
+    expect(widget.answer).to_contain_text("Post | [free][1]")
+
+    widget.page.unroute(EXTENSIONS)
+    widget.page.clock.fast_forward(2000)
+    expect(widget.answer.get_by_role("cell").get_by_role("link", name="free")).to_be_visible()
+    expect(widget.answer).not_to_contain_text("|")
+
+
+def test_a_table_is_drawn_in_the_welcome(load):
+    expect(load(welcome=TABLE).open().part("welcome").get_by_role("cell")).to_have_text(["Post", "free"])
+
+
+def test_a_table_is_drawn_after_a_reload_and_in_what_a_guest_was_told(load, fake):
+    widget = load(user=None, settings={"allow_anonymous": True, "carry_guest_chat": True}).open()
+    fake.script(TABLE)
+    widget.ask()
+    widget.page.reload()
+    expect(widget.part("messages").get_by_role("cell")).to_have_text(["Post", "free"])
+
+    widget.page.request.get("/sign-in/alice")
+    widget.page.reload()
+    expect(widget.part("earlier").get_by_role("cell")).to_have_text(["Post", "free"])
+
+
 def deploy(widget):
     """From now on the page's files belong to a build that the server no longer has."""
 
@@ -88,6 +138,15 @@ def test_an_open_chat_goes_on_after_a_deploy_and_offers_a_reload_for_what_it_lac
     widget.button("Reload").click()
     expect(widget.button("Confirm")).to_be_visible()
     expect(widget.input).to_have_value("My draft")
+
+
+def test_a_first_table_after_a_deploy_offers_a_reload(widget, fake):
+    deploy(widget)
+    fake.script(TABLE)
+    widget.send()
+
+    expect(widget.alert).to_have_text("The chat was updated. Reload the page.")
+    expect(widget.answer).to_contain_text("Post | [free][1]")
 
 
 def test_the_page_api_of_another_build_refuses_to_join_the_panel(widget):

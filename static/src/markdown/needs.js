@@ -1,0 +1,11 @@
+/** Tells whether text needs `extensions.js`, without loading it. */
+
+/** Part of a table's rule, of a link's definition, or a task's box. */
+const SIGN = /\||:-|-:|\]:|\[[ x]\]/i;
+const LONGEST_SIGN = 3;
+
+/**
+ * Looks only at the piece from `start` to `end`, and at a sign that the cut before it has split.
+ * @type {(text: string, start: number, end: number) => boolean}
+ */
+export const needsExtensions = (text, start, end) => SIGN.test(text.slice(Math.max(start - LONGEST_SIGN + 1, 0), end));
