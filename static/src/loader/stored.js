@@ -1,11 +1,13 @@
 /** What the loader needs of the core's record of the chat. Storage may be blocked, or hold anything. */
 
 const KEY = "ago:v1:chat";
+/** Until when staff are likely to take the last conversation over. Only a tenant with live handoff has it. */
+const WATCH = "ago:v1:watch";
 
-/** @type {(area: "sessionStorage" | "localStorage") => import("../core/types.js").Stored | undefined} */
-export function stored(area) {
+/** @type {(area: "sessionStorage" | "localStorage", key?: string) => any} */
+export function stored(area, key = KEY) {
   try {
-    return JSON.parse(window[area][KEY]);
+    return JSON.parse(window[area][key]);
   } catch {
     return undefined;
   }
@@ -26,8 +28,9 @@ export function rememberDismissal() {
  */
 export function isChatUnderWay({ notifications }) {
   const tab = stored("sessionStorage");
+  const looks = notifications || Date.now() < stored("localStorage", WATCH);
   const mayHaveNews = [tab, stored("localStorage")].some(
-    (record) => record?.handoff || (notifications && record?.conversationId),
+    (record) => record?.handoff || (looks && record?.conversationId),
   );
   return tab?.open || tab?.turn || mayHaveNews;
 }
