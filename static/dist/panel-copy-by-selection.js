@@ -1,1 +1,1 @@
-import{b as t}from"./panel.js";import"./core.js";function e(m,r){let o=t("textarea","unseen",{value:m,readOnly:!0});r.after(o),o.select();let p=document.execCommand("copy");return o.remove(),r.focus(),p}export{e as copyBySelection};
+import{b as e}from"./panel.js";import"./core.js";function t(t,n){let r=e(`textarea`,`unseen`,{value:t,readOnly:!0});n.after(r),r.select();let i=document.execCommand(`copy`);return r.remove(),n.focus(),i}export{t as copyBySelection};
