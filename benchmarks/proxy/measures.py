@@ -90,17 +90,18 @@ async def _page_beside_streams(trial: Trial) -> Figures:
 
 
 async def calls(trial: Trial) -> Figures:
-    async def cost(name: str) -> float:
+    async def cost(name: str, count: int) -> float:
         await trial.get(f"/ago{API}/conversations", 50)
         with trial.measuring(name) as usage:
-            await trial.get(f"/ago{API}/conversations", _CALLS)
-        return usage.proxy / _CALLS * 1e6
+            await trial.get(f"/ago{API}/conversations", count)
+        return usage.proxy / count * 1e6
 
     if trial.contender in OURS:
         await trial.meet_everyone()
-    alone = await cost("idle")
+    # Many calls, since the floor's take so little time that one hiccup of the machine would set the ratio.
+    alone = await cost("idle", 5 * _CALLS)
     await trial.hold(1000)
-    return {"call": alone, "call_1000": await cost("busy")}
+    return {"call": alone, "call_1000": await cost("busy", _CALLS)}
 
 
 async def _open_streams(trial: Trial, count: int) -> Figures:

@@ -52,6 +52,8 @@ class Server:
 
     def start(self) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("AGO_")}
+        # A process that compiles its modules is left with a free heap, in which streams seem 10 KB smaller.
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         with self.log.open("ab") as log:
             self._child = subprocess.Popen(self._command, cwd=ROOT, env=environment, stdout=log, stderr=log)
         deadline = time.monotonic() + 60
