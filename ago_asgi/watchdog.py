@@ -3,7 +3,7 @@
 import asyncio
 from contextvars import Context
 from types import TracebackType
-from typing import Any, Self, cast
+from typing import Self
 from weakref import WeakKeyDictionary
 
 # A timeout may come this much late.
@@ -25,7 +25,7 @@ class Watchdog:
         self.expired = False
         self._limit = limit
         self._loop = asyncio.get_running_loop()
-        self._task = cast("asyncio.Task[Any]", asyncio.current_task(self._loop))
+        self._task: asyncio.Task[object] = asyncio.current_task(self._loop)  # type: ignore[assignment]
         self._earlier_cancels = self._task.cancelling()
         self._watched = _watched_on(self._loop)
         self._watched.add(self)

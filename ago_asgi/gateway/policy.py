@@ -151,7 +151,12 @@ def _drop_imitations(query: dict[str, Any], fields: dict[str, Any]) -> None:
 
 def one_id(name: str, *sources: dict[str, Any]) -> str | None:
     """`authorize` judges one id of each kind, so AGO must not be able to find another in the same request."""
-    given = [source[name] for source in sources if source.get(name) is not None]
-    if any(not isinstance(value, str) or value != given[0] for value in given):
-        raise invalid(f"The request names more than one {name}.")
-    return given[0] if given else None
+    found = None
+    for source in sources:
+        value = source.get(name)
+        if value is None:
+            continue
+        if not isinstance(value, str) or found not in (None, value):
+            raise invalid(f"The request names more than one {name}.")
+        found = value
+    return found

@@ -52,7 +52,8 @@ class Plan:
 
     def without_body(self) -> "Plan":
         """The plan to keep once the request is sent, since a long turn should not hold a message or its files."""
-        return replace(self, request=replace(self.request, fields=None, uploads=None, query=""))
+        request = self.request
+        return replace(self, request=Outgoing(request.method, request.path, language=request.language))
 
 
 class PageOffer:

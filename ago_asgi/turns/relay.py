@@ -24,14 +24,12 @@ class Relay:
 
     async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
         """Make a request that has a JSON reply."""
-        async with self._supervisor.sending(visitor.viewer):
-            reply = await self._shared.upstream.call(visitor, request)
+        reply = await self._supervisor.sending(visitor.viewer, self._shared.upstream.call(visitor, request))
         return self._shared.screen.reply(reply, {})
 
     async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | OpenStream:
         """Make a request that AGO may answer with an event stream, for the caller to pass to `frames` and close."""
-        async with self._supervisor.sending(visitor.viewer):
-            reply = await self._shared.upstream.send(visitor, request)
+        reply = await self._supervisor.sending(visitor.viewer, self._shared.upstream.send(visitor, request))
         return self._shared.screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
 
     async def frames(self, visitor: Visitor, response: OpenStream) -> AsyncGenerator[bytes, None]:

@@ -51,18 +51,18 @@ class Screen:
         """The context to assume for a message that was sent some time ago, perhaps by another worker."""
         return None if self._hooks.has_context else {}
 
-    @_refusing_deep_json()
     def reply(self, reply: JsonReply, context: Mapping[str, Any]) -> JsonReply:
         """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
-        text = reply.body.decode(errors="replace")
         # A message is answered with a stream, so JSON in its place is a refusal, whatever the status.
-        if (context or not reply.ok) and quotes_the_request(reply.data, context):
-            data = _own_error(Failed(reply.data if isinstance(reply.data, dict) else {}), context)
-        elif needs_screening(text):
-            data = self.document(reply.data)
-        else:
-            return reply
-        return replace(reply, body=to_line(data).encode(), data=data)
+        if context or not reply.ok:
+            with _refusing_deep_json():
+                if quotes_the_request(reply.data, context):
+                    error = Failed(reply.data if isinstance(reply.data, dict) else {})
+                    return _with_data(reply, _own_error(error, context))
+        if needs_screening(reply.body.decode(errors="replace")):
+            with _refusing_deep_json():
+                return _with_data(reply, self.document(reply.data))
+        return reply
 
     @_refusing_deep_json()
     def event(self, event: AgoEvent, calls: CallFilter, context: Context) -> AgoEvent | None:
@@ -150,6 +150,10 @@ def needs_screening(text: str) -> bool:
     """Whether JSON text may hold anything that `Screen.document` would change."""
     plain = without_needless_escapes(text)
     return may_hold_call(plain) or f'"{ERROR}"' in plain or names_what_is_private(plain)
+
+
+def _with_data(reply: JsonReply, data: Any) -> JsonReply:
+    return replace(reply, body=to_line(data).encode(), data=data)
 
 
 def _own_error(error: Failed, context: Context) -> Frame:

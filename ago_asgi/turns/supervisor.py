@@ -1,8 +1,9 @@
 """The runs of this process, by visitor, and the signals that reach them from this worker or another."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from ..backends import Backends, Signal, Unreachable
@@ -54,20 +55,15 @@ class Supervisor:
         """Run something in the background, and let a shutdown wait for it as for a run."""
         self._watch.current().add(asyncio.create_task(work))
 
-    @asynccontextmanager
-    async def sending(self, owner: str) -> AsyncIterator[None]:
-        """For the wait until AGO replies to a request. A shutdown ends it, and so does forgetting the visitor."""
-        loop = asyncio.get_running_loop()
-        async with self._watch.current().until_shutdown() as give_up:
-
-            def give_up_soon() -> None:
-                loop.call_soon_threadsafe(give_up)
-
-            self._sends.add(owner, give_up_soon)
-            try:
-                yield
-            finally:
-                self._sends.remove(owner, give_up_soon)
+    async def sending(self, owner: str, reply: Awaitable[T]) -> T:
+        """Wait until AGO replies to a request. A shutdown ends the wait, and so does forgetting the visitor."""
+        watch, wait = self._watch.current(), asyncio.timeout(None)
+        give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, watch.give_up, wait)
+        self._sends.add(owner, give_up)
+        try:
+            return await watch.until_shutdown(reply, wait)
+        finally:
+            self._sends.remove(owner, give_up)
 
     async def signal(self, signal: Signal) -> None:
         """Deliver a signal to the run that it concerns, on whichever worker that is."""

@@ -8,6 +8,7 @@ from ..backends import Signal, Unreachable
 from ..backends.log import OpenTurn
 from ..budgets import Slot
 from ..errors import Failure, logger
+from ..functions.hooks import Offer
 from ..upstream.client import JsonReply, OpenStream, Outgoing
 from ..visitors import Visitor
 from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
@@ -39,9 +40,7 @@ class Turns:
         replaced = await self._replaced_by(plan)
         if plan.message_id:
             await self._refuse_while_held(visitor.viewer, plan.message_id)
-        async with self._supervisor.sending(visitor.viewer):
-            offer = await self._shared.offer_for(plan)
-            reply = await self._send(plan, offer.added_to(plan.request))
+        offer, reply = await self._supervisor.sending(visitor.viewer, self._send(plan))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
@@ -133,7 +132,10 @@ class Turns:
                 return
         raise Failure("turn_running")
 
-    async def _send(self, plan: Plan, request: Outgoing) -> JsonReply | OpenStream:
+    async def _send(self, plan: Plan) -> tuple[Offer, JsonReply | OpenStream]:
+        """Send the plan's request with the server's functions and context. Returns those, and AGO's reply."""
+        offer = await self._shared.offer_for(plan)
+        request = offer.added_to(plan.request)
         reply = await self._shared.upstream.send(plan.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
         for wait in CONTINUE_WAITS if plan.message_id else ():
@@ -142,7 +144,7 @@ class Turns:
                 break
             await asyncio.sleep(wait)
             reply = await self._shared.upstream.send(plan.visitor, request)
-        return reply
+        return offer, reply
 
     async def _cancel_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
         """A turn that waits for the browser has no run, so its last frame is written here, by one worker."""

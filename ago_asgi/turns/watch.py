@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from functools import partial
+from collections.abc import Awaitable
+from typing import TypeVar
 
 from ..errors import Failure
 from ..limits import Timeouts
@@ -12,6 +11,7 @@ from ..shutdown import server_is_exiting
 from .phases import Phase
 from .run import Run, restarting
 
+T = TypeVar("T")
 _TICK_SECONDS = 0.25
 # Time after the deadline for error frames and `on_reply` hooks.
 LAST_WORDS_SECONDS = 3
@@ -31,14 +31,13 @@ class Watch:
         task.add_done_callback(self._runs.pop)
         self._keep_ticking()
 
-    @asynccontextmanager
-    async def until_shutdown(self) -> AsyncIterator[Callable[[], None]]:
-        """Bound a wait on AGO that is no run. Yields a function that ends the wait sooner."""
+    async def until_shutdown(self, reply: Awaitable[T], wait: asyncio.Timeout) -> T:
+        """Bound a wait on AGO that is no run. `wait` has no deadline yet, and `give_up` can end it sooner."""
         try:
-            async with asyncio.timeout(None) as wait:
+            async with wait:
                 self._waits.add(wait)
                 self._keep_ticking()
-                yield partial(self._give_up, wait)
+                return await reply
         except TimeoutError:
             if not wait.expired():
                 raise
@@ -47,6 +46,11 @@ class Watch:
         finally:
             self._waits.discard(wait)
 
+    def give_up(self, wait: asyncio.Timeout) -> None:
+        if wait in self._waits:
+            self._waits.remove(wait)
+            wait.reschedule(0)
+
     async def aclose(self) -> None:
         for run in filter(None, self._runs.values()):
             run.abort(restarting(), stop_ago=False)
@@ -54,11 +58,6 @@ class Watch:
             await asyncio.wait(self._runs, timeout=LAST_WORDS_SECONDS)
         if self._timer:
             self._timer.cancel()
-
-    def _give_up(self, wait: asyncio.Timeout) -> None:
-        if wait in self._waits:
-            self._waits.remove(wait)
-            wait.reschedule(0)
 
     def _keep_ticking(self) -> None:
         if self._timer is None and (self._runs or self._waits):

@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple, Self
 import aiohttp
 import httpx
 
-from ..errors import Failure, logger, quoted
+from ..errors import Failure, NotConnected, logger, quoted
 from ..limits import ceiling
 from ..protocol.frames import read_json, to_line
 from ..settings import Settings
@@ -116,10 +116,7 @@ class Upstream:
                 response.request, response.headers.encoding = request, "latin-1"
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
                     return OpenStream(response, Credentials.of(request))
-                try:
-                    body = await self._read(outgoing, response)
-                finally:
-                    await response.aclose()
+                body = await self._read(outgoing, response)
         except TRANSPORT_ERRORS as error:
             raise _transport_failure(outgoing, error) from None
         return _judge(outgoing, response, body)
@@ -155,13 +152,17 @@ class Upstream:
         return request
 
     async def _read(self, outgoing: Outgoing, response: httpx.Response) -> bytes:
-        body = bytearray()
+        """Read the whole body, and close the response."""
+        body, plain = bytearray(), _plain_body(response)
         limit = ceiling(self._settings.limits.turn_bytes)
-        async for chunk in _plain_body(response) or response.aiter_bytes():
-            body += chunk
-            if len(body) > limit:
-                cause = f"AGO's reply to {outgoing} is over {limit} bytes. Raise Limits.turn_bytes if that is expected."
-                raise Failure("upstream_error", cause=cause)
+        try:
+            async for chunk in plain or response.aiter_bytes():
+                body += chunk
+                if len(body) > limit:
+                    fix = "Raise Limits.turn_bytes if that is expected."
+                    raise Failure("upstream_error", cause=f"AGO's reply to {outgoing} is over {limit} bytes. {fix}")
+        finally:
+            await (plain or response).aclose()
         return bytes(body)
 
 
@@ -233,7 +234,7 @@ def _transport_failure(outgoing: Outgoing, error: Exception) -> Failure:
     kind = type(origin).__name__
     if isinstance(error, httpx.ConnectTimeout | aiohttp.ConnectionTimeoutError):
         cause = f"No connection to AGO within Timeouts.connect for {outgoing}. Check the firewall and HTTPS_PROXY."
-        return Failure("upstream_timeout", cause=cause)
+        return NotConnected(cause)
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         cause = f"AGO did not answer {outgoing} in time. Raise Timeouts.idle if the agent is this slow."
         return Failure("upstream_timeout", cause=cause)

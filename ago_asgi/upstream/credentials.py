@@ -26,6 +26,8 @@ OPENING_LENGTH = 8
 # How `{"` reads in base64, and so how every JWT begins.
 _JWT_START = "eyJ"
 _CLAIMS_OF_ONE_ISSUE = ("iat", "nbf", "exp", "jti")
+# As a visitor's id and most keys are. Such a value has no parts, and JSON writes it as it is.
+_is_one_word = re.compile(rb"[\w.-]+").fullmatch
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<ends_a_key>\s*:)?')
 
 
@@ -160,6 +162,9 @@ def _secrets_of(request: httpx.Request) -> Iterator[str]:
     for name, raw_value in request.headers.raw:
         shortest = _shortest_secret_under(name)
         if len(raw_value) < shortest:
+            continue
+        if _is_one_word(raw_value):
+            yield raw_value.decode()
             continue
         # AGO may quote the token without "Bearer", or the value of one cookie.
         secret_part = raw_value.decode(request.headers.encoding).removeprefix("Bearer ")

@@ -24,7 +24,6 @@ class DirectTransport(httpx.AsyncBaseTransport):
             # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
-            skip_auto_headers=["content-type"],
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(connect=connect_timeout, sock_connect=connect_timeout),
         )
@@ -39,6 +38,8 @@ class DirectTransport(httpx.AsyncBaseTransport):
             URL(str(request.url), encoded=True),
             headers=headers,
             data=(request.content or None) if isinstance(request.stream, httpx.ByteStream) else request.stream,
+            # aiohttp would give a POST with no body a type.
+            skip_auto_headers=None if request.method == "GET" else ["content-type"],
             allow_redirects=False,
             ssl=self._tls,
         )
@@ -56,8 +57,9 @@ class _Body(httpx.AsyncByteStream):
         return self._reply.content.iter_any()
 
     async def aclose(self) -> None:
-        self._reply.release()
-        await self._reply.wait_for_close()
+        if not self._reply.closed:
+            self._reply.release()
+            await self._reply.wait_for_close()
 
 
 # aiohttp keeps a request's headers for as long as its stream is open, so all requests share their names.
