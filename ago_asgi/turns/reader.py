@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -90,8 +89,8 @@ class Reader:
         frames = read_frames(
             stream.response, settings.limits, settings.timeouts, stream.credentials, self._take_more_text
         )
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None) as trailing, aclosing(frames):
+        try:
+            async with asyncio.timeout(None) as trailing:
                 async for raw in frames:
                     if error := self._take_frame(raw):
                         return error
@@ -99,6 +98,10 @@ class Reader:
                     del raw
                     if self.pause and self.pause.waiting and trailing.when() is None:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)
+        except TimeoutError:
+            pass  # AGO has kept the stream open after a pause.
+        finally:
+            await frames.aclose()
         for event, line in self._thoughts.rest():
             self._take(event, line)
         if rest := self._spelling.rest():

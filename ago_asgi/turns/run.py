@@ -100,7 +100,7 @@ class Run:
         asyncio.get_running_loop().call_later(STOP_SECONDS if awaits_name else 0, self._cancel)
 
     async def _run(self, on_end: Callable[["Run"], None]) -> None:
-        outcome = Outcome("failed", restarting())
+        outcome = None
         try:
             outcome = await self._carry()
         except NoLongerWanted:
@@ -114,7 +114,7 @@ class Run:
             log_exception("A turn failed unexpectedly.", error)
             outcome = self._interrupted(Failure("upstream_error"))
         finally:
-            outcome = self._end(self.outcome or outcome)
+            outcome = self._end(self.outcome or outcome or Outcome("failed", restarting()))
             on_end(self)
         if outcome.stops_ago and self.turn.message_id:
             await stop_ago(self._shared, self.plan.visitor, self.turn.message_id)
