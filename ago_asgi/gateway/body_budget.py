@@ -44,6 +44,10 @@ class BodyAccount:
         # None if the whole body goes on to AGO.
         self._forwarded: int | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._memory
+
     @contextmanager
     def arriving(self, *, is_small: bool) -> Iterator[None]:
         """Count a body while it arrives. A small one needs no temporary file, so a full process still takes it."""

@@ -64,7 +64,7 @@ class Gateway:
         finally:
             body.close_spool()
             account.response_began()
-            if isinstance(reply, EventStream):
+            if isinstance(reply, EventStream) and not account.is_empty:
                 reply.account = account
             else:
                 account.close()

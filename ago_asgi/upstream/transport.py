@@ -13,6 +13,7 @@ from multidict import istr
 from yarl import URL
 
 _KEEP_ALIVE_SECONDS = 5
+_ALIKE_FOR_EVERYONE = frozenset({b"accept", b"accept-encoding", b"content-type", b"host"})
 
 
 class DirectTransport(httpx.AsyncBaseTransport):
@@ -29,9 +30,12 @@ class DirectTransport(httpx.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        headers = {_header_name(name): value.decode() for name, value in request.headers.raw}
+        headers = {
+            _shared(name): _shared(value) if name in _ALIKE_FOR_EVERYONE else value.decode()
+            for name, value in request.headers.raw
+        }
         # aiohttp adds this itself to a body of unknown length.
-        headers.pop(_header_name(b"Transfer-Encoding"), None)
+        headers.pop(_shared(b"Transfer-Encoding"), None)
         reply = await self._session.request(
             request.method,
             # As it stands, or an id that is all dots would be read as a step up.
@@ -62,7 +66,7 @@ class _Body(httpx.AsyncByteStream):
             await self._reply.wait_for_close()
 
 
-# aiohttp keeps a request's headers for as long as its stream is open, so all requests share their names.
+# aiohttp keeps a request's headers for as long as its stream is open, so all requests share what they can.
 @lru_cache(maxsize=256)
-def _header_name(raw: bytes) -> istr:
+def _shared(raw: bytes) -> istr:
     return istr(raw.decode())
