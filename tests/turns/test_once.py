@@ -1,9 +1,11 @@
 """With `?once=`, a browser that missed the reply can ask again, on any worker, and AGO hears of it once."""
 
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ago_asgi import Timeouts
 from ago_asgi.testing import Gate
 from tests.support.servers import free_port, wait_until
 from tests.support.site import make_ago
@@ -81,6 +83,14 @@ def test_a_ticket_that_could_not_leave_is_no_obstacle_to_the_next_try(start_site
     alice = visit(start_site(make_ago(f"http://127.0.0.1:{free_port()}")), "alice")
 
     assert [error_of(create_ticket(alice)) for _ in range(2)] == [(502, "upstream_unreachable")] * 2
+
+
+def test_nor_is_one_whose_connection_was_never_made(start_site, visit):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        ago = make_ago(f"https://127.0.0.1:{silent.getsockname()[1]}", timeouts=Timeouts(connect=0.1))
+        alice = visit(start_site(ago), "alice")
+
+        assert [error_of(create_ticket(alice)) for _ in range(2)] == [(504, "upstream_timeout")] * 2
 
 
 def test_while_redis_is_down_a_decision_goes_and_a_ticket_waits(start_site, visit, fake):
