@@ -1,5 +1,7 @@
+import gc
 import os
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,18 @@ def pytest_configure():
     """A developer's own settings must never point a test at a real tenant, even one that is built at import."""
     for name in [name for name in os.environ if name.startswith("AGO_")]:
         del os.environ[name]
+
+
+def pytest_collection_finish():
+    """Or each full garbage collection would walk all that the tests import."""
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def no_trusted_certificates(monkeypatch):
+    """Reading the usual bundle takes each HTTP client a tenth of a second, which is longer than most tests."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(Path(__file__).parent))
 
 
 @pytest.fixture

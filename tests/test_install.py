@@ -15,6 +15,11 @@ ROOT = Path(__file__).parents[1]
 EXTRAS = {"ag_ui", "fastapi", "opentelemetry", "redis"}
 
 
+@pytest.fixture
+def no_trusted_certificates():
+    """The package index needs them."""
+
+
 def run(*command, cwd):
     # Without git's variables, which inside a hook would aim these commands at the developer's repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

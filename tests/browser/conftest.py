@@ -21,7 +21,10 @@ def launch():
 
 @pytest.fixture(scope="package")
 def chromium(launch):
-    with launch() as browser:
+    """Chromium's headless shell, which opens a profile in under half the time."""
+    executable = shutil.which("chromium-headless-shell")
+    assert executable, "Install Chromium's headless shell, or run scripts/test."
+    with launch(executable_path=executable) as browser:
         yield browser
 
 

@@ -1,5 +1,5 @@
 import subprocess
-import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import pytest
@@ -137,7 +137,9 @@ async def main() -> None:
     assert_type((await ago.client(Identity(1)).send("")).output, None)
 """)
 
-    checked = subprocess.run([sys.executable, "-m", "mypy", "--strict", program], capture_output=True, text=True)
+    # The linters' own mypy, whose cache is warm.
+    mypy = Path(__file__).parents[2] / ".venv/bin/mypy"
+    checked = subprocess.run([mypy, "--strict", program], capture_output=True, text=True)
 
     assert checked.returncode == 0, checked.stdout
 
