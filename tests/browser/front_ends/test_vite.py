@@ -2,7 +2,9 @@
 
 import json
 import subprocess
+from contextlib import suppress
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 from starlette.routing import Mount
@@ -10,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from ago_asgi.cli import main as command_line
 from tests.support.recipes import ROOT, append, printed
-from tests.support.servers import free_port, process
+from tests.support.servers import free_port, process, wait_until
 
 PAGE = '<!doctype html><title>Shop</title><button>Ask</button><script type="module" src="/src/main.ts"></script>'
 STRICT = {"strict": True, "noEmit": True, "module": "esnext", "moduleResolution": "bundler", "types": []}
@@ -38,6 +40,11 @@ def assert_chats(page, address, fake):
     assert [function["name"] for function in fake.last_request.body["client_functions"]] == ["scrollToElement"]
 
 
+def serves(address):
+    with suppress(httpx.TransportError):
+        return httpx.get(address, trust_env=False, verify=False).is_success
+
+
 def type_errors(project):
     return subprocess.run([TOOLS / "tsc"], cwd=project, capture_output=True, text=True).stdout.splitlines()
 
@@ -50,6 +57,8 @@ def test_it_chats_in_development(project, start_site, fake, page):
 
     with log.open("w") as output, process(command, port, cwd=project, stdout=output, stderr=output):
         address = f"http://127.0.0.1:{port}"
+        # Vite opens the port once to see whether it is free, and closes it again.
+        wait_until(lambda: serves(address))
         assert_chats(page, address, fake)
         # As from a phone on the local network: over plain HTTP, a browser sends Origin but no Sec-Fetch-Site.
         headers = {"Origin": address, "X-User-Anon-Id": "a-guest-on-a-phone"}
