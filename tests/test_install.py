@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 from tests.support.visitor import text_of
 
 ROOT = Path(__file__).parents[1]
@@ -60,7 +60,7 @@ def git_url(source, folder):
 def start_host(fake, cleanup, visit, tmp_path):
     def start(python, **variables):
         shutil.copy(ROOT / "tests/shop/installed_host.py", tmp_path)
-        port = free_port()
+        port = reserved_port()
         settings = {"AGO_BASE_URL": fake.base_url, "AGO_SECRET": "0123456789abcdef", "PYTHONPATH": "", **variables}
         command = [python, "-m", "uvicorn", "installed_host:app", "--port", str(port)]
         cleanup.enter_context(process(command, port, cwd=tmp_path, env={**os.environ, **settings}))

@@ -114,8 +114,11 @@ class Servers(ExitStack):
         return self._start(command)
 
     def _start(self, command: Callable[[int], list[str]]) -> Server:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            port = listener.getsockname()[1]
+        # While this stays bound, Linux gives the port only to a server that names it and sets SO_REUSEADDR too.
+        placeholder = self.enter_context(socket.socket())
+        placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        placeholder.bind(("127.0.0.1", 0))
+        port = placeholder.getsockname()[1]
         server = Server(command(port), port, self._folder / f"{port}.log")
         server.start()
         self.callback(server.kill)

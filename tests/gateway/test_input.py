@@ -11,7 +11,7 @@ import pytest
 
 from ago_asgi import Limits
 from tests.gateway.support import message_of, our_log, raw_request
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 from tests.support.visitor import API, error_of
 
 MIB = 1024 * 1024
@@ -146,7 +146,7 @@ def test_five_large_files_arrive_intact_while_the_server_stays_small(visit, fake
 
     names = ["reçu d'été.pdf", "Größe.pdf", "mañana; ya.pdf", "請求書.pdf", "vélo 🚲.pdf"]
     files = [(name, random.Random(name).randbytes(10 * MIB), "application/pdf") for name in names]
-    port = free_port()
+    port = reserved_port()
     command = [sys.executable, "-m", "uvicorn", "tests.gateway.live_site:app", "--port", str(port)]
 
     with process(

@@ -16,7 +16,7 @@ import aiohttp
 import pytest
 
 from ago_asgi.testing import FakeAgo, Gate
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 from tests.support.visitor import API, text_of
 
 APP = "tests.gateway.live_site:app"
@@ -40,7 +40,7 @@ def live_site(server_command, fake):
     # A thousand streams take two thousand sockets here, and as many in the server, which inherits the limit.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
-    port = free_port()
+    port = reserved_port()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("AGO_")}
     environment["STAND_IN_URL"] = fake.base_url
     with process(server_command(port), port, cwd=Path(__file__).parents[2], env=environment):

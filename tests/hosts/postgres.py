@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import psycopg
 
-from tests.support.servers import free_port, process, wait_until
+from tests.support.servers import process, reserved_port, wait_until
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def postgres_server():
     assert initdb, "Install PostgreSQL, or run scripts/test."
     # PostgreSQL refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
-    port = free_port()
+    port = reserved_port()
     with TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, user)

@@ -10,7 +10,7 @@ import pytest
 import ago_asgi.django
 from ago_asgi.testing import FakeAgo
 from tests.support.recipes import append, code_blocks, printed, run_uvicorn, site_environment
-from tests.support.servers import free_port, process, wait_until
+from tests.support.servers import process, reserved_port, wait_until
 from tests.support.visitor import API, error_of
 
 from .journey import TAG, call_function, stream_an_answer
@@ -191,7 +191,7 @@ def test_chatting_after_a_change_of_secret_key_signs_nobody_out(alice, project, 
 
 
 def test_runserver_renders_the_tag_and_says_why_it_has_no_chat(project, visit, tmp_path):
-    port, log = free_port(), tmp_path / "runserver.log"
+    port, log = reserved_port(), tmp_path / "runserver.log"
     command = [sys.executable, "manage.py", "runserver", "--noreload", f"127.0.0.1:{port}"]
     options = {"cwd": project.folder, "env": project.environment}
     with log.open("w") as output, process(command, port, stdout=output, stderr=output, **options):

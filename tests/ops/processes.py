@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import redis
 
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "hunter2-of-redis"
@@ -31,7 +31,7 @@ class Worker(NamedTuple):
 @contextmanager
 def worker(directory, base_url, redis_url="", options=(), root=ROOT):
     """`root` is the checkout whose package and test site the worker runs."""
-    port = free_port()
+    port = reserved_port()
     log_file = directory / f"worker-{port}.log"
     command = [sys.executable, "-m", "uvicorn", "tests.ops.worker_site:app", "--port", str(port), "--no-access-log"]
     environment = {**os.environ, "AGO_BASE_URL": base_url, "AGO_REDIS_URL": redis_url, "PYTHONPATH": str(root)}
@@ -46,7 +46,7 @@ class Redis:
     """Keeps its address, and nothing else, across a restart."""
 
     def __init__(self):
-        self.port = free_port()
+        self.port = reserved_port()
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url, decode_responses=True, protocol=2)
         self._running = ExitStack()
@@ -104,7 +104,7 @@ http {{
 @contextmanager
 def nginx(locations):
     """Yield the address of an nginx that has these locations, and its defaults for all else."""
-    port = free_port()
+    port = reserved_port()
     with tempfile.TemporaryDirectory() as directory:
         Path(directory, "nginx.conf").write_text(_NGINX.format(port=port, locations=locations))
         with process(["nginx", "-p", directory, "-c", "nginx.conf", "-e", "stderr"], port):

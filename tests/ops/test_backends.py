@@ -13,7 +13,7 @@ from ago_asgi.backends.log import Segment, Turn
 from ago_asgi.limits import Window
 from tests.ops.network import Network
 from tests.ops.processes import Redis
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 
 pytestmark = pytest.mark.anyio
 DOWN = "Redis cannot be used"
@@ -212,7 +212,7 @@ async def test_after_a_restart_a_backlog_crosses_a_slow_link_without_losing_redi
 @pytest.fixture
 def redis_over_tls(tmp_path):
     """Its port, and the file of the certificate that it has signed itself for `localhost`."""
-    port, certificate, key = free_port(), tmp_path / "certificate.pem", tmp_path / "key.pem"
+    port, certificate, key = reserved_port(), tmp_path / "certificate.pem", tmp_path / "key.pem"
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
     names = ["-addext", "subjectAltName=DNS:localhost"]
     subprocess.run([*request.split(), *names, "-keyout", key, "-out", certificate], check=True, capture_output=True)

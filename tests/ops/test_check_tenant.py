@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from ago_asgi.cli import main
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate
 from tests.ops.command import COMMAND, environment, only_failure, run, run_here, statuses, steps_of
-from tests.support.servers import free_port, redis_server, serve
+from tests.support.servers import redis_server, reserved_port, serve
 from tests.support.site import SECRET
 
 STEPS = ["settings", "dns", "connection", "tls", "agent", "first_token", "pause", "isolation"]
@@ -180,7 +180,7 @@ def test_a_redis_that_refuses_one_kind_of_command_fails(check):
 
 
 def test_a_closed_port_fails_at_the_connection(check):
-    step, said = only_failure(check(AGO_BASE_URL=f"http://127.0.0.1:{free_port()}"))
+    step, said = only_failure(check(AGO_BASE_URL=f"http://127.0.0.1:{reserved_port()}"))
 
     assert step == "connection"
     assert "refused" in said

@@ -19,7 +19,7 @@ from ago_asgi import (
 )
 from ago_asgi.messages import File, Finished, Reasoning, Source, Started, Text, TextDelta, TextReplaced, ToolCall
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate, Tool
-from tests.support.servers import free_port
+from tests.support.servers import reserved_port
 from tests.support.site import make_ago
 from tests.support.visitor import API
 from tests.turns.support import results_of
@@ -194,7 +194,7 @@ async def test_agos_refusals_and_outages_are_ago_errors(fake, ago, client):
     with pytest.raises(Refused) as refused:
         await ago.client(Identity("bob")).conversation(conversation_id)
     with pytest.raises(AgoError) as unreachable:
-        await make_ago(f"http://127.0.0.1:{free_port()}").client(Identity(1)).send("Hello")
+        await make_ago(f"http://127.0.0.1:{reserved_port()}").client(Identity(1)).send("Hello")
 
     assert (refused.value.status, refused.value.code) == (403, "insufficient_scope")
     assert unreachable.value.code == "upstream_unreachable"

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 from tests.support.site import SECRET
 
 ROOT = Path(__file__).parents[2]
@@ -35,7 +35,7 @@ def site_environment(fake, **variables):
 
 def run_uvicorn(stack, folder, app, environment):
     """Serve `app` from the folder until the stack closes, and return its address. It logs to server.log there."""
-    port = free_port()
+    port = reserved_port()
     log = stack.enter_context((folder / "server.log").open("a"))
     command = [sys.executable, "-m", "uvicorn", app, "--port", str(port), "--timeout-graceful-shutdown", "1"]
     stack.enter_context(process(command, port, cwd=folder, env=environment, stdout=log, stderr=log))

@@ -1,6 +1,7 @@
 """Real servers on loopback ports."""
 
 import asyncio
+import atexit
 import socket
 import subprocess
 import threading
@@ -59,9 +60,17 @@ def serve(app, **config):
             thread.join(30)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def reserved_port():
+    """A loopback port that refuses connections until a server is told to use it, and that no other test is given.
+
+    A port that was only found free can go to another worker before its server starts. So a socket stays bound to it
+    for the whole run. Linux lets a server that sets SO_REUSEADDR, as all of ours do, listen beside that socket.
+    """
+    placeholder = socket.socket()
+    atexit.register(placeholder.close)
+    placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    placeholder.bind(("127.0.0.1", 0))
+    return placeholder.getsockname()[1]
 
 
 def wait_until(condition, timeout=30):
@@ -97,7 +106,7 @@ def process(command, port, **options):
 @contextmanager
 def redis_server(port=None):
     """Yield the address of an empty Redis and its process."""
-    port = port or free_port()
+    port = port or reserved_port()
     command = ["redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
     with process(command, port, stdout=subprocess.DEVNULL) as child:
         yield f"redis://127.0.0.1:{port}", child

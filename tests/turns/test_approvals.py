@@ -4,7 +4,7 @@ import pytest
 
 from ago_asgi import Timeouts
 from ago_asgi.testing import FunctionCall, Pause
-from tests.support.servers import free_port, redis_server, wait_until
+from tests.support.servers import redis_server, reserved_port, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
@@ -170,7 +170,7 @@ def test_a_decision_on_an_unconnected_worker_logs_that_redis_is_needed(fake, sta
 
 
 def test_a_decision_that_cannot_be_delivered_is_overloaded(fake, start_site, visit, prepare, cancelled):
-    with redis_server(free_port()) as (url, _):
+    with redis_server(reserved_port()) as (url, _):
         agos = [make_ago(fake.base_url, redis_url=url) for _ in range(2)]
         prepare(agos[0])
         here, there = (visit(start_site(ago), "alice") for ago in agos)

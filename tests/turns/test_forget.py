@@ -7,7 +7,7 @@ import redis
 
 from ago_asgi import AgoError, ConfigurationError, Identity
 from ago_asgi.testing import FunctionCall, Gate
-from tests.support.servers import free_port, wait_until
+from tests.support.servers import reserved_port, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import error_of, text_of
 
@@ -69,7 +69,7 @@ async def test_a_message_that_is_still_on_its_way_is_given_up(fake):
 
 
 async def test_forget_says_so_when_redis_cannot_be_reached(fake):
-    ago = make_ago(fake.base_url, redis_url=f"redis://127.0.0.1:{free_port()}")
+    ago = make_ago(fake.base_url, redis_url=f"redis://127.0.0.1:{reserved_port()}")
 
     with pytest.raises(AgoError, match="Call forget again"):
         await ago.forget(Identity("alice"))

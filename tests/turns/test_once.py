@@ -7,7 +7,7 @@ import pytest
 
 from ago_asgi import Timeouts
 from ago_asgi.testing import Gate
-from tests.support.servers import free_port, wait_until
+from tests.support.servers import reserved_port, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of
 
@@ -80,7 +80,7 @@ def test_an_offer_makes_one_ticket_and_its_call_can_still_be_settled(visit_both,
 
 
 def test_a_ticket_that_could_not_leave_is_no_obstacle_to_the_next_try(start_site, visit):
-    alice = visit(start_site(make_ago(f"http://127.0.0.1:{free_port()}")), "alice")
+    alice = visit(start_site(make_ago(f"http://127.0.0.1:{reserved_port()}")), "alice")
 
     assert [error_of(create_ticket(alice)) for _ in range(2)] == [(502, "upstream_unreachable")] * 2
 
@@ -94,7 +94,7 @@ def test_nor_is_one_whose_connection_was_never_made(start_site, visit):
 
 
 def test_while_redis_is_down_a_decision_goes_and_a_ticket_waits(start_site, visit, fake):
-    alice = visit(start_site(redis_url=f"redis://127.0.0.1:{free_port()}"), "alice")
+    alice = visit(start_site(redis_url=f"redis://127.0.0.1:{reserved_port()}"), "alice")
     fake.reply_next(200, {})
 
     assert [error_of(create_ticket(alice)) for _ in range(2)] == [(503, "overloaded")] * 2

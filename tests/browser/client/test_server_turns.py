@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ago_asgi.testing import FunctionCall, Gate, Pause
-from tests.support.servers import free_port, process, redis_server, wait_until
+from tests.support.servers import process, redis_server, reserved_port, wait_until
 from tests.support.site import make_ago
 
 from .failover import failover
@@ -88,7 +88,7 @@ def test_history_completes_an_answer_whose_worker_was_killed(fake, page, cleanup
     settings = {**os.environ, "AGO_BASE_URL": fake.base_url, "AGO_REDIS_URL": redis_url}
     ports, workers = [], []
     for _ in range(2):
-        ports.append(port := free_port())
+        ports.append(port := reserved_port())
         command = [sys.executable, "-m", "uvicorn", f"{__package__}.worker:app", f"--port={port}"]
         workers.append(cleanup.enter_context(process(command, port, cwd=ROOT, env=settings)))
     tab = Tab(page, cleanup.enter_context(failover(ports))).sign_in("alice").go()

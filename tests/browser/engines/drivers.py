@@ -19,7 +19,7 @@ from selenium.webdriver.remote.file_detector import UselessFileDetector
 from selenium.webdriver.remote.remote_connection import RemoteConnection
 from urllib3.exceptions import ReadTimeoutError
 
-from tests.support.servers import free_port, process
+from tests.support.servers import process, reserved_port
 
 WIDTH, HEIGHT = 1200, 900
 
@@ -155,7 +155,7 @@ def webkit():
 
 @contextmanager
 def _webkit():
-    port = free_port()
+    port = reserved_port()
     with dead_end() as proxy_port, _virtual_display() as display:
         proxy = f"127.0.0.1:{proxy_port}"
         options = WebKitGTKOptions()

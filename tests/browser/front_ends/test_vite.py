@@ -12,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from ago_asgi.cli import main as command_line
 from tests.support.recipes import ROOT, append, printed
-from tests.support.servers import free_port, process, wait_until
+from tests.support.servers import process, reserved_port, wait_until
 
 PAGE = '<!doctype html><title>Shop</title><button>Ask</button><script type="module" src="/src/main.ts"></script>'
 STRICT = {"strict": True, "noEmit": True, "module": "esnext", "moduleResolution": "bundler", "types": []}
@@ -50,7 +50,7 @@ def type_errors(project):
 
 
 def test_it_chats_in_development(project, start_site, fake, page):
-    site, port, log = start_site(allow_anonymous=True), free_port(), project / "vite.log"
+    site, port, log = start_site(allow_anonymous=True), reserved_port(), project / "vite.log"
     config = project / "vite.config.ts"
     config.write_text(config.read_text().replace("http://127.0.0.1:8000", site))
     command = [TOOLS / "vite", "--host", "127.0.0.1", "--port", str(port), "--strictPort", "--logLevel", "warn"]
