@@ -16,9 +16,7 @@ from .relay import Relay
 from .replay import function_asked_about, has_all_results, settled_flag
 from .shared import Shared
 from .supervisor import Supervisor
-from .turns import CATCH_UP_WAITS
-
-_SLOW_REDIS_WAITS = (0.3, 0.7)
+from .turns import CATCH_UP_WAITS, SLOW_REDIS_WAITS
 
 
 class Calls:
@@ -91,7 +89,7 @@ class Calls:
         if delivery in ("refused", "absent"):
             return None
         # The question may be open, and Redis behind, as it is after a restart.
-        function = await self._search_the_log(owner, approval_id, _SLOW_REDIS_WAITS)
+        function = await self._search_the_log(owner, approval_id, SLOW_REDIS_WAITS)
         if function is None:
             raise Unreachable
         return function

@@ -26,7 +26,7 @@ from ..protocol.events import (
 from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..protocol.statuses import IN_PROGRESS
 
-_FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
+FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 
 
 class Replay:
@@ -159,7 +159,7 @@ def _position_after(turn: Turn, last_event_id: str | None) -> tuple[int, int]:
         if turn.segments[0].continues:
             raise Failure("not_found")
         return 0, 0
-    found = _FRAME_ID.fullmatch(last_event_id)
+    found = FRAME_ID.fullmatch(last_event_id)
     for index, segment in enumerate(turn.segments):
         if found and segment.name == found[1] and (int(found[2]) < len(segment.frames) or turn.may_lag(segment)):
             return index, int(found[2]) + 1

@@ -15,7 +15,7 @@ from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
 from .phases import Outcome
 from .plan import Plan
 from .relay import Relay
-from .replay import Replay, has_all_results
+from .replay import FRAME_ID, Replay, has_all_results
 from .run import CONTINUE_WAITS, Run
 from .shared import Shared
 from .supervisor import Supervisor
@@ -23,6 +23,8 @@ from .writer import Writer
 
 # A frame may reach a browser, and the browser another worker, before the frame reaches Redis.
 CATCH_UP_WAITS = (0.02, 0.06, 0.2)
+# What is known to exist is awaited for longer: its write may queue behind another, and each may take up to a second.
+SLOW_REDIS_WAITS = (0.3, 0.7, 1)
 
 
 class Turns:
@@ -104,7 +106,8 @@ class Turns:
 
     async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
         """A turn from its start, or from after the frame `last_event_id`. Raises `not_found` if any is missing."""
-        for wait in CATCH_UP_WAITS if self._shared.settings.redis_url else ():
+        waits = CATCH_UP_WAITS + SLOW_REDIS_WAITS if FRAME_ID.fullmatch(last_event_id or "") else CATCH_UP_WAITS
+        for wait in waits if self._shared.settings.redis_url else ():
             with suppress(Failure):
                 return await self._replay(owner, message_id, last_event_id)
             await asyncio.sleep(wait)

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate
 from tests.ops.processes import PASSWORD, Redis, worker
 from tests.support.servers import wait_until
-from tests.support.visitor import API, error_of, text_of
+from tests.support.visitor import API, error_of, events, text_of
 from tests.turns.support import (
     BROWSER_FUNCTIONS,
     continued,
@@ -93,6 +94,27 @@ def test_an_answer_started_on_one_worker_is_resumed_and_stopped_on_the_other(on_
     assert (text_of(seen), final_status(seen)) == ("One two ", "CANCELED")
     assert len(fake.requests_to("/messages")) == sent + 1
     wait_until(lambda: not open_turns(there))
+
+
+def test_a_resume_waits_for_frames_that_are_slow_to_reach_redis(on_both, redis):
+    def reads():
+        return redis.client.info("commandstats").get("cmdstat_xrange", {"calls": 0})["calls"]
+
+    here, there = on_both()
+    answer = here.ask()
+    message_id = answer[0].data["message_id"]
+    (turn,) = wait_until(lambda: redis.client.keys(f"*{message_id}"))
+    wait_until(lambda: redis.client.xrevrange(turn, count=1)[0][1]["head"].endswith(" over"))
+    redis.client.rename(turn, "on-its-way")
+    earlier = reads()
+
+    with ThreadPoolExecutor() as browser:
+        resumed = browser.submit(there.get, f"/ago/turns/{message_id}", headers={"Last-Event-ID": answer[0].id})
+        # A replay that names no frame has given up after four.
+        wait_until(lambda: reads() > earlier + 4 or resumed.done())
+        redis.client.rename("on-its-way", turn)
+
+    assert list(events(resumed.result().raise_for_status())) == answer[1:]
 
 
 def test_an_approval_asked_on_one_worker_is_given_on_the_other(on_both, workers, fake):
