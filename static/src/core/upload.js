@@ -1,23 +1,10 @@
 /** Sends a message with files. Only `XMLHttpRequest` reports how much has gone up. */
 
 import { AgoError } from "./errors.js";
+import { checkReadable } from "./readable.js";
 
 /** @import { Browser, Core } from "./internals.js" */
 /** @import { RequestOptions } from "./types.js" */
-
-/**
- * A browser reports a folder, or a file that has changed since it was picked, as a failure of the network.
- * Reading a byte of it first tells the two apart.
- * @param {File} file
- */
-async function checkReadable(file) {
-  try {
-    await (file.size ? file.slice(0, 1) : file).arrayBuffer();
-  } catch {
-    const message = `${file.name} cannot be read. It may be a folder, or have changed since you attached it.`;
-    throw Object.assign(new AgoError(message, "file_unreadable"), { fileName: file.name });
-  }
-}
 
 /**
  * @param {Core} core @param {string} key The answer's. @param {Record<string, unknown>} fields @param {File[]} files
@@ -27,7 +14,7 @@ export async function withFiles(core, key, fields, files) {
   if (files.reduce((sum, file) => sum + file.size, 0) > (core.state.session?.upload_bytes ?? Infinity)) {
     throw new AgoError("These files are too large.", "too_large");
   }
-  await Promise.all(files.map(checkReadable));
+  await checkReadable(files);
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     if (value != null) body.append(name, typeof value === "string" ? value : JSON.stringify(value));

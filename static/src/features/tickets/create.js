@@ -1,22 +1,8 @@
 /** Creates a ticket at AGO. The mount passes on one for each offer, so a second click or tab makes no other. */
 
-import { AgoError } from "../../core/errors.js";
-import { isReadable } from "../../panel/files/checks.js";
-
 /** @import { Chat, ChatError } from "../../core/types.js" */
 
 /** @typedef {{ id?: string, url?: string }} Created A ticket whose reply was lost has neither. */
-
-/**
- * Once a request has been tried, the browser no longer says that a file was the cause of its failure.
- * @param {File[]} files
- */
-export async function checkReadable(files) {
-  for (const file of files) {
-    if (await isReadable(file)) continue;
-    throw Object.assign(new AgoError(`${file.name} cannot be read.`, "file_unreadable"), { fileName: file.name });
-  }
-}
 
 /** @type {(fields: Record<string, unknown>, files: File[]) => FormData} */
 export function bodyOf(fields, files) {

@@ -1,12 +1,13 @@
 /** The live ticket form: it keeps what is typed, checks it, and sends it once. */
 
+import { checkReadable } from "../../core/readable.js";
 import { alertFor } from "../../panel/alert.js";
 import { requester } from "../../panel/cards/parts.js";
 import { h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { watchAuthor } from "../forms/author.js";
 import { focusFirstProblem } from "../forms/labelled.js";
-import { bodyOf, checkReadable, createTicket, settleCall } from "./create.js";
+import { bodyOf, createTicket, settleCall } from "./create.js";
 import { TicketForm } from "./definition.js";
 import { TicketFields } from "./fields.js";
 import { TicketFiles } from "./files.js";

@@ -1,5 +1,6 @@
 /** Which picked files can be sent. The server's limits are checked here, before a byte goes up. */
 
+import { isReadable } from "../../core/readable.js";
 import { announce } from "../announcer.js";
 import { wording } from "../strings.js";
 import { t } from "./strings.js";
@@ -44,13 +45,6 @@ const uploadSize = (files) =>
 /** @type {(one: File, other: File) => boolean} */
 const isSame = (one, other) =>
   one.name === other.name && one.size === other.size && one.lastModified === other.lastModified;
-
-/** A dropped folder looks like a file until it is read. @param {File} file */
-export const isReadable = (file) =>
-  (file.size ? file.slice(0, 1) : file).arrayBuffer().then(
-    () => true,
-    () => false,
-  );
 
 /** @type {(file: File, others: File[], room: number) => string | undefined} */
 function refusalOf(file, others, room) {
