@@ -17,6 +17,8 @@ from .frames import Frame, object_at, read_json
 
 # Nearly every frame is one data line, perhaps with an id, which we do not use. These need no SSE parser.
 _match_one_line = re.compile(r"(?:id:.*\n)?data: (.*)(?:\nid:.*)?").fullmatch
+# Asked for `b"\r"`, `in` first tries to read it as a number, and pays for the exception.
+_CR = ord("\r")
 
 
 class RawFrame(NamedTuple):
@@ -40,7 +42,7 @@ class Splitter:
 
     def feed(self, chunk: bytes) -> list[bytes]:
         """Return the frames that this chunk completes."""
-        if self._after_cr or b"\r" in chunk:
+        if self._after_cr or _CR in chunk:
             chunk, self._after_cr = chunk.removeprefix(b"\n") if self._after_cr else chunk, chunk.endswith(b"\r")
             chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if self.rest:

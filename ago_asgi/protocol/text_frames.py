@@ -11,7 +11,7 @@ from .frames import without_needless_escapes
 
 _TEXT_KEY = re.compile(r'[{,] ?"content": ?"')
 # The inside of a JSON string, which cannot hold a quote, a line end or a broken escape.
-_match_text = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+').match
+_TEXT = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+')
 # A number from 1 up, as a key's value. No event tells two of those apart, except as an `id`.
 _COUNTER = re.compile(r'":(?<!"id":) ?[1-9][0-9]{0,19}(?:\.[0-9]+)?(?=[,}])')
 # A time or a UUID as a key's value, which cannot spell anything that is screened. These keys' values are read.
@@ -40,7 +40,7 @@ class TextFrame:
         for value, blank in blanks:
             line = value.sub(blank, line)
         key = _TEXT_KEY.search(line)
-        text = key and _match_text(line, key.end())
+        text = key and _TEXT.match(line, key.end())
         return cls(f"data: {line[: text.start()]}", line[text.end() :], blanks) if text else None
 
     def read(self, raw: str) -> tuple[str, str] | None:
@@ -50,8 +50,13 @@ class TextFrame:
         compared = raw
         for value, blank in self._blanks:
             compared = value.sub(blank, compared)
-        found = compared.startswith(self._head) and _match_text(compared, len(self._head))
-        if not found or compared[found.end() :] != self._tail:
+        start, end = len(self._head), len(compared) - len(self._tail)
+        if not (start <= end and compared.startswith(self._head) and compared.endswith(self._tail)):
             return None
-        text = found[0]
-        return raw.removeprefix("data: "), _decode_json(f'"{text}"')[0] if "\\" in text else text
+        text = compared[start:end]
+        # Most text is written in JSON as it reads.
+        if '"' in text or "\\" in text or not text.isprintable():
+            if not _TEXT.fullmatch(text):
+                return None
+            text = _decode_json(f'"{text}"')[0]
+        return raw.removeprefix("data: "), text

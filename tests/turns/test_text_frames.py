@@ -41,6 +41,12 @@ def test_a_frame_passes_exactly_when_it_is_valid_json_and_any_other_fails_the_tu
         assert (text_of(frames), frames[-1].name) == ("Do ", "error"), frame
 
 
+def test_one_quote_cannot_both_open_and_close_the_text(alice, fake):
+    fake.script(IDS, text_frame(b"a"), text_frame(b"").replace(b'""', b'"'), DONE, raw=True)
+
+    assert alice.like_our_widget().ask()[-1].name == "error"
+
+
 @pytest.mark.parametrize(
     "inside",
     [
