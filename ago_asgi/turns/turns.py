@@ -150,9 +150,25 @@ class Turns:
         return offer, reply
 
     async def _cancel_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
-        """A turn that waits for the browser has no run, so its last frame is written here, by one worker."""
-        if turn.state != "paused":
-            return
+        """A turn that waits for the browser has no run to hear that it is over."""
+        if turn.state == "paused":
+            await self._cancel_paused(visitor, turn)
+        elif self._shared.settings.redis_url:
+            self._supervisor.spawn(self._cancel_if_listed_late(visitor, turn.message_id))
+
+    async def _cancel_if_listed_late(self, visitor: Visitor, message_id: str) -> None:
+        """Redis lists a turn as running until a moment after it has paused on another worker."""
+        for wait in CATCH_UP_WAITS + SLOW_REDIS_WAITS:
+            await asyncio.sleep(wait)
+            turn = await self.open_turn(visitor.viewer, message_id)
+            if turn is None:
+                return
+            if turn.state == "paused":
+                await self._cancel_paused(visitor, turn)
+                return
+
+    async def _cancel_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
+        """Write a paused turn's last frame. Of all the workers that try, one does."""
         flag = f"closed:{visitor.viewer}:{turn.message_id}"
         if await self._backends.flags.claim(flag, self._shared.settings.timeouts.replay) == "taken":
             return

@@ -117,6 +117,26 @@ def test_a_resume_waits_for_frames_that_are_slow_to_reach_redis(on_both, redis):
     assert list(events(resumed.result().raise_for_status())) == answer[1:]
 
 
+@pytest.mark.parametrize("ending", ["stop", "newer message"])
+def test_a_turn_is_ended_even_if_redis_hears_of_its_pause_too_late(on_both, fake, redis, ending):
+    here, there = on_both()
+    fake.script(FunctionCall("showBasket"))
+    first = here.ask(**BROWSER_FUNCTIONS)[0].data
+    (roster,) = wait_until(lambda: redis.client.keys(f"*:open:{here.headers['x-ago-viewer']}"))
+    wait_until(lambda: '"paused"' in redis.client.hvals(roster)[0])
+    ((name, paused),) = redis.client.hgetall(roster).items()
+
+    redis.client.hset(roster, name, paused.replace('"paused"', '"running"'))
+    if ending == "stop":
+        stop(there, first["message_id"])
+    else:
+        there.ask(conversation_id=first["thread"]["id"])
+    redis.client.hset(roster, name, paused)
+
+    wait_until(lambda: open_turns(here) == [])
+    assert final_status(replayed(here, first["message_id"])) == "CANCELED"
+
+
 def test_an_approval_asked_on_one_worker_is_given_on_the_other(on_both, workers, fake):
     here, there = on_both()
     fake.script(FunctionCall("host__cancel_order"), "It is canceled.")
@@ -379,7 +399,11 @@ def test_the_marks_and_channels_that_workers_share_keep_their_form(on_both, fake
         overheard.psubscribe("*")
         wait_until(redis.client.pubsub_numpat)
         with here.asking() as frames:
-            decide(there, read_until(frames, type="confirmation_input")[-1].data["id"], "reject")
+            approval_id = read_until(frames, type="confirmation_input")[-1].data["id"]
+            # Or the other worker might first ask this one about it.
+            wait_until(lambda: approval_id in str([redis.client.xrange(key) for key in redis.client.keys("*:turn:*")]))
+            wait_until(lambda: '"held"' in str([redis.client.hvals(key) for key in redis.client.keys("*:open:*")]))
+            decide(there, approval_id, "reject")
             list(frames)
         message_id = here.ask(**BROWSER_FUNCTIONS)[0].data["message_id"]
         stop(here, message_id)
