@@ -106,7 +106,10 @@ class Upstream:
         self._pools = Pools(settings)
 
     async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | OpenStream:
-        """Return a whole answer, or an open event stream that the caller must close. Never tries twice."""
+        """Return a whole answer, or an open event stream that the caller must close.
+
+        A POST is never sent twice. aiohttp may repeat a GET or a PUT once, if its connection breaks before the reply.
+        """
         timeouts = self._settings.timeouts
         base_url = self._settings.stand_in or visitor.tenant.base_url
         request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))

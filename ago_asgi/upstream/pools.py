@@ -1,4 +1,4 @@
-"""The connection pools that all tenants share: one for direct connections, and one for each proxy."""
+"""The connection pools that all tenants share, for direct connections and for each proxy."""
 
 import math
 import time
@@ -19,6 +19,9 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REMEMBERED_TENANTS = 4096
 # A tenant keeps its connections open from its second request within this time.
 _IN_USE_SECONDS = 60
+_KEEP_ALIVE_SECONDS = 5
+# aiohttp reuses a connection that we asked to close unless the reply says so too. At 0 it would never sweep them.
+_NO_REUSE_SECONDS = 1e-9
 
 
 @dataclass(slots=True)
@@ -32,28 +35,33 @@ class Pools:
     """Sends each request through the pool that reaches its tenant."""
 
     def __init__(self, settings: Settings) -> None:
-        self._custom = settings.transport
+        self._custom = PerLoop(settings.transport) if settings.transport else None
         self._own_address = settings.base_url
         self._connect_timeout = settings.timeouts.connect
-        self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
+        self._pools: dict[tuple[str | None, float], PerLoop[httpx.AsyncBaseTransport]] = {}
         self._destination = lru_cache(_REMEMBERED_TENANTS)(self._find_destination)
         if settings.base_url:
             _warn_if_unencrypted(settings.base_url)
 
     async def send(self, base_url: str, request: httpx.Request) -> httpx.Response:
         destination, now = self._destination(base_url), time.monotonic()
+        keep_alive: float = _KEEP_ALIVE_SECONDS
         if base_url != self._own_address and now - destination.last_used > _IN_USE_SECONDS:
             # Or a job that visits a thousand tenants in turn would leave a thousand idle connections behind it.
-            request.headers["connection"] = "close"
+            request.headers["connection"], keep_alive = "close", _NO_REUSE_SECONDS
         destination.last_used = now
-        if destination.proxy not in self._by_proxy:
-            create = self._custom or partial(_aiohttp_transport, destination.proxy, self._connect_timeout)
-            self._by_proxy[destination.proxy] = PerLoop(create)
-        return await self._by_proxy[destination.proxy].current().handle_async_request(request)
+        pool = self._custom or self._pool(destination.proxy, keep_alive)
+        return await pool.current().handle_async_request(request)
 
     async def aclose(self) -> None:
-        for pool in list(self._by_proxy.values()):
+        for pool in [self._custom] if self._custom else list(self._pools.values()):
             await pool.aclose()
+
+    def _pool(self, proxy: str | None, keep_alive: float) -> PerLoop[httpx.AsyncBaseTransport]:
+        if (proxy, keep_alive) not in self._pools:
+            create = partial(_aiohttp_transport, proxy, self._connect_timeout, keep_alive)
+            self._pools[proxy, keep_alive] = PerLoop(create)
+        return self._pools[proxy, keep_alive]
 
     def _find_destination(self, base_url: str) -> _Destination:
         if base_url != self._own_address:
@@ -67,11 +75,12 @@ def _warn_if_unencrypted(base_url: str) -> None:
         logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
 
 
-def _aiohttp_transport(proxy: str | None, connect_timeout: float) -> httpx.AsyncBaseTransport:
+def _aiohttp_transport(proxy: str | None, connect_timeout: float, keep_alive: float) -> httpx.AsyncBaseTransport:
     try:
         if proxy is None:
-            return DirectTransport(connect_timeout)
-        return AiohttpTransport(limits=httpx.Limits(max_connections=None), proxy=httpx.Proxy(proxy))
+            return DirectTransport(connect_timeout, keep_alive)
+        limits = httpx.Limits(max_connections=None, keepalive_expiry=keep_alive)
+        return AiohttpTransport(limits=limits, proxy=httpx.Proxy(proxy))
     except OSError as error:
         cause = f"Could not load the trusted certificates ({type(error).__name__}). Check SSL_CERT_FILE."
         raise Failure("upstream_unreachable", cause=cause) from None

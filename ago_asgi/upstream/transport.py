@@ -12,18 +12,17 @@ import httpx
 from multidict import istr
 from yarl import URL
 
-_KEEP_ALIVE_SECONDS = 5
 _ALIKE_FOR_EVERYONE = frozenset({b"accept", b"accept-encoding", b"content-type", b"host"})
 
 
 class DirectTransport(httpx.AsyncBaseTransport):
     """Keeps no cookie, follows no redirect and decompresses nothing. It belongs to the event loop that made it."""
 
-    def __init__(self, connect_timeout: float) -> None:
+    def __init__(self, connect_timeout: float, keep_alive: float) -> None:
         self._tls = httpx.create_ssl_context()
         self._session = aiohttp.ClientSession(
             # Each open stream holds a connection, so a cap here would make JSON calls wait for streams.
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=keep_alive),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(connect=connect_timeout, sock_connect=connect_timeout),

@@ -5,7 +5,7 @@ import dataclasses
 import gc
 import pickle
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, aclosing, closing, suppress
 
 import httpx
 import psutil
@@ -318,3 +318,29 @@ def test_a_tenant_that_is_in_use_keeps_its_connection(start_site, visit, fake):
         alice.get(f"{API}/config")
 
     assert [request.headers.get("connection") for request in fake.requests] == ["close", None, None]
+
+
+@pytest.mark.parametrize("through_proxy", [False, True])
+async def test_a_connection_that_was_asked_to_close_is_not_used_again(monkeypatch, through_proxy):
+    asked_to_close, ended = [], asyncio.Event()
+
+    async def answer(reader, writer):
+        """Does not say that it will close, and is slow to do so."""
+        asked_to_close.append(on_this_connection := [])
+        with closing(writer), suppress(asyncio.IncompleteReadError):
+            while head := await reader.readuntil(b"\r\n\r\n"):
+                on_this_connection.append(b"connection: close" in head.lower())
+                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}")
+        ended.set()
+
+    ago = Ago(secret=SECRET, allow_anonymous=True, tenant=lambda *_: None)
+    async with await asyncio.start_server(answer, "127.0.0.1") as server, aclosing(ago):
+        port = server.sockets[0].getsockname()[1]
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{port}")
+        monkeypatch.setenv("no_proxy", "")
+        tenant = Tenant(f"http://{'127.0.0.2' if through_proxy else '127.0.0.1'}:{port}")
+        for _ in range(3):
+            await ago.client(Identity(1), tenant=tenant).conversations()
+
+        assert asked_to_close == [[True], [False, False]]
+        await asyncio.wait_for(ended.wait(), 30)

@@ -33,7 +33,7 @@ async def test_a_request_leaves_as_it_was_built_and_no_cookie_or_redirect_is_fol
     headers = {"accept": "*/*", "accept-encoding": "identity", "host": "tenant", "user-agent": "ours"}
     async with (
         await asyncio.start_server(redirect, "127.0.0.1", 0) as server,
-        aclosing(DirectTransport(5)) as transport,
+        aclosing(DirectTransport(5, keep_alive=5)) as transport,
     ):
         url = f"http://localhost:{server.sockets[0].getsockname()[1]}/a/%2E%2E"
         for _ in range(2):
