@@ -331,7 +331,8 @@ async def test_a_connection_that_was_asked_to_close_is_not_used_again(monkeypatc
             while head := await reader.readuntil(b"\r\n\r\n"):
                 on_this_connection.append(b"connection: close" in head.lower())
                 writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}")
-        ended.set()
+        if any(on_this_connection):
+            ended.set()
 
     ago = Ago(secret=SECRET, allow_anonymous=True, tenant=lambda *_: None)
     async with await asyncio.start_server(answer, "127.0.0.1") as server, aclosing(ago):
