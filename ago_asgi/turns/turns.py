@@ -62,16 +62,15 @@ class Turns:
             await self._backends.bus.tell(Signal("continued", visitor.viewer, plan.message_id))
         for turn in replaced:
             await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
-            await self._cancel_if_paused(visitor, turn)
+            await self._end_pause(visitor, turn.message_id)
         return run
 
     async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:
         """Pass on a visitor's stop, and end whatever of the turn waits here or for the browser."""
-        turn = await self.open_turn(visitor.viewer, message_id)
         await self._supervisor.signal(Signal("stop", visitor.viewer, message_id))
         reply = await self._relay.call(visitor, request)
-        if turn and reply.ok:
-            await self._cancel_if_paused(visitor, turn)
+        if reply.ok:
+            await self._end_pause(visitor, message_id)
         return reply
 
     async def make_room(self, owner: str) -> bool:
@@ -149,23 +148,26 @@ class Turns:
             reply = await self._shared.upstream.send(plan.visitor, request)
         return offer, reply
 
-    async def _cancel_if_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
+    async def _end_pause(self, visitor: Visitor, message_id: str) -> None:
         """A turn that waits for the browser has no run to hear that it is over."""
-        if turn.state == "paused":
-            await self._cancel_paused(visitor, turn)
-        elif self._shared.settings.redis_url:
-            self._supervisor.spawn(self._cancel_if_listed_late(visitor, turn.message_id))
+        may_be_elsewhere = self._shared.settings.redis_url and not self._backends.store.get(visitor.viewer, message_id)
+        if not await self._cancel_if_paused(visitor, message_id) and may_be_elsewhere:
+            self._supervisor.spawn(self._cancel_if_listed_late(visitor, message_id))
 
     async def _cancel_if_listed_late(self, visitor: Visitor, message_id: str) -> None:
-        """Redis lists a turn as running until a moment after it has paused on another worker."""
+        """Redis lists a turn as running, or not at all, until a moment after it has paused on another worker."""
         for wait in CATCH_UP_WAITS + SLOW_REDIS_WAITS:
             await asyncio.sleep(wait)
-            turn = await self.open_turn(visitor.viewer, message_id)
-            if turn is None:
+            if await self._cancel_if_paused(visitor, message_id):
                 return
-            if turn.state == "paused":
-                await self._cancel_paused(visitor, turn)
-                return
+
+    async def _cancel_if_paused(self, visitor: Visitor, message_id: str) -> bool:
+        """Returns whether the turn was paused."""
+        turn = await self.open_turn(visitor.viewer, message_id)
+        if turn is None or turn.state != "paused":
+            return False
+        await self._cancel_paused(visitor, turn)
+        return True
 
     async def _cancel_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
         """Write a paused turn's last frame. Of all the workers that try, one does."""

@@ -117,8 +117,8 @@ def test_a_resume_waits_for_frames_that_are_slow_to_reach_redis(on_both, redis):
     assert list(events(resumed.result().raise_for_status())) == answer[1:]
 
 
-@pytest.mark.parametrize("ending", ["stop", "newer message"])
-def test_a_turn_is_ended_even_if_redis_hears_of_its_pause_too_late(on_both, fake, redis, ending):
+@pytest.mark.parametrize(("ending", "is_listed"), [("stop", True), ("stop", False), ("newer message", True)])
+def test_a_turn_is_ended_even_if_redis_hears_of_its_pause_too_late(on_both, fake, redis, ending, is_listed):
     here, there = on_both()
     fake.script(FunctionCall("showBasket"))
     first = here.ask(**BROWSER_FUNCTIONS)[0].data
@@ -126,7 +126,10 @@ def test_a_turn_is_ended_even_if_redis_hears_of_its_pause_too_late(on_both, fake
     wait_until(lambda: '"paused"' in redis.client.hvals(roster)[0])
     ((name, paused),) = redis.client.hgetall(roster).items()
 
-    redis.client.hset(roster, name, paused.replace('"paused"', '"running"'))
+    if is_listed:
+        redis.client.hset(roster, name, paused.replace('"paused"', '"running"'))
+    else:
+        redis.client.hdel(roster, name)
     if ending == "stop":
         stop(there, first["message_id"])
     else:

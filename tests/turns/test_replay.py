@@ -1,6 +1,8 @@
 import gc
 import itertools
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -141,6 +143,32 @@ def test_a_paused_turn_is_over_after(fake, visit_both, ending):
     wait_until(lambda: open_turns(here) == [])
     frames = replayed(here, first["message_id"])
     assert (final_status(frames), having(frames, type="client_function")) == ("CANCELED", [])
+
+
+def test_a_turn_that_pauses_while_a_newer_message_is_on_its_way_is_over(fake, visit_both):
+    arrived, may_leave, gate = threading.Event(), threading.Event(), Gate()
+
+    def slow_context(identity):
+        arrived.set()
+        return {"in_time": may_leave.wait(30)}
+
+    here, there = visit_both(lambda ago: ago.context("slow")(slow_context))
+    fake.script("One. ", gate, FunctionCall("showBasket"))
+    may_leave.set()
+    with ThreadPoolExecutor() as pool, here.asking(**BROWSER_FUNCTIONS) as frames:
+        first = next(frames).data
+        when_known(there, first["message_id"])
+        arrived.clear()
+        may_leave.clear()
+        newer = pool.submit(there.ask, conversation_id=first["thread"]["id"])
+        assert arrived.wait(30)
+        gate.open()
+        assert final_status(list(frames)) == "WAITING_CLIENT"
+        may_leave.set()
+
+    assert final_status(newer.result()) == "DONE"
+    wait_until(lambda: open_turns(here) == [])
+    assert final_status(replayed(here, first["message_id"])) == "CANCELED"
 
 
 def test_a_strangers_turn_looks_like_one_that_never_existed(start_workers, visit):
