@@ -2,7 +2,10 @@
 
 from .app import Ago
 from .client import Client
-from .display import Display
+from .config.display import Display
+from .config.limits import Limits, Timeouts
+from .config.settings import Action
+from .config.tenant import Tenant
 from .errors import (
     AgoError,
     ConfigurationError,
@@ -17,10 +20,7 @@ from .errors import (
 )
 from .functions.call import Approval, Call, CallRecord, FunctionError
 from .identity import Identity, from_session
-from .limits import Limits, Timeouts
 from .messages import Reply
-from .settings import Action
-from .tenant import Tenant
 
 __all__ = [
     "Action",

@@ -15,22 +15,9 @@ from starlette.templating import Jinja2Templates
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .client import Client
-from .dialects import dialect_routes
-from .dialects.ai_sdk.functions import clean_functions
-from .display import Display
-from .errors import ConfigurationError, Failure
-from .functions.definition import FunctionOptions, define
-from .functions.hooks import CallHook, ContextProvider, Hooks, ReplyHook
-from .gateway.caller import DialectRoute, Route
-from .gateway.handler import Gateway
-from .gateway.responses import error_response
-from .gateway.routes import ROUTES, clean_extra_routes
-from .gateway.routing import RouteTable
-from .gateway.services import Services
-from .identity import Identify, Identity
-from .limits import Limits, Timeouts
-from .mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
-from .settings import (
+from .config.display import Display
+from .config.limits import Limits, Timeouts
+from .config.settings import (
     Authorize,
     ChooseTenant,
     Settings,
@@ -39,11 +26,24 @@ from .settings import (
     clean_public_path,
     read_environment,
 )
-from .tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
+from .config.tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
+from .dialects import dialect_routes
+from .dialects.ai_sdk.functions import clean_functions
+from .errors import ConfigurationError, Failure
+from .functions.definition import FunctionOptions, define
+from .functions.hooks import CallHook, ContextProvider, Hooks, ReplyHook
+from .gateway.caller import DialectRoute, Route
+from .gateway.handler import Gateway
+from .gateway.mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
+from .gateway.responses import error_response
+from .gateway.routes import ROUTES, clean_extra_routes
+from .gateway.routing import RouteTable
+from .gateway.services import Services
+from .gateway.wrapping import Wrapped
+from .identity import Identify, Identity
 from .turns.engine import Engine
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
-from .wrapping import Wrapped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Provider = TypeVar("Provider", bound=ContextProvider)

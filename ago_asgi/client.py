@@ -5,8 +5,8 @@ from contextlib import ExitStack, aclosing, asynccontextmanager
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
-from .attachments import Attachment, open_attachments
-from .callbacks import MaybeAwaitable
+from .config.tenant import Tenant
+from .config.visitors import Visitor
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
 from .functions.hooks import refuse_hook_loop
@@ -17,15 +17,15 @@ from .protocol.assembly import Assembly
 from .protocol.events import Failed
 from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
-from .tenant import Tenant
+from .runtime.callbacks import MaybeAwaitable
 from .turns.ending import EMPTY_REPLY
 from .turns.engine import Engine
 from .turns.plan import Plan
 from .turns.replay import events_in
 from .turns.run import Run
+from .upstream.attachments import Attachment, open_attachments
 from .upstream.client import JsonReply, Outgoing
 from .upstream.paths import api_path
-from .visitors import Visitor
 
 T = TypeVar("T")
 

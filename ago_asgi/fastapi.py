@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.exceptions import RequestValidationError
 
 from .errors import ConfigurationError, Failure, quoted
-from .fastapi_adapter import Resolver
+from .functions.fastapi_adapter import Resolver
 from .identity import Identity
 
 __all__ = ["from_dependency"]

@@ -9,9 +9,9 @@ from uuid import UUID
 from pydantic_core import to_jsonable_python
 from starlette.requests import Request
 
-from .callbacks import MaybeAwaitable, require_parameters
 from .errors import ConfigurationError, Failure
-from .headers import clean_header_value, clean_headers, clean_text
+from .protocol.headers import clean_header_value, clean_headers, clean_text
+from .runtime.callbacks import MaybeAwaitable, require_parameters
 
 TokenSource: TypeAlias = Callable[["Identity"], MaybeAwaitable[str]]
 Identify: TypeAlias = Callable[[Request], MaybeAwaitable["Identity | None"]]

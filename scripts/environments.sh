@@ -37,8 +37,10 @@ install_test_environments() {
     cmp -s pyproject.toml "$stamp" && return
     echo "Installing the Python packages for the tests into .venv"
     make_venv
-    .venv/bin/python -m pip install -qq --upgrade uv
-    install_test_group .venv
+    # Dependency groups arrived in pip 25.1.
+    .venv/bin/python -m pip install -qq "pip>=25.1"
+    .venv/bin/python -m pip install -qq --group installer
+    install_test_group .venv --group lint
 
     newest=$(find_python max)
     uv venv --clear --python "$newest" .venv/newest

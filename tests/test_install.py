@@ -29,7 +29,7 @@ def run(*command, cwd):
 
 
 def uv(*arguments, cwd):
-    run(sys.executable, "-m", "uv", "--native-tls", *arguments, cwd=cwd)
+    run(sys.executable, "-m", "uv", "--system-certs", *arguments, cwd=cwd)
 
 
 @pytest.fixture(scope="module")

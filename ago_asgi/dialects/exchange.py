@@ -5,17 +5,17 @@ from typing import Any
 
 from starlette.types import ASGIApp
 
-from ..backends.log import OpenTurn
-from ..budgets import Slot
+from ..config.limits import ceiling
 from ..errors import Failure, quoted
 from ..gateway.bad_input import invalid_field, too_large
-from ..gateway.bodies import Body
+from ..gateway.body.bodies import Body
+from ..gateway.body.json_input import count_values
 from ..gateway.caller import Allowed, Caller
-from ..gateway.json_input import count_values
 from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
-from ..limits import ceiling
 from ..protocol.replies import is_ready_to_resume, resume_fields
+from ..state.log import OpenTurn
+from ..state.slot import Slot
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
 from .ask import Ask, Response, UserMessage

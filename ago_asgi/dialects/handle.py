@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from ..config.visitors import Visitor
 from ..errors import Failure
-from ..visitors import Visitor
 
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval"]

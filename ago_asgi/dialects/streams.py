@@ -4,13 +4,13 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 
 from starlette.types import ASGIApp
 
-from ..backends.log import Turn, parse_frames
-from ..budgets import Slot
+from ..config.limits import Timeouts
 from ..errors import Failure, log_exception
 from ..gateway.responses import EventStream, json_response
-from ..limits import Timeouts
 from ..protocol.events import Failed, Update, classify
 from ..protocol.frames import error_frame, lost_frame, status_frame
+from ..state.log import Turn, parse_frames
+from ..state.slot import Slot
 from .translator import Translator
 
 

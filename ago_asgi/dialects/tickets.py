@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from ..config.limits import ceiling
 from ..errors import Failure, logger
 from ..gateway.attempts import TICKET, Attempts
 from ..gateway.bad_input import too_large
-from ..gateway.bodies import Body
+from ..gateway.body.bodies import Body
 from ..gateway.caller import Allowed, Caller
 from ..gateway.routes import ROUTES
-from ..limits import ceiling
 from ..protocol.events import TicketOffer
 from ..protocol.frames import Frame, objects_at, text_at
 from ..protocol.history import calls_of

@@ -16,12 +16,12 @@ from urllib.parse import unquote_to_bytes
 
 from anyio import to_thread
 
+from ..config.limits import Limits, ceiling
 from ..errors import Failure
 from ..gateway.bad_input import invalid_field, too_large
-from ..gateway.bodies import BodyReader
-from ..gateway.multipart import MAX_PARTS, safe_media_type
-from ..gateway.spool import Spool
-from ..limits import Limits, ceiling
+from ..gateway.body.bodies import BodyReader
+from ..gateway.body.multipart import MAX_PARTS, safe_media_type
+from ..gateway.body.spool import Spool
 from ..upstream.client import Upload
 from .handle import digest_of
 

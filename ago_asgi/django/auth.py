@@ -10,9 +10,9 @@ from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 from starlette.requests import Request
 
-from ..callbacks import require_parameters
 from ..errors import Failure, quoted
 from ..identity import Identity, TokenSource
+from ..runtime.callbacks import require_parameters
 from .connections import manage_connections
 
 

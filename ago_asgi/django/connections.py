@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager
 from asgiref.sync import ThreadSensitiveContext, sync_to_async
 from django.db import connections
 
-from ..callbacks import wrappers
+from ..runtime.callbacks import wrappers
 
 
 def manage_connections() -> None:

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from starlette.types import Scope
 
+from ..config.tenant import Tenant
 from ..errors import AgoError
 from ..identity import Identity
-from ..tenant import Tenant
 
 CallOutcome = Literal["done", "failed", "invalid", "not_offered", "rejected", "expired", "canceled"]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, TypeAlias, TypedDict
 
-from ..callbacks import MaybeAwaitable, require_parameters
-from ..display import Mode, clean_mode
+from ..config.display import Mode, clean_mode
 from ..errors import ConfigurationError, quoted
 from ..identity import Identity
 from ..protocol.names import FUNCTION_PREFIX
+from ..runtime.callbacks import MaybeAwaitable, require_parameters
 from .arguments import Parameters
 from .call import Call
 from .host_function import HostFunction

@@ -9,8 +9,8 @@ from fastapi.exceptions import FastAPIError, RequestValidationError
 from starlette.types import Scope
 
 from ..errors import ConfigurationError, log_exception, quoted
-from ..fastapi_adapter import Resolver
 from .call import FunctionError
+from .fastapi_adapter import Resolver
 
 T = TypeVar("T")
 _NO_REQUEST: Scope = {"type": "http", "method": "POST", "path": "/", "headers": []}

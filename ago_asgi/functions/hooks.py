@@ -6,11 +6,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, TypeVar
 
-from ..callbacks import HOOKS, HOST_ERRORS, OFFERS, require_parameters
 from ..errors import ConfigurationError, log_exception, logger, quoted
 from ..identity import Identity
 from ..messages import Reply
 from ..protocol.names import CONTEXT_PREFIX
+from ..runtime.callbacks import HOOKS, HOST_ERRORS, OFFERS, require_parameters
 from ..upstream.client import Outgoing
 from .call import CallRecord
 from .definition import ServerFunction

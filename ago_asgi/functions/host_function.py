@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from starlette.requests import HTTPConnection
 
-from ..callbacks import FUNCTIONS, signature_of
 from ..errors import ConfigurationError
 from ..identity import Identity
+from ..runtime.callbacks import FUNCTIONS, signature_of
 from .call import Call
 
 T = TypeVar("T")

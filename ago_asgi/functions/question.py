@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from pydantic_core import to_json
 
-from ..callbacks import MaybeAwaitable
 from ..errors import ConfigurationError
+from ..runtime.callbacks import MaybeAwaitable
 from .call import Call
 from .host_function import HostFunction
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
-from ..callbacks import HOST_ERRORS
 from ..errors import Failure, log_exception, logger, quoted
 from ..protocol.events import ServerCall
 from ..protocol.frames import REJECTED, Frame
+from ..runtime.callbacks import HOST_ERRORS
 from .call import Approval, Call, CallOutcome, CallRecord, FunctionError
 from .definition import ServerFunction
 

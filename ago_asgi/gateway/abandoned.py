@@ -5,9 +5,9 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import TypeVar
 
+from ..config.limits import Limits, Timeouts
 from ..errors import Failure
-from ..limits import Limits, Timeouts
-from .connection import Connection
+from .body.connection import Connection
 
 T = TypeVar("T")
 _MOST_KEPT = 4

@@ -7,17 +7,19 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.types import ASGIApp
 
-from ..budgets import Payer, Slot
+from ..config.settings import Action
+from ..config.visitors import Visitor
 from ..errors import Failure
-from ..settings import Action
+from ..state.slot import Slot
 from ..turns.plan import Plan
 from ..turns.replay import Replay
 from ..turns.run import Run
 from ..upstream.client import JsonReply, Outgoing
-from ..visitors import Visitor
-from . import guard, policy
-from .agents import AgentNotAllowed, AgentPolicy
-from .bodies import Body, BodyReader
+from . import policy
+from .access import guard
+from .access.agents import AgentNotAllowed, AgentPolicy
+from .access.budgets import Payer
+from .body.bodies import Body, BodyReader
 from .marks import Marks
 from .routing import Address
 from .services import Services

@@ -8,21 +8,21 @@ from urllib.parse import parse_qsl, urlencode
 
 from starlette.types import ASGIApp
 
-from ..budgets import Slot
+from ..config.settings import Action
 from ..errors import Failure
 from ..protocol.frames import encode_frame, error_frame, to_line
 from ..protocol.ids import Id, ids_in_history, ids_in_list, ids_in_message
 from ..protocol.names import OWN_ID_PREFIX
-from ..settings import Action
+from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream
 from . import guest_chat
-from .agents import AgentPolicy
+from .access.agents import AgentPolicy
+from .access.starters import agents_of_starters, rename_starters, warn_of_hidden_starter
 from .attempts import DECISION, Attempts, Subject
 from .bad_input import invalid
 from .caller import Allowed, Caller, Endpoint
 from .responses import EventStream, json_response
 from .routing import ID_PATTERN
-from .starters import agents_of_starters, rename_starters, warn_of_hidden_starter
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
 

@@ -6,13 +6,13 @@ It is only ever read, with the guest's own id. All that is said after sign-in go
 import asyncio
 from typing import Any
 
+from ..config.settings import Action
 from ..errors import Failure
 from ..protocol.history import conversation_from
 from ..protocol.names import CONTEXT_PREFIX
-from ..settings import Action
 from ..upstream.client import JsonReply, Outgoing
 from ..upstream.paths import api_path
-from . import guard
+from .access import guard
 from .bad_input import invalid_field
 from .caller import Caller
 

@@ -6,12 +6,12 @@ from starlette.types import ASGIApp, Receive, Scope
 
 from ..errors import Failure
 from ..upstream.client import JsonReply
-from . import guard
 from .abandoned import AbandonedRequests
-from .bodies import BodyReader, size_limit
-from .body_budget import BodyAccount, BodyBudget
+from .access import guard
+from .body.bodies import BodyReader, size_limit
+from .body.body_budget import BodyAccount, BodyBudget
+from .body.connection import Connection
 from .caller import Caller, DialectRoute, Route
-from .connection import Connection
 from .responses import EventStream, error_response, reply_response
 from .routing import RouteTable
 from .services import Services

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..backends import Flags
-from ..backends.interfaces import Claim
+from ..state import Flags
+from ..state.interfaces import Claim
 
 _LIFETIME_SECONDS = 24 * 60 * 60
 

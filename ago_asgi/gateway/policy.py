@@ -15,9 +15,9 @@ from ..errors import Failure
 from ..identity import Identity
 from ..protocol.names import resembles_server_context, resembles_server_function
 from . import shapes
-from .agents import AgentPolicy
+from .access.agents import AgentPolicy
 from .bad_input import invalid
-from .bodies import Body
+from .body.bodies import Body
 from .keys import plain_key
 
 MAX_FIELDS = 1000

@@ -11,14 +11,14 @@ from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from ..budgets import Slot
+from ..config.limits import Timeouts
 from ..errors import Failure, MethodNotAllowed
-from ..limits import Timeouts
 from ..protocol.frames import encode_frame, lost_frame, to_line
+from ..runtime.watchdog import Watchdog
+from ..state.slot import Slot
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import JsonReply
-from ..watchdog import Watchdog
-from .body_budget import BodyAccount
+from .body.body_budget import BodyAccount
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _HEARTBEAT = b": ping\n\n"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..arguments import string_list
+from ..config.checks import string_list
 from ..errors import ConfigurationError, quoted
 from ..upstream.client import API
 from . import endpoints, policy

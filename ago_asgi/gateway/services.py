@@ -1,10 +1,10 @@
 """The parts that serve every request, whatever its tenant. They are built once for each `Ago`."""
 
-from ..budgets import Budgets
-from ..settings import Settings
+from ..config.settings import Settings
 from ..turns.engine import Engine
-from .ownership import Ownership
-from .starters import StarterAgents
+from .access.budgets import Budgets
+from .access.ownership import Ownership
+from .access.starters import StarterAgents
 
 
 class Services:

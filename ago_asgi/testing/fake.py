@@ -15,7 +15,7 @@ from starlette.routing import Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..app import Ago
-from ..mounting import path_under_mount
+from ..gateway.mounting import path_under_mount
 from . import rules
 from .asgi import StreamingTransport
 from .history import Conversation

@@ -11,8 +11,8 @@ import httpx
 from httpx_sse import EventSource
 from starlette.types import ASGIApp
 
-from ..callbacks import MaybeAwaitable
 from ..errors import Refused
+from ..runtime.callbacks import MaybeAwaitable
 from .asgi import StreamingTransport
 
 if TYPE_CHECKING:

@@ -6,9 +6,6 @@ import secrets
 from collections.abc import Callable
 from typing import Literal
 
-from ..backends import Signal
-from ..backends.log import Turn
-from ..callbacks import Lane
 from ..errors import Failure
 from ..functions.call import Approval
 from ..functions.runner import Decision, NoLongerWanted, Progress
@@ -17,9 +14,12 @@ from ..protocol.frames import call_frame
 from ..protocol.history import conversation_from
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.statuses import FINAL
+from ..runtime.callbacks import Lane
+from ..screening.call_display import CallDisplay
+from ..state import Signal
+from ..state.log import Turn
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
-from .call_display import CallDisplay
 from .plan import Approve, Plan
 from .shared import Shared
 

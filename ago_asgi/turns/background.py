@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from ..config.visitors import Visitor
 from ..protocol.events import AgoEvent, Call, Update
 from ..protocol.frames import Frame
 from ..protocol.history import events_of, is_blocked_by, snapshot_in
@@ -12,7 +13,6 @@ from ..protocol.statuses import AT_WORK
 from ..upstream.client import JsonReply, Outgoing
 from ..upstream.frames import read_frames
 from ..upstream.paths import api_path
-from ..visitors import Visitor
 from .shared import Shared
 
 _RECONNECT_SECONDS = 2

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..backends import Signal, Unreachable
+from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import mentions_resuming, resume_fields
+from ..state import Signal, Unreachable
 from ..upstream.client import JsonReply, Outgoing
-from ..visitors import Visitor
 from .audience import UNAVAILABLE, worker_of
 from .relay import Relay
 from .replay import function_asked_about, has_all_results, settled_flag

@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import aclosing, suppress
 
+from ..config.visitors import Visitor
 from ..errors import Failure, logger
 from ..protocol.events import Failed, Update
 from ..protocol.frames import error_frame, status_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
-from ..visitors import Visitor
 from .background import follow_in_background
 from .phases import Outcome, OutcomeKind
 from .replay import assemble
@@ -45,7 +45,9 @@ def end_segment(shared: Shared, writer: Writer, outcome: Outcome) -> None:
         logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
     writer.end()
     if outcome.kind != "paused":
-        shared.telemetry.turn_ended(turn, outcome.failure.code if outcome.failure else outcome.kind)
+        name = outcome.failure.code if outcome.failure else outcome.kind
+        size = sum(segment.size for segment in turn.segments)
+        shared.telemetry.turn_ended(turn.message_id, name, turn.started, turn.first_token, size)
 
 
 async def stop_ago(shared: Shared, visitor: Visitor, message_id: str) -> None:

@@ -1,14 +1,14 @@
 """Wire the parts that run turns. One `Engine` serves all the tenants of an `Ago`, and every kind of client."""
 
-from ..backends import Backends
+from ..config.settings import Settings
 from ..functions.hooks import Hooks
-from ..settings import Settings
-from ..telemetry import Telemetry
+from ..runtime.telemetry import Telemetry
+from ..screening.call_display import CallDisplay
+from ..screening.screen import Screen
+from ..state import Backends
 from ..upstream.client import Upstream
-from .call_display import CallDisplay
 from .calls import Calls
 from .relay import Relay
-from .screen import Screen
 from .shared import Observer, Shared
 from .supervisor import Supervisor
 from .turns import Turns

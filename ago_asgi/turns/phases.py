@@ -3,8 +3,8 @@
 from enum import Enum, auto
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..backends.log import State
 from ..errors import Failure
+from ..state.log import State
 
 
 class Phase(Enum):

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 
 from starlette.types import Scope
 
-from ..callbacks import MaybeAwaitable
+from ..config.visitors import Visitor
 from ..functions.call import Approval
 from ..functions.definition import ServerFunction
 from ..functions.output import Output
 from ..protocol.frames import objects_at, text_at
+from ..runtime.callbacks import MaybeAwaitable
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
-from ..visitors import Visitor
 
 Approve: TypeAlias = Callable[[Approval], MaybeAwaitable[bool]]
 _REPEATED_FIELDS = ("client_functions", "client_context")

@@ -10,14 +10,14 @@ from ..protocol.events import AgoEvent, BrowserCall, Call, Failed, Paused, Serve
 from ..protocol.sse import RawFrame
 from ..protocol.statuses import UNFINISHED
 from ..protocol.text_frames import TextFrame
+from ..screening.call_display import CallFilter
+from ..screening.screen import needs_screening
+from ..screening.spelling import Spelling
 from ..upstream.client import OpenStream
 from ..upstream.credentials import Credentials
 from ..upstream.frames import read_frames
-from .call_display import CallFilter
 from .rewrites import Rewrites
-from .screen import needs_screening
 from .shared import Shared
-from .spelling import Spelling
 from .thoughts import Thoughts
 from .writer import Writer, outgrown
 

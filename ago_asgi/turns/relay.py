@@ -3,15 +3,15 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from ..config.visitors import Visitor
 from ..protocol.events import AgoEvent, ServerCall, Update, classify
 from ..protocol.frames import encode_frame, to_line
+from ..screening.call_display import CallFilter
+from ..screening.screen import needs_screening
+from ..screening.spelling import Spelling
 from ..upstream.client import JsonReply, OpenStream, Outgoing
 from ..upstream.frames import read_frames
-from ..visitors import Visitor
-from .call_display import CallFilter
-from .screen import needs_screening
 from .shared import Shared
-from .spelling import Spelling
 from .supervisor import Supervisor
 
 

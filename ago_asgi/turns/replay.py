@@ -9,8 +9,6 @@ import re
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
-from ..backends import Backends
-from ..backends.log import BATCH_FRAMES, Segment, Turn, parse_frames, split_frames
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
 from ..protocol.events import (
@@ -25,6 +23,8 @@ from ..protocol.events import (
 )
 from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..protocol.statuses import IN_PROGRESS
+from ..state import Backends
+from ..state.log import BATCH_FRAMES, Segment, Turn, parse_frames, split_frames
 
 FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 

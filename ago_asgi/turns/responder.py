@@ -4,9 +4,6 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
 
-from ..backends import Signal
-from ..backends.interfaces import Claim
-from ..backends.log import Turn
 from ..errors import Failure
 from ..functions.call import Call as Circumstances
 from ..functions.definition import ServerFunction
@@ -14,6 +11,9 @@ from ..functions.hooks import OUTPUT_FUNCTION
 from ..functions.runner import Result, Runner
 from ..protocol.events import Call, ServerCall
 from ..protocol.frames import Frame, result_fields
+from ..state import Signal
+from ..state.interfaces import Claim
+from ..state.log import Turn
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
 from .audience import TurnAudience

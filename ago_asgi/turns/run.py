@@ -11,16 +11,16 @@ from functools import cached_property
 
 import anyio
 
-from ..backends import Signal
 from ..errors import Failure, log_exception, logger
 from ..functions.hooks import Offer
 from ..functions.runner import NoLongerWanted
 from ..protocol.events import Call, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
+from ..screening.call_display import CallFilter
+from ..state import Signal
 from ..upstream.client import JsonReply, OpenStream
 from ..upstream.credentials import NO_CREDENTIALS
 from .background import follow_in_background
-from .call_display import CallFilter
 from .ending import STOP_SECONDS, end_segment, kind_of_ending, report_reply, stop_ago
 from .phases import LOG_STATES, MOVES, Outcome, Phase
 from .plan import PageOffer, Plan

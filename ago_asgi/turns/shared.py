@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from ..backends import Backends
+from ..config.settings import Settings
+from ..config.visitors import Visitor
 from ..functions.hooks import Hooks, Offer
 from ..protocol.events import AgoEvent
-from ..settings import Settings
-from ..telemetry import Telemetry
+from ..runtime.telemetry import Telemetry
+from ..screening.screen import Screen
+from ..state import Backends
 from ..upstream.client import Upstream
-from ..visitors import Visitor
 from .plan import Plan
-from .screen import Screen
 
 Observer: TypeAlias = Callable[[Visitor, AgoEvent], None]
 

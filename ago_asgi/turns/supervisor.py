@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from ..backends import Backends, Signal, Unreachable
-from ..limits import Timeouts
-from ..loops import PerLoop
+from ..config.limits import Timeouts
+from ..runtime.loops import PerLoop
+from ..state import Backends, Signal, Unreachable
 from .run import Run
 from .watch import Watch
 

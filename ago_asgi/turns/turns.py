@@ -4,13 +4,13 @@ import asyncio
 import time
 from contextlib import suppress
 
-from ..backends import Signal, Unreachable
-from ..backends.log import OpenTurn
-from ..budgets import Slot
+from ..config.visitors import Visitor
 from ..errors import Failure, logger
 from ..functions.hooks import Offer
+from ..state import Signal, Unreachable
+from ..state.log import OpenTurn
+from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing
-from ..visitors import Visitor
 from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
 from .phases import Outcome
 from .plan import Plan

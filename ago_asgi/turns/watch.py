@@ -5,9 +5,9 @@ import time
 from collections.abc import Awaitable
 from typing import TypeVar
 
+from ..config.limits import Timeouts
 from ..errors import Failure
-from ..limits import Timeouts
-from ..shutdown import server_is_exiting
+from ..runtime.shutdown import server_is_exiting
 from .phases import Phase
 from .run import Run, restarting
 

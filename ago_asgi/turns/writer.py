@@ -2,13 +2,13 @@
 
 import time
 
-from ..backends.log import Segment, State, Turn
+from ..config.limits import ceiling
+from ..config.visitors import Visitor
 from ..errors import Failure
-from ..limits import ceiling
 from ..protocol.events import AgoEvent, BrowserCall, Failed, Update
 from ..protocol.frames import to_line
 from ..protocol.statuses import AT_WORK
-from ..visitors import Visitor
+from ..state.log import Segment, State, Turn
 from .shared import Shared
 
 

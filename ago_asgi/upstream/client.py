@@ -13,13 +13,13 @@ from typing import IO, Any, NamedTuple, Self
 import aiohttp
 import httpx
 
+from ..config.limits import ceiling
+from ..config.settings import Settings
+from ..config.tenant import Tenant
+from ..config.visitors import Visitor
 from ..errors import Failure, NotConnected, logger, quoted
-from ..limits import ceiling
 from ..protocol.frames import read_json, to_line
-from ..settings import Settings
-from ..tenant import Tenant
-from ..visitors import Visitor
-from ..watchdog import Watchdog
+from ..runtime.watchdog import Watchdog
 from .credentials import Credentials
 from .pools import Pools
 

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 
+from ..config.limits import Limits, Timeouts, ceiling
 from ..errors import Failure
-from ..limits import Limits, Timeouts, ceiling
 from ..protocol.sse import RawFrame, Splitter, broken_stream, decode_frames
-from ..watchdog import Watchdog
+from ..runtime.watchdog import Watchdog
 from .client import TRANSPORT_ERRORS, OpenStream
 from .credentials import NO_CREDENTIALS, Credentials
 

@@ -10,9 +10,9 @@ from functools import lru_cache, partial
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
+from ..config.settings import Settings
 from ..errors import Failure, logger
-from ..loops import PerLoop
-from ..settings import Settings
+from ..runtime.loops import PerLoop
 from .transport import DirectTransport
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

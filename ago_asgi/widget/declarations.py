@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..config.settings import clean_path
 from ..errors import ConfigurationError, quoted
-from ..settings import clean_path
 from . import bundled
 
 _NAME = "ago.d.ts"

@@ -4,9 +4,9 @@ import itertools
 import time
 
 from ago_asgi import Limits, Timeouts
-from ago_asgi.backends import Backends
-from ago_asgi.budgets import Budgets, Payer
-from ago_asgi.telemetry import Telemetry
+from ago_asgi.gateway.access.budgets import Budgets, Payer
+from ago_asgi.runtime.telemetry import Telemetry
+from ago_asgi.state import Backends
 
 from ..rig.host import HIGH_LIMITS
 

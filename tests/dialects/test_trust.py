@@ -6,10 +6,10 @@ import httpx
 import pytest
 
 from ago_asgi import Identity, Limits
+from ago_asgi.config.tenant import Tenant
+from ago_asgi.config.visitors import Visitors
 from ago_asgi.dialects.handle import Handle, Handles, digest
-from ago_asgi.tenant import Tenant
 from ago_asgi.testing import FunctionCall, Gate, Pause
-from ago_asgi.visitors import Visitors
 from tests.dialects.clients import events_in
 from tests.dialects.wire import AG_UI, AI_SDK
 from tests.support.site import SECRET, make_ago

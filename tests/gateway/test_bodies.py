@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from ago_asgi import Failure, Identity, Limits, Timeouts
-from ago_asgi.gateway.json_input import count_values
+from ago_asgi.gateway.body.json_input import count_values
 from ago_asgi.testing import Gate
 from tests.dialects.wire import AG_UI, AI_SDK, data_url
 from tests.gateway.support import message_of, our_log
@@ -183,7 +183,7 @@ def test_punctuation_in_a_text_is_not_counted_as_values(alice, fake):
 
 @pytest.mark.parametrize("block_bytes", [1, 7, 65_536])
 def test_values_are_counted_exactly_wherever_the_text_is_split(monkeypatch, block_bytes):
-    monkeypatch.setattr("ago_asgi.gateway.json_input._BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("ago_asgi.gateway.body.json_input._BLOCK_BYTES", block_bytes)
 
     def any_value(chance, depth):
         kind = chance.randrange(4 if depth else 2)

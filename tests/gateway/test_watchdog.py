@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from ago_asgi.watchdog import Watchdog
+from ago_asgi.runtime.watchdog import Watchdog
 
 
 async def wait_for_ever(limit):

@@ -9,7 +9,7 @@ from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
 
-from ago_asgi.cli import main
+from ago_asgi.cli.main import main
 from tests.ops.processes import ROOT
 
 COMMAND = [str(Path(sys.executable).with_name("ago-asgi")), "check"]

@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 
 from ago_asgi import Limits, Timeouts
-from ago_asgi.backends import Backends, Signal, Unreachable
-from ago_asgi.backends.log import Segment, Turn
-from ago_asgi.limits import Window
+from ago_asgi.config.limits import Window
+from ago_asgi.state import Backends, Signal, Unreachable
+from ago_asgi.state.log import Segment, Turn
 from tests.ops.network import Network
 from tests.ops.processes import Redis
 from tests.support.servers import process, reserved_port

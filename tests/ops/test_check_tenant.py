@@ -9,7 +9,7 @@ import pytest
 from redis import Redis
 from starlette.responses import JSONResponse
 
-from ago_asgi.cli import main
+from ago_asgi.cli.main import main
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate
 from tests.ops.command import COMMAND, environment, only_failure, run, run_here, statuses, steps_of
 from tests.support.servers import redis_server, reserved_port, serve

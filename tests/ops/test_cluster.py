@@ -8,9 +8,9 @@ from contextlib import aclosing
 import pytest
 
 from ago_asgi import Limits, Timeouts
-from ago_asgi.backends import Backends
-from ago_asgi.backends.log import Segment, Turn
-from ago_asgi.backends.redis.link import Link
+from ago_asgi.state import Backends
+from ago_asgi.state.log import Segment, Turn
+from ago_asgi.state.redis.link import Link
 from tests.ops.processes import Redis
 
 pytestmark = pytest.mark.anyio

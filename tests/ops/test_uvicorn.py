@@ -1,4 +1,4 @@
-"""What `ago_asgi.shutdown` reads inside uvicorn. If a release of uvicorn changes it, these tests fail."""
+"""What `ago_asgi.runtime.shutdown` reads inside uvicorn. If a release of uvicorn changes it, these tests fail."""
 
 import asyncio
 import socket
@@ -8,7 +8,7 @@ import pytest
 import uvicorn
 from starlette.responses import Response
 
-from ago_asgi.shutdown import server_is_exiting
+from ago_asgi.runtime.shutdown import server_is_exiting
 from ago_asgi.testing import FunctionCall, Gate
 from tests.ops.processes import worker
 from tests.support.servers import wait_until

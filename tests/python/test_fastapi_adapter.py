@@ -6,7 +6,7 @@ import pytest
 from fastapi import Cookie, Depends, FastAPI, Header, HTTPException, Request
 from fastapi.requests import HTTPConnection
 
-from ago_asgi.fastapi_adapter import Resolver
+from ago_asgi.functions.fastapi_adapter import Resolver
 
 SCOPE = {"type": "http", "method": "GET", "path": "/", "query_string": b"", "headers": []}
 

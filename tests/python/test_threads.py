@@ -9,7 +9,7 @@ import anyio.from_thread
 from starlette.concurrency import run_in_threadpool
 
 from ago_asgi import Identity, Timeouts
-from ago_asgi.callbacks import THREADS_PER_LANE
+from ago_asgi.runtime.callbacks import THREADS_PER_LANE
 from ago_asgi.testing import FunctionCall
 from tests.support.site import make_ago
 from tests.turns.support import results_of

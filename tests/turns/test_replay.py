@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ago_asgi import Limits, Timeouts
-from ago_asgi.backends.log import Turn
+from ago_asgi.state.log import Turn
 from ago_asgi.testing import Cut, FunctionCall, Gate, Pause
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, text_of

@@ -8,7 +8,7 @@ from ag_ui import core
 
 from ...errors import Failure
 from ...gateway.bad_input import invalid_field
-from ...gateway.json_input import parse_json
+from ...gateway.body.json_input import parse_json
 from ...protocol.frames import text_at
 from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..encoder import to_json

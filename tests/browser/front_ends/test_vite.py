@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from ago_asgi.cli import main as command_line
+from ago_asgi.cli.main import main as command_line
 from tests.support.recipes import ROOT, append, printed
 from tests.support.servers import process, reserved_port, wait_until
 

@@ -1,0 +1,1 @@
+"""The `ago-asgi` command."""

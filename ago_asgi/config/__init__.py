@@ -1,0 +1,1 @@
+"""What a host configures, and the checks of what it passes."""

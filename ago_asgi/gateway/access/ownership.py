@@ -1,0 +1,197 @@
+"""`verify_ownership`: let a request name only what is its visitor's own, whatever AGO checks itself.
+
+The ids that a visitor has been given are remembered as flags. For any other, their history at AGO is the judge.
+"""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from itertools import repeat
+from typing import TypeAlias
+
+from ...config.limits import Window
+from ...config.visitors import Visitor
+from ...errors import Failure
+from ...protocol.ids import Id, Kind, has_more_pages, ids_in_event, ids_in_history, ids_in_list
+from ...protocol.names import OWN_ID_PREFIX
+from ...runtime.loops import PerLoop
+from ...turns.engine import Engine
+from ...upstream.client import JsonReply, Outgoing
+from ...upstream.paths import api_path
+from ..keys import plain_key
+
+_REMEMBERED_SECONDS = 24 * 60 * 60
+# Another worker's news of an id may be this far behind the browser that it gave the id to.
+_CATCH_UP_SECONDS = 0.03
+_PAGE_SIZE = 100
+_PAGES = 10
+_RECENT_CONVERSATIONS = 5
+_SCANS_PER_VISITOR = Window(limit=6, seconds=60, burst=4)
+# By `plain_key`, since AGO may read a name in more than one spelling.
+_KINDS: dict[str, Kind] = {
+    "conversationid": "conversation",
+    "threadid": "conversation",
+    "messageid": "message",
+    "toolcallid": "call",
+    "approvalid": "approval",
+}
+_NAMED_BY_ID = frozenset(name.removesuffix("id") for name in _KINDS)
+# These fields hold the page's own data, where a `message_id` may well be one of the site's and means nothing to AGO.
+_DATA_FIELDS = frozenset(
+    {
+        *("metadata", "client_context", "client_functions", "signals"),
+        *("formData", "values", "custom_fields", "arguments", "result", "error"),
+    }
+)
+_VALUES_PER_PASS = 2000
+_Scan: TypeAlias = Callable[[Visitor], Awaitable[set[Id]]]
+
+
+class Ownership:
+    """Knows whose ids are whose. Without `verify_ownership`, it remembers nothing and refuses nothing."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._is_on = engine.settings.verify_ownership
+        self._has_other_workers = engine.settings.redis_url is not None
+        self._backends = engine.backends
+        self._relay = engine.relay
+        self._scans = PerLoop(_RunningScans)
+        if self._is_on:
+            engine.observe(lambda visitor, event: self.remember(visitor, ids_in_event(event)))
+
+    def remember(self, visitor: Visitor, ids: Iterable[Id]) -> None:
+        """Note ids that AGO has given to this visitor."""
+        if self._is_on:
+            self._backends.flags.renew([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
+
+    async def verify(self, visitor: Visitor, path: Mapping[str, str], *others: Mapping[str, object]) -> None:
+        """Raise `not_found` unless each id in a request's path, fields and query is the visitor's."""
+        if not self._is_on:
+            return
+        # An approval of ours never reaches AGO, and the worker that waits for it knows whose it is.
+        path = {name: id for name, id in path.items() if not (name == "tool_call_id" and id.startswith(OWN_ID_PREFIX))}
+        for id in await _ids_named_in(path, *others):
+            if not (await self._is_remembered(visitor, id) or await self._is_found(visitor, id)):
+                raise Failure("not_found")
+
+    async def _is_remembered(self, visitor: Visitor, id: Id) -> bool:
+        return bool(await self._backends.flags.among([_flag(visitor, id)]))
+
+    async def _is_found(self, visitor: Visitor, id: Id) -> bool:
+        if self._has_other_workers:
+            await asyncio.sleep(_CATCH_UP_SECONDS)
+            if await self._is_remembered(visitor, id):
+                return True
+        # An open turn may not be in AGO's history yet.
+        for turn in await self._backends.log.open_turns(visitor.viewer):
+            if id in (("message", turn.message_id), ("conversation", turn.conversation_id)):
+                return True
+        scan = self._scan_list if id.kind == "conversation" else self._scan_recent
+        found = await self._scans.current().share((visitor.viewer, scan), lambda: self._run(scan, visitor))
+        return id in found or await self._is_remembered(visitor, id)
+
+    async def _run(self, scan: _Scan, visitor: Visitor) -> set[Id]:
+        wait = await self._backends.rates.spend(f"scans:{visitor.viewer}", _SCANS_PER_VISITOR)
+        if wait:
+            raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
+        found = await scan(visitor)
+        self.remember(visitor, found)
+        return found
+
+    async def _scan_list(self, visitor: Visitor) -> set[Id]:
+        found: set[Id] = set()
+        for number in range(1, _PAGES + 1):
+            page = await self._read_page(visitor, number, _PAGE_SIZE)
+            found.update(ids_in_list(page))
+            if not has_more_pages(page):
+                break
+        return found
+
+    async def _scan_recent(self, visitor: Visitor) -> set[Id]:
+        listed = list(ids_in_list(await self._read_page(visitor, 1, _RECENT_CONVERSATIONS)))
+        found = set(listed)
+        for conversation in listed[:_RECENT_CONVERSATIONS]:
+            reply = await self._relay.call(visitor, Outgoing("GET", api_path("conversations", conversation.value)))
+            # It may have been deleted since it was listed.
+            if reply.status != 404:
+                found.update(ids_in_history(_data_of(reply)))
+        return found
+
+    async def _read_page(self, visitor: Visitor, number: int, size: int) -> object:
+        request = Outgoing("GET", api_path("conversations"), query=f"page={number}&page_size={size}")
+        return _data_of(await self._relay.call(visitor, request))
+
+
+class _RunningScans:
+    """Lets the requests that need the same scan wait for one, which goes on if the first of them leaves."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[object, asyncio.Future[set[Id]]] = {}
+
+    async def share(self, key: object, scan: Callable[[], Awaitable[set[Id]]]) -> set[Id]:
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.ensure_future(scan())
+            self._tasks[key].add_done_callback(lambda _: self._drop(key))
+        return await asyncio.shield(self._tasks[key])
+
+    async def aclose(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+
+    def _drop(self, key: object) -> None:
+        task = self._tasks.pop(key)
+        # Everybody may have left, and asyncio logs a failure that nobody has looked at.
+        if not task.cancelled():
+            task.exception()
+
+
+def _flag(visitor: Visitor, id: Id) -> str:
+    return f"own-{id.kind}:{visitor.viewer}:{id.value}"
+
+
+async def _ids_named_in(*sources: Mapping[str, object]) -> set[Id]:
+    """The ids at any depth. No known route of AGO's reads a nested one, but fields that we do not know pass to it."""
+    ids: set[Id] = set()
+    fields = (
+        (plain_key(name), value) for source in sources for name, value in source.items() if name not in _DATA_FIELDS
+    )
+    for count, (name, value) in enumerate(_with_nested(fields), 1):
+        kind = _KINDS.get(name)
+        if kind and value not in (None, ""):
+            if not isinstance(value, str):
+                raise Failure("not_found")
+            ids.add(Id(kind, value))
+        if count % _VALUES_PER_PASS == 0:
+            await asyncio.sleep(0)
+    return ids
+
+
+def _with_nested(fields: Iterable[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+    """Each value with its plain name, one at a time, so that a large body costs no long step."""
+    levels = [iter(fields)]
+    while levels:
+        field = next(levels[-1], None)
+        if field is None:
+            levels.pop()
+        else:
+            yield field
+            levels.append(_fields_in(*field))
+
+
+def _fields_in(name: str, value: object) -> Iterator[tuple[str, object]]:
+    """A `thread`'s `id` is named `threadid`, and each of `messageids` is a `messageid`."""
+    if isinstance(value, list):
+        yield from zip(repeat(name.removesuffix("s") if name.endswith("ids") else name), value)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{name}id" if key == "id" and name in _NAMED_BY_ID else plain_key(key), inner
+
+
+def _data_of(reply: JsonReply) -> object:
+    """A history that could not be read proves nothing, so it must not turn into `not_found`."""
+    if reply.status == 429:
+        raise Failure("rate_limited", retry_after=reply.retry_after)
+    if not reply.ok:
+        cause = f"verify_ownership could not read a visitor's history (status {reply.status}). Run `ago-asgi check`."
+        raise Failure("upstream_error", cause=cause)
+    return reply.data

@@ -1,0 +1,147 @@
+"""Read a request's body within its limits. What goes to AGO is encoded afresh from the result."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.datastructures import Headers
+from starlette.requests import Request
+
+from ...config.limits import Limits, ceiling
+from ...upstream.client import Upload
+from ..bad_input import invalid
+from .body_budget import BodyAccount
+from .connection import Connection
+from .json_input import count_values, decode
+from .multipart import UploadParser, as_text
+from .spool import MEMORY_BYTES, Spool
+
+_SLICE_BYTES = 16 * 1024
+_TURN_SECONDS = 0.005
+_MULTIPART = "multipart/form-data"
+# The fields of an upload that AGO's client sends as JSON text.
+_JSON_TEXT_FIELDS = ("client_functions", "client_context", "metadata", "hidden")
+
+
+@dataclass(slots=True)
+class Body:
+    """`fields` is None for an empty body, and `uploads` is None unless the body was multipart."""
+
+    fields: dict[str, Any] | None = None
+    uploads: list[Upload] | None = None
+
+
+def size_limit(headers: Headers, limits: Limits) -> float:
+    return ceiling(limits.upload_bytes if _media_type(headers) == _MULTIPART else limits.json_bytes)
+
+
+class BodyReader:
+    """Reads one request's body. A body waits in a spool until it is whole, so one that stalls holds little memory."""
+
+    __slots__ = ("_connection", "_limits", "_request", "_spool", "account")
+
+    def __init__(self, request: Request, connection: Connection, limits: Limits, account: BodyAccount) -> None:
+        self.account = account
+        self._request = request
+        self._connection = connection
+        self._limits = limits
+        self._spool: Spool | None = None
+
+    async def read(self, *, uploads: bool) -> Body:
+        """Read a JSON object, an empty body or, if `uploads` allows it, an upload."""
+        if self._request.method == "GET":
+            return Body()
+        if _media_type(self._request.headers) == _MULTIPART:
+            if not uploads:
+                raise invalid("This address takes application/json, not an upload.")
+            return await self._read_upload()
+        spool = await self._receive()
+        self._connection.read_again = spool.read_all
+        if not spool.size:
+            return Body()
+        self._require_json()
+        self.account.reserve(text_bytes=spool.size)
+        return Body(await self.parse_object(spool.read_all(), ceiling(self._limits.json_values)))
+
+    async def spool_json(self, limit: float) -> Spool:
+        """Receive JSON under a size limit of the caller's own, and leave the parsing to the caller."""
+        self._require_json()
+        self._connection.limit = limit
+        return await self._receive()
+
+    async def parse_object(self, raw: bytes, max_values: float) -> dict[str, Any]:
+        fields, _ = await self._parse(raw, "The body", max_values)
+        if not isinstance(fields, dict):
+            raise invalid("The body must be a JSON object.")
+        return fields
+
+    def close_spool(self) -> None:
+        """Call this once the uploads have been sent."""
+        if self._spool:
+            self._spool.close()
+
+    async def _receive(self) -> Spool:
+        self._spool = Spool()
+        await self._pour_into(self._spool.append)
+        return self._spool
+
+    async def _pour_into(self, take: Callable[[bytes], None]) -> None:
+        declared = self._connection.declared_bytes
+        with self.account.arriving(is_small=declared is not None and declared <= MEMORY_BYTES):
+            if self._connection.body_has_ended:
+                # One of the host's callbacks has read it, and the request has kept it.
+                await _in_slices(await self._request.body(), take)
+            # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
+            while not self._connection.body_has_ended:
+                await _in_slices(await self._connection.next_chunk(), take)
+
+    async def _read_upload(self) -> Body:
+        self._spool = Spool()
+        parser = UploadParser(self._request.headers["content-type"], self._spool, ceiling(self._limits.json_bytes))
+        await self._pour_into(parser.feed)
+        parser.finish()
+        self.account.reserve(text_bytes=parser.text_bytes)
+        fields: dict[str, Any] = {}
+        values_left = ceiling(self._limits.json_values)
+        for name, content in parser.texts.items():
+            if name in _JSON_TEXT_FIELDS:
+                fields[name], values = await self._parse(content.read(), f"The field {name}", values_left)
+                values_left -= values
+            else:
+                fields[name] = as_text(content.read())
+        return Body(fields, parser.uploads)
+
+    async def _parse(self, raw: bytes, label: str, max_values: float) -> tuple[Any, int]:
+        """Return the parsed text, and the number of values in it."""
+        values = count_values(raw, label, max_values)
+        self.account.reserve(values=values)
+        await _let_others_run(raw)
+        parsed = decode(raw, label)
+        await _let_others_run(raw)
+        return parsed, values
+
+    def _require_json(self) -> None:
+        if _media_type(self._request.headers) != "application/json":
+            raise invalid("Send the body with Content-Type: application/json.")
+
+
+async def _in_slices(chunk: bytes, take: Callable[[bytes], None]) -> None:
+    """The multipart parser is slow on some bytes, so the loop gets a turn whenever it has been held for a while."""
+    since = time.perf_counter()
+    for start in range(0, len(chunk), _SLICE_BYTES):
+        take(chunk[start : start + _SLICE_BYTES])
+        if time.perf_counter() - since > _TURN_SECONDS:
+            await asyncio.sleep(0)
+            since = time.perf_counter()
+
+
+async def _let_others_run(raw: bytes) -> None:
+    """Each step over a large body takes milliseconds, and the host's pages should not wait for their sum."""
+    if len(raw) > MEMORY_BYTES:
+        await asyncio.sleep(0)
+
+
+def _media_type(headers: Headers) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()

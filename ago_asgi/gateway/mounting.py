@@ -1,0 +1,91 @@
+"""Work out where the host has mounted an app: from inside a request to it, and from a request to a page."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+from starlette.routing import BaseRoute, Mount
+from starlette.types import Scope
+
+from ..config.settings import url_prefix
+from ..errors import Failure, logger
+
+
+def path_under_mount(scope: Scope) -> str:
+    path: str = scope["path"]
+    root_path: str = scope.get("root_path", "")
+    # A server's root path is part of `path`; the one in `FastAPI(root_path=...)` may not be.
+    for prefix in (root_path, root_path.removeprefix(scope.get("app_root_path", ""))):
+        if path.startswith(prefix + "/"):
+            return path[len(prefix) :]
+    return path
+
+
+def refuse_litestar_mount(scope: Scope) -> None:
+    """Litestar's mount rewrites the path and adds a slash to it, so no route would match and nobody would know why."""
+    if "litestar_app" in scope and "route_handler" in scope:
+        raise Failure("not_found", cause="Ago cannot work under Litestar's mount. Serve ago.wrap(app) instead.")
+
+
+class PublicPrefix:
+    """Finds the path at which a browser reaches `app`, going by the routes of the site that serves a page."""
+
+    def __init__(self, app: object) -> None:
+        self._app = app
+        # What the last page said, for one that is rendered with no request. None if it differs from page to page.
+        self._last: str | None = "/ago"
+        self._has_warned = False
+        self._of_request: ContextVar[str | None] = ContextVar("prefix", default=None)
+
+    def assume(self, path: str) -> None:
+        """Give this path to pages that cannot tell otherwise."""
+        self._last = url_prefix(path)
+
+    @contextmanager
+    def during_request(self, path: str) -> Iterator[None]:
+        """Give this path to the page that is being served, whichever framework renders it."""
+        token = self._of_request.set(path)
+        try:
+            yield
+        finally:
+            self._of_request.reset(token)
+
+    def on_page(self, scope: Scope | None) -> str | None:
+        """Return None if the mount has a parameter, as in `/o/{org}/ago`, that this page gives no value for."""
+        if wrapped_at := self._of_request.get():
+            return url_prefix(wrapped_at)
+        if scope is not None:
+            root_path = scope.get("app_root_path", scope.get("root_path", ""))
+            for template in _mount_paths(self._app, scope.get("router")):
+                self._last = None if "{" in template else url_prefix(root_path + template)
+                with suppress(KeyError):
+                    return url_prefix(root_path + template.format_map(scope.get("path_params", {})))
+        if self._last is None and not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "The widget is left out of a page, because Ago is mounted under a path parameter that the page lacks. "
+                "Pass the request, and give the page's route a parameter of the same name."
+            )
+        return self._last
+
+
+def _mount_paths(app: object, node: object) -> Iterator[str]:
+    if node is app:
+        yield ""
+    elif hasattr(node, "routes"):
+        for prefix, mounted in _mounts_among(node.routes):
+            yield from (prefix + rest for rest in _mount_paths(app, mounted))
+    elif hasattr(node, "app"):
+        # Middleware keeps what it wraps in `app`.
+        yield from _mount_paths(app, node.app)
+
+
+def _mounts_among(routes: Sequence[BaseRoute]) -> Iterator[tuple[str, object]]:
+    """Each mount's prefix and app. Newer FastAPI keeps an included router whole, and has a function to look inside."""
+    # FastAPI does not document it. `test_a_mount_on_an_included_router_works` fails if a release changes it.
+    iter_route_contexts: Any = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
+    for route in iter_route_contexts(routes):
+        if isinstance(getattr(route, "original_route", route), Mount):
+            yield route.path_format.removesuffix("/{path}"), route.app

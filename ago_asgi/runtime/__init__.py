@@ -1,0 +1,1 @@
+"""What the process provides to every part: the host's callbacks, per-loop resources, shutdown, logs and traces."""

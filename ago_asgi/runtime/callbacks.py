@@ -1,0 +1,150 @@
+"""Call the host's code, whether it is sync or async. Every callback passes through `Lane.call`."""
+
+import asyncio
+import inspect
+import math
+import sys
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
+from starlette.exceptions import HTTPException
+
+from ..errors import AgoError, ConfigurationError, Failure
+from .watchdog import Watchdog
+
+T = TypeVar("T")
+MaybeAwaitable: TypeAlias = T | Awaitable[T]
+# Code that reuses argparse or click may exit. Raised in a task of ours, that would end the whole server.
+HOST_ERRORS = (Exception, SystemExit)
+THREADS_PER_LANE = 40
+
+
+@dataclass
+class Wrappers:
+    """What a framework needs done around each callback, such as renewing its database connections."""
+
+    in_thread: Callable[[], AbstractContextManager[object]] = nullcontext
+    in_task: Callable[[], AbstractAsyncContextManager[object]] = nullcontext
+
+
+wrappers = Wrappers()
+
+
+class Lane:
+    """Runs one kind of callback. Sync ones get threads that count neither against Starlette's nor another lane's.
+
+    The count is kept per event loop, so a forked worker starts afresh.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._free_threads: RunVar[asyncio.Semaphore] = RunVar(name)
+
+    async def call(self, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, patient: bool = False) -> T:
+        """Return the callback's result.
+
+        A thread cannot be cancelled, so it normally runs on unheard. A `patient` call waits for it instead.
+        """
+        if inspect.iscoroutinefunction(callback):
+            async with wrappers.in_task():
+                return await callback(*arguments)  # type: ignore[no-any-return]
+        result = await self._in_thread(partial(callback, *arguments), patient)
+        if not inspect.isawaitable(result):
+            return result
+        async with wrappers.in_task():
+            return await result
+
+    async def _in_thread(self, work: Callable[[], T], patient: bool) -> T:
+        free_threads = self._free_threads.get(None)
+        if free_threads is None:
+            free_threads = asyncio.Semaphore(THREADS_PER_LANE)
+            self._free_threads.set(free_threads)
+        await free_threads.acquire()
+        # In a task of its own, so that a thread counts until it really ends, even if its caller has given up.
+        thread = asyncio.create_task(to_thread.run_sync(_attempt, work, limiter=CapacityLimiter(math.inf)))
+        thread.add_done_callback(lambda _: free_threads.release())
+        try:
+            outcome = await asyncio.shield(thread)
+        except asyncio.CancelledError:
+            if not patient:
+                raise
+            outcome = await thread
+        if isinstance(outcome, _Raised):
+            raise outcome.error
+        return outcome
+
+
+@dataclass
+class _Raised:
+    error: BaseException
+
+
+def _attempt(work: Callable[[], T]) -> T | _Raised:
+    """Return an exception as a value: a future cannot hold `StopIteration`, nor a task `SystemExit`."""
+    try:
+        with wrappers.in_thread():
+            return work()
+    except HOST_ERRORS as error:
+        return _Raised(error)
+
+
+# Apart, so that one kind that hangs leaves the others running.
+GUARDS = Lane("identify, jwt, tenant, authorize and rates")
+OFFERS = Lane("available and context")
+FUNCTIONS = Lane("server functions and their questions")
+HOOKS = Lane("on_reply and on_call")
+
+call = GUARDS.call
+
+
+def signature_of(callback: Callable[..., object]) -> inspect.Signature:
+    """A callback's signature, even if a type in it exists only under `TYPE_CHECKING`."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(callback, annotation_format=Format.FORWARDREF)
+    return inspect.signature(callback)
+
+
+def require_parameters(name: str, callback: Callable[..., object], *parameters: str) -> None:
+    """Refuse at start-up a callback that would fail on its first request."""
+    try:
+        signature_of(callback).bind(*parameters)
+    except TypeError:
+        raise ConfigurationError(f"{name} must be a function that takes ({', '.join(parameters)}).") from None
+    except ValueError:
+        pass  # Some built-in callables have no signature to check.
+
+
+async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, within: float) -> T:
+    """Call code that decides who a visitor is or what they may do.
+
+    Whatever it raises refuses the request, and so does taking longer than `within` seconds.
+    """
+    deadline = Watchdog(within)
+    try:
+        with deadline:
+            return await call(callback, *arguments)
+    except Failure:
+        raise
+    except AgoError as error:
+        raise Failure("identity_error", cause=f"{name} failed. {error}") from None
+    except HOST_ERRORS as error:
+        if deadline.expired:
+            cause = f"{name} took longer than Timeouts.function ({within:g} s). Check what it waits for."
+            raise Failure("identity_error", cause=cause) from None
+        status = error.status_code if isinstance(error, HTTPException) else 500
+        if status == 401 or 300 <= status < 400:
+            raise Failure("sign_in_required") from None
+        if 400 <= status < 500:
+            raise Failure("forbidden") from None
+        # This code handles tokens, and an exception's text often quotes its input: keep only where it came from.
+        place = traceback.extract_tb(error.__traceback__)[-4:]
+        trail = " > ".join(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in place)
+        cause = f"{name} raised {type(error).__name__} in {trail}. Fix it, or raise HTTPException(401) for a sign-out."
+        raise Failure("identity_error", cause=cause) from None

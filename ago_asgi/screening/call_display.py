@@ -1,0 +1,115 @@
+"""Apply the display policy to tool calls: AGO's own, and the calls of server functions.
+
+A server call is known by its prefix and never by today's functions, since history outlives a rename.
+"""
+
+import hmac
+from collections.abc import Mapping
+from typing import get_args
+
+from ..config.display import Display, Mode
+from ..functions.definition import ServerFunction
+from ..protocol.events import Activity, AgoEvent, BrowserCall, Call, Confirmation, Form, ServerCall, Thought
+from ..protocol.frames import REJECTED, Frame, call_frame
+from ..protocol.names import OWN_ID_PREFIX
+
+_LEAST_SHOWN_FIRST: tuple[Mode, ...] = get_args(Mode)
+
+
+class CallDisplay:
+    """What the policy shows of a call, judged by itself."""
+
+    def __init__(self, display: Display, functions: Mapping[str, ServerFunction], key: bytes) -> None:
+        self._display = display
+        self._functions = functions
+        self._key = key
+
+    def mode_of_tool(self, call: Call) -> Mode:
+        usual = self._display.reasoning if isinstance(call, Thought) else self._display.default
+        return self._display.tools.get((call.tool_name or "").casefold(), usual)
+
+    def has_rule_for(self, call: Call) -> bool:
+        return (call.tool_name or "").casefold() in self._display.tools
+
+    def mode_of_function(self, name: str) -> Mode:
+        # A function that is gone may have been a hidden one.
+        if name not in self._functions:
+            return "hidden"
+        usual: Mode = "hidden" if self._display.default == "hidden" else "name"
+        return self._display.tools.get(name.casefold()) or self._functions[name].display or usual
+
+    def server_call(self, call: ServerCall, status: str, details: Frame) -> Activity | None:
+        """What stands in for a server call. `details` are its arguments and result, which only `full` shows."""
+        mode = self.mode_of_function(call.function)
+        if mode == "hidden":
+            return None
+        function = self._functions[call.function]
+        shown: Frame = {"tool_display_name": function.title}
+        if mode != "name":
+            shown["message"] = function.description.partition("\n")[0]
+        if mode == "full":
+            shown["data"] = details
+        return Activity(call_frame("status_message", self.own_id(call.id), status, call.function, **shown))
+
+    def recorded_server_call(self, call: ServerCall, *, turn_is_running: bool) -> Activity | None:
+        """What stands in for a server call as AGO recorded it, with its outcome."""
+        if not call.id:
+            return None
+        if call.result == REJECTED:
+            status = "rejected"
+        elif call.state == "waiting":
+            status = "running" if turn_is_running else "canceled"
+        else:
+            status = "failed" if call.function_error else "done"
+        return self.server_call(call, status, {"arguments": call.arguments, "result": call.result})
+
+    def own_id(self, call_id: str) -> str:
+        """The id that a browser gets, in the stream and in history. With AGO's, it could submit a result."""
+        return OWN_ID_PREFIX + hmac.digest(self._key, ascii(call_id).encode(), "sha256")[:12].hex()
+
+
+class CallFilter:
+    """Judges the calls of one stream or message. It remembers each id, since an update need not name its tool.
+
+    `from_start` is false if there were earlier frames that this filter never saw.
+    """
+
+    __slots__ = ("_display", "_from_start", "_modes")
+
+    def __init__(self, display: CallDisplay, *, from_start: bool) -> None:
+        self._display = display
+        self._from_start = from_start
+        self._modes: dict[str, Mode] = {}
+
+    def __len__(self) -> int:
+        return len(self._modes)
+
+    def may_be_update(self, event: AgoEvent) -> bool:
+        """Whether a frame that does not look like a call may still be news of one."""
+        call_id = event.id
+        return bool(call_id) and (call_id in self._modes or (not self._from_start and event.has_call_details))
+
+    def judge(self, call: Call) -> Call | None:
+        """What may be shown of a call: all of it, less, or nothing."""
+        mode = self._mode_of(call)
+        if call.id:
+            self._modes[call.id] = mode
+        if mode == "full":
+            return call
+        return None if mode == "hidden" else call.named_only(with_message=mode == "description")
+
+    def _mode_of(self, call: Call) -> Mode:
+        earlier = self._modes.get(call.id)
+        if isinstance(call, ServerCall):
+            return "hidden"
+        # The turn depends on these. A ticket form takes the place of a progress indicator, which may be hidden.
+        if isinstance(call, Form | Confirmation) or (isinstance(call, BrowserCall) and call.function_name):
+            return "full"
+        if not (call.tool_name or call.function_name):
+            if earlier is None and not self._from_start and not isinstance(call, Thought):
+                return "hidden"
+            if earlier and not isinstance(call, Thought):
+                return earlier
+        if isinstance(call, BrowserCall):
+            return "full"
+        return min(self._display.mode_of_tool(call), earlier or "full", key=_LEAST_SHOWN_FIRST.index)

@@ -1,0 +1,125 @@
+"""What the rest of the package asks of a backend: one small interface for each job.
+
+While the other workers cannot be reached, a method answers from this process alone, unless it says otherwise.
+An `owner` is a visitor's viewer key, which already differs between tenants.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from ..config.limits import Window
+from .log import OpenTurn, Segment, Turn
+
+
+class Unreachable(Exception):
+    """The answer depends on what other workers have shared, and that cannot be reached now."""
+
+
+class Signal(NamedTuple):
+    """Something that a visitor did. `subject` is a message's id, or a call's. `details` must be JSON."""
+
+    kind: Literal[
+        "stop", "superseded", "continued", "followed", "result", "confirm", "reject", "inquire", "make_room", "forget"
+    ]
+    owner: str
+    subject: str
+    details: Mapping[str, Any] = MappingProxyType({})
+
+
+# Returns whether this worker was waiting for the signal.
+Listener: TypeAlias = Callable[[Signal], bool]
+Delivery: TypeAlias = Literal["accepted", "refused", "absent", "unreachable"]
+Claim: TypeAlias = Literal["new", "taken", "unknown"]
+Release: TypeAlias = Callable[[], None]
+
+
+class RateLimits(Protocol):
+    """Counts how often something is done."""
+
+    async def spend(self, key: str, window: Window) -> float:
+        """Count one use under `key`. Return 0 if the window allows it, or else the seconds to wait."""
+
+
+class Leases(Protocol):
+    """Counts the streams that a visitor has open on other workers."""
+
+    async def take(self, room: Sequence[tuple[str, float]]) -> Release | None:
+        """Count one stream under each key. Return None if other workers already fill the room left under one."""
+
+
+class TurnLog(Protocol):
+    """The frames of every worker's turns. This worker's own are in its `TurnStore`."""
+
+    def publish(self, turn: Turn, segment: Segment) -> None:
+        """Share a segment as it grows. Call again when its state changes, which is then shared at once."""
+
+    async def published(self) -> None:
+        """Wait until the changes of state so far are shared."""
+
+    async def open_turns(self, owner: str, *, strict: bool = False) -> list[OpenTurn]:
+        """The owner's running and paused turns, oldest first. `strict` raises `Unreachable` rather than miss one."""
+
+    async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
+        """A turn with its segments from every worker. `strict` raises `Unreachable` rather than miss one."""
+
+    async def complete(self, turn: Turn) -> Turn:
+        """Like `read`, for a turn of this worker that may have left its store."""
+
+    def following(self, turn: Turn) -> AbstractContextManager[None]:
+        """Keep a turn from `read` up to date."""
+
+
+class Flags(Protocol):
+    """Facts that expire. A name is `<kind>:<owner>:<subject>`, and a lifetime is in seconds."""
+
+    async def add(self, names: Collection[str], lifetime: float) -> None:
+        """Set flags, and wait until other workers can see them."""
+
+    def renew(self, names: Collection[str], lifetime: float) -> None:
+        """Keep flags set for at least half of `lifetime` from now. Other workers see them a moment later."""
+
+    async def among(self, names: Collection[str]) -> set[str]:
+        """Those of `names` that are set."""
+
+    async def claim(self, name: str, lifetime: float) -> Claim:
+        """Set one flag. Of all who try, one gets `new`. `unknown` means that the other workers could not be asked."""
+
+
+class Bus(Protocol):
+    """Carries signals between workers. Nothing is stored."""
+
+    @property
+    def worker(self) -> str:
+        """The name by which others can `ask` this worker."""
+
+    async def tell(self, signal: Signal) -> None:
+        """Pass a signal to every other worker."""
+
+    async def ask(self, worker: str, signal: Signal) -> Delivery:
+        """Pass a signal to one worker, and wait for its listeners' answer."""
+
+
+class Backend(Protocol):
+    """One of each part, for one event loop."""
+
+    @property
+    def rates(self) -> RateLimits: ...
+    @property
+    def leases(self) -> Leases: ...
+    @property
+    def log(self) -> TurnLog: ...
+    @property
+    def flags(self) -> Flags: ...
+    @property
+    def bus(self) -> Bus: ...
+
+    async def erase(self, owner: str) -> None:
+        """Drop a visitor's turns and flags, here and wherever they are shared, or raise `Unreachable`."""
+
+    def erase_here(self, owner: str) -> None:
+        """Drop what this process holds of a visitor."""
+
+    async def aclose(self) -> None:
+        """Close connections and end tasks."""

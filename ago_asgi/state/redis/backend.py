@@ -1,0 +1,66 @@
+"""The backend of workers that share a Redis: its parts, wired to one connection pool."""
+
+from typing import Any
+
+from ...config.limits import Timeouts
+from ..interfaces import Listener, Unreachable
+from ..memory import MemoryBackend
+from .bus import RedisBus
+from .flags import RedisFlags
+from .leases import RedisLeases
+from .link import Link
+from .publisher import Publisher, open_key, turn_key
+from .rates import RedisRateLimits
+from .rosters import Rosters
+from .turn_log import RedisTurnLog
+
+_KEYS_PER_SCAN = 2000
+
+
+class RedisBackend:
+    """One for each event loop. It must be made on that loop, as it starts to listen and to write at once."""
+
+    def __init__(self, link: Link, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
+        self._link = link
+        self._memory = memory
+        rosters = Rosters(link)
+        self.bus = RedisBus(link, listener)
+        self._publisher = Publisher(link, rosters, timeouts.replay)
+        self.rates = RedisRateLimits(link, memory.rates)
+        self.leases = RedisLeases(link, rosters, self.bus.worker)
+        self.log = RedisTurnLog(link, rosters, self._publisher, self.bus, memory.store)
+        self.flags = RedisFlags(link, memory.flags)
+
+    async def erase(self, owner: str) -> None:
+        """Rate counters stay: they hold one number each, and erasing them would lift the visitor's limits."""
+        self.erase_here(owner)
+        await self._publisher.published()
+        link = self._link
+        starts = tuple((link.prefix + start).encode() for start in (turn_key(owner, ""), open_key(owner), "mark:"))
+        cursor = await self._erase_some(0, owner, starts)
+        while cursor:
+            cursor = await self._erase_some(cursor, owner, starts)
+
+    def erase_here(self, owner: str) -> None:
+        self._publisher.withdraw(self._memory.store.turns_of(owner))
+        self._memory.erase_here(owner)
+
+    async def aclose(self) -> None:
+        await self._link.aclose()
+
+    async def _erase_some(self, cursor: int, owner: str, starts: tuple[bytes, ...]) -> int:
+        """Take one step of a scan, which needs no index and so also finds what earlier releases wrote."""
+        redis = self._link.redis
+
+        async def step() -> int:
+            keys: Any
+            following, keys = await redis.scan(cursor, f"{self._link.prefix}*:{owner}*", _KEYS_PER_SCAN)
+            owned = [key for key in keys if key.startswith(starts)]
+            if owned:
+                await redis.unlink(*owned)
+            return int(following)
+
+        following = await self._link.attempt(step)
+        if following is None:
+            raise Unreachable
+        return following
