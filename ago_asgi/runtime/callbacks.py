@@ -16,7 +16,6 @@ from anyio.lowlevel import RunVar
 from starlette.exceptions import HTTPException
 
 from ..errors import AgoError, ConfigurationError, Failure
-from .watchdog import Watchdog
 
 T = TypeVar("T")
 MaybeAwaitable: TypeAlias = T | Awaitable[T]
@@ -126,16 +125,16 @@ async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arg
 
     Whatever it raises refuses the request, and so does taking longer than `within` seconds.
     """
-    deadline = Watchdog(within)
+    deadline = asyncio.timeout(within)
     try:
-        with deadline:
+        async with deadline:
             return await call(callback, *arguments)
     except Failure:
         raise
     except AgoError as error:
         raise Failure("identity_error", cause=f"{name} failed. {error}") from None
     except HOST_ERRORS as error:
-        if deadline.expired:
+        if deadline.expired():
             cause = f"{name} took longer than Timeouts.function ({within:g} s). Check what it waits for."
             raise Failure("identity_error", cause=cause) from None
         status = error.status_code if isinstance(error, HTTPException) else 500
