@@ -33,17 +33,15 @@ from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
 from .functions.hooks import CallHook, ContextProvider, Hooks, ReplyHook
 from .gateway.caller import DialectRoute, Route
-from .gateway.handler import Gateway
 from .gateway.mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
 from .gateway.responses import error_response
 from .gateway.routes import ROUTES, clean_extra_routes
 from .gateway.routing import RouteTable
-from .gateway.services import Services
 from .gateway.wrapping import Wrapped
 from .identity import Identify, Identity
-from .turns.engine import Engine
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
+from .wiring import Wiring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Provider = TypeVar("Provider", bound=ContextProvider)
@@ -143,7 +141,7 @@ class Ago:
         self._routes = RouteTable(rows)
         self._public_path = clean_public_path(public_path)
         self._prefix = PublicPrefix(self)
-        self._gateway = self._make_gateway(self._settings) if is_enabled else None
+        self._wiring = Wiring(self._settings, self._hooks, self._routes) if is_enabled else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -191,7 +189,7 @@ class Ago:
             request: The request for the page, which tells where this app is mounted.
             options: The widget's options, such as `title`.
         """
-        if self._gateway is None:
+        if self._wiring is None:
             return Markup()
         if self._public_path is not None:
             return render_snippet(self._public_path, options)
@@ -262,7 +260,14 @@ class Ago:
             tenant: The tenant to talk to. It defaults to the one of the `base_url` argument.
             app: The FastAPI app whose `dependency_overrides` apply to the dependencies of server functions.
         """
-        return Client(self._engine, identity, tenant, app)
+        return Client(
+            identity,
+            app,
+            # Looked up at each use, since `FakeAgo.serving` swaps the wiring under a client that already exists.
+            visitor=lambda: self._enabled().settings.visitors(tenant).known(identity),
+            turns=lambda: self._enabled().turns,
+            relay=lambda: self._enabled().relay,
+        )
 
     async def forget(self, identity: Identity, *, tenant: Tenant | None = None) -> None:
         """Stop a visitor's answers, and erase what this package holds of them, on every worker.
@@ -278,31 +283,27 @@ class Ago:
         """
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError("ago.forget takes an Identity with an id, such as Identity(user.id).")
-        if self._gateway is not None:
-            engine = self._engine()
-            await engine.turns.forget(engine.settings.visitors(tenant).known(identity))
+        if self._wiring is not None:
+            await self._wiring.turns.forget(self._wiring.settings.visitors(tenant).known(identity))
 
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""
-        if self._gateway is not None:
-            await self._gateway.services.engine.aclose()
+        if self._wiring is not None:
+            await self._wiring.aclose()
 
     async def _response_to(self, scope: Scope, receive: Receive) -> ASGIApp:
-        if self._gateway is None:
+        if self._wiring is None:
             raise Failure("not_found")
         refuse_litestar_mount(scope)
         path = path_under_mount(scope)
         if path.startswith(ASSET_PATHS):
             return serve_asset(Request(scope), path)
-        return await self._gateway.response_to(path, scope, receive)
+        return await self._wiring.gateway.response_to(path, scope, receive)
 
-    def _make_gateway(self, settings: Settings) -> Gateway:
-        return Gateway(Services(Engine(settings, self._hooks)), self._routes)
-
-    def _engine(self) -> Engine:
-        if self._gateway is None:
+    def _enabled(self) -> Wiring:
+        if self._wiring is None:
             raise ConfigurationError("Chat is disabled (AGO_ENABLED). In a test, use FakeAgo().serving(ago).")
-        return self._gateway.services.engine
+        return self._wiring
 
     @contextmanager
     def _pointed_at(self, address: str, transport: TransportFactory | None = None) -> Iterator[None]:
@@ -316,11 +317,11 @@ class Ago:
             transport=transport,
             redis_url=None,
         )
-        previous, self._gateway = self._gateway, self._make_gateway(settings)
+        previous, self._wiring = self._wiring, Wiring(settings, self._hooks, self._routes)
         try:
             yield
         finally:
-            self._gateway = previous
+            self._wiring = previous
 
 
 def _refuse_unknown(names: Iterable[str]) -> None:

@@ -5,7 +5,6 @@ from contextlib import ExitStack, aclosing, asynccontextmanager
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
-from .config.tenant import Tenant
 from .config.visitors import Visitor
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
@@ -19,10 +18,11 @@ from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .runtime.callbacks import MaybeAwaitable
 from .turns.ending import EMPTY_REPLY
-from .turns.engine import Engine
 from .turns.plan import Plan
+from .turns.relay import Relay
 from .turns.replay import events_in
 from .turns.run import Run
+from .turns.turns import Turns
 from .upstream.attachments import Attachment, open_attachments
 from .upstream.client import JsonReply, Outgoing
 from .upstream.paths import api_path
@@ -50,15 +50,22 @@ class Client:
     """Talks to the agent and reads history as one visitor. Get one from `ago.client(identity)`."""
 
     def __init__(
-        self, engine: Callable[[], Engine], identity: Identity, tenant: Tenant | None = None, app: object = None
+        self,
+        identity: Identity,
+        app: object,
+        *,
+        visitor: Callable[[], Visitor],
+        turns: Callable[[], Turns],
+        relay: Callable[[], Relay],
     ) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
         if app is not None and not hasattr(app, "dependency_overrides"):
             raise ConfigurationError(f"ago.client's app is the FastAPI app itself, not a {type(app).__name__}.")
-        self._engine = engine
+        self._visitor = visitor
+        self._turns = turns
+        self._relay = relay
         self._identity = identity
-        self._tenant = tenant
         self._app = app
 
     @overload
@@ -112,7 +119,7 @@ class Client:
     async def stop(self, message_id: str) -> None:
         """Stop the answer that has this id, on whichever worker it runs."""
         request = Outgoing("POST", api_path("messages", _id(message_id), "stop"))
-        _accepted(await self._engine().turns.stop(self._visitor(), _id(message_id), request))
+        _accepted(await self._turns().stop(self._visitor(), _id(message_id), request))
 
     async def feedback(
         self,
@@ -135,11 +142,8 @@ class Client:
         fields = {name: value for name, value in given.items() if value}
         await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
 
-    def _visitor(self) -> Visitor:
-        return self._engine().settings.visitors(self._tenant).known(self._identity)
-
     async def _call(self, request: Outgoing) -> Any:
-        return _accepted(await self._engine().relay.call(self._visitor(), request)).data
+        return _accepted(await self._relay().call(self._visitor(), request)).data
 
     async def _start(self, content: str, output: Output | None, options: SendOptions) -> Run:
         for name in options.keys() - SendOptions.__optional_keys__:
@@ -165,7 +169,7 @@ class Client:
                 output=output,
                 scope={"app": self._app},
             )
-            run = await self._engine().turns.start(plan)
+            run = await self._turns().start(plan)
         if isinstance(run, JsonReply):
             _accepted(run)
             raise EmptyReply(EMPTY_REPLY, Assembly().reply())

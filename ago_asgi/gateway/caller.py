@@ -7,22 +7,27 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.types import ASGIApp
 
-from ..config.settings import Action
+from ..config.settings import Action, Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
+from ..state import Flags
 from ..state.slot import Slot
+from ..turns.calls import Calls
 from ..turns.plan import Plan
+from ..turns.relay import Relay
 from ..turns.replay import Replay
 from ..turns.run import Run
+from ..turns.turns import Turns
 from ..upstream.client import JsonReply, Outgoing
 from . import policy
 from .access import guard
 from .access.agents import AgentNotAllowed, AgentPolicy
-from .access.budgets import Payer
+from .access.budgets import Budgets, Payer
+from .access.ownership import Ownership
+from .access.starters import StarterAgents
 from .body.bodies import Body, BodyReader
 from .marks import Marks
 from .routing import Address
-from .services import Services
 
 _ID_NAMES = ("conversation_id", "message_id", "tool_call_id")
 
@@ -69,16 +74,33 @@ class DialectRoute(Address):
 class Caller:
     """The visitor behind one request. Whoever gets a `Slot` from a method must release it, as `EventStream` does."""
 
-    def __init__(self, request: Request, body: BodyReader, visitor: Visitor, payer: Payer, services: Services) -> None:
+    def __init__(
+        self,
+        request: Request,
+        body: BodyReader,
+        visitor: Visitor,
+        payer: Payer,
+        *,
+        settings: Settings,
+        turns: Turns,
+        calls: Calls,
+        relay: Relay,
+        flags: Flags,
+        budgets: Budgets,
+        ownership: Ownership,
+        starters: StarterAgents,
+    ) -> None:
         self.request = request
         self.body = body
         self.visitor = visitor
-        self.services = services
-        self.settings = services.settings
-        self.turns = services.engine.turns
-        self.calls = services.engine.calls
-        self.relay = services.engine.relay
-        self.marks = Marks(services.backends.flags, visitor.viewer)
+        self.settings = settings
+        self.turns = turns
+        self.calls = calls
+        self.relay = relay
+        self.marks = Marks(flags, visitor.viewer)
+        self.ownership = ownership
+        self._starters = starters
+        self._budgets = budgets
         self._payer = payer
         self._has_paid = False
 
@@ -89,7 +111,7 @@ class Caller:
         try:
             fields, query = policy.clean(route.body, body, query_string, identity, agents)
         except AgentNotAllowed as refused:
-            if not await self.services.starters.allow(self.visitor, refused.name):
+            if not await self._starters.allow(self.visitor, refused.name):
                 raise
             agents = AgentPolicy(self.visitor, starter_agent=refused.name)
             fields, query = policy.clean(route.body, body, query_string, identity, agents)
@@ -100,7 +122,7 @@ class Caller:
             await self.authorize(
                 Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant, function)
             )
-        await self.services.ownership.verify(self.visitor, ids, fields, query)
+        await self.ownership.verify(self.visitor, ids, fields, query)
         outgoing = Outgoing(
             route.method,
             route.path(ids),
@@ -117,11 +139,11 @@ class Caller:
     async def pay_for_message(self) -> None:
         """`start` does this, unless it was done before something that a refused message must not cause."""
         if not self._has_paid:
-            await self.services.budgets.spend(self._payer, "messages")
+            await self._budgets.spend(self._payer, "messages")
             self._has_paid = True
 
     async def open_stream(self) -> Slot:
-        return await self.services.budgets.open_stream(self._payer)
+        return await self._budgets.open_stream(self._payer)
 
     async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn."""
@@ -140,7 +162,7 @@ class Caller:
             slot.release()
 
     async def replay(self, message_id: str, last_event_id: str | None = None) -> tuple[Replay, Slot]:
-        slot = await self.services.budgets.open_stream(self._payer, "replays")
+        slot = await self._budgets.open_stream(self._payer, "replays")
         try:
             return await self.turns.replay(self.visitor.viewer, message_id, last_event_id), slot
         except BaseException:
@@ -171,4 +193,4 @@ class Caller:
             turns = await self.turns.open_turns(self.visitor.viewer)
             if not any(turn.message_id == message_id and turn.state != "running" for turn in turns):
                 raise
-        return await self.services.budgets.open_stream(self._payer, continues=message_id)
+        return await self._budgets.open_stream(self._payer, continues=message_id)

@@ -171,7 +171,7 @@ async def _call_and_remember(caller: Caller, allowed: Allowed, ids_in: Callable[
     """Like `call`, for a reply whose ids are the visitor's own."""
     reply = await call(caller, allowed)
     if reply.ok:
-        caller.services.ownership.remember(caller.visitor, ids_in(reply.data))
+        caller.ownership.remember(caller.visitor, ids_in(reply.data))
     return reply
 
 

@@ -34,7 +34,7 @@ async def read_as_guest(caller: Caller, conversation_id: str) -> JsonReply:
     guest = settings.visitors(tenant).guest(guard.guest_id(caller.request))
     action = Action("read_conversation", conversation_id=conversation_id, tenant=tenant)
     await guard.authorize(caller.request, settings, guest, action)
-    await caller.services.ownership.verify(guest, {"conversation_id": conversation_id})
+    await caller.ownership.verify(guest, {"conversation_id": conversation_id})
     return await caller.relay.call(guest, Outgoing("GET", api_path("conversations", conversation_id)))
 
 

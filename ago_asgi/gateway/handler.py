@@ -1,29 +1,40 @@
 """Take one API request from guard to response."""
 
+from collections.abc import Callable
+
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope
 
+from ..config.settings import Settings
+from ..config.visitors import Visitor
 from ..errors import Failure
 from ..upstream.client import JsonReply
 from .abandoned import AbandonedRequests
 from .access import guard
+from .access.budgets import Budgets, Payer
 from .body.bodies import BodyReader, size_limit
 from .body.body_budget import BodyAccount, BodyBudget
 from .body.connection import Connection
 from .caller import Caller, DialectRoute, Route
 from .responses import EventStream, error_response, reply_response
 from .routing import RouteTable
-from .services import Services
 
 
 class Gateway:
     """Serves every route under the mount but the widget's files."""
 
-    def __init__(self, services: Services, routes: RouteTable[Route | DialectRoute]) -> None:
-        self.services = services
-        self._settings = services.settings
+    def __init__(
+        self,
+        settings: Settings,
+        routes: RouteTable[Route | DialectRoute],
+        budgets: Budgets,
+        new_caller: Callable[[Request, BodyReader, Visitor, Payer], Caller],
+    ) -> None:
+        self._settings = settings
         self._routes = routes
+        self._budgets = budgets
+        self._new_caller = new_caller
         self._bodies = BodyBudget(self._settings.limits)
         self._abandoned = AbandonedRequests(self._settings.limits, self._settings.timeouts)
 
@@ -43,7 +54,7 @@ class Gateway:
         return connection.hand_over_to(response)
 
     async def _respond(self, path: str, scope: Scope, connection: Connection) -> ASGIApp:
-        settings, budgets = self._settings, self.services.budgets
+        settings, budgets = self._settings, self._budgets
         request = Request(scope, connection.receive_body)
         guard.refuse_cross_site(request, settings.trusted_origins)
         route, ids = self._routes.match(request.method, path, scope.get("raw_path") or b"")
@@ -54,7 +65,7 @@ class Gateway:
 
         account = BodyAccount(self._bodies, payer)
         body = BodyReader(request, connection, settings.limits, account)
-        caller = Caller(request, body, visitor, payer, self.services)
+        caller = self._new_caller(request, body, visitor, payer)
         reply = None
         try:
             is_read = request.method == "GET"

@@ -7,13 +7,14 @@ import asyncio
 import weakref
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar, cast
 
 
 class Closable(Protocol):
     async def aclose(self) -> None: ...
 
 
+Part = TypeVar("Part")
 Resource = TypeVar("Resource", bound=Closable)
 _Held: TypeAlias = dict[asyncio.AbstractEventLoop, tuple[Resource, AsyncGenerator[None, None]]]
 
@@ -41,9 +42,21 @@ class PerLoop(Generic[Resource]):
             keeper.asend(None).send(None)
         return resource
 
+    def part(self, pick: Callable[[Resource], Part]) -> Part:
+        """A proxy for one part of the resource, to hand out before any loop runs."""
+        return cast(Part, _Proxy(lambda: pick(self.current())))
+
     async def aclose(self) -> None:
         if held := self._held.get(asyncio.get_running_loop()):
             await held[1].aclose()
+
+
+class _Proxy:
+    def __init__(self, target: Callable[[], object]) -> None:
+        self._target = target
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._target(), name)
 
 
 async def _keep(

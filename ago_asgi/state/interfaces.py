@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from ..config.limits import Window
 from .log import OpenTurn, Segment, Turn
+from .store import TurnStore
 
 
 class Unreachable(Exception):
@@ -102,8 +103,10 @@ class Bus(Protocol):
 
 
 class Backend(Protocol):
-    """One of each part, for one event loop."""
+    """Makes the parts, for the wiring to hand out. Each works on whichever event loop is running."""
 
+    @property
+    def store(self) -> TurnStore: ...
     @property
     def rates(self) -> RateLimits: ...
     @property
@@ -115,6 +118,9 @@ class Backend(Protocol):
     @property
     def bus(self) -> Bus: ...
 
+    def listen(self, listener: Listener) -> None:
+        """Have `listener` called with each signal from another worker."""
+
     async def erase(self, owner: str) -> None:
         """Drop a visitor's turns and flags, here and wherever they are shared, or raise `Unreachable`."""
 
@@ -122,4 +128,4 @@ class Backend(Protocol):
         """Drop what this process holds of a visitor."""
 
     async def aclose(self) -> None:
-        """Close connections and end tasks."""
+        """Close the connections, and end the tasks, of the running event loop."""

@@ -11,7 +11,7 @@ from functools import lru_cache
 from throttled import MemoryStore, RateLimiterType, RateLimitResult, Throttled
 
 from ..config.limits import Limits, Timeouts, Window
-from .interfaces import Claim, Delivery, Release, Signal
+from .interfaces import Claim, Delivery, Listener, Release, Signal
 from .log import OpenTurn, Segment, Turn
 from .store import TurnStore
 
@@ -30,6 +30,9 @@ class MemoryBackend:
         self.log = MemoryTurnLog(self.store)
         self.flags = MemoryFlags()
         self.bus = MemoryBus()
+
+    def listen(self, listener: Listener) -> None:
+        pass
 
     async def erase(self, owner: str) -> None:
         self.erase_here(owner)

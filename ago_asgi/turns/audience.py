@@ -6,8 +6,10 @@ import secrets
 from collections.abc import Callable
 from typing import Literal
 
+from ..config.limits import Timeouts
 from ..errors import Failure
 from ..functions.call import Approval
+from ..functions.hooks import Hooks
 from ..functions.runner import Decision, NoLongerWanted, Progress
 from ..protocol.events import Activity, Call, Confirmation, ServerCall
 from ..protocol.frames import call_frame
@@ -16,12 +18,11 @@ from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.statuses import FINAL
 from ..runtime.callbacks import Lane
 from ..screening.call_display import CallDisplay
-from ..state import Signal
+from ..state import Bus, Signal
 from ..state.log import Turn
-from ..upstream.client import Outgoing
+from ..upstream.client import Outgoing, Upstream
 from ..upstream.paths import api_path
 from .plan import Approve, Plan
-from .shared import Shared
 
 # An approval's id names the worker that waits for the decision.
 _APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
@@ -42,11 +43,25 @@ class TurnAudience:
     A decision, from whichever worker, only settles a future here. The function runs in the turn's own task.
     """
 
-    def __init__(self, shared: Shared, plan: Plan, turn: Turn, show: Callable[[Call], None]) -> None:
-        self._shared = shared
+    def __init__(
+        self,
+        plan: Plan,
+        turn: Turn,
+        show: Callable[[Call], None],
+        upstream: Upstream,
+        hooks: Hooks,
+        display: CallDisplay,
+        bus: Bus,
+        timeouts: Timeouts,
+    ) -> None:
         self._plan = plan
         self._turn = turn
         self._show = show
+        self._upstream = upstream
+        self._hooks = hooks
+        self._display = display
+        self._bus = bus
+        self._timeouts = timeouts
         self._questions: dict[str, asyncio.Future[Decision]] = {}
 
     @property
@@ -72,21 +87,21 @@ class TurnAudience:
         return decision
 
     def begin(self, call: ServerCall) -> Progress:
-        return _ShownProgress(call, self._shared.screen.calls, self._show)
+        return _ShownProgress(call, self._display, self._show)
 
     async def _ask_host(self, approve: Approve, approval: Approval) -> Decision:
         try:
-            async with asyncio.timeout(self._shared.settings.timeouts.approval):
+            async with asyncio.timeout(self._timeouts.approval):
                 granted = await _APPROVALS.call(approve, approval)
         except TimeoutError:
             return "expired"
         if granted is not True:
             return "rejected"
-        still_may = await self._shared.hooks.is_available(approval.name, self._plan.visitor.identity)
+        still_may = await self._hooks.is_available(approval.name, self._plan.visitor.identity)
         return "confirmed" if still_may else "not_offered"
 
     async def _ask_visitor(self, approval: Approval) -> Decision:
-        id = f"{OWN_ID_PREFIX}{self._shared.backends.bus.worker}-{secrets.token_hex(12)}"
+        id = f"{OWN_ID_PREFIX}{self._bus.worker}-{secrets.token_hex(12)}"
 
         def show(status: str) -> None:
             self._show(Confirmation(call_frame("confirmation_input", id, status, approval.name, message=approval.text)))
@@ -95,7 +110,7 @@ class TurnAudience:
         show("waiting_input")
         decision: Decision | None = None
         try:
-            async with asyncio.timeout(self._shared.settings.timeouts.approval):
+            async with asyncio.timeout(self._timeouts.approval):
                 decision = await question
         except TimeoutError:
             decision = "expired"
@@ -107,7 +122,7 @@ class TurnAudience:
     async def _check_still_wanted(self) -> None:
         """A stop or a newer message that reached AGO by a way unknown to us must still prevent the call."""
         request = Outgoing("GET", api_path("conversations", self._turn.conversation_id or ""))
-        reply = await self._shared.upstream.call(self._plan.visitor, request)
+        reply = await self._upstream.call(self._plan.visitor, request)
         if not reply.ok:
             cause = f"AGO answered {request} with status {reply.status}, so an approved function was not run."
             raise Failure("upstream_error", cause=cause)

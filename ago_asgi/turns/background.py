@@ -5,42 +5,49 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..protocol.events import AgoEvent, Call, Update
 from ..protocol.frames import Frame
 from ..protocol.history import events_of, is_blocked_by, snapshot_in
 from ..protocol.statuses import AT_WORK
-from ..upstream.client import JsonReply, Outgoing
+from ..screening.screen import Screen
+from ..upstream.client import JsonReply, Outgoing, Upstream
 from ..upstream.frames import read_frames
 from ..upstream.paths import api_path
-from .shared import Shared
 
 _RECONNECT_SECONDS = 2
 
 
-async def follow_in_background(shared: Shared, visitor: Visitor, message_id: str) -> AsyncGenerator[AgoEvent, None]:
-    """Yield the rest of an answer as screened events, or nothing if AGO is not at work on it.
+class Background:
+    def __init__(self, settings: Settings, upstream: Upstream, screen: Screen) -> None:
+        self._settings = settings
+        self._upstream = upstream
+        self._screen = screen
 
-    It ends when the agent has finished or waits for a person, or when nothing has changed for `Timeouts.idle`.
-    """
-    status = await shared.upstream.call(visitor, Outgoing("GET", api_path("messages", message_id, "status")))
-    if not (status.ok and is_blocked_by(status.data, message_id)):
-        return
-    known: dict[str, Frame] = {}
-    changed_at = time.monotonic()
-    while time.monotonic() - changed_at < shared.settings.timeouts.idle:
-        reply = await shared.upstream.send(visitor, Outgoing("GET", api_path("messages", message_id, "events")))
-        if isinstance(reply, JsonReply):
+    async def follow(self, visitor: Visitor, message_id: str) -> AsyncGenerator[AgoEvent, None]:
+        """Yield the rest of an answer as screened events, or nothing if AGO is not at work on it.
+
+        It ends when the agent has finished or waits for a person, or when nothing has changed for `Timeouts.idle`.
+        """
+        status = await self._upstream.call(visitor, Outgoing("GET", api_path("messages", message_id, "status")))
+        if not (status.ok and is_blocked_by(status.data, message_id)):
             return
-        frames = read_frames(reply, shared.settings.limits, shared.settings.timeouts, reply.credentials)
-        async with aclosing(frames):
-            async for _, frame, _ in frames:
-                for event in events_of(shared.screen.document(snapshot_in(frame))):
-                    # Each snapshot repeats the whole message.
-                    key = event.id if isinstance(event, Call) else "the message itself"
-                    if known.get(key) != event.frame:
-                        known[key], changed_at = event.frame, time.monotonic()
-                        yield event
-                    if isinstance(event, Update) and event.status not in AT_WORK:
-                        return
-        await asyncio.sleep(_RECONNECT_SECONDS)
+        known: dict[str, Frame] = {}
+        changed_at = time.monotonic()
+        while time.monotonic() - changed_at < self._settings.timeouts.idle:
+            reply = await self._upstream.send(visitor, Outgoing("GET", api_path("messages", message_id, "events")))
+            if isinstance(reply, JsonReply):
+                return
+            frames = read_frames(reply, self._settings.limits, self._settings.timeouts, reply.credentials)
+            async with aclosing(frames):
+                async for _, frame, _ in frames:
+                    for event in events_of(self._screen.document(snapshot_in(frame))):
+                        # Each snapshot repeats the whole message.
+                        key = event.id if isinstance(event, Call) else "the message itself"
+                        if known.get(key) != event.frame:
+                            known[key], changed_at = event.frame, time.monotonic()
+                            yield event
+                        if isinstance(event, Update) and event.status not in AT_WORK:
+                            return
+            await asyncio.sleep(_RECONNECT_SECONDS)

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
+from ..functions.hooks import Hooks
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import mentions_resuming, resume_fields
-from ..state import Signal, Unreachable
+from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
 from ..upstream.client import JsonReply, Outgoing
 from .audience import UNAVAILABLE, worker_of
 from .relay import Relay
-from .replay import function_asked_about, has_all_results, settled_flag
-from .shared import Shared
+from .replay import function_asked_about, has_all_results, server_call_flag, settled_flag
 from .supervisor import Supervisor
 from .turns import CATCH_UP_WAITS, SLOW_REDIS_WAITS
 
@@ -22,9 +23,23 @@ from .turns import CATCH_UP_WAITS, SLOW_REDIS_WAITS
 class Calls:
     """Gets each answer to whoever waits for it: AGO, or the run that asked, on whichever worker."""
 
-    def __init__(self, shared: Shared, supervisor: Supervisor, relay: Relay) -> None:
-        self._shared = shared
-        self._backends = shared.backends
+    def __init__(
+        self,
+        settings: Settings,
+        hooks: Hooks,
+        store: TurnStore,
+        log: TurnLog,
+        flags: Flags,
+        bus: Bus,
+        supervisor: Supervisor,
+        relay: Relay,
+    ) -> None:
+        self._settings = settings
+        self._hooks = hooks
+        self._store = store
+        self._log = log
+        self._flags = flags
+        self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
 
@@ -35,9 +50,9 @@ class Calls:
         if not reply.ok:
             return reply
         owner = visitor.viewer
-        await self._backends.flags.add([settled_flag(owner, call_id)], self._shared.settings.timeouts.replay)
+        await self._flags.add([settled_flag(owner, call_id)], self._settings.timeouts.replay)
         await self._supervisor.signal(Signal("result", owner, call_id))
-        turn = next((turn for turn in self._backends.store.turns_of(owner) if call_id in turn.browser_calls), None)
+        turn = next((turn for turn in self._store.turns_of(owner) if call_id in turn.browser_calls), None)
         if turn and has_all_results(turn) and isinstance(reply.data, dict) and not mentions_resuming(reply.data):
             # AGO leaves `resume` out when a result lands before it has saved the pause, and its client then hangs.
             data = {**reply.data, **resume_fields(turn.message_id, ready=True)}
@@ -48,8 +63,8 @@ class Calls:
         """Raise `not_found` for the id of a server call, which no browser may answer."""
         if (
             call_id.startswith(OWN_ID_PREFIX)
-            or any(call_id in turn.server_call_ids for turn in self._backends.store.turns_of(visitor.viewer))
-            or await self._backends.flags.among([self._shared.server_call_flag(visitor, call_id)])
+            or any(call_id in turn.server_call_ids for turn in self._store.turns_of(visitor.viewer))
+            or await self._flags.among([server_call_flag(visitor, call_id)])
         ):
             raise Failure("not_found")
 
@@ -61,11 +76,11 @@ class Calls:
         owner, worker = visitor.viewer, worker_of(approval_id)
         if worker is None:
             return None
-        for turn in self._backends.store.turns_of(owner):
+        for turn in self._store.turns_of(owner):
             function = function_asked_about(turn, approval_id)
             if function:
                 return function
-        if worker == self._backends.bus.worker:
+        if worker == self._bus.worker:
             return None
         try:
             return await self._function_on_another_worker(owner, approval_id, worker)
@@ -76,7 +91,7 @@ class Calls:
         """Settle an approval, once. `function` is what `function_of` said, and what `authorize` was shown."""
         if function is None:
             raise self._no_such_approval(approval_id)
-        if approved and not await self._shared.hooks.is_available(function, visitor.identity):
+        if approved and not await self._hooks.is_available(function, visitor.identity):
             await self._deliver(Signal("reject", visitor.viewer, approval_id, {UNAVAILABLE: True}))
             raise Failure("forbidden")
         await self._deliver(Signal("confirm" if approved else "reject", visitor.viewer, approval_id))
@@ -85,7 +100,7 @@ class Calls:
         function = await self._search_the_log(owner, approval_id, (0, *CATCH_UP_WAITS))
         if function:
             return function
-        delivery = await self._backends.bus.ask(worker, Signal("inquire", owner, approval_id))
+        delivery = await self._bus.ask(worker, Signal("inquire", owner, approval_id))
         if delivery in ("refused", "absent"):
             return None
         # The question may be open, and Redis behind, as it is after a restart.
@@ -95,7 +110,7 @@ class Calls:
         return function
 
     async def _search_the_log(self, owner: str, approval_id: str, waits: Iterable[float]) -> str | None:
-        log = self._backends.log
+        log = self._log
         for wait in waits:
             await asyncio.sleep(wait)
             held = [turn for turn in await log.open_turns(owner, strict=True) if turn.state == "held"]
@@ -110,7 +125,7 @@ class Calls:
         """The worker that waits for a decision is the only judge of which one came first."""
         if self._supervisor.hear(decision):
             return
-        bus, worker = self._backends.bus, worker_of(decision.subject)
+        bus, worker = self._bus, worker_of(decision.subject)
         delivery = await bus.ask(worker, decision) if worker and worker != bus.worker else "refused"
         # The log shows the question as open, so a worker that is absent may only have lost its subscription.
         if delivery in ("absent", "unreachable"):
@@ -119,8 +134,8 @@ class Calls:
             raise Failure("not_found")
 
     def _no_such_approval(self, approval_id: str) -> Failure:
-        is_from_elsewhere = worker_of(approval_id) not in (None, self._backends.bus.worker)
-        if is_from_elsewhere and not self._shared.settings.redis_url:
+        is_from_elsewhere = worker_of(approval_id) not in (None, self._bus.worker)
+        if is_from_elsewhere and not self._settings.redis_url:
             cause = "A decision came for an approval that this process never asked for. Several workers need redis_url."
             return Failure("not_found", cause=cause)
         return Failure("not_found")

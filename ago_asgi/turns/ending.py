@@ -5,15 +5,17 @@ from contextlib import aclosing, suppress
 
 from ..config.visitors import Visitor
 from ..errors import Failure, logger
+from ..functions.hooks import Hooks
 from ..protocol.events import Failed, Update
 from ..protocol.frames import error_frame, status_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR
-from ..upstream.client import Outgoing
+from ..runtime.telemetry import Telemetry
+from ..state import TurnLog
+from ..upstream.client import Outgoing, Upstream
 from ..upstream.paths import api_path
-from .background import follow_in_background
+from .background import Background
 from .phases import Outcome, OutcomeKind
 from .replay import assemble
-from .shared import Shared
 from .writer import Writer
 
 EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
@@ -31,44 +33,52 @@ def kind_of_ending(writer: Writer) -> OutcomeKind:
     return _KINDS.get(writer.status, "unfinished" if writer.segment.frames else "empty")
 
 
-def end_segment(shared: Shared, writer: Writer, outcome: Outcome) -> None:
-    """Tell readers whatever they do not know of the outcome, and close the segment."""
-    turn = writer.turn
-    if outcome.failure:
-        outcome.failure.log()
-        writer.fail(Failed(error_frame(outcome.failure)))
-    elif outcome.kind == "canceled" and writer.status != CANCELED:
-        writer.write(Update(status_frame(CANCELED, turn.message_id, turn.conversation_id)))
-    elif outcome.kind == "empty":
-        logger.warning(EMPTY_REPLY)
-    elif outcome.kind == "unfinished":
-        logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
-    writer.end()
-    if outcome.kind != "paused":
-        name = outcome.failure.code if outcome.failure else outcome.kind
-        size = sum(segment.size for segment in turn.segments)
-        shared.telemetry.turn_ended(turn.message_id, name, turn.started, turn.first_token, size)
+class Endings:
+    def __init__(
+        self, upstream: Upstream, log: TurnLog, hooks: Hooks, telemetry: Telemetry, background: Background
+    ) -> None:
+        self._upstream = upstream
+        self._log = log
+        self._hooks = hooks
+        self._telemetry = telemetry
+        self._background = background
 
+    def end_segment(self, writer: Writer, outcome: Outcome) -> None:
+        """Tell readers whatever they do not know of the outcome, and close the segment."""
+        turn = writer.turn
+        if outcome.failure:
+            outcome.failure.log()
+            writer.fail(Failed(error_frame(outcome.failure)))
+        elif outcome.kind == "canceled" and writer.status != CANCELED:
+            writer.write(Update(status_frame(CANCELED, turn.message_id, turn.conversation_id)))
+        elif outcome.kind == "empty":
+            logger.warning(EMPTY_REPLY)
+        elif outcome.kind == "unfinished":
+            logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
+        writer.end()
+        if outcome.kind != "paused":
+            name = outcome.failure.code if outcome.failure else outcome.kind
+            size = sum(segment.size for segment in turn.segments)
+            self._telemetry.turn_ended(turn.message_id, name, turn.started, turn.first_token, size)
 
-async def stop_ago(shared: Shared, visitor: Visitor, message_id: str) -> None:
-    """Tell AGO to stop a message that nobody will follow or continue. A failure to do so changes nothing here."""
-    with suppress(Failure, TimeoutError):
-        async with asyncio.timeout(STOP_SECONDS):
-            await shared.upstream.call(visitor, Outgoing("POST", api_path("messages", message_id, "stop")))
+    async def stop_ago(self, visitor: Visitor, message_id: str) -> None:
+        """Tell AGO to stop a message that nobody will follow or continue. A failure to do so changes nothing here."""
+        with suppress(Failure, TimeoutError):
+            async with asyncio.timeout(STOP_SECONDS):
+                await self._upstream.call(visitor, Outgoing("POST", api_path("messages", message_id, "stop")))
 
-
-async def report_reply(shared: Shared, visitor: Visitor, writer: Writer, output: object = None) -> None:
-    """Wait until other workers know how the segment ended. If the turn is over, call the `on_reply` hooks."""
-    turn, segment = writer.turn, writer.segment
-    await shared.backends.log.published()
-    if not (shared.hooks.on_reply and segment.state == "over" and turn.message_id):
-        return
-    whole = await shared.backends.log.complete(turn) if segment.continues else turn
-    assembly = await assemble(whole.segments)
-    if writer.is_left_unfinished:
-        with suppress(Failure):
-            async with aclosing(follow_in_background(shared, visitor, turn.message_id)) as events:
-                async for event in events:
-                    assembly.feed(event)
-    if not turn.erased:
-        await shared.hooks.report(visitor.identity, assembly.reply(output))
+    async def report_reply(self, visitor: Visitor, writer: Writer, output: object = None) -> None:
+        """Wait until other workers know how the segment ended. If the turn is over, call the `on_reply` hooks."""
+        turn, segment = writer.turn, writer.segment
+        await self._log.published()
+        if not (self._hooks.on_reply and segment.state == "over" and turn.message_id):
+            return
+        whole = await self._log.complete(turn) if segment.continues else turn
+        assembly = await assemble(whole.segments)
+        if writer.is_left_unfinished:
+            with suppress(Failure):
+                async with aclosing(self._background.follow(visitor, turn.message_id)) as events:
+                    async for event in events:
+                        assembly.feed(event)
+        if not turn.erased:
+            await self._hooks.report(visitor.identity, assembly.reply(output))

@@ -1,7 +1,7 @@
 """What one run is started with, and what is kept of its request for a later continue."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -9,7 +9,7 @@ from starlette.types import Scope
 
 from ..config.visitors import Visitor
 from ..functions.call import Approval
-from ..functions.definition import ServerFunction
+from ..functions.hooks import Hooks, Offer
 from ..functions.output import Output
 from ..protocol.frames import objects_at, text_at
 from ..runtime.callbacks import MaybeAwaitable
@@ -42,13 +42,15 @@ class Plan:
     context: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     @property
-    def extra_functions(self) -> Sequence[ServerFunction]:
-        return [self.output.function] if self.output else ()
-
-    @property
     def follows_background(self) -> bool:
         """A page follows an answer that goes on in the background by itself. These callers cannot."""
         return self.private or self.stop_when_abandoned
+
+    async def offer(self, hooks: Hooks) -> Offer:
+        """The server functions and context for the next request to AGO."""
+        offer = await hooks.offer(self.visitor.identity, [self.output.function] if self.output else ())
+        offer.context.update(self.context)
+        return offer
 
     def without_body(self) -> "Plan":
         """The plan to keep once the request is sent, since a long turn should not hold a message or its files."""

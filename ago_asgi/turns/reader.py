@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..config.settings import Settings
 from ..errors import logger
 from ..protocol.events import AgoEvent, BrowserCall, Call, Failed, Paused, ServerCall, Update, classify
 from ..protocol.sse import RawFrame
 from ..protocol.statuses import UNFINISHED
 from ..protocol.text_frames import TextFrame
 from ..screening.call_display import CallFilter
-from ..screening.screen import needs_screening
+from ..screening.screen import Screen, needs_screening
 from ..screening.spelling import Spelling
 from ..upstream.client import OpenStream
 from ..upstream.credentials import Credentials
 from ..upstream.frames import read_frames
 from .rewrites import Rewrites
-from .shared import Shared
 from .thoughts import Thoughts
 from .writer import Writer, outgrown
 
@@ -60,7 +60,8 @@ class Reader:
 
     def __init__(
         self,
-        shared: Shared,
+        settings: Settings,
+        screen: Screen,
         stream: Stream,
         writer: Writer,
         calls: CallFilter,
@@ -69,7 +70,8 @@ class Reader:
         on_paused: Callable[[], None],
     ) -> None:
         self.pause: Pause | None = None
-        self._shared = shared
+        self._settings = settings
+        self._screen = screen
         self._stream = stream
         self._writer = writer
         self._calls = calls
@@ -85,7 +87,7 @@ class Reader:
 
         Returns the calls that were held back, or the error that ended the stream, or else None.
         """
-        settings, stream = self._shared.settings, self._stream
+        settings, stream = self._settings, self._stream
         frames = read_frames(
             stream.response, settings.limits, settings.timeouts, stream.credentials, self._take_more_text
         )
@@ -129,7 +131,7 @@ class Reader:
         for event, line in self._thoughts.thin(classify(raw.frame, raw.name), raw.line):
             if isinstance(event, Failed) and event.ends_stream:
                 logger.error(_ENDED_WITH_AN_ERROR)
-                return self._shared.screen.error(event, self._stream.context)
+                return self._screen.error(event, self._stream.context)
             self._take(event, line)
         if self._writer.is_full:
             raise outgrown()
@@ -172,7 +174,7 @@ class Reader:
             return False
         match event:
             case Paused() if self.pause:
-                self.pause.waiting = Paused(self._shared.screen.document(event.frame))
+                self.pause.waiting = Paused(self._screen.document(event.frame))
                 return False
             case Paused():
                 owed = event.waiting_ids
@@ -188,7 +190,7 @@ class Reader:
     def _show(self, event: AgoEvent, line: str = "") -> bool:
         """Write what may be seen of an event. Returns whether that includes what it says of the answer."""
         remembered = len(self._calls)
-        shown = self._shared.screen.event(event, self._calls, self._stream.context)
+        shown = self._screen.event(event, self._calls, self._stream.context)
         if len(self._calls) > remembered:
             self._writer.charge(len(event.id) + _REMEMBERED_CALL_BYTES)
         if isinstance(shown, BrowserCall) and (self._stream.offers_functions or self.pause):

@@ -1,41 +1,52 @@
 """Pass on the requests that start no turn, and screen what AGO answers."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
+from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..protocol.events import AgoEvent, ServerCall, Update, classify
 from ..protocol.frames import encode_frame, to_line
 from ..screening.call_display import CallFilter
-from ..screening.screen import needs_screening
+from ..screening.screen import Screen, needs_screening
 from ..screening.spelling import Spelling
-from ..upstream.client import JsonReply, OpenStream, Outgoing
+from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from ..upstream.frames import read_frames
-from .shared import Shared
 from .supervisor import Supervisor
+from .writer import Observer
 
 
 class Relay:
     """Makes a request to AGO for a visitor, and keeps nothing of it."""
 
-    def __init__(self, shared: Shared, supervisor: Supervisor) -> None:
-        self._shared = shared
+    def __init__(
+        self,
+        settings: Settings,
+        upstream: Upstream,
+        screen: Screen,
+        supervisor: Supervisor,
+        observers: Sequence[Observer],
+    ) -> None:
+        self._settings = settings
+        self._upstream = upstream
+        self._screen = screen
         self._supervisor = supervisor
+        self._observers = observers
 
     async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
         """Make a request that has a JSON reply."""
-        reply = await self._supervisor.sending(visitor.viewer, self._shared.upstream.call(visitor, request))
-        return self._shared.screen.reply(reply, {})
+        reply = await self._supervisor.sending(visitor.viewer, self._upstream.call(visitor, request))
+        return self._screen.reply(reply, {})
 
     async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | OpenStream:
         """Make a request that AGO may answer with an event stream, for the caller to pass to `frames` and close."""
-        reply = await self._supervisor.sending(visitor.viewer, self._shared.upstream.send(visitor, request))
-        return self._shared.screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
+        reply = await self._supervisor.sending(visitor.viewer, self._upstream.send(visitor, request))
+        return self._screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
 
     async def frames(self, visitor: Visitor, response: OpenStream) -> AsyncGenerator[bytes, None]:
         """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
-        settings = self._shared.settings
-        calls = CallFilter(self._shared.screen.calls, from_start=False)
+        settings = self._settings
+        calls = CallFilter(self._screen.calls, from_start=False)
         spelling = Spelling(response.credentials)
         frames = read_frames(response, settings.limits, settings.timeouts, response.credentials)
         async with aclosing(frames):
@@ -44,14 +55,14 @@ class Relay:
                 is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:
-                    for observe in self._shared.observers:
+                    for observe in self._observers:
                         observe(visitor, shown)
                     yield encode_frame(line if is_plain else to_line(shown.frame), name)
         if rest := spelling.rest():
             yield encode_frame(to_line(rest.frame))
 
     def _screened(self, event: AgoEvent, calls: CallFilter) -> AgoEvent | None:
-        screen = self._shared.screen
+        screen = self._screen
         shown = screen.event(event, calls, screen.unknown_context)
         if isinstance(event, ServerCall):
             return screen.calls.recorded_server_call(event, turn_is_running=True)

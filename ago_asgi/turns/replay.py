@@ -9,6 +9,7 @@ import re
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
+from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
 from ..protocol.events import (
@@ -23,7 +24,7 @@ from ..protocol.events import (
 )
 from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..protocol.statuses import IN_PROGRESS
-from ..state import Backends
+from ..state import Flags, TurnLog
 from ..state.log import BATCH_FRAMES, Segment, Turn, parse_frames, split_frames
 
 FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
@@ -32,18 +33,19 @@ FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 class Replay:
     """One reader's way through a turn. `complete` is false while `frames()` has more to give."""
 
-    def __init__(self, turn: Turn, backends: Backends, last_event_id: str | None) -> None:
+    def __init__(self, turn: Turn, last_event_id: str | None, log: TurnLog, flags: Flags) -> None:
         self.turn = turn
         self.complete = False
         self._settled_flags: set[str] = set()
         self._earlier_texts: dict[Segment, str] = {}
-        self._backends = backends
+        self._log = log
+        self._flags = flags
         self._start = _position_after(turn, last_event_id)
 
     async def frames(self) -> AsyncGenerator[bytes, None]:
         index, position = self._start
         segments = self.turn.segments
-        with self._backends.log.following(self.turn):
+        with self._log.following(self.turn):
             while index < len(segments):
                 segment = segments[index]
                 async with aclosing(segment.follow(position)) as batches:
@@ -60,7 +62,7 @@ class Replay:
         if is_last:
             # Not sooner: the frames of another worker's calls may get here after their results.
             flags = {settled_flag(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_flags
-            self._settled_flags |= await self._backends.flags.among(flags) if flags else set()
+            self._settled_flags |= await self._flags.among(flags) if flags else set()
         kept = []
         for encoded in split_frames(batch):
             if not _may_be_outdated(segment, encoded):
@@ -100,6 +102,11 @@ class Replay:
 def settled_flag(owner: str, call_id: str) -> str:
     """The flag that says a browser has submitted a call's result."""
     return f"settled:{owner}:{call_id}"
+
+
+def server_call_flag(visitor: Visitor, call_id: str) -> str:
+    """The flag that says a server call has been taken up. Call ids are unique only within a tenant."""
+    return f"server-call:{visitor.key_for(f'calls:{visitor.tenant.base_url}')[:8].hex()}:{call_id}"
 
 
 async def assemble(segments: Iterable[Segment]) -> Assembly:

@@ -4,31 +4,48 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
 
+from ..config.limits import Timeouts
 from ..errors import Failure
 from ..functions.call import Call as Circumstances
 from ..functions.definition import ServerFunction
-from ..functions.hooks import OUTPUT_FUNCTION
+from ..functions.hooks import OUTPUT_FUNCTION, Hooks
 from ..functions.runner import Result, Runner
 from ..protocol.events import Call, ServerCall
 from ..protocol.frames import Frame, result_fields
-from ..state import Signal
+from ..screening.call_display import CallDisplay
+from ..state import Bus, Flags, Signal
 from ..state.interfaces import Claim
 from ..state.log import Turn
-from ..upstream.client import Outgoing
+from ..upstream.client import Outgoing, Upstream
 from ..upstream.paths import api_path
 from .audience import TurnAudience
 from .plan import Plan
 from .reader import Pause
-from .shared import Shared
+from .replay import server_call_flag
 
 
 class Responder:
     """Answers the pauses of one run. `show` writes a call to the turn's log."""
 
-    def __init__(self, shared: Shared, plan: Plan, turn: Turn, show: Callable[[Call], None]) -> None:
-        self.audience = TurnAudience(shared, plan, turn, show)
-        self.runner = Runner(self.audience, shared.settings.timeouts.function, self._report)
-        self._shared = shared
+    def __init__(
+        self,
+        plan: Plan,
+        turn: Turn,
+        show: Callable[[Call], None],
+        *,
+        upstream: Upstream,
+        hooks: Hooks,
+        display: CallDisplay,
+        flags: Flags,
+        bus: Bus,
+        timeouts: Timeouts,
+    ) -> None:
+        self.audience = TurnAudience(plan, turn, show, upstream, hooks, display, bus, timeouts)
+        self.runner = Runner(self.audience, timeouts.function, self._report)
+        self._upstream = upstream
+        self._hooks = hooks
+        self._flags = flags
+        self._timeouts = timeouts
         self._plan = plan
         self._turn = turn
         self._show = show
@@ -61,7 +78,7 @@ class Responder:
                 results[call.id] = self._awaited_results[call.id] = asyncio.get_running_loop().create_future()
                 self._show(call)
         if results:
-            await asyncio.wait(results.values(), timeout=self._shared.settings.timeouts.function)
+            await asyncio.wait(results.values(), timeout=self._timeouts.function)
         for call_id in calls:
             if call_id not in results or not results[call_id].done():
                 await self._submit(call_id, {"error": "The page did not answer this call."})
@@ -87,10 +104,10 @@ class Responder:
     async def _take_up(self, call: ServerCall) -> bool:
         """Whether the call is this run's, to run and to report."""
         if call.id not in self._claims:
-            timeouts = self._shared.settings.timeouts
+            timeouts = self._timeouts
             lifetime = timeouts.approval + timeouts.function + timeouts.replay
-            flag = self._shared.server_call_flag(self._plan.visitor, call.id)
-            self._claims[call.id] = asyncio.create_task(self._shared.backends.flags.claim(flag, lifetime))
+            flag = server_call_flag(self._plan.visitor, call.id)
+            self._claims[call.id] = asyncio.create_task(self._flags.claim(flag, lifetime))
         # A stop must not lose the answer, or our own claim would pass for another's and nobody would report the call.
         return await asyncio.shield(self._claims[call.id]) != "taken"
 
@@ -108,14 +125,14 @@ class Responder:
             if await self._take_up(result.call):
                 await hooks.report_call(self._plan.visitor.identity, result.record(self._circumstances()))
 
-        hooks = self._shared.hooks
+        hooks = self._hooks
         is_typed_result = self._plan.output is not None and result.call.function == OUTPUT_FUNCTION
         if hooks.on_call and not is_typed_result:
             self._reports.append(asyncio.create_task(run_hooks()))
 
     async def _submit(self, call_id: str, outcome: Frame) -> None:
         request = Outgoing("POST", api_path("tool-calls", call_id, "submit"), result_fields(outcome))
-        reply = await self._shared.upstream.call(self._plan.visitor, request)
+        reply = await self._upstream.call(self._plan.visitor, request)
         if not reply.ok:
             cause = f"AGO refused a function's result with status {reply.status}. Check the agent's logs."
             raise Failure("upstream_error", cause=cause)

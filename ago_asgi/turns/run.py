@@ -11,23 +11,25 @@ from functools import cached_property
 
 import anyio
 
+from ..config.settings import Settings
 from ..errors import Failure, log_exception, logger
-from ..functions.hooks import Offer
+from ..functions.hooks import Hooks, Offer
 from ..functions.runner import NoLongerWanted
 from ..protocol.events import Call, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
 from ..screening.call_display import CallFilter
+from ..screening.screen import Screen
 from ..state import Signal
-from ..upstream.client import JsonReply, OpenStream
+from ..state.log import Turn
+from ..upstream.client import JsonReply, OpenStream, Upstream
 from ..upstream.credentials import NO_CREDENTIALS
-from .background import follow_in_background
-from .ending import STOP_SECONDS, end_segment, kind_of_ending, report_reply, stop_ago
+from .background import Background
+from .ending import STOP_SECONDS, Endings, kind_of_ending
 from .phases import LOG_STATES, MOVES, Outcome, Phase
 from .plan import PageOffer, Plan
 from .reader import Pause, Reader, Stream
 from .replay import assemble
 from .responder import Responder
-from .shared import Shared
 from .writer import Writer, outgrown
 
 MAX_SERVER_PAUSES = 25
@@ -39,7 +41,20 @@ class Run:
     """Starts at once, on AGO's `response` to the plan's request and `offer`. Calls `on_end` as the segment ends."""
 
     def __init__(
-        self, shared: Shared, plan: Plan, offer: Offer, response: OpenStream, on_end: Callable[["Run"], None]
+        self,
+        plan: Plan,
+        offer: Offer,
+        response: OpenStream,
+        writer: Writer,
+        on_end: Callable[["Run"], None],
+        *,
+        settings: Settings,
+        upstream: Upstream,
+        hooks: Hooks,
+        screen: Screen,
+        endings: Endings,
+        background: Background,
+        new_responder: Callable[[Plan, Turn, Callable[[Call], None]], Responder],
     ) -> None:
         self.plan = plan.without_body()
         self.phase = Phase.STREAMING
@@ -48,14 +63,20 @@ class Run:
         # When a reader last followed the run, and when it last grew. Its `Watch` keeps both up to date.
         self.followed_at = self.grew_at = time.monotonic()
         self.frames_seen = 0
-        self._shared = shared
+        self._settings = settings
+        self._upstream = upstream
+        self._hooks = hooks
+        self._screen = screen
+        self._endings = endings
+        self._background = background
+        self._new_responder = new_responder
         self._page_offer = PageOffer(plan)
         self._offer = offer
         self._credentials = NO_CREDENTIALS
-        self._writer = Writer(shared, plan.visitor, plan.message_id, private=plan.private)
+        self._writer = writer
         self.turn, self.segment = self._writer.turn, self._writer.segment
         self.turn.label = plan.label or self.turn.label
-        self._calls = CallFilter(shared.screen.calls, from_start=plan.message_id is None)
+        self._calls = CallFilter(screen.calls, from_start=plan.message_id is None)
         self._reader = self._reader_of(response)
         if plan.message_id:
             self._writer.name(plan.message_id)
@@ -117,10 +138,10 @@ class Run:
             outcome = self._end(self.outcome or outcome or Outcome("failed", restarting()))
             on_end(self)
         if outcome.stops_ago and self.turn.message_id:
-            await stop_ago(self._shared, self.plan.visitor, self.turn.message_id)
+            await self._endings.stop_ago(self.plan.visitor, self.turn.message_id)
         await self._responder.reported()
         output = self.plan.output.value if self.plan.output else None
-        await report_reply(self._shared, self.plan.visitor, self._writer, output)
+        await self._endings.report_reply(self.plan.visitor, self._writer, output)
 
     async def _carry(self) -> Outcome:
         """Read streams and answer their pauses, until the answer ends or it is the browser's turn."""
@@ -151,7 +172,7 @@ class Run:
                 "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
             )
         if self.plan.follows_background and self._writer.is_left_unfinished:
-            async with aclosing(follow_in_background(self._shared, self.plan.visitor, self.turn.message_id)) as events:
+            async with aclosing(self._background.follow(self.plan.visitor, self.turn.message_id)) as events:
                 async for event in events:
                     self._reader.add(event)
         return Outcome(kind_of_ending(self._writer))
@@ -176,12 +197,12 @@ class Run:
 
     async def _resume(self) -> None:
         before_pause = (await assemble([self.segment])).text
-        self._offer = await self._shared.offer_for(self.plan)
+        self._offer = await self.plan.offer(self._hooks)
         request = self._offer.added_to(self._page_offer.continue_request(self.turn.message_id))
         self._move(Phase.RESUMING)
         for wait in (0, *CONTINUE_WAITS):
             await asyncio.sleep(wait)
-            reply = await self._shared.upstream.send(self.plan.visitor, request)
+            reply = await self._upstream.send(self.plan.visitor, request)
             if not isinstance(reply, JsonReply):
                 self._pass_over_held_calls()
                 self._reader = self._reader_of(reply, before_pause)
@@ -199,13 +220,21 @@ class Run:
         # A token that was minted for an earlier request may still be quoted.
         self._credentials = self._credentials.including(response.credentials)
         stream = Stream(response, self._credentials, self._offer.context, bool(self._offer.functions), before_pause)
-        return Reader(self._shared, stream, self._writer, self._calls, on_named=self._named, on_paused=self._paused)
+        return Reader(
+            self._settings,
+            self._screen,
+            stream,
+            self._writer,
+            self._calls,
+            on_named=self._named,
+            on_paused=self._paused,
+        )
 
     def _make_room(self) -> bool:
         """The visitor is at their cap of streams. Give up if nobody reads this one and AGO seems to hang."""
         if self.phase not in (Phase.STREAMING, Phase.STOPPING) or self.segment.readers:
             return False
-        is_silent = time.monotonic() - max(self.grew_at, self.followed_at) > self._shared.settings.timeouts.abandoned
+        is_silent = time.monotonic() - max(self.grew_at, self.followed_at) > self._settings.timeouts.abandoned
         if self.turn.message_id and self.phase is Phase.STREAMING and not is_silent:
             return False
         self.abort(stop_ago=bool(self.turn.message_id))
@@ -241,7 +270,7 @@ class Run:
     @cached_property
     def _responder(self) -> Responder:
         """Made at its first use, since most answers stream from start to end without a pause."""
-        return Responder(self._shared, self.plan, self.turn, self._show)
+        return self._new_responder(self.plan, self.turn, self._show)
 
     @property
     def _holds_pause(self) -> bool:
@@ -264,7 +293,7 @@ class Run:
         self.outcome = outcome
         self._move(Phase.ENDED)
         self._pass_over_held_calls()
-        end_segment(self._shared, self._writer, outcome)
+        self._endings.end_segment(self._writer, outcome)
         return outcome
 
     def _pass_over_held_calls(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from ..config.limits import Timeouts
 from ..runtime.loops import PerLoop
-from ..state import Backends, Signal, Unreachable
+from ..state import Bus, Signal, TurnStore, Unreachable
 from .run import Run
 from .watch import Watch
 
@@ -36,13 +36,23 @@ class _ByOwner(Generic[T]):
 class Supervisor:
     """Knows which runs and sends each visitor has here. Each event loop's `Watch` keeps their time."""
 
-    def __init__(self, backends: Backends, timeouts: Timeouts) -> None:
-        self._backends = backends
+    def __init__(
+        self,
+        store: TurnStore,
+        bus: Bus,
+        timeouts: Timeouts,
+        *,
+        erase: Callable[[str], Awaitable[None]],
+        erase_here: Callable[[str], None],
+    ) -> None:
+        self._store = store
+        self._bus = bus
+        self._erase = erase
+        self._erase_here = erase_here
         self._runs: _ByOwner[Run] = _ByOwner()
         # For each message that AGO has not answered yet, a function that gives up on it.
         self._sends: _ByOwner[Callable[[], object]] = _ByOwner()
         self._watch = PerLoop(lambda: Watch(timeouts))
-        backends.listen(self.hear)
 
     def add(self, run: Run) -> None:
         self._runs.add(run.turn.owner, run)
@@ -68,11 +78,11 @@ class Supervisor:
     async def signal(self, signal: Signal) -> None:
         """Deliver a signal to the run that it concerns, on whichever worker that is."""
         if not self.hear(signal):
-            await self._backends.bus.tell(signal)
+            await self._bus.tell(signal)
 
     def hear(self, signal: Signal) -> bool:
         """Act on a signal here. Returns whether a run was waiting for it."""
-        store = self._backends.store
+        store = self._store
         match signal.kind:
             case "forget":
                 self._forget(signal.owner)
@@ -100,13 +110,13 @@ class Supervisor:
         await self._watch.aclose()
 
     def _forget(self, owner: str) -> None:
-        had_turns = bool(self._backends.store.turns_of(owner))
+        had_turns = bool(self._store.turns_of(owner))
         self.stop_all(owner)
-        self._backends.erase_here(owner)
+        self._erase_here(owner)
         if had_turns:
             # A batch of ours may have been on its way to Redis while the other worker erased.
             self.spawn(self._erase_again(owner))
 
     async def _erase_again(self, owner: str) -> None:
         with suppress(Unreachable):
-            await self._backends.erase(owner)
+            await self._erase(owner)

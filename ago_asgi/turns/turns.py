@@ -2,22 +2,24 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure, logger
-from ..functions.hooks import Offer
-from ..state import Signal, Unreachable
+from ..functions.hooks import Hooks, Offer
+from ..screening.screen import Screen
+from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
 from ..state.log import OpenTurn
 from ..state.slot import Slot
-from ..upstream.client import JsonReply, OpenStream, Outgoing
-from .ending import EMPTY_REPLY, end_segment, report_reply, stop_ago
+from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
+from .ending import EMPTY_REPLY, Endings
 from .phases import Outcome
 from .plan import Plan
 from .relay import Relay
 from .replay import FRAME_ID, Replay, has_all_results
 from .run import CONTINUE_WAITS, Run
-from .shared import Shared
 from .supervisor import Supervisor
 from .writer import Writer
 
@@ -30,11 +32,38 @@ SLOW_REDIS_WAITS = (0.3, 0.7, 1)
 class Turns:
     """What the gateway and the Python client can do with turns. Each turn is carried by a `Run`."""
 
-    def __init__(self, shared: Shared, supervisor: Supervisor, relay: Relay) -> None:
-        self._shared = shared
-        self._backends = shared.backends
+    def __init__(
+        self,
+        *,
+        settings: Settings,
+        upstream: Upstream,
+        hooks: Hooks,
+        screen: Screen,
+        store: TurnStore,
+        log: TurnLog,
+        flags: Flags,
+        bus: Bus,
+        supervisor: Supervisor,
+        relay: Relay,
+        endings: Endings,
+        erase: Callable[[str], Awaitable[None]],
+        new_writer: Callable[[Visitor, str | None, bool], Writer],
+        new_run: Callable[[Plan, Offer, OpenStream, Writer, Callable[[Run], None]], Run],
+    ) -> None:
+        self._settings = settings
+        self._upstream = upstream
+        self._hooks = hooks
+        self._screen = screen
+        self._store = store
+        self._log = log
+        self._flags = flags
+        self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
+        self._endings = endings
+        self._erase = erase
+        self._new_writer = new_writer
+        self._new_run = new_run
 
     async def start(self, plan: Plan, slot: Slot | None = None) -> Run | JsonReply:
         """Send a message or a continue. Returns AGO's reply if that is no stream. A run holds `slot` until it ends."""
@@ -46,20 +75,20 @@ class Turns:
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
-            return self._shared.screen.reply(reply, offer.context)
+            return self._screen.reply(reply, offer.context)
 
         def ended(run: Run) -> None:
             self._supervisor.remove(run)
             if slot:
                 slot.release()
 
-        run = Run(self._shared, plan, offer, reply, ended)
+        run = self._new_run(plan, offer, reply, self._new_writer(visitor, plan.message_id, plan.private), ended)
         run.turn.started = min(run.turn.started, started)
         self._supervisor.add(run)
         if slot:
             slot.hold()
         if plan.message_id:
-            await self._backends.bus.tell(Signal("continued", visitor.viewer, plan.message_id))
+            await self._bus.tell(Signal("continued", visitor.viewer, plan.message_id))
         for turn in replaced:
             await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
             await self._end_pause(visitor, turn.message_id)
@@ -77,28 +106,28 @@ class Turns:
         """End the owner's answers that nobody reads and that AGO has left hanging. Returns whether any may have."""
         signal = Signal("make_room", owner, "")
         ended_here = self._supervisor.hear(signal)
-        await self._backends.bus.tell(signal)
+        await self._bus.tell(signal)
         if ended_here:
             # An abort takes a few passes of the loop to free its stream.
             await asyncio.sleep(CATCH_UP_WAITS[0])
-        return ended_here or self._shared.settings.redis_url is not None
+        return ended_here or self._settings.redis_url is not None
 
     async def forget(self, visitor: Visitor) -> None:
         """Stop a visitor's turns, and erase what every worker and Redis hold of them."""
         owner = visitor.viewer
         paused = [turn for turn in await self.open_turns(owner) if turn.state == "paused"]
         self._supervisor.stop_all(owner)
-        await self._backends.bus.tell(Signal("forget", owner, ""))
+        await self._bus.tell(Signal("forget", owner, ""))
         try:
-            await self._backends.erase(owner)
+            await self._erase(owner)
         except Unreachable:
             cause = "Redis could not be reached, so only this process has forgotten the visitor. Call forget again."
             raise Failure("overloaded", cause=cause) from None
-        await asyncio.gather(*(stop_ago(self._shared, visitor, turn.message_id) for turn in paused))
+        await asyncio.gather(*(self._endings.stop_ago(visitor, turn.message_id) for turn in paused))
 
     async def open_turns(self, owner: str) -> list[OpenTurn]:
         """The owner's turns that are running or paused, oldest first."""
-        return await self._backends.log.open_turns(owner)
+        return await self._log.open_turns(owner)
 
     async def open_turn(self, owner: str, message_id: str) -> OpenTurn | None:
         return next((turn for turn in await self.open_turns(owner) if turn.message_id == message_id), None)
@@ -106,17 +135,17 @@ class Turns:
     async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
         """A turn from its start, or from after the frame `last_event_id`. Raises `not_found` if any is missing."""
         waits = CATCH_UP_WAITS + SLOW_REDIS_WAITS if FRAME_ID.fullmatch(last_event_id or "") else CATCH_UP_WAITS
-        for wait in waits if self._shared.settings.redis_url else ():
+        for wait in waits if self._settings.redis_url else ():
             with suppress(Failure):
                 return await self._replay(owner, message_id, last_event_id)
             await asyncio.sleep(wait)
         return await self._replay(owner, message_id, last_event_id)
 
     async def _replay(self, owner: str, message_id: str, last_event_id: str | None) -> Replay:
-        turn = await self._backends.log.read(owner, message_id)
+        turn = await self._log.read(owner, message_id)
         if turn is None:
             raise Failure("not_found")
-        return Replay(turn, self._backends, last_event_id)
+        return Replay(turn, last_event_id, self._log, self._flags)
 
     async def _replaced_by(self, plan: Plan) -> list[OpenTurn]:
         """The open turns in the conversation that a new message goes to."""
@@ -136,21 +165,21 @@ class Turns:
 
     async def _send(self, plan: Plan) -> tuple[Offer, JsonReply | OpenStream]:
         """Send the plan's request with the server's functions and context. Returns those, and AGO's reply."""
-        offer = await self._shared.offer_for(plan)
+        offer = await plan.offer(self._hooks)
         request = offer.added_to(plan.request)
-        reply = await self._shared.upstream.send(plan.visitor, request)
+        reply = await self._upstream.send(plan.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
         for wait in CONTINUE_WAITS if plan.message_id else ():
-            turn = self._backends.store.get(plan.visitor.viewer, plan.message_id or "")
+            turn = self._store.get(plan.visitor.viewer, plan.message_id or "")
             if not (isinstance(reply, JsonReply) and reply.status == 409 and turn and has_all_results(turn)):
                 break
             await asyncio.sleep(wait)
-            reply = await self._shared.upstream.send(plan.visitor, request)
+            reply = await self._upstream.send(plan.visitor, request)
         return offer, reply
 
     async def _end_pause(self, visitor: Visitor, message_id: str) -> None:
         """A turn that waits for the browser has no run to hear that it is over."""
-        may_be_elsewhere = self._shared.settings.redis_url and not self._backends.store.get(visitor.viewer, message_id)
+        may_be_elsewhere = self._settings.redis_url and not self._store.get(visitor.viewer, message_id)
         if not await self._cancel_if_paused(visitor, message_id) and may_be_elsewhere:
             self._supervisor.spawn(self._cancel_if_listed_late(visitor, message_id))
 
@@ -172,14 +201,14 @@ class Turns:
     async def _cancel_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
         """Write a paused turn's last frame. Of all the workers that try, one does."""
         flag = f"closed:{visitor.viewer}:{turn.message_id}"
-        if await self._backends.flags.claim(flag, self._shared.settings.timeouts.replay) == "taken":
+        if await self._flags.claim(flag, self._settings.timeouts.replay) == "taken":
             return
-        local = self._backends.store.get(visitor.viewer, turn.message_id)
+        local = self._store.get(visitor.viewer, turn.message_id)
         if local and local.state != "paused":
             return
-        writer = Writer(self._shared, visitor, turn.message_id)
+        writer = self._new_writer(visitor, turn.message_id, False)
         writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
         writer.name(turn.message_id)
-        end_segment(self._shared, writer, Outcome("canceled"))
-        self._supervisor.spawn(report_reply(self._shared, visitor, writer))
-        await self._backends.bus.tell(Signal("continued", visitor.viewer, turn.message_id))
+        self._endings.end_segment(writer, Outcome("canceled"))
+        self._supervisor.spawn(self._endings.report_reply(visitor, writer))
+        await self._bus.tell(Signal("continued", visitor.viewer, turn.message_id))

@@ -1,15 +1,20 @@
 """Write one segment of a turn to its log, and keep track of what its readers have been told."""
 
 import time
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
-from ..config.limits import ceiling
+from ..config.limits import Limits, ceiling
 from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.events import AgoEvent, BrowserCall, Failed, Update
 from ..protocol.frames import to_line
 from ..protocol.statuses import AT_WORK
+from ..state import TurnLog, TurnStore
 from ..state.log import Segment, State, Turn
-from .shared import Shared
+
+# Sees each screened event just before its visitor does, but for text that repeats the last ids. It must not block.
+Observer: TypeAlias = Callable[[Visitor, AgoEvent], None]
 
 
 class Writer:
@@ -18,18 +23,41 @@ class Writer:
     A `private` turn is neither stored nor shared: only whoever holds its segment can read it.
     """
 
-    __slots__ = ("_private", "_room", "_shared", "_visitor", "handed_over", "segment", "status", "turn")
+    __slots__ = (
+        "_log",
+        "_observers",
+        "_private",
+        "_room",
+        "_store",
+        "_visitor",
+        "handed_over",
+        "segment",
+        "status",
+        "turn",
+    )
 
-    def __init__(self, shared: Shared, visitor: Visitor, message_id: str | None, *, private: bool = False) -> None:
-        self._shared = shared
+    def __init__(
+        self,
+        visitor: Visitor,
+        message_id: str | None,
+        private: bool,
+        *,
+        store: TurnStore,
+        log: TurnLog,
+        limits: Limits,
+        observers: Sequence[Observer],
+    ) -> None:
+        self._store = store
+        self._log = log
+        self._observers = observers
         self._visitor = visitor
         self._private = private
         # The message's status, as readers know it.
         self.status: str | None = None
         self.handed_over = False
-        self.turn = shared.backends.store.get(visitor.viewer, message_id or "") or Turn(visitor.viewer)
+        self.turn = store.get(visitor.viewer, message_id or "") or Turn(visitor.viewer)
         self.segment = Segment(continues=message_id is not None)
-        self._room = ceiling(shared.settings.limits.turn_bytes) - sum(earlier.size for earlier in self.turn.segments)
+        self._room = ceiling(limits.turn_bytes) - sum(earlier.size for earlier in self.turn.segments)
         self.turn.segments.append(self.segment)
 
     @property
@@ -49,7 +77,7 @@ class Writer:
         """Give the turn its id, under which a replay or another worker can find it from now on."""
         self.turn.message_id = message_id
         if not self._private:
-            self._shared.backends.store.keep(self.turn)
+            self._store.keep(self.turn)
         self.share_now()
 
     def write(self, event: AgoEvent, line: str | None = None) -> None:
@@ -62,7 +90,7 @@ class Writer:
         if self.turn.first_token is None and (event.text or event.whole_text):
             self.turn.first_token = time.time()
         if not self.turn.erased:
-            for observe in self._shared.observers:
+            for observe in self._observers:
                 observe(self._visitor, event)
         self.segment.append(line or to_line(event.frame), event.name)
 
@@ -79,12 +107,12 @@ class Writer:
     def share_now(self) -> None:
         """Have other workers see the segment as it stands, without waiting for the next batch."""
         if self.turn.message_id and not self._private:
-            self._shared.backends.log.publish(self.turn, self.segment)
+            self._log.publish(self.turn, self.segment)
 
     def end(self) -> None:
         self.segment.end()
         self.share_now()
-        self._shared.backends.store.finish(self.turn)
+        self._store.finish(self.turn)
 
 
 def outgrown() -> Failure:

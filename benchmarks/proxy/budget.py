@@ -6,7 +6,7 @@ import time
 from ago_asgi import Limits, Timeouts
 from ago_asgi.gateway.access.budgets import Budgets, Payer
 from ago_asgi.runtime.telemetry import Telemetry
-from ago_asgi.state import Backends
+from ago_asgi.state import open_backend
 
 from ..rig.host import HIGH_LIMITS
 
@@ -16,7 +16,8 @@ _CHECKS = 20_000
 async def check_cost(visitors: int) -> float:
     """Microseconds for all that one message is checked for, when each visitor has spent and has a stream open."""
     limits = Limits(**HIGH_LIMITS, streams=None)
-    budgets = Budgets(limits, Backends(limits, Timeouts()), Telemetry(), b"key")
+    backend = open_backend(limits, Timeouts())
+    budgets = Budgets(limits, backend.rates, backend.leases, Telemetry(), b"key")
     payers = [Payer(f"{visitor:032x}", None) for visitor in range(visitors)]
     for payer in payers:
         await budgets.spend(payer, "requests")

@@ -9,7 +9,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.config.limits import Window
-from ago_asgi.state import Backends, Signal, Unreachable
+from ago_asgi.state import Signal, Unreachable, open_backend
 from ago_asgi.state.log import Segment, Turn
 from tests.ops.network import Network
 from tests.ops.processes import Redis
@@ -38,7 +38,7 @@ def new_worker(stack, redis):
     site = secrets.token_hex(8)
 
     def create(url=redis.url):
-        backends = Backends(Limits(), Timeouts(), url, site)
+        backends = open_backend(Limits(), Timeouts(), url, site)
         stack.push_async_exit(aclosing(backends))
         return backends
 

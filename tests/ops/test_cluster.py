@@ -8,7 +8,7 @@ from contextlib import aclosing
 import pytest
 
 from ago_asgi import Limits, Timeouts
-from ago_asgi.state import Backends
+from ago_asgi.state import open_backend
 from ago_asgi.state.log import Segment, Turn
 from ago_asgi.state.redis.link import Link
 from tests.ops.processes import Redis
@@ -73,7 +73,7 @@ async def test_only_the_newest_of_what_is_still_current_is_written_on_recovery(l
 async def test_readers_share_one_copy_of_another_workers_turn_which_goes_with_them(redis):
     turn, segment = Turn("alice", "message"), Segment()
     turn.segments.append(segment)
-    here, there = (Backends(Limits(), Timeouts(), redis.url, "site") for _ in range(2))
+    here, there = (open_backend(Limits(), Timeouts(), redis.url, "site") for _ in range(2))
 
     async def read_one_more():
         segment.append("{}")

@@ -12,7 +12,7 @@ from ...errors import ConfigurationError, Failure
 from ...identity import Identity
 from ...runtime.callbacks import call_guard
 from ...runtime.telemetry import Telemetry
-from ...state import Backends
+from ...state import Leases, RateLimits
 from ...state.slot import Slot
 
 _STREAM_RETRY_SECONDS = "5"
@@ -36,12 +36,14 @@ class Budgets:
     def __init__(
         self,
         limits: Limits,
-        backends: Backends,
+        rates: RateLimits,
+        leases: Leases,
         telemetry: Telemetry,
         key: bytes,
         rate_timeout: float = Timeouts.function,
     ) -> None:
-        self._backends = backends
+        self._rates = rates
+        self._leases = leases
         self._limits = limits
         self._rate_timeout = rate_timeout
         self._telemetry = telemetry
@@ -83,7 +85,7 @@ class Budgets:
         return {f":{window.limit}/{window.seconds}": window for window in windows}
 
     async def _spend(self, key: str, window: Window) -> None:
-        wait = await self._backends.rates.spend(key, window)
+        wait = await self._rates.spend(key, window)
         if wait:
             raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
 
@@ -110,7 +112,7 @@ class Budgets:
         keys = tuple(caps)
         self._count(keys, 1)
         try:
-            release = await self._backends.leases.take(room) if limits.streams_per_visitor else lambda: None
+            release = await self._leases.take(room) if limits.streams_per_visitor else lambda: None
             if release is None:
                 raise _too_many_streams()
         except BaseException:

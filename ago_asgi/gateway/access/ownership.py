@@ -10,12 +10,15 @@ from itertools import repeat
 from typing import TypeAlias
 
 from ...config.limits import Window
+from ...config.settings import Settings
 from ...config.visitors import Visitor
 from ...errors import Failure
+from ...protocol.events import AgoEvent
 from ...protocol.ids import Id, Kind, has_more_pages, ids_in_event, ids_in_history, ids_in_list
 from ...protocol.names import OWN_ID_PREFIX
 from ...runtime.loops import PerLoop
-from ...turns.engine import Engine
+from ...state import Flags, RateLimits, TurnLog
+from ...turns.relay import Relay
 from ...upstream.client import JsonReply, Outgoing
 from ...upstream.paths import api_path
 from ..keys import plain_key
@@ -50,19 +53,23 @@ _Scan: TypeAlias = Callable[[Visitor], Awaitable[set[Id]]]
 class Ownership:
     """Knows whose ids are whose. Without `verify_ownership`, it remembers nothing and refuses nothing."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._is_on = engine.settings.verify_ownership
-        self._has_other_workers = engine.settings.redis_url is not None
-        self._backends = engine.backends
-        self._relay = engine.relay
+    def __init__(self, settings: Settings, relay: Relay, flags: Flags, rates: RateLimits, log: TurnLog) -> None:
+        self._is_on = settings.verify_ownership
+        self._has_other_workers = settings.redis_url is not None
+        self._flags = flags
+        self._rates = rates
+        self._log = log
+        self._relay = relay
         self._scans = PerLoop(_RunningScans)
-        if self._is_on:
-            engine.observe(lambda visitor, event: self.remember(visitor, ids_in_event(event)))
+
+    def observe(self, visitor: Visitor, event: AgoEvent) -> None:
+        """Note the ids in an event that the visitor is about to get."""
+        self.remember(visitor, ids_in_event(event))
 
     def remember(self, visitor: Visitor, ids: Iterable[Id]) -> None:
         """Note ids that AGO has given to this visitor."""
         if self._is_on:
-            self._backends.flags.renew([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
+            self._flags.renew([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
 
     async def verify(self, visitor: Visitor, path: Mapping[str, str], *others: Mapping[str, object]) -> None:
         """Raise `not_found` unless each id in a request's path, fields and query is the visitor's."""
@@ -75,7 +82,7 @@ class Ownership:
                 raise Failure("not_found")
 
     async def _is_remembered(self, visitor: Visitor, id: Id) -> bool:
-        return bool(await self._backends.flags.among([_flag(visitor, id)]))
+        return bool(await self._flags.among([_flag(visitor, id)]))
 
     async def _is_found(self, visitor: Visitor, id: Id) -> bool:
         if self._has_other_workers:
@@ -83,7 +90,7 @@ class Ownership:
             if await self._is_remembered(visitor, id):
                 return True
         # An open turn may not be in AGO's history yet.
-        for turn in await self._backends.log.open_turns(visitor.viewer):
+        for turn in await self._log.open_turns(visitor.viewer):
             if id in (("message", turn.message_id), ("conversation", turn.conversation_id)):
                 return True
         scan = self._scan_list if id.kind == "conversation" else self._scan_recent
@@ -91,7 +98,7 @@ class Ownership:
         return id in found or await self._is_remembered(visitor, id)
 
     async def _run(self, scan: _Scan, visitor: Visitor) -> set[Id]:
-        wait = await self._backends.rates.spend(f"scans:{visitor.viewer}", _SCANS_PER_VISITOR)
+        wait = await self._rates.spend(f"scans:{visitor.viewer}", _SCANS_PER_VISITOR)
         if wait:
             raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
         found = await scan(visitor)

@@ -9,7 +9,7 @@ from ...config.settings import Settings
 from ...config.visitors import Visitor
 from ...errors import Failure, logger, quoted
 from ...protocol.frames import objects_at, text_at
-from ...state import Backends
+from ...state import Flags
 from ...turns.relay import Relay
 from ...upstream.client import API, Outgoing
 
@@ -20,10 +20,10 @@ _REMEMBERED_SECONDS = 300
 class StarterAgents:
     """Decides whether `starter_agents` lets a visitor name an agent. The visitor's own config at AGO is the judge."""
 
-    def __init__(self, settings: Settings, relay: Relay, backends: Backends) -> None:
+    def __init__(self, settings: Settings, relay: Relay, flags: Flags) -> None:
         self._is_on = settings.starter_agents
         self._relay = relay
-        self._backends = backends
+        self._flags = flags
 
     async def allow(self, visitor: Visitor, agent: str) -> bool:
         if not self._is_on:
@@ -31,7 +31,7 @@ class StarterAgents:
         # Starters belong to a permission, so a visitor who is given another one is judged afresh.
         subject = sha256(ascii((visitor.identity.permission, agent)).encode()).hexdigest()[:32]
         flag = f"starter:{visitor.viewer}:{subject}"
-        if await self._backends.flags.among([flag]):
+        if await self._flags.among([flag]):
             return True
         config = await self._relay.call(visitor, Outgoing("GET", API + "/config"))
         if not config.ok:
@@ -39,7 +39,7 @@ class StarterAgents:
             raise Failure("upstream_error", cause=cause)
         if agent not in agents_of_starters(config.data):
             return False
-        await self._backends.flags.add([flag], _REMEMBERED_SECONDS)
+        await self._flags.add([flag], _REMEMBERED_SECONDS)
         return True
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ...config.limits import Timeouts
-from ..interfaces import Listener, Unreachable
+from ...runtime.loops import PerLoop
+from ..interfaces import Listener, Signal, Unreachable
 from ..memory import MemoryBackend
 from .bus import RedisBus
 from .flags import RedisFlags
@@ -18,7 +19,36 @@ _KEYS_PER_SCAN = 2000
 
 
 class RedisBackend:
-    """One for each event loop. It must be made on that loop, as it starts to listen and to write at once."""
+    """Connections belong to an event loop, so each loop has its own parts behind these."""
+
+    def __init__(self, url: str, site: str, memory: MemoryBackend, timeouts: Timeouts) -> None:
+        self._listener: Listener = lambda signal: False
+        self._loops = PerLoop(lambda: _OnOneLoop(Link(url, site), memory, timeouts, self._hear))
+        self.store = memory.store
+        self.rates = self._loops.part(lambda parts: parts.rates)
+        self.leases = self._loops.part(lambda parts: parts.leases)
+        self.log = self._loops.part(lambda parts: parts.log)
+        self.flags = self._loops.part(lambda parts: parts.flags)
+        self.bus = self._loops.part(lambda parts: parts.bus)
+
+    def listen(self, listener: Listener) -> None:
+        self._listener = listener
+
+    async def erase(self, owner: str) -> None:
+        await self._loops.current().erase(owner)
+
+    def erase_here(self, owner: str) -> None:
+        self._loops.current().erase_here(owner)
+
+    async def aclose(self) -> None:
+        await self._loops.aclose()
+
+    def _hear(self, signal: Signal) -> bool:
+        return self._listener(signal)
+
+
+class _OnOneLoop:
+    """It must be made on its loop, as it starts to listen and to write at once."""
 
     def __init__(self, link: Link, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
         self._link = link

@@ -1,0 +1,108 @@
+"""Build the parts of one `Ago`, and give each the others that it uses. They serve all its tenants."""
+
+from functools import partial
+
+from .config.settings import Settings
+from .functions.hooks import Hooks
+from .gateway.access.budgets import Budgets
+from .gateway.access.ownership import Ownership
+from .gateway.access.starters import StarterAgents
+from .gateway.caller import Caller, DialectRoute, Route
+from .gateway.handler import Gateway
+from .gateway.routing import RouteTable
+from .runtime.telemetry import Telemetry
+from .screening.call_display import CallDisplay
+from .screening.screen import Screen
+from .state import open_backend
+from .turns.background import Background
+from .turns.calls import Calls
+from .turns.ending import Endings
+from .turns.relay import Relay
+from .turns.responder import Responder
+from .turns.run import Run
+from .turns.supervisor import Supervisor
+from .turns.turns import Turns
+from .turns.writer import Observer, Writer
+from .upstream.client import Upstream
+
+
+class Wiring:
+    """Only `Ago` holds this. `gateway` serves browsers, and the Python client uses `turns` and `relay`."""
+
+    def __init__(self, settings: Settings, hooks: Hooks, routes: RouteTable[Route | DialectRoute]) -> None:
+        settings.require_complete()
+        limits, timeouts = settings.limits, settings.timeouts
+        # From the secret as well as the address, so that two sites on one Redis stay apart too.
+        site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
+        backend = open_backend(limits, timeouts, settings.redis_url, site)
+        store, log, flags, bus = backend.store, backend.log, backend.flags, backend.bus
+        upstream = Upstream(settings)
+        telemetry = Telemetry()
+        screen = Screen(CallDisplay(settings.display, hooks.functions, settings.key_for("call ids")), hooks)
+        observers: list[Observer] = []
+
+        supervisor = Supervisor(store, bus, timeouts, erase=backend.erase, erase_here=backend.erase_here)
+        backend.listen(supervisor.hear)
+        relay = Relay(settings, upstream, screen, supervisor, observers)
+        background = Background(settings, upstream, screen)
+        endings = Endings(upstream, log, hooks, telemetry, background)
+        new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
+        new_responder = partial(
+            Responder, upstream=upstream, hooks=hooks, display=screen.calls, flags=flags, bus=bus, timeouts=timeouts
+        )
+        new_run = partial(
+            Run,
+            settings=settings,
+            upstream=upstream,
+            hooks=hooks,
+            screen=screen,
+            endings=endings,
+            background=background,
+            new_responder=new_responder,
+        )
+        turns = Turns(
+            settings=settings,
+            upstream=upstream,
+            hooks=hooks,
+            screen=screen,
+            store=store,
+            log=log,
+            flags=flags,
+            bus=bus,
+            supervisor=supervisor,
+            relay=relay,
+            endings=endings,
+            erase=backend.erase,
+            new_writer=new_writer,
+            new_run=new_run,
+        )
+        calls = Calls(settings, hooks, store, log, flags, bus, supervisor, relay)
+
+        budgets = Budgets(
+            limits, backend.rates, backend.leases, telemetry, settings.key_for("addresses"), timeouts.function
+        )
+        ownership = Ownership(settings, relay, flags, backend.rates, log)
+        if settings.verify_ownership:
+            observers.append(ownership.observe)
+        new_caller = partial(
+            Caller,
+            settings=settings,
+            turns=turns,
+            calls=calls,
+            relay=relay,
+            flags=flags,
+            budgets=budgets,
+            ownership=ownership,
+            starters=StarterAgents(settings, relay, flags),
+        )
+
+        self.settings = settings
+        self.gateway = Gateway(settings, routes, budgets, new_caller)
+        self.turns = turns
+        self.relay = relay
+        self._closers = (supervisor.aclose, backend.aclose, upstream.aclose)
+
+    async def aclose(self) -> None:
+        """End the runs of this event loop, and close its connections."""
+        for close in self._closers:
+            await close()
