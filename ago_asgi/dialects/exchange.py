@@ -1,4 +1,4 @@
-"""Carry out an `Ask` as the calls that the widget would make, each allowed by the `Caller` before any is made."""
+"""Carry out an `Intent` as the calls that the widget would make, each allowed by the `Caller` before any is made."""
 
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -18,9 +18,9 @@ from ..state.log import OpenTurn
 from ..state.slot import Slot
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
-from .ask import Ask, Response, UserMessage
 from .encoder import Encoder, present, to_json
 from .handle import Handle, Handles, digest
+from .intent import Intent, Response, UserMessage
 from .streams import live_response, whole_response
 from .tickets import Tickets
 from .translator import Translator
@@ -37,8 +37,8 @@ class Exchange:
         self._settings = caller.settings
         self._tickets = Tickets(caller)
 
-    async def carry_out(self, ask: Ask) -> ASGIApp:
-        return await (self._send(ask, ask.message) if ask.message else self._respond(ask))
+    async def carry_out(self, intent: Intent) -> ASGIApp:
+        return await (self._send(intent, intent.message) if intent.message else self._respond(intent))
 
     async def open_turns(self, thread: str) -> list[OpenTurn]:
         return [
@@ -64,23 +64,25 @@ class Exchange:
     def translator(self, handle: Handle) -> Translator:
         return Translator(self._encoder, self.handles, handle, self._caller.marks, self._tickets)
 
-    async def take_up(self, ask: Ask) -> ASGIApp:
+    async def take_up(self, intent: Intent) -> ASGIApp:
         """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
-        return await self._start(await self._allow_continue(ask), ask.handle, ask, keeps_status=False)
+        return await self._start(await self._allow_continue(intent), intent.handle, intent, keeps_status=False)
 
-    async def _send(self, ask: Ask, message: UserMessage) -> ASGIApp:
-        handle = ask.handle
+    async def _send(self, intent: Intent, message: UserMessage) -> ASGIApp:
+        handle = intent.handle
         fields = {
-            **present(content=message.text, conversation_id=handle.conversation_id, agent_id=ask.agent),
-            **_offer(ask),
-            **({"client_functions_mode": "pause"} if ask.functions else {}),
+            **present(content=message.text, conversation_id=handle.conversation_id, agent_id=intent.agent),
+            **_offer(intent),
+            **({"client_functions_mode": "pause"} if intent.functions else {}),
         }
         send = await self._allow("send", {}, fields, message.uploads)
         # The message replaces the turn that waited for a result or an approval, but not what was put in a form.
-        lasting = {id: given for id, given in ask.responses.items() if handle.waiting[id] in ("form", "confirmation")}
+        lasting = {
+            id: given for id, given in intent.responses.items() if handle.waiting[id] in ("form", "confirmation")
+        }
         calls = await self._allow_responses(handle, lasting)
         await self._caller.pay_for_message()
-        if refusal := await self._create_tickets(ask):
+        if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         for id, call in calls.items():
             # The front end has been told of the refusal, and has no way to take the answer back.
@@ -99,33 +101,33 @@ class Exchange:
                 with suppress(Failure):
                     await self._caller.call(await self._allow("stop", {"message_id": turn.message_id}))
 
-    async def _respond(self, ask: Ask) -> ASGIApp:
-        handle = ask.handle
+    async def _respond(self, intent: Intent) -> ASGIApp:
+        handle = intent.handle
         for id, kind in handle.waiting.items():
-            if id not in ask.responses:
+            if id not in intent.responses:
                 raise invalid_field("messages", f"The {kind} {quoted(id)} still waits for its answer")
-        calls = await self._allow_responses(handle, ask.responses)
-        for id, response in ask.responses.items():
+        calls = await self._allow_responses(handle, intent.responses)
+        for id, response in intent.responses.items():
             if response is None:
                 await self._caller.marks.add(id)  # A dismissed form, of which AGO hears nothing.
-        if refusal := await self._create_tickets(ask):
+        if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         if "approval" in handle.waiting.values():
-            return await self._decide(ask, calls)
-        resume = await self._allow_continue(ask) if handle.paused else None
+            return await self._decide(intent, calls)
+        resume = await self._allow_continue(intent) if handle.paused else None
         for call in calls.values():
             answer = await self._deliver(call)
             if not answer.ok:
                 return reply_response(answer)
             if resume is None and is_ready_to_resume(answer.data):
-                resume = await self._allow_continue(ask)
+                resume = await self._allow_continue(intent)
         if resume is None:
-            return whole_response(self._going_on(ask))
-        return await self._start(resume, handle, continuing=ask)
+            return whole_response(self._going_on(intent))
+        return await self._start(resume, handle, continuing=intent)
 
-    async def _decide(self, ask: Ask, calls: dict[str, Allowed]) -> ASGIApp:
+    async def _decide(self, intent: Intent, calls: dict[str, Allowed]) -> ASGIApp:
         """The turn has waited in its own task, perhaps on another worker, and is followed from where it was left."""
-        handle, message_id = ask.handle, ask.handle.message_id or ""
+        handle, message_id = intent.handle, intent.handle.message_id or ""
         await self._allow("replay", {"message_id": message_id})
         try:
             replay, slot = await self._caller.replay(message_id, handle.cursor)
@@ -144,22 +146,22 @@ class Exchange:
                     continue  # It has expired or was decided before, and the turn's frames say which.
                 if not answer.ok:
                     return reply_response(answer)
-            response = self.follow(self._going_on(ask), replay, slot)
+            response = self.follow(self._going_on(intent), replay, slot)
             unless_followed.pop_all()
             return response
 
-    async def _create_tickets(self, ask: Ask) -> JsonReply | None:
+    async def _create_tickets(self, intent: Intent) -> JsonReply | None:
         """Create a ticket from each ticket form that was filled in. Returns AGO's refusal, if there is one."""
         marks = self._caller.marks
-        for id, values in ask.responses.items():
-            if ask.handle.waiting[id] != "ticket" or not isinstance(values, dict):
+        for id, values in intent.responses.items():
+            if intent.handle.waiting[id] != "ticket" or not isinstance(values, dict):
                 continue
             # A front end cannot take its values back, and they must not block its next message for ever.
             refused = f"refused:{digest(to_json([id, values]))}"
-            if ask.message and await marks.among([refused]):
+            if intent.message and await marks.among([refused]):
                 continue
             try:
-                refusal = await self._tickets.create(ask.handle.conversation_id or "", id, values)
+                refusal = await self._tickets.create(intent.handle.conversation_id or "", id, values)
             except Failure as failure:
                 if _is_last_word(failure.status):
                     await marks.add(refused)
@@ -183,7 +185,7 @@ class Exchange:
         return answer
 
     async def _start(
-        self, allowed: Allowed, handle: Handle, continuing: Ask | None = None, *, keeps_status: bool = True
+        self, allowed: Allowed, handle: Handle, continuing: Intent | None = None, *, keeps_status: bool = True
     ) -> ASGIApp:
         started = await self._caller.start(allowed, stop_when_abandoned=True, label=handle.thread)
         if isinstance(started, JsonReply) and not started.ok and keeps_status:
@@ -194,11 +196,11 @@ class Exchange:
         run, slot = started
         return live_response(translator, run.turn, run.segment.follow(), self._settings.timeouts, slot, run.finished)
 
-    def _going_on(self, ask: Ask) -> Translator:
-        translator = self.translator(ask.handle)
-        translator.go_on(ask.shown, ask.responses)
-        for id, granted in ask.responses.items():
-            if ask.handle.waiting[id] == "confirmation":
+    def _going_on(self, intent: Intent) -> Translator:
+        translator = self.translator(intent.handle)
+        translator.go_on(intent.shown, intent.responses)
+        for id, granted in intent.responses.items():
+            if intent.handle.waiting[id] == "confirmation":
                 self._encoder.decided(id, "confirmed" if granted else "rejected")
         return translator
 
@@ -211,8 +213,8 @@ class Exchange:
                 calls[id] = await self._allow("submit", {"tool_call_id": id}, {"formData": response})
         return calls
 
-    async def _allow_continue(self, ask: Ask) -> Allowed:
-        return await self._allow("continue", {"message_id": ask.handle.message_id or ""}, _offer(ask))
+    async def _allow_continue(self, intent: Intent) -> Allowed:
+        return await self._allow("continue", {"message_id": intent.handle.message_id or ""}, _offer(intent))
 
     async def _allow(
         self, name: str, ids: dict[str, str], fields: dict[str, Any] | None = None, uploads: list[Upload] | None = None
@@ -226,9 +228,9 @@ class Exchange:
         return await self._caller.allow(ROUTES[name], ids, Body(fields, uploads or None), with_query=False)
 
 
-def _offer(ask: Ask) -> dict[str, Any]:
-    context = {"entries": ask.context} if ask.context else None
-    return present(client_functions=ask.functions or None, client_context=context)
+def _offer(intent: Intent) -> dict[str, Any]:
+    context = {"entries": intent.context} if intent.context else None
+    return present(client_functions=intent.functions or None, client_context=context)
 
 
 def _mark(outcome: str, call: Allowed) -> str:

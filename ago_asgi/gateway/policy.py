@@ -4,107 +4,126 @@ Keys that this module does not know pass through, because AGO's API grows betwee
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, ClassVar
 from urllib.parse import parse_qsl
 
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 
 from ..errors import Failure
 from ..identity import Identity
 from ..protocol.names import resembles_server_context, resembles_server_function
-from . import shapes
 from .access.agents import AgentPolicy
 from .bad_input import invalid
 from .body.bodies import Body
 from .keys import plain_key
+from .routing import ID_PATTERN
+from .shapes import check_shape
 
 MAX_FIELDS = 1000
 MAX_QUERY_BYTES = 8192
+# AGO's own limit.
+MAX_COMMENT_LENGTH = 5000
 _IDENTITY_KEYS = frozenset({"email", "jwt", "permission", "permissionid"})
 _CALLERS_OWN_KEYS = ("clientfunctions", "clientcontext")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 # The widget adds this key so that no cache can answer in our place.
 _CACHE_BUSTER = "_"
+_Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
-@dataclass(slots=True)
-class Draft:
-    """A body on its way to AGO, already free of what the browser may not say."""
-
-    fields: dict[str, Any]
-    identity: Identity
-    agents: AgentPolicy
-    # The `email` that the browser sent, which is no longer in `fields`.
-    claimed_email: object
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True)
 
 
-@dataclass(frozen=True, slots=True)
-class BodyPolicy:
-    """What a route takes as its body.
-
-    Attributes:
-        shape: The types of the fields that we know.
-        uploads: Whether the body may be multipart.
-        complete: Adds what only the server may say.
-    """
-
-    shape: type[shapes.AnyBody] = shapes.AnyBody
-    uploads: bool = False
-    complete: Callable[[Draft], None] | None = None
+class _Function(_Strict):
+    name: str
 
 
-def _complete_message(draft: Draft) -> None:
-    draft.agents.add_default(draft.fields, "agent_id")
-    if draft.identity.metadata:
-        draft.fields["metadata"] = draft.fields.get("metadata") or {}
+class _Context(_Strict):
+    entries: dict[str, Any] | None = None
 
 
-def _complete_ticket(draft: Draft) -> None:
-    email = draft.identity.email or draft.claimed_email
-    if email:
-        draft.fields["email"] = email
+class Json(_Strict):
+    """The body that a route takes, with the types of the fields that we know."""
+
+    uploads: ClassVar[bool] = False
+
+    conversation_id: _Id | None = None
+    message_id: _Id | None = None
+    tool_call_id: _Id | None = None
+    guest_conversation_id: _Id | None = None
+    client_functions: Annotated[list[_Function], Field(fail_fast=True)] | None = None
+    client_context: _Context | None = None
+
+    def complete(self, fields: dict[str, Any], identity: Identity, agents: AgentPolicy) -> None:
+        """Add to the cleaned `fields` what only the server may say."""
 
 
-def _complete_evaluation(draft: Draft) -> None:
-    draft.agents.add_default(draft.fields, "agent")
+class JsonOrUpload(Json):
+    uploads = True
 
 
-def _complete_events(draft: Draft) -> None:
-    draft.fields["events"] = [draft.agents.checked(event) for event in draft.fields["events"]]
+class Message(JsonOrUpload):
+    content: str
+    client_functions_mode: str | None = None
+    hidden: bool | None = None
+    metadata: dict[str, Any] | None = None
+
+    def complete(self, fields: dict[str, Any], identity: Identity, agents: AgentPolicy) -> None:
+        agents.add_default(fields, "agent_id")
+        if identity.metadata:
+            fields["metadata"] = self.metadata or {}
 
 
-JSON = BodyPolicy()
-JSON_OR_UPLOAD = BodyPolicy(uploads=True)
-MESSAGE = BodyPolicy(shapes.Message, uploads=True, complete=_complete_message)
-FEEDBACK = BodyPolicy(shapes.Feedback)
-RESULT = BodyPolicy(shapes.Result)
-TICKET = BodyPolicy(uploads=True, complete=_complete_ticket)
-NUDGE_EVALUATION = BodyPolicy(complete=_complete_evaluation)
-NUDGE_EVENTS = BodyPolicy(shapes.NudgeEvents, complete=_complete_events)
+class Ticket(JsonOrUpload):
+    email: Any = None
+
+    def complete(self, fields: dict[str, Any], identity: Identity, agents: AgentPolicy) -> None:
+        if email := identity.email or self.email:
+            fields["email"] = email
+
+
+class Feedback(Json):
+    comment: Annotated[str, Field(max_length=MAX_COMMENT_LENGTH)] | None = None
+
+
+class Result(Json):
+    form_data: dict[str, Any] = Field(alias="formData")
+
+
+class NudgeEvaluation(Json):
+    def complete(self, fields: dict[str, Any], identity: Identity, agents: AgentPolicy) -> None:
+        agents.add_default(fields, "agent")
+
+
+class NudgeEvents(Json):
+    events: Annotated[list[dict[str, Any]], Field(fail_fast=True)]
+
+    def complete(self, fields: dict[str, Any], identity: Identity, agents: AgentPolicy) -> None:
+        fields["events"] = [agents.checked(event) for event in self.events]
+
+
+BodyPolicy = type[Json]
+JSON = Json
 
 
 def clean(
-    policy: BodyPolicy, body: Body, query_string: bytes, identity: Identity, agents: AgentPolicy
+    shape: type[Json], body: Body, query_string: bytes, identity: Identity, agents: AgentPolicy
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the fields and the query that may go to AGO."""
     query = _read_query(query_string)
     fields = dict(body.fields or {})
-    if policy is JSON and not (fields or query):
-        return fields, query  # Most reads bring nothing to clean.
     if len(fields) > MAX_FIELDS:
         raise Failure("too_large", f"The body has more than {MAX_FIELDS:,} fields.")
     for source in (query, fields):
         if source.get("conversation_id") == "":
             del source["conversation_id"]
-    shapes.check_shape(policy.shape, fields)
-    claimed_email = fields.get("email")
+    given = check_shape(shape, fields)
     query = agents.checked(_without_identity(query))
     fields = agents.checked(_without_identity(fields))
     _drop_imitations(query, fields)
-    if policy.complete:
-        policy.complete(Draft(fields, identity, agents, claimed_email))
+    given.complete(fields, identity, agents)
     if identity.metadata and isinstance(fields.get("metadata"), dict):
         fields["metadata"] = {**fields["metadata"], **identity.metadata}
     return fields, query

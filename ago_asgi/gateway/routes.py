@@ -16,7 +16,7 @@ _CONVERSATION = API + "/conversations/{conversation_id}"
 _MESSAGE = API + "/messages/{message_id}"
 _CALL = "/tool-calls/{tool_call_id}"
 _ROUTES = (
-    Route("send", "POST", API + "/messages", endpoints.start_turn, policy.MESSAGE),
+    Route("send", "POST", API + "/messages", endpoints.start_turn, policy.Message),
     Route("session", "GET", "/session", endpoints.session),
     Route("replay", "GET", "/turns/{message_id}", endpoints.replay),
     Route("list_conversations", "GET", API + "/conversations", endpoints.list_conversations),
@@ -26,10 +26,10 @@ _ROUTES = (
     Route("mark_read", "PUT", _CONVERSATION + "/read", endpoints.relay),
     Route("continue", "POST", _MESSAGE + "/continue", endpoints.start_turn),
     Route("stop", "POST", _MESSAGE + "/stop", endpoints.stop),
-    Route("feedback", "POST", _MESSAGE + "/feedback", endpoints.relay, policy.FEEDBACK),
+    Route("feedback", "POST", _MESSAGE + "/feedback", endpoints.relay, policy.Feedback),
     Route("follow_message", "GET", _MESSAGE + "/events", endpoints.follow),
     Route("message_status", "GET", _MESSAGE + "/status", endpoints.message_status),
-    Route("submit", "POST", API + _CALL + "/submit", once(DECISION, endpoints.submit), policy.RESULT),
+    Route("submit", "POST", API + _CALL + "/submit", once(DECISION, endpoints.submit), policy.Result),
     Route("confirm", "POST", "/api" + _CALL + "/confirm/", once(DECISION, endpoints.confirm)),
     Route("reject", "POST", "/api" + _CALL + "/reject/", once(DECISION, endpoints.reject)),
     Route("read_decision", "GET", "/decisions/{call_id}", endpoints.read_decision),
@@ -37,10 +37,10 @@ _ROUTES = (
     Route("submit_form", "POST", API + "/forms/submit", endpoints.relay),
     Route("read_form", "GET", API + "/forms/{form_name}", endpoints.relay),
     Route("config", "GET", API + "/config", endpoints.config),
-    Route("create_ticket", "POST", API + "/tickets", once(TICKET, endpoints.relay), policy.TICKET),
-    Route("transcribe", "POST", API + "/audio/transcriptions", endpoints.relay, policy.JSON_OR_UPLOAD),
-    Route("proactive_evaluate", "POST", API + "/proactive/evaluate", endpoints.relay, policy.NUDGE_EVALUATION),
-    Route("proactive_events", "POST", API + "/proactive/events", endpoints.relay, policy.NUDGE_EVENTS),
+    Route("create_ticket", "POST", API + "/tickets", once(TICKET, endpoints.relay), policy.Ticket),
+    Route("transcribe", "POST", API + "/audio/transcriptions", endpoints.relay, policy.JsonOrUpload),
+    Route("proactive_evaluate", "POST", API + "/proactive/evaluate", endpoints.relay, policy.NudgeEvaluation),
+    Route("proactive_events", "POST", API + "/proactive/events", endpoints.relay, policy.NudgeEvents),
     Route("report_function_call", "POST", API + "/client-function-calls", endpoints.relay),
 )
 ROUTES = {route.name: route for route in _ROUTES}
@@ -65,4 +65,4 @@ def _extra_route(line: str) -> Route:
     names = PLACEHOLDER.findall(template)
     if len(set(names)) < len(names):
         raise ConfigurationError(f"Give each placeholder in the extra route {quoted(line)} its own name.")
-    return Route("extra", found[1].upper(), template, endpoints.relay, policy.JSON_OR_UPLOAD)
+    return Route("extra", found[1].upper(), template, endpoints.relay, policy.JsonOrUpload)

@@ -1,62 +1,17 @@
-"""The types of the fields that we know in a body, and a readable refusal for one that is wrong."""
+"""Check a parsed body against a pydantic model, and refuse a wrong one with the path of the field at fault."""
 
 import asyncio
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from ..errors import Failure
 from .bad_input import invalid_field
-from .routing import ID_PATTERN
 
-# AGO's own limit.
-MAX_COMMENT_LENGTH = 5000
 _BATCH = 1000
-
 Shape = TypeVar("Shape", bound=BaseModel)
-Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-
-class _Function(_Strict):
-    name: str
-
-
-class _Context(_Strict):
-    entries: dict[str, Any] | None = None
-
-
-class AnyBody(_Strict):
-    conversation_id: Id | None = None
-    message_id: Id | None = None
-    tool_call_id: Id | None = None
-    guest_conversation_id: Id | None = None
-    client_functions: Annotated[list[_Function], Field(fail_fast=True)] | None = None
-    client_context: _Context | None = None
-
-
-class Message(AnyBody):
-    content: str
-    client_functions_mode: str | None = None
-    hidden: bool | None = None
-    metadata: dict[str, Any] | None = None
-
-
-class Feedback(AnyBody):
-    comment: Annotated[str, Field(max_length=MAX_COMMENT_LENGTH)] | None = None
-
-
-class Result(AnyBody):
-    form_data: dict[str, Any] = Field(alias="formData")
-
-
-class NudgeEvents(AnyBody):
-    events: Annotated[list[dict[str, Any]], Field(fail_fast=True)]
 
 
 def check_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:

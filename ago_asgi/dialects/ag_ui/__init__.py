@@ -32,11 +32,11 @@ def capabilities(caller: Caller) -> ASGIApp:
 async def run(caller: Caller) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
     request = await check_long_shape(RunInput, transcript.fields)
-    ask = await read_request(request, transcript, Handles(caller.visitor))
+    intent = await read_request(request, transcript, Handles(caller.visitor))
     events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
     exchange = Exchange(caller, events)
-    if not (ask.message or ask.responses) and (restored := await restore(exchange, events, ask)):
+    if not (intent.message or intent.responses) and (restored := await restore(exchange, events, intent)):
         return restored
-    earlier_texts = [] if ask.message else texts_of_answer(request, ask.handle)
+    earlier_texts = [] if intent.message else texts_of_answer(request, intent.handle)
     events.remember(transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts])
-    return await exchange.carry_out(ask)
+    return await exchange.carry_out(intent)

@@ -12,11 +12,11 @@ from ...messages import Message, Reasoning, ToolCall
 from ...protocol.events import Call, classify_call
 from ...protocol.frames import Frame
 from ...protocol.history import conversation_from
-from ..ask import Ask
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
 from ..encoder import present, to_json
 from ..exchange import Exchange
 from ..handle import Handle, Handles, digest
+from ..intent import Intent
 from ..streams import whole_response
 from ..translator import Translator
 from .events import ACTIVITY, Events, reference_activities
@@ -25,9 +25,9 @@ from .request import fingerprint
 _STATUSES = {"DONE": "done", "WAITING_CLIENT": "waiting", "CANCELED": "canceled", "ERROR": "failed"}
 
 
-async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | None:
-    """Returns None if the run turns out to be a retry, whose message is then in `ask`."""
-    handle = Handle(ask.handle.thread, ask.handle.conversation_id)
+async def restore(exchange: Exchange, events: Events, intent: Intent) -> ASGIApp | None:
+    """Returns None if the run turns out to be a retry, whose message is then in `intent`."""
+    handle = Handle(intent.handle.thread, intent.handle.conversation_id)
     if handle.conversation_id is None:
         return await _ask_again(exchange.translator(handle), None)
     # Before the history is read, so that an answer which ends in between is not left half told.
@@ -42,8 +42,8 @@ async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | Non
         if message.role in ("user", "assistant", "staff") and not message.hidden
     ]
     last = history[-1] if history and history[-1].role == "assistant" else None
-    if ask.repeated and not running and last and last.status in ("CANCELED", "ERROR"):
-        ask.message = await ask.repeated()
+    if intent.repeated and not running and last and last.status in ("CANCELED", "ERROR"):
+        intent.message = await intent.repeated()
         return None
     if conversation.title:
         events.notice("title", conversation.title)
@@ -57,7 +57,7 @@ async def restore(exchange: Exchange, events: Events, ask: Ask) -> ASGIApp | Non
             raise
     handle = replace(_show(history, events, exchange.handles, handle), message_id=last.id if last else None)
     if last and last.status == "WAITING_CLIENT" and not _still_waiting(last):
-        return await exchange.take_up(replace(ask, handle=handle, shown=last.text))
+        return await exchange.take_up(replace(intent, handle=handle, shown=last.text))
     return await _ask_again(exchange.translator(handle), last)
 
 

@@ -10,41 +10,43 @@ from ...errors import Failure
 from ...gateway.bad_input import invalid_field
 from ...gateway.body.json_input import parse_json
 from ...protocol.frames import text_at
-from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..encoder import to_json
 from ..handle import Handle, Handles, token_in
+from ..intent import Intent, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
 
 _UNLISTED = "No such interrupt waits for an answer. Keep state.ago while one is open, and cancel one that is over"
 
 
-async def read_request(request: core.RunAgentInput, transcript: Transcript, handles: Handles) -> Ask:
+async def read_request(request: core.RunAgentInput, transcript: Transcript, handles: Handles) -> Intent:
     for name, id in (("threadId", request.thread_id), ("runId", request.run_id)):
         if not 0 < len(id) <= MAX_ID_LENGTH:
             raise invalid_field(name, f"Input should have 1 to {MAX_ID_LENGTH} characters")
     handle = handles.read(_tokens(request), request.thread_id)
-    ask = Ask(handle, agent=_agent(request.forwarded_props))
-    ask.functions = transcript.restored([_function(tool) for tool in request.tools or ()])
-    ask.context = transcript.restored({f"context-{at}": _entry(item) for at, item in enumerate(request.context or ())})
+    intent = Intent(handle, agent=_agent(request.forwarded_props))
+    intent.functions = transcript.restored([_function(tool) for tool in request.tools or ()])
+    intent.context = transcript.restored(
+        {f"context-{at}": _entry(item) for at, item in enumerate(request.context or ())}
+    )
     spoken = [(at, item) for at, item in enumerate(request.messages) if item.role in ("user", "assistant", "tool")]
     at, last = spoken[-1] if spoken else (0, None)
     if isinstance(last, core.UserMessage):
         digest = await transcript.digest(fingerprint(last))
         read = partial(_user_message, transcript, f"messages.{at}.content", last, digest)
         if digest == handle.unanswered:
-            ask.repeated = read
+            intent.repeated = read
         else:
-            ask.message = await read()
+            intent.message = await read()
     elif isinstance(last, core.ToolMessage) and handle.conversation_id is None:
         raise invalid_field(f"messages.{at}.toolCallId", "No such call waits for an answer")
-    if not ask.message:
-        ask.shown = "".join(transcript.restored([text.content or "" for text in texts_of_answer(request, handle)]))
-    ask.responses = transcript.restored(dict(_resumed(request, handle)))
+    if not intent.message:
+        intent.shown = "".join(transcript.restored([text.content or "" for text in texts_of_answer(request, handle)]))
+    intent.responses = transcript.restored(dict(_resumed(request, handle)))
     results = {message.tool_call_id: message for message in request.messages if isinstance(message, core.ToolMessage)}
     for id, kind in handle.waiting.items():
         if kind == "function" and id in results:
-            ask.responses[id] = _result(results[id], transcript)
-    return ask
+            intent.responses[id] = _result(results[id], transcript)
+    return intent
 
 
 def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.AssistantMessage]:

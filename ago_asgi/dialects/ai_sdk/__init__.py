@@ -15,9 +15,9 @@ from .request import read_request
 
 async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
-    ask, earlier_parts = await read_request(transcript, Handles(caller.visitor))
-    ask.functions = functions
-    return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(ask)
+    intent, earlier_parts = await read_request(transcript, Handles(caller.visitor))
+    intent.functions = functions
+    return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(intent)
 
 
 async def resume(caller: Caller, chat_id: str) -> ASGIApp:

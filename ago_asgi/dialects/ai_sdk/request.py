@@ -9,8 +9,8 @@ from pydantic.alias_generators import to_camel
 from ...gateway.bad_input import invalid_field
 from ...gateway.shapes import check_long_shape
 from ...protocol.frames import Frame, text_at
-from ..ask import Ask, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..handle import Handle, Handles, token_in
+from ..intent import Intent, Response, UserMessage, form_values, function_error, function_result, user_message
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
 from .chunks import text_parts
 
@@ -33,7 +33,7 @@ class _Request(_Shape):
     context: dict[str, Any] | None = None
 
 
-async def read_request(transcript: Transcript, handles: Handles) -> tuple[Ask, list[Frame]]:
+async def read_request(transcript: Transcript, handles: Handles) -> tuple[Intent, list[Frame]]:
     """Also returns the parts of the assistant's message, if the response is to go on with it."""
     request = await check_long_shape(_Request, transcript.fields)
     spoken = [
@@ -44,18 +44,18 @@ async def read_request(transcript: Transcript, handles: Handles) -> tuple[Ask, l
     answers = [(where, message) for where, message in reversed(spoken) if message.role == "assistant"]
     handle = handles.read((token_in(message.metadata) for _, message in answers), request.id)
     context = transcript.restored(request.context or {})
-    ask = Ask(handle, agent=request.agent, context={key: _entry(key, data) for key, data in context.items()})
+    intent = Intent(handle, agent=request.agent, context={key: _entry(key, data) for key, data in context.items()})
     where, last = spoken[-1]
     if last.role == "assistant":
         if not (handle.waiting or handle.paused):
             raise invalid_field("messages", "The last message is not the user's, and no call waits for an answer")
-        ask.responses = transcript.restored(dict(_responses(handle, where, last)))
-        ask.shown = "".join(transcript.restored(text_parts(last.parts)))
-        return ask, last.parts
-    ask.message = await _user_message(transcript, where, last)
+        intent.responses = transcript.restored(dict(_responses(handle, where, last)))
+        intent.shown = "".join(transcript.restored(text_parts(last.parts)))
+        return intent, last.parts
+    intent.message = await _user_message(transcript, where, last)
     if answers:
-        ask.responses = transcript.restored(dict(_responses(handle, *answers[0], strict=False)))
-    return ask, []
+        intent.responses = transcript.restored(dict(_responses(handle, *answers[0], strict=False)))
+    return intent, []
 
 
 def _entry(key: str, data: object) -> Frame:

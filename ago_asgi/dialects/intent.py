@@ -22,7 +22,7 @@ class UserMessage(NamedTuple):
 
 
 @dataclass(slots=True)
-class Ask:
+class Intent:
     handle: Handle
     message: UserMessage | None = None
     # Reads a last message that AGO already has. Only the history can tell a retry of it from a reload.
