@@ -31,7 +31,7 @@ from .dialects import dialect_routes
 from .dialects.ai_sdk.functions import clean_functions
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
-from .functions.hooks import CallHook, ContextProvider, Hooks, ReplyHook
+from .functions.registry import CallHook, ContextProvider, Registry, ReplyHook
 from .gateway.caller import DialectRoute, Route
 from .gateway.mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
 from .gateway.responses import error_response
@@ -135,13 +135,13 @@ class Ago:
             redis_url=environment.redis_url,
             transport=transport,
         )
-        self._hooks = Hooks(self._settings.timeouts.function)
+        self._registry = Registry(self._settings.timeouts.function)
         dialects = dialect_routes(clean_functions(ai_sdk_functions))
         rows: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
         self._routes = RouteTable(rows)
         self._public_path = clean_public_path(public_path)
         self._prefix = PublicPrefix(self)
-        self._wiring = Wiring(self._settings, self._hooks, self._routes) if is_enabled else None
+        self._wiring = Wiring(self._settings, self._registry, self._routes) if is_enabled else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -200,7 +200,7 @@ class Ago:
     def function(self, function: Function, /) -> Function: ...
     @overload
     def function(self, /, **options: Unpack[FunctionOptions]) -> Callable[[Function], Function]: ...
-    def function(self, function: Any = None, /, **options: Any) -> Any:
+    def function(self, function: Any = None, /, **options: Unpack[FunctionOptions]) -> Any:
         """Offer a function to the agent. It runs here, with the visitor's identity, and stays an ordinary function.
 
         Args:
@@ -214,7 +214,7 @@ class Ago:
         """
 
         def register(function: Function) -> Function:
-            self._hooks.add_function(define(function, **options))
+            self._registry.add_function(define(function, options))
             return function
 
         return register if function is None else register(function)
@@ -229,7 +229,7 @@ class Ago:
             raise ConfigurationError('ago.context takes a key, as in @ago.context("account").')
 
         def register(provider: Provider) -> Provider:
-            self._hooks.add_context(key.strip(), provider)
+            self._registry.add_context(key.strip(), provider)
             return provider
 
         return register
@@ -240,7 +240,7 @@ class Ago:
         Args:
             hook: Takes the visitor's `Identity` and the `Reply`. Its failure is only logged.
         """
-        self._hooks.add_reply_hook(hook)
+        self._registry.add_reply_hook(hook)
         return hook
 
     def on_call(self, hook: OnCall) -> OnCall:
@@ -249,7 +249,7 @@ class Ago:
         Args:
             hook: Takes the visitor's `Identity` and a `CallRecord`. Its failure is only logged.
         """
-        self._hooks.add_call_hook(hook)
+        self._registry.add_call_hook(hook)
         return hook
 
     def client(self, identity: Identity, *, tenant: Tenant | None = None, app: object = None) -> Client:
@@ -317,7 +317,7 @@ class Ago:
             transport=transport,
             redis_url=None,
         )
-        previous, self._wiring = self._wiring, Wiring(settings, self._hooks, self._routes)
+        previous, self._wiring = self._wiring, Wiring(settings, self._registry, self._routes)
         try:
             yield
         finally:

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from .config.visitors import Visitor
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
-from .functions.hooks import refuse_hook_loop
 from .functions.output import MAX_TRIES, Output
+from .functions.registry import refuse_hook_loop
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
 from .protocol.assembly import Assembly

@@ -3,7 +3,7 @@
 from functools import partial
 
 from .config.settings import Settings
-from .functions.hooks import Hooks
+from .functions.registry import Registry
 from .gateway.access.budgets import Budgets
 from .gateway.access.ownership import Ownership
 from .gateway.access.starters import StarterAgents
@@ -29,7 +29,7 @@ from .upstream.client import Upstream
 class Wiring:
     """Only `Ago` holds this. `gateway` serves browsers, and the Python client uses `turns` and `relay`."""
 
-    def __init__(self, settings: Settings, hooks: Hooks, routes: RouteTable[Route | DialectRoute]) -> None:
+    def __init__(self, settings: Settings, registry: Registry, routes: RouteTable[Route | DialectRoute]) -> None:
         settings.require_complete()
         limits, timeouts = settings.limits, settings.timeouts
         # From the secret as well as the address, so that two sites on one Redis stay apart too.
@@ -38,23 +38,29 @@ class Wiring:
         store, log, flags, bus = backend.store, backend.log, backend.flags, backend.bus
         upstream = Upstream(settings)
         telemetry = Telemetry()
-        screen = Screen(CallDisplay(settings.display, hooks.functions, settings.key_for("call ids")), hooks)
+        screen = Screen(CallDisplay(settings.display, registry.functions, settings.key_for("call ids")), registry)
         observers: list[Observer] = []
 
         supervisor = Supervisor(store, bus, timeouts, erase=backend.erase, erase_here=backend.erase_here)
         backend.listen(supervisor.hear)
         relay = Relay(settings, upstream, screen, supervisor, observers)
         background = Background(settings, upstream, screen)
-        endings = Endings(upstream, log, hooks, telemetry, background)
+        endings = Endings(upstream, log, registry, telemetry, background)
         new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
         new_responder = partial(
-            Responder, upstream=upstream, hooks=hooks, display=screen.calls, flags=flags, bus=bus, timeouts=timeouts
+            Responder,
+            upstream=upstream,
+            registry=registry,
+            display=screen.calls,
+            flags=flags,
+            bus=bus,
+            timeouts=timeouts,
         )
         new_run = partial(
             Run,
             settings=settings,
             upstream=upstream,
-            hooks=hooks,
+            registry=registry,
             screen=screen,
             endings=endings,
             background=background,
@@ -63,7 +69,7 @@ class Wiring:
         turns = Turns(
             settings=settings,
             upstream=upstream,
-            hooks=hooks,
+            registry=registry,
             screen=screen,
             store=store,
             log=log,
@@ -76,7 +82,7 @@ class Wiring:
             new_writer=new_writer,
             new_run=new_run,
         )
-        calls = Calls(settings, hooks, store, log, flags, bus, supervisor, relay)
+        calls = Calls(settings, registry, store, log, flags, bus, supervisor, relay)
 
         budgets = Budgets(
             limits, backend.rates, backend.leases, telemetry, settings.key_for("addresses"), timeouts.function

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ..messages import File, Part, Source
-from ..protocol.events import BrowserCall, Call, Confirmation, Form, TicketOffer
+from ..protocol.events import AgoCall, BrowserCall, Confirmation, Form, TicketOffer
 from ..protocol.frames import Frame
 from .encoder import Question, present
 from .handle import Kind
@@ -14,7 +14,7 @@ UI_RESOURCE = "mcp_ui_resource"
 _LINK = re.compile(r"https?://|/", re.IGNORECASE)
 
 
-def question_in(call: Call) -> Question | None:
+def question_in(call: AgoCall) -> Question | None:
     """What a call asks of the front end, if anything."""
     kind: Kind
     match call:
@@ -35,19 +35,19 @@ def question_in(call: Call) -> Question | None:
     return Question(kind, call.id, name, call.message, given if isinstance(given, dict) else {})
 
 
-def is_waiting(call: Call) -> bool:
+def is_waiting(call: AgoCall) -> bool:
     """AGO may also announce a call without an id, which nobody could answer."""
     if isinstance(call, TicketOffer) and call.created_ticket:
         return False
     return bool(call.id) and (call.status is None or call.state == "waiting")
 
 
-def activity_of(call: Call) -> Frame:
+def activity_of(call: AgoCall) -> Frame:
     names = {"name": call.function_name or call.tool_name, "title": call.title}
     return present(type=call.type, status=call.status, **names, message=call.message, data=call.data)
 
 
-def resource_of(call: Call) -> Frame:
+def resource_of(call: AgoCall) -> Frame:
     """Nothing says what a UI resource holds, so all of it passes."""
     return call.own_fields
 

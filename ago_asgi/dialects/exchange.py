@@ -72,7 +72,7 @@ class Exchange:
         handle = intent.handle
         fields = {
             **present(content=message.text, conversation_id=handle.conversation_id, agent_id=intent.agent),
-            **_offer(intent),
+            **_additions(intent),
             **({"client_functions_mode": "pause"} if intent.functions else {}),
         }
         send = await self._allow("send", {}, fields, message.uploads)
@@ -214,7 +214,7 @@ class Exchange:
         return calls
 
     async def _allow_continue(self, intent: Intent) -> Allowed:
-        return await self._allow("continue", {"message_id": intent.handle.message_id or ""}, _offer(intent))
+        return await self._allow("continue", {"message_id": intent.handle.message_id or ""}, _additions(intent))
 
     async def _allow(
         self, name: str, ids: dict[str, str], fields: dict[str, Any] | None = None, uploads: list[Upload] | None = None
@@ -228,7 +228,7 @@ class Exchange:
         return await self._caller.allow(ROUTES[name], ids, Body(fields, uploads or None), with_query=False)
 
 
-def _offer(intent: Intent) -> dict[str, Any]:
+def _additions(intent: Intent) -> dict[str, Any]:
     context = {"entries": intent.context} if intent.context else None
     return present(client_functions=intent.functions or None, client_context=context)
 

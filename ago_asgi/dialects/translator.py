@@ -12,7 +12,7 @@ from ..errors import CutReply, EmptyReply, Failure
 from ..gateway.marks import Marks
 from ..messages import Event, File, Reasoning, Source, TextDelta, TextReplaced, ToolCall
 from ..protocol.assembly import Assembly
-from ..protocol.events import AgoEvent, Call, Failed, Paused, TicketOffer, Update
+from ..protocol.events import AgoCall, AgoEvent, Failed, Paused, TicketOffer, Update
 from ..protocol.frames import ids_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER, WAITING_CLIENT
 from .calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
@@ -144,7 +144,7 @@ class Translator:
                 self._write("text", text)
             case Reasoning(text, id):
                 self._think(id, text)
-            case ToolCall() if isinstance(cause, Call):
+            case ToolCall() if isinstance(cause, AgoCall):
                 self._call(cause)
 
     def _write(self, kind: PartKind, text: str) -> None:
@@ -175,7 +175,7 @@ class Translator:
             self._write("reasoning", added)
             self._thoughts[id], self._open_thought = text, id
 
-    def _call(self, call: Call) -> None:
+    def _call(self, call: AgoCall) -> None:
         self._has_content = True
         if isinstance(call, TicketOffer):
             # Only the last offer can be answered.

@@ -1,1 +1,1 @@
-"""The host's Python that takes part in a turn: server functions, server context and the reply hook."""
+"""The host's Python that takes part in a turn: server functions, server context and hooks."""

@@ -13,7 +13,7 @@ from pydantic_core.core_schema import DataclassSchema
 from ..errors import ConfigurationError, logger
 from ..identity import Identity
 from .call import FunctionError
-from .host_function import HostFunction
+from .host_function import FilledBy, HostFunction
 from .schema import Schema, flatten, nested_parameters
 
 T = TypeVar("T")
@@ -22,13 +22,14 @@ _MAX_PROBLEMS = 20
 _MAX_REPAIRS = 6
 
 
-class Parameters:
+class ModelArguments:
     """The parameters of a server function that the model fills."""
 
-    def __init__(self, function: HostFunction, name: str) -> None:
+    def __init__(self, function: HostFunction) -> None:
+        name, parameters = function.name, function.parameters[FilledBy.MODEL]
         # Under aliases, so that a parameter may share a name with an attribute of pydantic's models.
-        self._names = {f"field_{index}": parameter.name for index, parameter in enumerate(function.arguments)}
-        fields = [_field(name, parameter, function.docstring) for parameter in function.arguments]
+        self._names = {f"field_{index}": parameter.name for index, parameter in enumerate(parameters)}
+        fields = [_field(name, parameter, function.docstring) for parameter in parameters]
         definitions: dict[str, Any] = dict(zip(self._names, fields, strict=True))
         try:
             self._adapter = TypeAdapter(create_model(name, __config__=ConfigDict(extra="forbid"), **definitions))

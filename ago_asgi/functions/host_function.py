@@ -3,7 +3,8 @@
 import inspect
 import sys
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from enum import Enum, auto
 from functools import partial
 from inspect import Parameter
 from types import SimpleNamespace
@@ -15,65 +16,83 @@ from ..errors import ConfigurationError
 from ..identity import Identity
 from ..runtime.callbacks import FUNCTIONS, signature_of
 from .call import Call
+from .results import as_result
 
 T = TypeVar("T")
 
 
-class HostFunction:
-    """A server function, or the function that writes its question.
+class FilledBy(Enum):
+    """Who gives a parameter its value."""
 
-    `arguments` are the parameters that the model fills, and `call_name` is the one that takes the `Call`.
-    """
+    MODEL = auto()
+    CALL = auto()
+    FASTAPI = auto()
+
+
+class HostFunction:
+    """A server function, or a function that writes its question. `name` is what errors and the log call it."""
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
-        self._function = function
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise ConfigurationError(f"{name} must return its result, not yield it. Report steps with call.progress.")
+        self.function = function
+        self.name = name
         self.docstring = inspect.getdoc(_without_partial(function)) or ""
-        self.arguments: list[Parameter] = []
-        self.call_name: str | None = None
-        dependencies = []
+        self.parameters: dict[FilledBy, list[Parameter]] = {filler: [] for filler in FilledBy}
         for parameter in _open_parameters(function, name):
-            place = f"The parameter {parameter.name} of {name}"
-            parts = [*_parts_of(parameter.annotation), parameter.default]
-            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-                raise ConfigurationError(f"{place} cannot be passed by name. Give each argument an ordinary parameter.")
-            if any(map(_is_depends, parts)):
-                dependencies.append(parameter)
-            elif any(map(_comes_from_a_request, parts)):
-                raise ConfigurationError(
-                    f"{place} would become an argument that the model chooses. Take `call: Call` for call.identity, "
-                    "or read the request in a dependency and declare that with Depends."
-                )
-            elif not any(part is Call for part in parts):
-                self.arguments.append(parameter)
-            elif self.call_name:
-                raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
-            else:
-                self.call_name = parameter.name
+            self.parameters[_who_fills(parameter, name)].append(parameter)
+        if len(self.parameters[FilledBy.CALL]) > 1:
+            raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
         self._dependencies = None
-        if dependencies:
+        if self.parameters[FilledBy.FASTAPI]:
             # FastAPI is an extra, and only a host that has it can have written Depends.
             from .dependencies import Dependencies
 
-            self._dependencies = Dependencies(dependencies, name)
+            self._dependencies = Dependencies(self.parameters[FilledBy.FASTAPI], name)
 
-    async def run(self, arguments: dict[str, Any], call: Call, convert: Callable[[Any], T]) -> T:
-        """Call the function, and `convert` what it returns while its dependencies are still open."""
-        keywords = {each.name: arguments[each.name] for each in self.arguments if each.name in arguments}
-        if self.call_name:
-            keywords[self.call_name] = call
+    @property
+    def passed_in(self) -> list[Parameter]:
+        """The parameters whose values `run` takes from its caller."""
+        filled_here = (FilledBy.CALL, FilledBy.FASTAPI)
+        return [each for filler, listed in self.parameters.items() if filler not in filled_here for each in listed]
+
+    async def run(self, values: dict[str, Any], call: Call, use: Callable[[Any], Awaitable[T]]) -> T:
+        """Call the function with those `values` that it takes, and `use` its result while its dependencies are open."""
+        keywords = {each.name: values[each.name] for each in self.passed_in if each.name in values}
+        keywords.update((each.name, call) for each in self.parameters[FilledBy.CALL])
 
         async def invoke(injected: dict[str, Any]) -> T:
-            bound = partial(self._function, **keywords, **injected)
+            bound = partial(self.function, **keywords, **injected)
             try:
                 # Dependencies must stay open for as long as a thread uses them.
-                returned = await FUNCTIONS.call(bound, patient=bool(injected))
+                returned = await FUNCTIONS.call(bound, wait_for_thread=bool(injected))
             except SystemExit as error:
                 raise RuntimeError("The function tried to exit the process.") from error
-            return convert(returned)
+            return await use(returned)
 
         if self._dependencies is None:
             return await invoke({})
         return await self._dependencies.around(invoke, call._scope)
+
+    async def result_of(self, returned: object, max_bytes: int) -> Any:
+        return as_result(self.name, max_bytes, returned)
+
+
+def _who_fills(parameter: Parameter, function_name: str) -> FilledBy:
+    place = f"The parameter {parameter.name} of {function_name}"
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise ConfigurationError(f"{place} cannot be passed by name. Give each argument an ordinary parameter.")
+    parts = [*_parts_of(parameter.annotation), parameter.default]
+    if any(map(_is_depends, parts)):
+        return FilledBy.FASTAPI
+    if any(map(_comes_from_a_request, parts)):
+        raise ConfigurationError(
+            f"{place} would become an argument that the model chooses. Take `call: Call` for call.identity, "
+            "or read the request in a dependency and declare that with Depends."
+        )
+    if any(part is Call for part in parts):
+        return FilledBy.CALL
+    return FilledBy.MODEL
 
 
 def _without_partial(function: Callable[..., Any]) -> Callable[..., Any]:

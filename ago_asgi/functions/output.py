@@ -8,8 +8,8 @@ from pydantic_core import SchemaError
 from ..errors import ConfigurationError, Failure
 from .arguments import invalid_arguments, read_arguments
 from .definition import ServerFunction
-from .hooks import OUTPUT_FUNCTION
 from .host_function import HostFunction
+from .registry import OUTPUT_FUNCTION
 from .schema import flatten
 
 MAX_TRIES = 3
@@ -33,7 +33,7 @@ class Output:
         except (PydanticUserError, SchemaError, TypeError, KeyError):
             raise ConfigurationError("output_type must be a type that pydantic can read from JSON.") from None
         accept = HostFunction(self._accept, OUTPUT_FUNCTION)
-        self.function = ServerFunction(OUTPUT_FUNCTION, _DESCRIPTION, accept, self)
+        self.function = ServerFunction(OUTPUT_FUNCTION, self, accept, {"description": _DESCRIPTION})
 
     def validate(self, arguments: object) -> dict[str, Any]:
         try:

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from enum import Enum
 from functools import partial
 from typing import Any, TypeAlias
@@ -16,45 +16,45 @@ from .call import Call
 from .host_function import HostFunction
 
 Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
-Question: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
+QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
 # Controls, direction marks, surrogates and line breaks, with which an argument could disguise the question.
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
-def question_for(confirm: Confirm, name: str, title: str, function: HostFunction) -> Question | None:
-    """Check the `confirm` option of the function called `name`, and return what writes its question."""
-    names = [parameter.name for parameter in function.arguments]
+def confirmation_writer(confirm: Confirm, name: str, title: str, names: Collection[str]) -> QuestionWriter | None:
+    """Check the `confirm` option of the function called `name`, whose arguments are `names`."""
     if isinstance(confirm, bool | None):
         return partial(_list_arguments, title) if confirm else None
-    if callable(confirm):
-        writer = HostFunction(confirm, f"confirm for {name}")
-        _check_writer(writer, name, names)
-        return partial(_ask_writer, writer)
-    if not (isinstance(confirm, str) and confirm.strip()):
+    if not (callable(confirm) or (isinstance(confirm, str) and confirm.strip())):
         raise ConfigurationError(
             f'confirm for {name} must be True, a question such as "Cancel order {{number}}?", or a function.'
         )
-    _check_template(confirm, name, names)
-    return partial(_fill_template, confirm)
+    return question_writer(confirm, f"confirm for {name}", names)
 
 
-def _check_writer(writer: HostFunction, name: str, names: list[str]) -> None:
-    for parameter in writer.arguments:
+def question_writer(given: str | Callable[..., Any], label: str, names: Collection[str]) -> QuestionWriter:
+    """Check a format string, or a function, that may use the values called `names`. Errors call it `label`."""
+    if isinstance(given, str):
+        _check_template(given, label, names)
+        return partial(_fill_template, given)
+    function = HostFunction(given, label)
+    for parameter in function.passed_in:
         if parameter.name not in names and parameter.default is parameter.empty:
             raise ConfigurationError(
-                f"confirm for {name} takes {parameter.name}, which is not one of its arguments. "
+                f"{label} takes {parameter.name}, which is not one of its arguments. "
                 "It may also take `call: Call` and dependencies."
             )
+    return partial(_call_function, function)
 
 
-def _check_template(template: str, name: str, names: list[str]) -> None:
+def _check_template(template: str, label: str, names: Collection[str]) -> None:
     try:
         placeholders = [field for _, field, _, _ in string.Formatter().parse(template) if field is not None]
     except ValueError as error:
-        raise ConfigurationError(f"confirm for {name} is not a format string: {error}.") from None
+        raise ConfigurationError(f"{label} is not a format string: {error}.") from None
     for placeholder in placeholders:
         if re.split(r"[.\[]", placeholder)[0] not in names:
-            raise ConfigurationError(f"confirm for {name} names {{{placeholder}}}, which is not one of its arguments.")
+            raise ConfigurationError(f"{label} names {{{placeholder}}}, which is not one of its arguments.")
 
 
 async def _list_arguments(title: str, arguments: dict[str, Any], call: Call) -> str:
@@ -66,8 +66,8 @@ async def _fill_template(template: str, arguments: dict[str, Any], call: Call) -
     return _Formatter().vformat(template, (), arguments)
 
 
-async def _ask_writer(writer: HostFunction, arguments: dict[str, Any], call: Call) -> str:
-    question = await writer.run(arguments, call, _require_text)
+async def _call_function(function: HostFunction, arguments: dict[str, Any], call: Call) -> str:
+    question = await function.run(arguments, call, _require_text)
     # The host's own line breaks stay, unless an argument holds one too and so may be their source.
     escaped_arguments = to_json(arguments, serialize_unknown=True).decode()
     return "".join(
@@ -76,7 +76,7 @@ async def _ask_writer(writer: HostFunction, arguments: dict[str, Any], call: Cal
     )
 
 
-def _require_text(question: object) -> str:
+async def _require_text(question: object) -> str:
     if not (isinstance(question, str) and question.strip()):
         raise TypeError("A confirm function must return the question as text, or raise FunctionError.")
     return question

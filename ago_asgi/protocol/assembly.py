@@ -16,7 +16,7 @@ from ..messages import (
     TextReplaced,
     ToolCall,
 )
-from .events import AgoEvent, BrowserCall, Call, Paused, Thought, Update
+from .events import AgoCall, AgoEvent, BrowserCall, Paused, Thought, Update
 from .statuses import HANDED_OVER
 
 
@@ -87,7 +87,7 @@ class Assembly:
             case Thought():
                 whole_characters, _ = _split_half_character(call.message or "")
                 part = Reasoning(whole_characters, call.id)
-            case Call():
+            case AgoCall():
                 name = call.function_name or call.tool_name
                 part = ToolCall(name, call.status, call.message, call.id, call.type, call.frame)
             case _:

@@ -196,7 +196,7 @@ class Failed(Update):
         return replace(self, frame={**self.answer_only().frame, **error, **status})
 
 
-class Call(AgoEvent):
+class AgoCall(AgoEvent):
     """A tool call. Its status is its own, not the message's. A later call with the same `id` replaces it."""
 
     __slots__ = ()
@@ -279,7 +279,7 @@ class Call(AgoEvent):
         return replace(self, frame={key: self.frame[key] for key in keys if key in self.frame})
 
 
-class Activity(Call):
+class Activity(AgoCall):
     """A tool that the agent runs by itself, or a call of a type that we do not know."""
 
     __slots__ = ()
@@ -301,7 +301,7 @@ class Thought(Activity):
         return is_alike and bool(self.id) and not self.carries_answer
 
 
-class Form(Call):
+class Form(AgoCall):
     """A form for the visitor to fill in."""
 
     __slots__ = ()
@@ -335,7 +335,7 @@ class TicketOffer(Form):
         return {"id": ticket["ticket_id"], "url": text_at(ticket, "ticket_url")}
 
 
-class Confirmation(Call):
+class Confirmation(AgoCall):
     """A question for the visitor to confirm or reject."""
 
     __slots__ = ()
@@ -346,13 +346,13 @@ class Confirmation(Call):
         return self.id.startswith(OWN_ID_PREFIX)
 
 
-class BrowserCall(Call):
+class BrowserCall(AgoCall):
     """A call of a function that the page declared."""
 
     __slots__ = ()
 
 
-class ServerCall(Call):
+class ServerCall(AgoCall):
     """A call of one of the host's functions. No browser may see this frame."""
 
     __slots__ = ()
@@ -366,7 +366,7 @@ class ServerCall(Call):
         return self._with(**later.frame)
 
 
-_CALL_TYPES: dict[str | None, type[Call]] = {
+_CALL_TYPES: dict[str | None, type[AgoCall]] = {
     "status_message": Activity,
     "progress_indicator": Activity,
     "mcp_ui_resource": Activity,
@@ -391,7 +391,7 @@ def classify(frame: Frame, name: str | None = None) -> AgoEvent:
     return Update(frame, name)
 
 
-def classify_call(frame: Frame, name: str | None = None) -> Call:
+def classify_call(frame: Frame, name: str | None = None) -> AgoCall:
     """The event for something that is known to be a tool call, such as an entry in a message's history."""
     if server_function_in(frame) is not None:
         return ServerCall(frame, name)
@@ -424,3 +424,7 @@ def _source(document: Frame) -> Source:
 def _file(attachment: Frame) -> File:
     name, url = text_at(attachment, "name"), text_at(attachment, "file_url")
     return File(name, url, text_at(attachment, "content_type"), str(attachment.get("id") or ""))
+
+
+# The old name, until screening/ has moved to `AgoCall`.
+Call = AgoCall

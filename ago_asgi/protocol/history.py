@@ -2,7 +2,7 @@
 
 from ..messages import Conversation, Message
 from .assembly import Assembly
-from .events import AgoEvent, Call, Update, classify_call
+from .events import AgoCall, AgoEvent, Update, classify_call
 from .frames import Frame, object_at, objects_at, text_at
 
 # In a whole message this key lists the tool calls. In a stream it is a flag on each call.
@@ -57,7 +57,7 @@ def is_blocked_by(data: object, message_id: str) -> bool:
     return text_at(object_at(data, "interaction"), "blocking_message_id") == message_id
 
 
-def calls_of(message: Frame) -> list[Call]:
+def calls_of(message: Frame) -> list[AgoCall]:
     """The tool calls of a whole message, as history and snapshots list them."""
     return [classify_call(call) for call in objects_at(message, CALLS_KEY)]
 

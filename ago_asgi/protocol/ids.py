@@ -6,7 +6,7 @@ Nothing is taken from text, data, arguments or errors, where a visitor or the ag
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from .events import AgoEvent, Call, Failed, Update
+from .events import AgoCall, AgoEvent, Failed, Update
 from .frames import object_at, objects_at, text_at
 from .history import calls_of, conversations_in, snapshot_in
 
@@ -23,7 +23,7 @@ def ids_in_event(event: AgoEvent) -> Iterator[Id]:
         return
     yield from _present("conversation", event.conversation_id)
     yield from _present("message", event.message_id)
-    if isinstance(event, Call):
+    if isinstance(event, AgoCall):
         yield from _present("call", event.id)
     elif isinstance(event, Update) and event.name == "message":
         yield from ids_in_message(snapshot_in(event.frame))

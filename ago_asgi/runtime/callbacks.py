@@ -1,4 +1,4 @@
-"""Call the host's code, whether it is sync or async. Every callback passes through `Lane.call`."""
+"""Call the host's code, whether it is sync or async. Every callback passes through `CallbackGroup.call`."""
 
 import asyncio
 import inspect
@@ -21,7 +21,7 @@ T = TypeVar("T")
 MaybeAwaitable: TypeAlias = T | Awaitable[T]
 # Code that reuses argparse or click may exit. Raised in a task of ours, that would end the whole server.
 HOST_ERRORS = (Exception, SystemExit)
-THREADS_PER_LANE = 40
+THREADS_PER_GROUP = 40
 
 
 @dataclass
@@ -35,8 +35,8 @@ class Wrappers:
 wrappers = Wrappers()
 
 
-class Lane:
-    """Runs one kind of callback. Sync ones get threads that count neither against Starlette's nor another lane's.
+class CallbackGroup:
+    """Runs one kind of callback. Sync ones get threads that count neither against Starlette's nor another group's.
 
     The count is kept per event loop, so a forked worker starts afresh.
     """
@@ -44,24 +44,26 @@ class Lane:
     def __init__(self, name: str) -> None:
         self._free_threads: RunVar[asyncio.Semaphore] = RunVar(name)
 
-    async def call(self, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, patient: bool = False) -> T:
+    async def call(
+        self, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, wait_for_thread: bool = False
+    ) -> T:
         """Return the callback's result.
 
-        A thread cannot be cancelled, so it normally runs on unheard. A `patient` call waits for it instead.
+        A thread cannot be cancelled. It runs on and its result is dropped, unless `wait_for_thread` is set.
         """
         if inspect.iscoroutinefunction(callback):
             async with wrappers.in_task():
                 return await callback(*arguments)  # type: ignore[no-any-return]
-        result = await self._in_thread(partial(callback, *arguments), patient)
+        result = await self._in_thread(partial(callback, *arguments), wait_for_thread)
         if not inspect.isawaitable(result):
             return result
         async with wrappers.in_task():
             return await result
 
-    async def _in_thread(self, work: Callable[[], T], patient: bool) -> T:
+    async def _in_thread(self, work: Callable[[], T], wait_for_thread: bool) -> T:
         free_threads = self._free_threads.get(None)
         if free_threads is None:
-            free_threads = asyncio.Semaphore(THREADS_PER_LANE)
+            free_threads = asyncio.Semaphore(THREADS_PER_GROUP)
             self._free_threads.set(free_threads)
         await free_threads.acquire()
         # In a task of its own, so that a thread counts until it really ends, even if its caller has given up.
@@ -70,7 +72,7 @@ class Lane:
         try:
             outcome = await asyncio.shield(thread)
         except asyncio.CancelledError:
-            if not patient:
+            if not wait_for_thread:
                 raise
             outcome = await thread
         if isinstance(outcome, _Raised):
@@ -93,12 +95,10 @@ def _attempt(work: Callable[[], T]) -> T | _Raised:
 
 
 # Apart, so that one kind that hangs leaves the others running.
-GUARDS = Lane("identify, jwt, tenant, authorize and rates")
-OFFERS = Lane("available and context")
-FUNCTIONS = Lane("server functions and their questions")
-HOOKS = Lane("on_reply and on_call")
-
-call = GUARDS.call
+GUARDS = CallbackGroup("identify, jwt, tenant, authorize and rates")
+PROVIDERS = CallbackGroup("available and context")
+FUNCTIONS = CallbackGroup("server functions and their questions")
+HOOKS = CallbackGroup("on_reply and on_call")
 
 
 def signature_of(callback: Callable[..., object]) -> inspect.Signature:
@@ -128,7 +128,7 @@ async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arg
     deadline = asyncio.timeout(within)
     try:
         async with deadline:
-            return await call(callback, *arguments)
+            return await GUARDS.call(callback, *arguments)
     except Failure:
         raise
     except AgoError as error:

@@ -22,13 +22,13 @@ class StreamingTransport(httpx.AsyncBaseTransport):
         self._state = state or {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        call = _Call(self._app, self._scope_of(request), await request.aread())
+        response = _ResponseStream(self._app, self._scope_of(request), await request.aread())
         try:
-            start = await call.next_message()
+            start = await response.next_message()
         except BaseException:
-            await call.aclose()
+            await response.aclose()
             raise
-        return httpx.Response(start["status"], headers=start.get("headers"), stream=call)
+        return httpx.Response(start["status"], headers=start.get("headers"), stream=response)
 
     def _scope_of(self, request: httpx.Request) -> Scope:
         return {
@@ -48,7 +48,7 @@ class StreamingTransport(httpx.AsyncBaseTransport):
         }
 
 
-class _Call(httpx.AsyncByteStream):
+class _ResponseStream(httpx.AsyncByteStream):
     """One request in progress. After a whole response, closing it waits for the app to return."""
 
     def __init__(self, app: ASGIApp, scope: Scope, body: bytes) -> None:

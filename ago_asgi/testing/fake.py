@@ -20,9 +20,9 @@ from . import rules
 from .asgi import StreamingTransport
 from .history import Conversation
 from .loopback import on_loopback
+from .options import TenantOptions
 from .records import Prompt, Received, record
 from .steps import End, Gate, Responder, Step
-from .switches import Switches
 from .tenant import FakeTenant
 from .turn import Script
 from .wire import Rejection, envelope, to_json
@@ -42,7 +42,7 @@ def _echo(prompt: Prompt) -> Step:
     return re.findall(r"\S+\s*", f"This is a stand-in, not AGO. You said: {prompt.content}")
 
 
-class FakeAgo(Switches):
+class FakeAgo(TenantOptions):
     """A stand-in for AGO: an ASGI app that plays the answers you script, and records what it receives.
 
     Args:

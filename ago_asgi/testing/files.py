@@ -5,20 +5,20 @@ from uuid import uuid4
 
 from starlette.responses import Response
 
+from .options import TenantOptions
 from .records import SAFE_IMAGE_TYPES, Received
-from .switches import Switches
 from .wire import Rejection
 
 
 class Files:
-    def __init__(self, switches: Switches) -> None:
-        self._switches = switches
+    def __init__(self, options: TenantOptions) -> None:
+        self._options = options
         self._stored: dict[str, tuple[bytes, str]] = {}
 
     def add(self, name: str, content: bytes, content_type: str) -> dict[str, Any]:
         attachment = _describe(name, content_type, len(content))
         self._stored[attachment["id"]] = content, content_type
-        address = f"{self._switches.base_url or ''}/api/sdk/v1/files/{attachment['id']}"
+        address = f"{self._options.base_url or ''}/api/sdk/v1/files/{attachment['id']}"
         return {**attachment, "file_url": address, "is_safe_image": content_type in SAFE_IMAGE_TYPES}
 
     def uploaded_with(self, request: Received) -> list[dict[str, Any]]:

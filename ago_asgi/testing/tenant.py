@@ -10,9 +10,9 @@ from starlette.responses import Response
 from . import rules
 from .files import Files
 from .history import Conversation
+from .options import TenantOptions
 from .records import Received
 from .steps import End, Responder
-from .switches import Switches
 from .turn import Script, Turn
 from .wire import Rejection, Stream
 
@@ -22,14 +22,14 @@ Reply = dict[str, Any] | Response | Stream
 class FakeTenant:
     """What the stand-in stores, and how each route answers."""
 
-    def __init__(self, switches: Switches, agents: Collection[str] | None, respond: Responder) -> None:
+    def __init__(self, options: TenantOptions, agents: Collection[str] | None, respond: Responder) -> None:
         self.scripts: deque[Script] = deque()
         self.conversations: dict[str, Conversation] = {}
-        self.files = Files(switches)
+        self.files = Files(options)
         self.tickets: list[Received] = []
         self.nudges: deque[dict[str, Any]] = deque()
         self._turns: dict[str, Turn] = {}
-        self._switches = switches
+        self._options = options
         self._agents = agents
         self._respond = respond
         self._routes: dict[str, Callable[..., Reply]] = {
@@ -48,7 +48,7 @@ class FakeTenant:
             "POST /approvals/*/decision": lambda request, id: Response(status_code=204),
             "GET /forms/*": self._form,
             "POST /forms/submit": lambda request: {"status": "ok"},
-            "GET /config": lambda request: switches._config(),
+            "GET /config": lambda request: options._config(),
             "POST /tickets": self._create_ticket,
             "POST /audio/transcriptions": self._transcribe,
             "POST /proactive/evaluate": lambda request: self.nudges.popleft() if self.nudges else {"intervene": False},
@@ -66,7 +66,7 @@ class FakeTenant:
         raise Rejection(404, "not_found", "The stand-in has no such route.")
 
     def _enforce(self, rule: Callable[[Received], None], request: Received) -> None:
-        if self._switches.strict:
+        if self._options.strict:
             rule(request)
 
     def _visitor(self, request: Received) -> str:
@@ -78,7 +78,7 @@ class FakeTenant:
     def _conversation(self, request: Received, id: str) -> Conversation:
         if id not in self.conversations:
             raise Rejection(404, "not_found", "No such conversation.")
-        if self._switches.checks_ownership and self.conversations[id].owner != self._visitor(request):
+        if self._options.checks_ownership and self.conversations[id].owner != self._visitor(request):
             raise Rejection(403, "insufficient_scope", "This conversation belongs to someone else.")
         return self.conversations[id]
 
@@ -116,15 +116,15 @@ class FakeTenant:
             stream.write(End())
             return stream
         script = self.scripts.popleft() if self.scripts else Script(self._respond)
-        turn = Turn(conversation, request, script, can_pause=self._switches.supports_pause)
+        turn = Turn(conversation, request, script, can_pause=self._options.supports_pause)
         self._turns[turn.message["id"]] = turn
         return turn.stream
 
     def _continue(self, request: Received, id: str) -> Reply:
         turn = self._turn(request, id)
         self._enforce(rules.check_functions, request)
-        if self._switches.early_continues:
-            self._switches.early_continues -= 1
+        if self._options.early_continues:
+            self._options.early_continues -= 1
             raise Rejection(409, "not_resumable", "The pause is not saved yet.")
         return turn.resume(request)
 
@@ -133,7 +133,7 @@ class FakeTenant:
         self._enforce(rules.check_feedback, request)
         if request.body.get("rating") not in ("positive", "negative"):
             raise Rejection(422, "validation_error", "rating must be positive or negative.")
-        if self._switches.lists_ratings:
+        if self._options.lists_ratings:
             turn.message["satisfaction_feedback"] = request.body["rating"]
         return {"status": "ok"}
 
@@ -154,22 +154,22 @@ class FakeTenant:
 
     def _live(self, request: Received, id: str) -> Reply:
         conversation = self._conversation(request, id)
-        if self._switches.strict and self._switches._live_handoff and not conversation.handoff:
+        if self._options.strict and self._options._live_handoff and not conversation.handoff:
             raise Rejection(409, "not_handed_off", "Nobody has been asked to take this conversation.")
         return conversation.listen()
 
     def _submit(self, request: Received, id: str) -> Reply:
         resume = self._turn_of_call(request, id).submit(id, request.body.get("formData") or {})
-        return {"status": "ok", **({"resume": resume} if resume and not self._switches.omits_resume else {})}
+        return {"status": "ok", **({"resume": resume} if resume and not self._options.omits_resume else {})}
 
     def _decide(self, request: Received, id: str, decision: str) -> Reply:
         self._turn_of_call(request, id).calls[id]["status"] = f"{decision}ed"
         return {"status": "ok"}
 
     def _form(self, request: Received, name: str) -> Reply:
-        if name not in self._switches.forms:
+        if name not in self._options.forms:
             raise Rejection(404, "not_found", "No such form.")
-        return {"name": name, "description": name, "schema": self._switches.forms[name], "submit": None}
+        return {"name": name, "description": name, "schema": self._options.forms[name], "submit": None}
 
     def _create_ticket(self, request: Received) -> Reply:
         self._enforce(rules.check_ticket, request)
@@ -179,4 +179,4 @@ class FakeTenant:
 
     def _transcribe(self, request: Received) -> Reply:
         self._enforce(rules.check_recording, request)
-        return {"text": self._switches.transcription}
+        return {"text": self._options.transcription}

@@ -9,14 +9,14 @@ from typing import Literal
 from ..config.limits import Timeouts
 from ..errors import Failure
 from ..functions.call import Approval
-from ..functions.hooks import Hooks
+from ..functions.registry import Registry
 from ..functions.runner import Decision, NoLongerWanted, Progress
-from ..protocol.events import Activity, Call, Confirmation, ServerCall
+from ..protocol.events import Activity, AgoCall, Confirmation, ServerCall
 from ..protocol.frames import call_frame
 from ..protocol.history import conversation_from
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.statuses import FINAL
-from ..runtime.callbacks import Lane
+from ..runtime.callbacks import CallbackGroup
 from ..screening.call_display import CallDisplay
 from ..state import Bus, Signal
 from ..state.log import Turn
@@ -29,7 +29,7 @@ _APPROVAL_ID = re.compile(rf"{OWN_ID_PREFIX}([0-9a-f]{{12}})-[0-9a-f]{{24}}")
 # In the details of a `reject`: the visitor confirmed, but may no longer use the function.
 UNAVAILABLE = "unavailable"
 # An `approve` may wait minutes for a person, and must not take the threads that `identify` needs.
-_APPROVALS = Lane("approve")
+_APPROVALS = CallbackGroup("approve")
 
 
 def worker_of(approval_id: str) -> str | None:
@@ -47,9 +47,9 @@ class TurnAudience:
         self,
         plan: Plan,
         turn: Turn,
-        show: Callable[[Call], None],
+        show: Callable[[AgoCall], None],
         upstream: Upstream,
-        hooks: Hooks,
+        registry: Registry,
         display: CallDisplay,
         bus: Bus,
         timeouts: Timeouts,
@@ -58,7 +58,7 @@ class TurnAudience:
         self._turn = turn
         self._show = show
         self._upstream = upstream
-        self._hooks = hooks
+        self._registry = registry
         self._display = display
         self._bus = bus
         self._timeouts = timeouts
@@ -97,7 +97,7 @@ class TurnAudience:
             return "expired"
         if granted is not True:
             return "rejected"
-        still_may = await self._hooks.is_available(approval.name, self._plan.visitor.identity)
+        still_may = await self._registry.is_available(approval.name, self._plan.visitor.identity)
         return "confirmed" if still_may else "not_offered"
 
     async def _ask_visitor(self, approval: Approval) -> Decision:
@@ -139,7 +139,7 @@ class TurnAudience:
 class _ShownProgress:
     """Shows one running function and its steps, as far as the display policy allows."""
 
-    def __init__(self, call: ServerCall, display: CallDisplay, show: Callable[[Call], None]) -> None:
+    def __init__(self, call: ServerCall, display: CallDisplay, show: Callable[[AgoCall], None]) -> None:
         self._call = call
         self._display = display
         self._show = show

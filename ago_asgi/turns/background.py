@@ -7,7 +7,7 @@ from contextlib import aclosing
 
 from ..config.settings import Settings
 from ..config.visitors import Visitor
-from ..protocol.events import AgoEvent, Call, Update
+from ..protocol.events import AgoCall, AgoEvent, Update
 from ..protocol.frames import Frame
 from ..protocol.history import events_of, is_blocked_by, snapshot_in
 from ..protocol.statuses import AT_WORK
@@ -44,7 +44,7 @@ class Background:
                 async for _, frame, _ in frames:
                     for event in events_of(self._screen.document(snapshot_in(frame))):
                         # Each snapshot repeats the whole message.
-                        key = event.id if isinstance(event, Call) else "the message itself"
+                        key = event.id if isinstance(event, AgoCall) else "the message itself"
                         if known.get(key) != event.frame:
                             known[key], changed_at = event.frame, time.monotonic()
                             yield event

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
-from ..functions.hooks import Hooks
+from ..functions.registry import Registry
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import mentions_resuming, resume_fields
@@ -26,7 +26,7 @@ class Calls:
     def __init__(
         self,
         settings: Settings,
-        hooks: Hooks,
+        registry: Registry,
         store: TurnStore,
         log: TurnLog,
         flags: Flags,
@@ -35,7 +35,7 @@ class Calls:
         relay: Relay,
     ) -> None:
         self._settings = settings
-        self._hooks = hooks
+        self._registry = registry
         self._store = store
         self._log = log
         self._flags = flags
@@ -91,7 +91,7 @@ class Calls:
         """Settle an approval, once. `function` is what `function_of` said, and what `authorize` was shown."""
         if function is None:
             raise self._no_such_approval(approval_id)
-        if approved and not await self._hooks.is_available(function, visitor.identity):
+        if approved and not await self._registry.is_available(function, visitor.identity):
             await self._deliver(Signal("reject", visitor.viewer, approval_id, {UNAVAILABLE: True}))
             raise Failure("forbidden")
         await self._deliver(Signal("confirm" if approved else "reject", visitor.viewer, approval_id))

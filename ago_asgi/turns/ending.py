@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 
 from ..config.visitors import Visitor
 from ..errors import Failure, logger
-from ..functions.hooks import Hooks
+from ..functions.registry import Registry
 from ..protocol.events import Failed, Update
 from ..protocol.frames import error_frame, status_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR
@@ -35,11 +35,11 @@ def kind_of_ending(writer: Writer) -> OutcomeKind:
 
 class Endings:
     def __init__(
-        self, upstream: Upstream, log: TurnLog, hooks: Hooks, telemetry: Telemetry, background: Background
+        self, upstream: Upstream, log: TurnLog, registry: Registry, telemetry: Telemetry, background: Background
     ) -> None:
         self._upstream = upstream
         self._log = log
-        self._hooks = hooks
+        self._registry = registry
         self._telemetry = telemetry
         self._background = background
 
@@ -71,7 +71,7 @@ class Endings:
         """Wait until other workers know how the segment ended. If the turn is over, call the `on_reply` hooks."""
         turn, segment = writer.turn, writer.segment
         await self._log.published()
-        if not (self._hooks.on_reply and segment.state == "over" and turn.message_id):
+        if not (self._registry.on_reply and segment.state == "over" and turn.message_id):
             return
         whole = await self._log.complete(turn) if segment.continues else turn
         assembly = await assemble(whole.segments)
@@ -81,4 +81,4 @@ class Endings:
                     async for event in events:
                         assembly.feed(event)
         if not turn.erased:
-            await self._hooks.report(visitor.identity, assembly.reply(output))
+            await self._registry.report(visitor.identity, assembly.reply(output))

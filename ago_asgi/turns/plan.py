@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 from starlette.types import Scope
 
 from ..config.visitors import Visitor
+from ..functions.additions import Additions
 from ..functions.call import Approval
-from ..functions.hooks import Hooks, Offer
 from ..functions.output import Output
+from ..functions.registry import Registry
 from ..protocol.frames import objects_at, text_at
 from ..runtime.callbacks import MaybeAwaitable
 from ..upstream.client import Outgoing
@@ -46,11 +47,11 @@ class Plan:
         """A page follows an answer that goes on in the background by itself. These callers cannot."""
         return self.private or self.stop_when_abandoned
 
-    async def offer(self, hooks: Hooks) -> Offer:
+    async def additions(self, registry: Registry) -> Additions:
         """The server functions and context for the next request to AGO."""
-        offer = await hooks.offer(self.visitor.identity, [self.output.function] if self.output else ())
-        offer.context.update(self.context)
-        return offer
+        additions = await registry.additions_for(self.visitor.identity, [self.output.function] if self.output else ())
+        additions.context.update(self.context)
+        return additions
 
     def without_body(self) -> "Plan":
         """The plan to keep once the request is sent, since a long turn should not hold a message or its files."""

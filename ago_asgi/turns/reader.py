@@ -7,7 +7,7 @@ from typing import Any
 
 from ..config.settings import Settings
 from ..errors import logger
-from ..protocol.events import AgoEvent, BrowserCall, Call, Failed, Paused, ServerCall, Update, classify
+from ..protocol.events import AgoCall, AgoEvent, BrowserCall, Failed, Paused, ServerCall, Update, classify
 from ..protocol.sse import RawFrame
 from ..protocol.statuses import UNFINISHED
 from ..protocol.text_frames import TextFrame
@@ -202,7 +202,7 @@ class Reader:
             return False
         self._writer.write(self._rewrites.prepare(shown))
         # A call that is cut down to its names loses the rest.
-        return not isinstance(shown, Call) or bool(shown.answer_only().frame)
+        return not isinstance(shown, AgoCall) or bool(shown.answer_only().frame)
 
     def _hold_server_call(self, event: AgoEvent, size: int) -> None:
         self._writer.charge(size)

@@ -6,11 +6,11 @@ from contextlib import aclosing
 
 from ..config.limits import Timeouts
 from ..errors import Failure
-from ..functions.call import Call as Circumstances
+from ..functions.call import Call
 from ..functions.definition import ServerFunction
-from ..functions.hooks import OUTPUT_FUNCTION, Hooks
+from ..functions.registry import OUTPUT_FUNCTION, Registry
 from ..functions.runner import Result, Runner
-from ..protocol.events import Call, ServerCall
+from ..protocol.events import AgoCall, ServerCall
 from ..protocol.frames import Frame, result_fields
 from ..screening.call_display import CallDisplay
 from ..state import Bus, Flags, Signal
@@ -31,19 +31,19 @@ class Responder:
         self,
         plan: Plan,
         turn: Turn,
-        show: Callable[[Call], None],
+        show: Callable[[AgoCall], None],
         *,
         upstream: Upstream,
-        hooks: Hooks,
+        registry: Registry,
         display: CallDisplay,
         flags: Flags,
         bus: Bus,
         timeouts: Timeouts,
     ) -> None:
-        self.audience = TurnAudience(plan, turn, show, upstream, hooks, display, bus, timeouts)
+        self.audience = TurnAudience(plan, turn, show, upstream, registry, display, bus, timeouts)
         self.runner = Runner(self.audience, timeouts.function, self._report)
         self._upstream = upstream
-        self._hooks = hooks
+        self._registry = registry
         self._flags = flags
         self._timeouts = timeouts
         self._plan = plan
@@ -111,9 +111,9 @@ class Responder:
         # A stop must not lose the answer, or our own claim would pass for another's and nobody would report the call.
         return await asyncio.shield(self._claims[call.id]) != "taken"
 
-    def _circumstances(self) -> Circumstances:
+    def _circumstances(self) -> Call:
         visitor, turn = self._plan.visitor, self._turn
-        return Circumstances(
+        return Call(
             visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._plan.scope
         )
 
@@ -123,11 +123,11 @@ class Responder:
         async def run_hooks() -> None:
             # AGO may repeat a call that another worker has already answered and reported.
             if await self._take_up(result.call):
-                await hooks.report_call(self._plan.visitor.identity, result.record(self._circumstances()))
+                await registry.report_call(self._plan.visitor.identity, result.record(self._circumstances()))
 
-        hooks = self._hooks
+        registry = self._registry
         is_typed_result = self._plan.output is not None and result.call.function == OUTPUT_FUNCTION
-        if hooks.on_call and not is_typed_result:
+        if registry.on_call and not is_typed_result:
             self._reports.append(asyncio.create_task(run_hooks()))
 
     async def _submit(self, call_id: str, outcome: Frame) -> None:

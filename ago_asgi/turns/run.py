@@ -13,9 +13,10 @@ import anyio
 
 from ..config.settings import Settings
 from ..errors import Failure, log_exception, logger
-from ..functions.hooks import Hooks, Offer
+from ..functions.additions import Additions
+from ..functions.registry import Registry
 from ..functions.runner import NoLongerWanted
-from ..protocol.events import Call, Confirmation, Failed, Paused
+from ..protocol.events import AgoCall, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
 from ..screening.call_display import CallFilter
 from ..screening.screen import Screen
@@ -38,23 +39,23 @@ CONTINUE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 class Run:
-    """Starts at once, on AGO's `response` to the plan's request and `offer`. Calls `on_end` as the segment ends."""
+    """Starts at once, on AGO's `response` to the plan's request and `additions`. Calls `on_end` as the segment ends."""
 
     def __init__(
         self,
         plan: Plan,
-        offer: Offer,
+        additions: Additions,
         response: OpenStream,
         writer: Writer,
         on_end: Callable[["Run"], None],
         *,
         settings: Settings,
         upstream: Upstream,
-        hooks: Hooks,
+        registry: Registry,
         screen: Screen,
         endings: Endings,
         background: Background,
-        new_responder: Callable[[Plan, Turn, Callable[[Call], None]], Responder],
+        new_responder: Callable[[Plan, Turn, Callable[[AgoCall], None]], Responder],
     ) -> None:
         self.plan = plan.without_body()
         self.phase = Phase.STREAMING
@@ -65,13 +66,13 @@ class Run:
         self.frames_seen = 0
         self._settings = settings
         self._upstream = upstream
-        self._hooks = hooks
+        self._registry = registry
         self._screen = screen
         self._endings = endings
         self._background = background
         self._new_responder = new_responder
         self._page_offer = PageOffer(plan)
-        self._offer = offer
+        self._additions = additions
         self._credentials = NO_CREDENTIALS
         self._writer = writer
         self.turn, self.segment = self._writer.turn, self._writer.segment
@@ -183,7 +184,7 @@ class Run:
         if self.turn.server_pauses > MAX_SERVER_PAUSES:
             cause = f"The agent paused over {MAX_SERVER_PAUSES} times in one turn. Check its prompt for a loop."
             raise Failure("upstream_error", cause=cause)
-        await self._responder.answer_server_calls(pause, self._offer.functions)
+        await self._responder.answer_server_calls(pause, self._additions.functions)
         if not self._page_offer.caller_continues:
             await self._responder.answer_for_the_browser(pause, self._page_offer.function_names())
 
@@ -197,8 +198,8 @@ class Run:
 
     async def _resume(self) -> None:
         before_pause = (await assemble([self.segment])).text
-        self._offer = await self.plan.offer(self._hooks)
-        request = self._offer.added_to(self._page_offer.continue_request(self.turn.message_id))
+        self._additions = await self.plan.additions(self._registry)
+        request = self._additions.added_to(self._page_offer.continue_request(self.turn.message_id))
         self._move(Phase.RESUMING)
         for wait in (0, *CONTINUE_WAITS):
             await asyncio.sleep(wait)
@@ -219,7 +220,9 @@ class Run:
     def _reader_of(self, response: OpenStream, before_pause: str = "") -> Reader:
         # A token that was minted for an earlier request may still be quoted.
         self._credentials = self._credentials.including(response.credentials)
-        stream = Stream(response, self._credentials, self._offer.context, bool(self._offer.functions), before_pause)
+        stream = Stream(
+            response, self._credentials, self._additions.context, bool(self._additions.functions), before_pause
+        )
         return Reader(
             self._settings,
             self._screen,
@@ -249,7 +252,7 @@ class Run:
         if self.phase is Phase.STREAMING:
             self._move(Phase.PAUSED)
 
-    def _show(self, call: Call) -> None:
+    def _show(self, call: AgoCall) -> None:
         if self.phase is Phase.ENDED:
             return
         self._writer.write(call)

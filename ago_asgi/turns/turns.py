@@ -8,7 +8,8 @@ from contextlib import suppress
 from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure, logger
-from ..functions.hooks import Hooks, Offer
+from ..functions.additions import Additions
+from ..functions.registry import Registry
 from ..screening.screen import Screen
 from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
 from ..state.log import OpenTurn
@@ -37,7 +38,7 @@ class Turns:
         *,
         settings: Settings,
         upstream: Upstream,
-        hooks: Hooks,
+        registry: Registry,
         screen: Screen,
         store: TurnStore,
         log: TurnLog,
@@ -48,11 +49,11 @@ class Turns:
         endings: Endings,
         erase: Callable[[str], Awaitable[None]],
         new_writer: Callable[[Visitor, str | None, bool], Writer],
-        new_run: Callable[[Plan, Offer, OpenStream, Writer, Callable[[Run], None]], Run],
+        new_run: Callable[[Plan, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
         self._settings = settings
         self._upstream = upstream
-        self._hooks = hooks
+        self._registry = registry
         self._screen = screen
         self._store = store
         self._log = log
@@ -71,18 +72,18 @@ class Turns:
         replaced = await self._replaced_by(plan)
         if plan.message_id:
             await self._refuse_while_held(visitor.viewer, plan.message_id)
-        offer, reply = await self._supervisor.sending(visitor.viewer, self._send(plan))
+        additions, reply = await self._supervisor.sending(visitor.viewer, self._send(plan))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
-            return self._screen.reply(reply, offer.context)
+            return self._screen.reply(reply, additions.context)
 
         def ended(run: Run) -> None:
             self._supervisor.remove(run)
             if slot:
                 slot.release()
 
-        run = self._new_run(plan, offer, reply, self._new_writer(visitor, plan.message_id, plan.private), ended)
+        run = self._new_run(plan, additions, reply, self._new_writer(visitor, plan.message_id, plan.private), ended)
         run.turn.started = min(run.turn.started, started)
         self._supervisor.add(run)
         if slot:
@@ -163,10 +164,10 @@ class Turns:
                 return
         raise Failure("turn_running")
 
-    async def _send(self, plan: Plan) -> tuple[Offer, JsonReply | OpenStream]:
+    async def _send(self, plan: Plan) -> tuple[Additions, JsonReply | OpenStream]:
         """Send the plan's request with the server's functions and context. Returns those, and AGO's reply."""
-        offer = await plan.offer(self._hooks)
-        request = offer.added_to(plan.request)
+        additions = await plan.additions(self._registry)
+        request = additions.added_to(plan.request)
         reply = await self._upstream.send(plan.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
         for wait in CONTINUE_WAITS if plan.message_id else ():
@@ -175,7 +176,7 @@ class Turns:
                 break
             await asyncio.sleep(wait)
             reply = await self._upstream.send(plan.visitor, request)
-        return offer, reply
+        return additions, reply
 
     async def _end_pause(self, visitor: Visitor, message_id: str) -> None:
         """A turn that waits for the browser has no run to hear that it is over."""

@@ -9,7 +9,7 @@ import anyio.from_thread
 from starlette.concurrency import run_in_threadpool
 
 from ago_asgi import Identity, Timeouts
-from ago_asgi.runtime.callbacks import THREADS_PER_LANE
+from ago_asgi.runtime.callbacks import THREADS_PER_GROUP
 from ago_asgi.testing import FunctionCall
 from tests.support.site import make_ago
 from tests.turns.support import results_of
@@ -18,7 +18,7 @@ from tests.turns.support import results_of
 async def test_callbacks_that_hang_take_a_bounded_number_of_threads_and_none_from_the_host_or_other_kinds(fake):
     ago = make_ago(fake.base_url, timeouts=Timeouts(function=1))
     release, entered = threading.Event(), []
-    for number in range(THREADS_PER_LANE + 5):
+    for number in range(THREADS_PER_GROUP + 5):
         ago.context(f"slow{number}")(lambda identity: entered.append(1) or release.wait(30))
     ago.function(name="quick")(lambda: "ran")
     fake.script(FunctionCall("host__quick"))
@@ -26,7 +26,7 @@ async def test_callbacks_that_hang_take_a_bounded_number_of_threads_and_none_fro
     try:
         await ago.client(Identity("alice", jwt=lambda identity: "a-token")).send("Hello")
 
-        assert len(entered) == THREADS_PER_LANE
+        assert len(entered) == THREADS_PER_GROUP
         assert results_of(fake) == [{"result": "ran"}]
         assert await asyncio.wait_for(run_in_threadpool(lambda: "the host's page"), 10)
     finally:

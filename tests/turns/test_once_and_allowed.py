@@ -115,7 +115,7 @@ async def test_the_python_client_asks_again_whether_an_approved_function_is_avai
 
 
 async def test_an_approve_that_waits_for_a_person_takes_no_thread_from_the_guards(fake, shop, monkeypatch):
-    monkeypatch.setattr("ago_asgi.runtime.callbacks.THREADS_PER_LANE", 1)
+    monkeypatch.setattr("ago_asgi.runtime.callbacks.THREADS_PER_GROUP", 1)
     ago, asked, decided = make_ago(fake.base_url), threading.Event(), threading.Event()
     shop.prepare(ago)
     fake.script(FunctionCall("host__refund"), "Done.")

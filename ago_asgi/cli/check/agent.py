@@ -9,7 +9,7 @@ from typing import Any
 from ...config.settings import Settings
 from ...config.visitors import Visitor
 from ...errors import Failure, quoted
-from ...protocol.events import AgoEvent, Call, Failed, Update, classify
+from ...protocol.events import AgoCall, AgoEvent, Failed, Update, classify
 from ...protocol.frames import result_fields, text_at
 from ...protocol.statuses import DONE, ERROR, WAITING_CLIENT
 from ...turns.run import CONTINUE_WAITS
@@ -53,7 +53,7 @@ class _Heard:
         self.message_id = self.message_id or event.message_id or ""
         self.conversation_id = event.conversation_id or self.conversation_id
         match event:
-            case Call() if event.function_name == _FUNCTION["name"]:
+            case AgoCall() if event.function_name == _FUNCTION["name"]:
                 self.called = True
                 if event.id and event.id not in self.call_ids:
                     self.call_ids.append(event.id)

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from ...gateway.responses import reply_response
 from ...messages import Message, Reasoning, ToolCall
-from ...protocol.events import Call, classify_call
+from ...protocol.events import AgoCall, classify_call
 from ...protocol.frames import Frame
 from ...protocol.history import conversation_from
 from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
@@ -86,12 +86,12 @@ async def _ask_again(translator: Translator, last: Message | None) -> ASGIApp:
     return whole_response(translator, (last and last.status) or "DONE")
 
 
-def _still_waiting(message: Message) -> list[Call]:
+def _still_waiting(message: Message) -> list[AgoCall]:
     is_open = message.status in ("DONE", "WAITING_CLIENT")
     return [call for call in _calls(message) if is_open and question_in(call) and is_waiting(call)]
 
 
-def _calls(message: Message) -> list[Call]:
+def _calls(message: Message) -> list[AgoCall]:
     return [classify_call(part.raw) for part in message.parts if isinstance(part, ToolCall) and part.id]
 
 
@@ -112,7 +112,7 @@ def _encoded(message: Message) -> Iterator[Frame]:
         yield {"id": id, "role": "activity", "activityType": kind, "content": content}
 
 
-def _encoded_call(call: Call) -> Iterator[Frame]:
+def _encoded_call(call: AgoCall) -> Iterator[Frame]:
     question = question_in(call)
     if question is None and call.type != UI_RESOURCE:
         yield {"id": call.id, "role": "activity", "activityType": ACTIVITY, "content": activity_of(call)}

@@ -7,7 +7,7 @@ _PERMISSION = {"id": "stand-in", "name": "default", "display_name": "Default", "
 _TICKET_FORM = {"id": "stand-in-form", "name": "Support", "mode": "form", "fields": []}
 
 
-class Switches:
+class TenantOptions:
     """The settings of a `FakeAgo`. A test may change them at any time."""
 
     def __init__(self, strict: bool, forms: Mapping[str, dict[str, Any]] | None) -> None:

@@ -1,0 +1,120 @@
+"""What the host has registered with one `Ago`: server functions, context providers and hooks."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeAlias, TypeVar
+
+from ..errors import ConfigurationError, log_exception, quoted
+from ..identity import Identity
+from ..messages import Reply
+from ..protocol.names import CONTEXT_PREFIX
+from ..runtime.callbacks import HOOKS, HOST_ERRORS, PROVIDERS, require_parameters
+from .additions import MAX_FUNCTIONS, Additions, log_dropped
+from .call import CallRecord
+from .definition import ServerFunction
+from .results import json_data
+
+T = TypeVar("T")
+ContextProvider: TypeAlias = Callable[[Identity], Any]
+ReplyHook: TypeAlias = Callable[[Identity, Reply], Any]
+CallHook: TypeAlias = Callable[[Identity, CallRecord], Any]
+OUTPUT_FUNCTION = "submit_result"
+# A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
+_inside_hook = ContextVar("inside_hook", default=False)
+# How many `on_call` hooks, each of which asked the agent, have led to the code that is running.
+_call_hook_depth = ContextVar("call_hook_depth", default=0)
+
+
+def refuse_hook_loop() -> None:
+    """Call this before the host starts a turn. Hooks hear of every call, so one that asks the agent could never end."""
+    if _call_hook_depth.get() > 1:
+        raise ConfigurationError(
+            "An on_call hook asked the agent about a call in a turn that such a hook had started, which could go on "
+            "for ever. Give the hook's client an identity of its own, and return early for that identity."
+        )
+
+
+class Registry:
+    """Calls what is registered. A callback that fails, or outlasts `timeout`, is logged and left out."""
+
+    def __init__(self, timeout: float) -> None:
+        self.functions: dict[str, ServerFunction] = {}
+        self.on_reply: list[ReplyHook] = []
+        self.on_call: list[CallHook] = []
+        self._providers: dict[str, ContextProvider] = {}
+        self._timeout = timeout
+
+    def add_function(self, function: ServerFunction) -> None:
+        if function.name in (*self.functions, OUTPUT_FUNCTION):
+            raise ConfigurationError(f"The function name {function.name} is taken. Pass another as name=.")
+        self.functions[function.name] = function
+
+    def add_context(self, key: str, provider: ContextProvider) -> None:
+        if key in self._providers:
+            raise ConfigurationError(f"The context key {quoted(key)} is taken. Choose another.")
+        require_parameters(f"The context {quoted(key)}", provider, "identity")
+        self._providers[key] = provider
+
+    def add_reply_hook(self, hook: ReplyHook) -> None:
+        require_parameters("An on_reply hook", hook, "identity", "reply")
+        self.on_reply.append(hook)
+
+    def add_call_hook(self, hook: CallHook) -> None:
+        require_parameters("An on_call hook", hook, "identity", "record")
+        self.on_call.append(hook)
+
+    @property
+    def has_context(self) -> bool:
+        return bool(self._providers)
+
+    async def is_available(self, name: str, identity: Identity) -> bool:
+        """Whether this visitor may use the function now. An `available` that fails says no."""
+        function = self.functions.get(name)
+        if function is None:
+            return False
+        if function.available is None:
+            return identity.signed_in
+        return bool(await self._guarded(f"available for {name}", PROVIDERS.call(function.available, identity)))
+
+    async def additions_for(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Additions:
+        additions = Additions({function.name: function for function in extra})
+        for name, function in self.functions.items():
+            if await self.is_available(name, identity):
+                additions.functions[name] = function
+        if surplus := list(additions.functions)[MAX_FUNCTIONS:]:
+            log_dropped("the server's", surplus, "Use available= to offer each visitor fewer.")
+            additions.functions = dict(list(additions.functions.items())[:MAX_FUNCTIONS])
+        if self._providers:
+            reads = [self._guarded(f"The context {key}", self._read(key, identity)) for key in self._providers]
+            for key, data in zip(self._providers, await asyncio.gather(*reads), strict=True):
+                if data is not None:
+                    additions.context[CONTEXT_PREFIX + key] = {"name": key, "data": data}
+        return additions
+
+    async def report(self, identity: Identity, reply: Reply) -> None:
+        if _inside_hook.get():
+            return
+        # For the rest of the turn's own task, and the turns that a hook starts.
+        _inside_hook.set(True)
+        for hook in self.on_reply:
+            await self._guarded("An on_reply hook", HOOKS.call(hook, identity, reply))
+
+    async def report_call(self, identity: Identity, record: CallRecord) -> None:
+        """Run this in a task of its own."""
+        _call_hook_depth.set(_call_hook_depth.get() + 1)
+        for hook in self.on_call:
+            await self._guarded("An on_call hook", HOOKS.call(hook, identity, record))
+
+    async def _read(self, key: str, identity: Identity) -> dict[str, Any] | None:
+        data = json_data(await PROVIDERS.call(self._providers[key], identity))
+        # AGO's client always sends an object here.
+        return data if isinstance(data, dict | None) else {key: data}
+
+    async def _guarded(self, label: str, work: Awaitable[T]) -> T | None:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await work
+        except HOST_ERRORS as error:
+            log_exception(f"{label} failed, and the chat goes on without it.", error)
+            return None
