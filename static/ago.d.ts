@@ -89,8 +89,8 @@ declare module "ago-asgi/api/client.js" {
      * The chat as the page's own code sees it, under the names of the vendor's `AgoClient`. It keeps no state of the
      * chat's.
      */
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { Chat, Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "ago-asgi/core/types.js";
+    import type { WholeChat } from "ago-asgi/core/chat.js";
+    import type { Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "ago-asgi/core/types.js";
     import type { FunctionHandler, Rating, Renderer, Route, SendOptions } from "ago-asgi/core/types.js";
     import type { Events } from "ago-asgi/api/events.js";
     import type { Control, PageStateOptions } from "ago-asgi/api/page-state.js";
@@ -100,10 +100,8 @@ declare module "ago-asgi/api/client.js" {
     /** A method that fails rejects with an error that has a `code`. docs/page-api.md lists them. */
     export class AgoClient {
         #private;
-        /** @param {Chat & { core: Core }} chat */
-        constructor(chat: Chat & {
-            core: Core;
-        });
+        /** @param {WholeChat} chat */
+        constructor(chat: WholeChat);
         /**
          * Adds a message to the current conversation, and resolves with the answer when the whole turn is over.
          * @param {string} content
@@ -1149,6 +1147,10 @@ declare module "ago-asgi/core/types.js" {
          * Null while nobody is known to be here.
          */
         session: Session | null;
+        /**
+         * Whom this page last showed a chat to. It outlasts `session`.
+         */
+        lastViewer: string;
         open: boolean;
         /**
          * The agent that this conversation belongs to.
@@ -1427,6 +1429,14 @@ declare module "ago-asgi/core/types.js" {
         stable?: boolean;
     };
     export type ContextProvider = () => ContextEntry | null | undefined;
+    export type Announcer = {
+        /**
+         * The frame is empty for news from history.
+         */
+        changed: (before: Message, answer: Message, frame: any) => void;
+        ended: (answer: Message) => void;
+        loaded: (conversation: import("ago-asgi/core/model/history.js").Conversation) => void;
+    };
     export type Page = {
         config: Config;
         options: Options;
@@ -1437,7 +1447,7 @@ declare module "ago-asgi/core/types.js" {
          */
         changedAt: number;
         /**
-         * Read for each send and continue, by `core/offer.js`.
+         * Read for each send and continue, by `core/page/offer.js`.
          */
         context: Map<string, ContextProvider>;
         /**
@@ -1461,6 +1471,14 @@ declare module "ago-asgi/core/types.js" {
             messageId: string;
         }) => unknown;
         render?: (call: ToolCall) => Node | undefined;
+        /**
+         * Settles the calls that wait for consent.
+         */
+        approvals: Map<string, (approved: boolean) => void>;
+        /**
+         * Set once the page has imported its API.
+         */
+        announcer?: Announcer;
         /**
          * The listeners to the page API's events.
          */
@@ -1605,6 +1623,7 @@ declare module "ago-asgi/core/types.js" {
      *   back, and while a picked one is read. `unavailable` when that failed: `error` says why, and `start` or `send`
      *   tries the same conversation again.
      * @property {Session | null} session Null while nobody is known to be here.
+     * @property {string} lastViewer Whom this page last showed a chat to. It outlasts `session`.
      * @property {boolean} open
      * @property {string} agent The agent that this conversation belongs to.
      * @property {string} conversationId Empty in a new chat.
@@ -1740,7 +1759,7 @@ declare module "ago-asgi/core/types.js" {
      */
     /**
      * A call reads `failed` if its handler throws, or if its result has `success`, `ok` or `submitted` false in the way
-     * that `statusOfOutcome` in `core/messages.js` describes.
+     * that `statusOfOutcome` in `core/model/messages.js` describes.
      * @typedef {object} FunctionDefinition
      * @property {string} name
      * @property {string} description
@@ -1752,6 +1771,13 @@ declare module "ago-asgi/core/types.js" {
     /** @typedef {{ name?: string, description?: string, data?: Record<string, unknown>, stable?: boolean }} ContextEntry */
     /** @typedef {() => ContextEntry | null | undefined} ContextProvider */
     /**
+     * What the page API hears of answers and conversations, to make its events from.
+     * @typedef {object} Announcer
+     * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
+     * @property {(answer: Message) => void} ended
+     * @property {(conversation: import("ago-asgi/core/model/history.js").Conversation) => void} loaded
+     */
+    /**
      * What the page around the chat provides. A feature adds its context entries and its events here.
      * @typedef {object} Page
      * @property {Config} config
@@ -1759,173 +1785,34 @@ declare module "ago-asgi/core/types.js" {
      * @property {string} agent
      * @property {Map<string, FunctionDefinition>} functions
      * @property {number} changedAt When a function was last registered.
-     * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/offer.js`.
+     * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/page/offer.js`.
      * @property {Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>} contextFilters Each is given
      *   the entries of a send or a continue as it leaves, and returns those to send.
      * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
      * @property {import("ago-asgi/features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
      * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
      * @property {(call: ToolCall) => Node | undefined} [render]
+     * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
+     * @property {Announcer} [announcer] Set once the page has imported its API.
      * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.
      * @property {(event: string, data: unknown) => void} emit
      */
     export {};
 }
 
-declare module "ago-asgi/core/internals.js" {
-    /** What the core's own modules share, and the page API with them. Types only. */
-    import type { createBox } from "ago-asgi/core/box.js";
-    import type { Conversation } from "ago-asgi/core/history.js";
-    import type { createApi } from "ago-asgi/core/http.js";
-    import type { createOutbox } from "ago-asgi/core/outbox.js";
-    import type { createRecords } from "ago-asgi/core/records.js";
-    import type { ACTIONS } from "ago-asgi/core/state.js";
-    import type { Turn } from "ago-asgi/core/turn.js";
-    import type { Change, Chat, Message, Page, State } from "ago-asgi/core/types.js";
-    import type { createViewer } from "ago-asgi/core/viewer.js";
-    export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
-    export type Dispatch = <Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1], change?: Change["type"]) => void;
-    export type Announcer = {
-        /**
-         * The frame is empty for news from history.
-         */
-        changed: (before: Message, answer: Message, frame: any) => void;
-        ended: (answer: Message) => void;
-        loaded: (conversation: Conversation) => void;
+declare module "ago-asgi/core/chat.js" {
+    /** Makes a chat from its parts, and gives it the face that `types.js` describes. */
+    import type { AllParts, Browser } from "ago-asgi/core/parts.js";
+    import type { Chat } from "ago-asgi/core/types.js";
+    export type WholeChat = Chat & {
+        parts: Readonly<AllParts>;
     };
-    export type SendNote = {
-        /**
-         * Empty if the message begins one.
-         */
-        conversationId: string;
-        /**
-         * When it left.
-         */
-        at: number;
-        /**
-         * How often the visitor had already said the same in that conversation.
-         */
-        timesBefore: number;
-        /**
-         * The conversations that the page had shown, and that it cannot have begun.
-         */
-        knownIds: string[];
-        fileNames: string[];
-        /**
-         * It has been given back to the visitor, though it may have arrived.
-         */
-        isInBox?: boolean;
-    };
-    export type Core = {
-        browser: Browser;
-        page: Page;
-        state: State;
-        dispatch: Dispatch;
-        notify: (change: Change["type"]) => void;
-        subscribe: Chat["subscribe"];
-        /**
-         * Aborted when the conversation on show is left.
-         */
-        signal: AbortSignal;
-        /**
-         * Stops all work on the conversation on show.
-         */
-        leave: () => void;
-        /**
-         * Leaves the conversation for another, or for an empty one.
-         */
-        show: (conversation?: Partial<State>) => void;
-        config: () => Promise<any>;
-        records: ReturnType<typeof createRecords>;
-        api: ReturnType<typeof createApi>;
-        box: ReturnType<typeof createBox>;
-        viewer: ReturnType<typeof createViewer>;
-        outbox: ReturnType<typeof createOutbox>;
-        /**
-         * Set once the page has imported its API.
-         */
-        announcer?: Announcer;
-        /**
-         * What follows the conversation's latest answer, or did.
-         */
-        turn?: Turn;
-        /**
-         * The last answer that this page asked for or continued.
-         */
-        ownAnswerId?: string;
-        /**
-         * Settles the calls that wait for consent.
-         */
-        approvals: Map<string, (approved: boolean) => void>;
-        /**
-         * Decisions on their way, by call.
-         */
-        deciding: Map<string, {
-            status: string;
-            reply: Promise<any>;
-        }>;
-    };
-    /** @import { createBox } from "ago-asgi/core/box.js" */
-    /** @import { Conversation } from "ago-asgi/core/history.js" */
-    /** @import { createApi } from "ago-asgi/core/http.js" */
-    /** @import { createOutbox } from "ago-asgi/core/outbox.js" */
-    /** @import { createRecords } from "ago-asgi/core/records.js" */
-    /** @import { ACTIONS } from "ago-asgi/core/state.js" */
-    /** @import { Turn } from "ago-asgi/core/turn.js" */
-    /** @import { Change, Chat, Message, Page, State } from "ago-asgi/core/types.js" */
-    /** @import { createViewer } from "ago-asgi/core/viewer.js" */
     /**
-     * All that the core takes from the browser. On a page it is `window`.
-     * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
-     *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
-     *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
+     * Sends no request until `start()`, unless this tab has an answer running.
+     * @param {Browser} browser
+     * @param {URL} mount With a trailing slash.
      */
-    /**
-     * Changes the state through one of `ACTIONS`, saves it, and tells the subscribers.
-     * @typedef {<Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1],
-     *   change?: Change["type"]) => void} Dispatch
-     */
-    /**
-     * What the page API hears of answers and conversations, to make its events from.
-     * @typedef {object} Announcer
-     * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
-     * @property {(answer: Message) => void} ended
-     * @property {(conversation: Conversation) => void} loaded
-     */
-    /**
-     * What the tab knows of a message until it hears that the server has taken it, or has not.
-     * @typedef {object} SendNote
-     * @property {string} conversationId Empty if the message begins one.
-     * @property {number} at When it left.
-     * @property {number} timesBefore How often the visitor had already said the same in that conversation.
-     * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
-     * @property {string[]} fileNames
-     * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
-     */
-    /**
-     * @typedef {object} Core
-     * @property {Browser} browser
-     * @property {Page} page
-     * @property {State} state
-     * @property {Dispatch} dispatch
-     * @property {(change: Change["type"]) => void} notify
-     * @property {Chat["subscribe"]} subscribe
-     * @property {AbortSignal} signal Aborted when the conversation on show is left.
-     * @property {() => void} leave Stops all work on the conversation on show.
-     * @property {(conversation?: Partial<State>) => void} show Leaves the conversation for another, or for an empty one.
-     * @property {() => Promise<any>} config
-     * @property {ReturnType<typeof createRecords>} records
-     * @property {ReturnType<typeof createApi>} api
-     * @property {ReturnType<typeof createBox>} box
-     * @property {ReturnType<typeof createViewer>} viewer
-     * @property {ReturnType<typeof createOutbox>} outbox
-     * @property {Announcer} [announcer] Set once the page has imported its API.
-     * @property {Turn} [turn] What follows the conversation's latest answer, or did.
-     * @property {string} [ownAnswerId] The last answer that this page asked for or continued.
-     * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
-     * @property {Map<string, { status: string, reply: Promise<any> }>} deciding Decisions on their way, by call.
-     */
-    export {};
+    export function createChat(browser: Browser, mount: URL): WholeChat;
 }
 
 declare module "ago-asgi/api/events.js" {
@@ -2054,7 +1941,7 @@ declare module "ago-asgi/api/events.js" {
 
 declare module "ago-asgi/api/page-state.js" {
     /** Lets the agent set a page's filters and the like, and read what the page then shows. */
-    import type { Core } from "ago-asgi/core/internals.js";
+    import type { Needs } from "ago-asgi/core/parts.js";
     import type { ContextProvider, FunctionDefinition } from "ago-asgi/core/types.js";
     import type { Schema } from "ago-asgi/api/schema.js";
     export type Control = {
@@ -2088,10 +1975,10 @@ declare module "ago-asgi/api/page-state.js" {
      */
     export function companionOf(name: string): string;
     /**
-     * @param {Core} core @param {string} name @param {Control[]} controls @param {PageStateOptions} options
+     * @param {Needs<"browser" | "page">} parts @param {string} name @param {Control[]} controls @param {PageStateOptions} options
      * @returns {{ definitions: FunctionDefinition[], context: ContextProvider }}
      */
-    export function pageState({ browser, page }: Core, name: string, controls: Control[], { data: source, requiresApproval, settleTimeoutMs }: PageStateOptions): {
+    export function pageState({ browser, page }: Needs<"browser" | "page">, name: string, controls: Control[], { data: source, requiresApproval, settleTimeoutMs }: PageStateOptions): {
         definitions: FunctionDefinition[];
         context: ContextProvider;
     };
@@ -2174,6 +2061,41 @@ declare module "ago-asgi/features/nudges/signals.js" {
     }
 }
 
+declare module "ago-asgi/core/model/history.js" {
+    /** Turns AGO's history into messages, and merges it with what is on show. Everything here is pure. */
+    import type { ConversationSummary, Message } from "ago-asgi/core/types.js";
+    export type Conversation = ReturnType<typeof conversationFrom>;
+    /** @param {any} wire @returns {ConversationSummary} */
+    export const summaryFrom: (wire: any) => ConversationSummary;
+    /** @param {any} wire The reply of `GET /conversations/{id}`. @param {string} id */
+    export function conversationFrom(wire: any, id: string): {
+        id: string;
+        messages: Message[];
+        /** Undefined if the history says nothing about it. */
+        handoff: import("ago-asgi/core/types.js").Handoff | null | undefined;
+        /** The answer that AGO is working on in the background, if any. @type {string | undefined} */
+        blockingId: string | undefined;
+        title: string;
+        lastMessageDate: Date;
+    };
+    /**
+     * The messages that the visitor is shown.
+     * @param {Conversation} conversation
+     * @param {string} [runningId] The answer that is still being followed, which is left as it is.
+     */
+    export function transcriptOf({ messages, handoff }: Conversation, runningId?: string): Message[];
+    /**
+     * An answer with whatever history has that it lacks. History may lag, so nothing is taken away.
+     * @param {Message} answer @param {Message} saved
+     */
+    export function caughtUp(answer: Message, saved: Message): Message;
+    /**
+     * What is on show, with the messages that history has besides, in history's order.
+     * @param {Message[]} shown @param {Message[]} saved
+     */
+    export function merged(shown: Message[], saved: Message[]): Message[];
+}
+
 declare module "ago-asgi/features/nudges/controller.js" {
     /** The controller that AGO's SDK calls `proactive`. It exists at once, and fetches the engine behind it. */
     import type { Chat } from "ago-asgi/core/types.js";
@@ -2242,434 +2164,141 @@ declare module "ago-asgi/features/nudges/controller.js" {
     } | null;
 }
 
-declare module "ago-asgi/core/box.js" {
+declare module "ago-asgi/core/parts.js" {
     /**
-     * Keeps what the visitor has written safe through page loads and changes of viewer.
+     * The parts that `chat.js` makes a chat from. Types only.
      *
-     * While the viewer is known, their draft is in the tab's record. While nobody is, it is among the unsent texts.
-     * One person's words never reach another's box.
+     * A function names the parts that it uses with `Needs`, and can reach no others.
      */
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { Session } from "ago-asgi/core/types.js";
-    /** @import { Core } from "ago-asgi/core/internals.js" */
-    /** @import { Unsent } from "ago-asgi/core/records.js" */
-    /** @import { Session } from "ago-asgi/core/types.js" */
-    /** @param {Core} core */
-    export function createBox(core: Core): {
-        text: () => string;
-        park: (viewer: string, draft: string, files: File[]) => void;
-        saveUnsent: () => void;
+    import type { createAnswers } from "ago-asgi/core/answer/answers.js";
+    import type { createStore } from "ago-asgi/core/model/store.js";
+    import type { createApi } from "ago-asgi/core/net/http.js";
+    import type { createOutbox } from "ago-asgi/core/sending/outbox.js";
+    import type { createSender } from "ago-asgi/core/sending/sender.js";
+    import type { createViewer } from "ago-asgi/core/session/viewer.js";
+    import type { createBox } from "ago-asgi/core/storage/box.js";
+    import type { createRecords } from "ago-asgi/core/storage/records.js";
+    import type { Page } from "ago-asgi/core/types.js";
+    export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
+    export type SendNote = {
         /**
-         * Puts text and files back in the box, before whatever has been written since.
-         * @param {string} draft
-         * @param {File[]} [files]
+         * Empty if the message begins one.
          */
-        giveBack(draft: string, files?: File[]): void;
+        conversationId: string;
         /**
-         * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
-         * @param {Session} session @param {string} [saved]
+         * When it left.
          */
-        claim({ viewer, signed_in: signedIn }: Session, saved?: string): {
-            draft: string;
-            files: File[];
-        };
-        /** Other pages have used this tab's storage while this one was in the back-forward cache. */
-        reread(): void;
-        forget(): void;
+        at: number;
+        /**
+         * How often the visitor had already said the same in that conversation.
+         */
+        timesBefore: number;
+        /**
+         * The conversations that the page had shown, and that it cannot have begun.
+         */
+        knownIds: string[];
+        fileNames: string[];
+        /**
+         * It has been given back to the visitor, though it may have arrived.
+         */
+        isInBox?: boolean;
     };
-}
-
-declare module "ago-asgi/core/history.js" {
-    /** Turns AGO's history into messages, and merges it with what is on show. Everything here is pure. */
-    import type { ConversationSummary, Message } from "ago-asgi/core/types.js";
-    export type Conversation = ReturnType<typeof conversationFrom>;
-    /** @param {any} wire @returns {ConversationSummary} */
-    export const summaryFrom: (wire: any) => ConversationSummary;
-    /** @param {any} wire The reply of `GET /conversations/{id}`. @param {string} id */
-    export function conversationFrom(wire: any, id: string): {
-        id: string;
-        messages: Message[];
-        /** Undefined if the history says nothing about it. */
-        handoff: import("ago-asgi/core/types.js").Handoff | null | undefined;
-        /** The answer that AGO is working on in the background, if any. @type {string | undefined} */
-        blockingId: string | undefined;
-        title: string;
-        lastMessageDate: Date;
+    export type AllParts = {
+        browser: Browser;
+        /**
+         * What the page has registered.
+         */
+        page: Page;
+        /**
+         * What the tab and the browser keep.
+         */
+        records: ReturnType<typeof createRecords>;
+        /**
+         * The state.
+         */
+        store: ReturnType<typeof createStore>;
+        /**
+         * Keeps the draft for its author.
+         */
+        box: ReturnType<typeof createBox>;
+        /**
+         * Requests to the mount.
+         */
+        api: ReturnType<typeof createApi>;
+        /**
+         * The reply of `/config`.
+         */
+        config: () => Promise<any>;
+        /**
+         * Follows answers.
+         */
+        answers: ReturnType<typeof createAnswers>;
+        /**
+         * Messages on their way.
+         */
+        outbox: ReturnType<typeof createOutbox>;
+        /**
+         * Who is here, and which conversation they see.
+         */
+        viewer: ReturnType<typeof createViewer>;
+        /**
+         * Holds a message until the viewer is known.
+         */
+        sender: ReturnType<typeof createSender>;
     };
+    export type Needs<Names extends keyof AllParts> = Readonly<Pick<AllParts, Names>>;
+    /** @import { createAnswers } from "ago-asgi/core/answer/answers.js" */
+    /** @import { createStore } from "ago-asgi/core/model/store.js" */
+    /** @import { createApi } from "ago-asgi/core/net/http.js" */
+    /** @import { createOutbox } from "ago-asgi/core/sending/outbox.js" */
+    /** @import { createSender } from "ago-asgi/core/sending/sender.js" */
+    /** @import { createViewer } from "ago-asgi/core/session/viewer.js" */
+    /** @import { createBox } from "ago-asgi/core/storage/box.js" */
+    /** @import { createRecords } from "ago-asgi/core/storage/records.js" */
+    /** @import { Page } from "ago-asgi/core/types.js" */
     /**
-     * The messages that the visitor is shown.
-     * @param {Conversation} conversation
-     * @param {string} [runningId] The answer that is still being followed, which is left as it is.
+     * All that the core takes from the browser. On a page it is `window`.
+     * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
+     *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
+     *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
      */
-    export function transcriptOf({ messages, handoff }: Conversation, runningId?: string): Message[];
     /**
-     * An answer with whatever history has that it lacks. History may lag, so nothing is taken away.
-     * @param {Message} answer @param {Message} saved
+     * What the tab knows of a message until it hears that the server has taken it, or has not.
+     * @typedef {object} SendNote
+     * @property {string} conversationId Empty if the message begins one.
+     * @property {number} at When it left.
+     * @property {number} timesBefore How often the visitor had already said the same in that conversation.
+     * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
+     * @property {string[]} fileNames
+     * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
      */
-    export function caughtUp(answer: Message, saved: Message): Message;
     /**
-     * What is on show, with the messages that history has besides, in history's order.
-     * @param {Message[]} shown @param {Message[]} saved
+     * Each is made from parts that are listed before it.
+     * @typedef {object} AllParts
+     * @property {Browser} browser
+     * @property {Page} page What the page has registered.
+     * @property {ReturnType<typeof createRecords>} records What the tab and the browser keep.
+     * @property {ReturnType<typeof createStore>} store The state.
+     * @property {ReturnType<typeof createBox>} box Keeps the draft for its author.
+     * @property {ReturnType<typeof createApi>} api Requests to the mount.
+     * @property {() => Promise<any>} config The reply of `/config`.
+     * @property {ReturnType<typeof createAnswers>} answers Follows answers.
+     * @property {ReturnType<typeof createOutbox>} outbox Messages on their way.
+     * @property {ReturnType<typeof createViewer>} viewer Who is here, and which conversation they see.
+     * @property {ReturnType<typeof createSender>} sender Holds a message until the viewer is known.
      */
-    export function merged(shown: Message[], saved: Message[]): Message[];
-}
-
-declare module "ago-asgi/core/http.js" {
-    /** Requests to the mount, on behalf of the viewer that the chat is showing. */
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { ChatError, RequestOptions } from "ago-asgi/core/types.js";
-    /** @import { Core } from "ago-asgi/core/internals.js" */
-    /** @import { ChatError, RequestOptions } from "ago-asgi/core/types.js" */
-    export const API = "api/sdk/v1";
-    /** @param {string} kind @param {string} id @param {string} [action] */
-    export const pathTo: (kind: string, id: string, action?: string) => string;
-    /** @param {Core} core @param {URL} mount */
-    export function createApi(core: Core, mount: URL): {
-        request: (path: string, { body, send, method, ...init }?: RequestOptions) => Promise<Response>;
-        /** @param {string} path @param {RequestOptions} [options] @returns {Promise<any>} */
-        json(path: string, options?: RequestOptions): Promise<any>;
-        /**
-         * Waits longer with each attempt, or as long as the server asked. The network's return cuts it short.
-         * @param {number} attempt @param {ChatError} [error] @param {number} [longest] In seconds.
-         * @returns {Promise<void>}
-         */
-        backOff(attempt: number, error?: ChatError, longest?: number): Promise<void>;
-    };
-}
-
-declare module "ago-asgi/core/outbox.js" {
-    /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
-    import { Turn } from "ago-asgi/core/turn.js";
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { Outgoing, SendOptions } from "ago-asgi/core/types.js";
-    /** @param {Core} core */
-    export function createOutbox(core: Core): {
-        asked: Map<string, {
-            text: string;
-            options: SendOptions;
-            byVisitor: boolean;
-        }>;
-        /**
-         * Sends for the page's own code, which hears of a failure by the rejection.
-         * @param {string} text
-         * @param {SendOptions} options
-         */
-        ask(text: string, options: SendOptions): Promise<Turn | undefined>;
-        send(text: string, files?: File[], options?: SendOptions): Promise<boolean>;
-        retry(key?: string): Promise<boolean>;
-        /** Puts messages that have not left yet back in the box. @param {(outgoing: Outgoing) => boolean} isOne */
-        takeBack(isOne: (outgoing: Outgoing) => boolean): void;
-        stop(): Promise<{
-            status: string;
-            messageStatus?: string;
-        } | null>;
-    };
-}
-
-declare module "ago-asgi/core/records.js" {
-    /** All that the browser keeps of a chat, which is never a transcript. docs/page-api.md lists the keys. */
-    import type { Area } from "ago-asgi/core/storage.js";
-    import type { Browser } from "ago-asgi/core/internals.js";
-    import type { Session, Stored } from "ago-asgi/core/types.js";
-    export type Unsent = {
-        viewer?: string;
-        draft?: string;
-    };
-    /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
-    export const CHAT = "ago:v1:chat";
-    /** @param {Browser} browser */
-    export function createRecords(browser: Browser): {
-        /** Decisions that are on their way. The page may not live to hear the reply. */
-        deciding: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        /** A `SendNote` for each message on its way, by its text. */
-        sending: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        /** How far each browser function call of the running answer has come. */
-        calls: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        /** Half-filled forms, and whatever else a feature keeps for the tab. */
-        notes: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        chat: (area?: Area) => Stored;
-        /** Drops what the tab holds for anyone else. @param {string} viewer */
-        keepOnly: (viewer: string) => void;
-        decisions: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        ratings: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        read: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        /** The agent of each conversation that a starter began with one of its own. */
-        agents: {
-            /** @param {string} viewer @returns {Record<string, any>} */
-            all: (viewer: string) => Record<string, any>;
-            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
-            set(viewer: string, id: string, value: unknown): void;
-            /** @param {string} viewer */
-            keepOnly: (viewer: string) => boolean;
-        };
-        /** @param {boolean} [renew] */
-        guestId(renew?: boolean): string;
-        /**
-         * This viewer's record, from the tab or else from the browser. From now on, records are written for their tenant.
-         * @param {Session} session
-         * @returns {Stored | undefined}
-         */
-        findChat({ viewer, tenant }: Session): Stored | undefined;
-        /** Returns false where storage is blocked. @param {Stored} record */
-        writeTab: (record: Stored) => boolean;
-        /** @param {Stored} fields */
-        updateTab: (fields: Stored) => boolean;
-        /**
-         * Other tabs hear of this, and check their viewer if it names another.
-         * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
-         * @param {Stored} record
-         */
-        share({ viewer, agent, conversationId, handoff, turn }: Stored): void;
-        /** Tells other tabs that nobody is signed in. A tenant's own record stays, for when its viewer is back. */
-        shareSignOut: () => boolean;
-        /** @returns {Unsent[]} */
-        unsent(): Unsent[];
-        /** @param {Unsent[]} entries */
-        writeUnsent(entries: Unsent[]): void;
-    };
-}
-
-declare module "ago-asgi/core/state.js" {
-    /** The chat's state, and the pure reducer that is the only way to change it. `types.js` explains each field. */
-    import type { CallStatus, ChatError, Message, Outgoing, State, TurnState } from "ago-asgi/core/types.js";
-    /** @type {State} */
-    export const INITIAL: State;
-    /** Several texts as one draft, without blanks or repeats. @param {(string | undefined)[]} texts */
-    export const joinTexts: (...texts: (string | undefined)[]) => string;
-    /** @param {State} state @param {string} key */
-    export const messageWithKey: (state: State, key: string) => Message | undefined;
-    /** Everything that can happen. Each takes the state and what happened, and returns the next state. */
-    export const ACTIONS: {
-        /** @type {(state: State, open: boolean) => State} */
-        toggled: (state: State, open: boolean) => State;
-        /** @type {(state: State, box: { draft?: string, files?: File[] }) => State} */
-        edited: (state: State, box: {
-            draft?: string;
-            files?: File[];
-        }) => State;
-        /** @type {(state: State, error: ChatError | null) => State} */
-        noticed: (state: State, error: ChatError | null) => State;
-        /** @type {(state: State, viewer: Pick<State, "session" | "draft" | "files">) => State} */
-        viewerNamed: (state: State, viewer: Pick<State, "session" | "draft" | "files">) => State;
-        /**
-         * What this browser remembers for the viewer.
-         * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
-         */
-        recalled: (state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State;
-        /** @type {(state: State, lost: { error?: ChatError, keepsBox?: boolean }) => State} */
-        viewerLost: (state: State, lost: {
-            error?: ChatError;
-            keepsBox?: boolean;
-        }) => State;
-        /** Another conversation, or an empty one. @type {(state: State, conversation: Partial<State>) => State} */
-        shown: (state: State, conversation: Partial<State>) => State;
-        /** @type {(state: State, error: ChatError) => State} */
-        loadFailed: (state: State, error: ChatError) => State;
-        /** History has more than is on show. @type {(state: State, news: Partial<State>) => State} */
-        refreshed: (state: State, news: Partial<State>) => State;
-        /** @type {(state: State, outgoing: Outgoing) => State} */
-        queued: (state: State, outgoing: Outgoing) => State;
-        /**
-         * The last of the messages is the empty answer.
-         * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
-         */
-        sent: (state: State, sent: {
-            key: string;
-            messages: Message[];
-        }) => State;
-        /** @type {(state: State, upload: { key: string, uploaded: number }) => State} */
-        uploaded: (state: State, upload: {
-            key: string;
-            uploaded: number;
-        }) => State;
-        accepted(state: State, key: string): State;
-        /** Takes a message back, with its empty answer. @type {(state: State, key: string) => State} */
-        withdrawn: (state: State, key: string) => State;
-        received(state: State, received: {
-            key: string;
-            frame: any;
-        }): State;
-        /** @type {(state: State, answer: Message) => State} */
-        revised: (state: State, answer: Message) => State;
-        /** @type {(state: State, turn: TurnState | null) => State} */
-        followed: (state: State, turn: TurnState | null) => State;
-        /** @type {(state: State, connected: boolean) => State} */
-        connectionChanged: (state: State, connected: boolean) => State;
-        ended(state: State, ended: {
-            key: string;
-            answer?: Message;
-        }): State;
-        /** A step of a call that is still open. @type {(state: State, step: { id: string, status: CallStatus }) => State} */
-        advanced: (state: State, step: {
-            id: string;
-            status: CallStatus;
-        }) => State;
-        /** @type {(state: State, decisions: State["decisions"]) => State} */
-        decided: (state: State, decisions: State["decisions"]) => State;
-    };
-    /** Whether an answer keeps the visitor from sending. @param {State} state */
-    export const isAnswering: ({ turn }: State) => boolean;
-    /** What is worked out from the state. */
-    export const DERIVED: {
-        /** @param {State} state */
-        busy: (state: State) => boolean;
-        /** @param {State} state */
-        signedIn: (state: State) => boolean;
-        /** @param {State} state */
-        question({ messages }: State): import("ago-asgi/core/types.js").ToolCall | undefined;
-        /** @param {State} state */
-        unread({ messages, read, conversationId }: State): number;
-    };
-}
-
-declare module "ago-asgi/core/turn.js" {
     /**
-     * Follows one answer to its end: across pauses, by replay after a break, and from history when replay is gone.
-     * It never sends the visitor's message again. The answer and the turn's phase are in the state; this only drives them.
+     * @template {keyof AllParts} Names
+     * @typedef {Readonly<Pick<AllParts, Names>>} Needs
      */
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { ChatError, Message, TurnState } from "ago-asgi/core/types.js";
-    export class Turn {
-        #private;
-        core: Core;
-        key: string;
-        own: boolean;
-        /** Tries since the last progress. */
-        attempts: number;
-        lastEventId: string;
-        /** The answer as history had it when this page began to follow it. @type {Message | undefined} */
-        saved: Message | undefined;
-        /** @type {import("ago-asgi/core/calls.js").Calls | undefined} */
-        calls: import("ago-asgi/core/calls.js").Calls | undefined;
-        /** Aborted when nothing more should be done for this answer. */
-        signal: AbortSignal;
-        /** For the send alone, which is delivered even if the visitor goes to another conversation. */
-        requestSignal: AbortSignal;
-        /** @type {Promise<Message>} */
-        ended: Promise<Message>;
-        /** @param {Core} core @param {Message} answer @param {boolean} own Whether this tab runs its functions. */
-        constructor(core: Core, answer: Message, own: boolean);
-        get answer(): Message;
-        get over(): boolean;
-        get paused(): boolean;
-        /** Where the rest of the answer comes from. @returns {TurnState["source"]} */
-        get source(): TurnState["source"];
-        set source(source: TurnState["source"]);
-        /** @param {boolean} connected */
-        setConnected(connected: boolean): void;
-        /** @param {Response} [response] The stream that a send opened. Without it, the turn is replayed. */
-        follow(response?: Response): Promise<void>;
-        /** @param {Response} response */
-        read(response: Response): Promise<void>;
-        /** @param {any} frame */
-        apply(frame: any): void;
-        /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
-        stop(): Promise<{
-            status: string;
-            messageStatus?: string;
-        } | null>;
-        /** @param {ChatError} [failure] */
-        end(failure?: ChatError): void;
-        /**
-         * The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us.
-         */
-        abandon(): void;
-    }
-}
-
-declare module "ago-asgi/core/viewer.js" {
-    /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
-    import type { Core } from "ago-asgi/core/internals.js";
-    import type { ChatError } from "ago-asgi/core/types.js";
-    /** @param {Core} core */
-    export function createViewer(core: Core): {
-        /** The viewer that this page last showed a chat to. */
-        last: string;
-        /** Whether the chat has been used on this page. */
-        wanted: boolean;
-        /** @returns {Promise<void>} */
-        start(): Promise<void>;
-        /**
-         * Makes sends wait for a conversation, and fail with it, so that none lands in another.
-         * @param {Promise<unknown>} work
-         * @returns {Promise<void>}
-         */
-        load(work: Promise<unknown>): Promise<void>;
-        /**
-         * Rejects unless the chat is usable, by the same person as before.
-         * @param {string} [expected] Who that is, if not whoever the page's latest settings lead to.
-         */
-        ready(expected?: string): Promise<void>;
-        /** Whether `ready` would have nothing to wait for. */
-        isReady: () => boolean;
-        /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
-        holdFor(work: Promise<unknown>): Promise<unknown>;
-        /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
-        check(): Promise<void>;
-        blank: (error?: ChatError, keepsBox?: boolean) => void;
-        restart(): Promise<void>;
-        /** The server refused a request because of who sent it. @param {ChatError} error */
-        lose(error: ChatError): void;
-        newChat(): void;
-        /** Brings in what this browser remembers for the viewer, which another tab may have added to. */
-        recall(): void;
-    };
+    export {};
 }
 
 declare module "ago-asgi/api/snapshots.js" {
     /** Messages and conversations as the page's own code gets them. */
-    import type { Conversation } from "ago-asgi/core/history.js";
+    import type { Conversation } from "ago-asgi/core/model/history.js";
     import type { Chat, Message } from "ago-asgi/core/types.js";
-    /** @import { Conversation } from "ago-asgi/core/history.js" */
+    /** @import { Conversation } from "ago-asgi/core/model/history.js" */
     /** @import { Chat, Message } from "ago-asgi/core/types.js" */
     /** A copy, with the fields of the vendor's `AgoMessage`. @param {Message} message */
     export const snapshot: (message: Message) => {
@@ -2879,7 +2508,472 @@ declare module "ago-asgi/features/nudges/engine.js" {
     }
 }
 
-declare module "ago-asgi/core/storage.js" {
+declare module "ago-asgi/core/answer/answers.js" {
+    /** Knows which answer this page is following. */
+    import { Turn } from "ago-asgi/core/answer/turn.js";
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { Message } from "ago-asgi/core/types.js";
+    export type Answers = {
+        /**
+         * Makes the turn of an answer in the conversation on show.
+         */
+        begin: (answer: Message, own: boolean) => Turn;
+        /**
+         * What follows that conversation's latest answer, or did.
+         */
+        turn: Turn | undefined;
+        /**
+         * The last answer that this page asked for or continued.
+         */
+        ownAnswerId?: string;
+        /**
+         * Decisions on their way, by call.
+         */
+        deciding: Map<string, {
+            status: string;
+            reply: Promise<any>;
+        }>;
+    };
+    /** @import { Needs } from "ago-asgi/core/parts.js" */
+    /** @import { Message } from "ago-asgi/core/types.js" */
+    /**
+     * @typedef {object} Answers
+     * @property {(answer: Message, own: boolean) => Turn} begin Makes the turn of an answer in the conversation on show.
+     * @property {Turn | undefined} turn What follows that conversation's latest answer, or did.
+     * @property {string} [ownAnswerId] The last answer that this page asked for or continued.
+     * @property {Map<string, { status: string, reply: Promise<any> }>} deciding Decisions on their way, by call.
+     */
+    /** @param {Needs<"api" | "browser" | "page" | "records" | "store">} parts */
+    export function createAnswers(parts: Needs<"api" | "browser" | "page" | "records" | "store">): Answers;
+}
+
+declare module "ago-asgi/core/model/store.js" {
+    /** Holds a chat's state, changes it through the reducer, and tells the subscribers. */
+    import { ACTIONS } from "ago-asgi/core/model/state.js";
+    import type { Change, Page, State } from "ago-asgi/core/types.js";
+    /** @import { Change, Page, State } from "ago-asgi/core/types.js" */
+    /** @param {Pick<Page, "agent">} page @param {boolean} open */
+    export function createStore(page: Pick<Page, "agent">, open: boolean): {
+        dispatch: <Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1], change?: Change["type"]) => void;
+        notify: (type: Change["type"]) => void;
+        leave: () => void;
+        /** @returns {State} */
+        readonly state: State;
+        /** Aborted when the conversation on show is left. */
+        readonly signal: AbortSignal;
+        /** @param {(change: Change) => void} listener */
+        subscribe(listener: (change: Change) => void): () => undefined;
+        /** Leaves the conversation for another, or for an empty one. @param {Partial<State>} fields */
+        show(fields: Partial<State>): void;
+    };
+}
+
+declare module "ago-asgi/core/net/http.js" {
+    /** Requests to the mount, on behalf of the viewer that the chat is showing. */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { ChatError, RequestOptions } from "ago-asgi/core/types.js";
+    /** @import { Needs } from "ago-asgi/core/parts.js" */
+    /** @import { ChatError, RequestOptions } from "ago-asgi/core/types.js" */
+    export const API = "api/sdk/v1";
+    /** @param {string} kind @param {string} id @param {string} [action] */
+    export const pathTo: (kind: string, id: string, action?: string) => string;
+    /**
+     * @param {Needs<"browser" | "page" | "records" | "store">} parts
+     * @param {URL} mount
+     * @param {(error: ChatError) => void} onViewerRefused Called when the server refuses a request because of who sent it.
+     */
+    export function createApi({ browser, page, records, store }: Needs<"browser" | "page" | "records" | "store">, mount: URL, onViewerRefused: (error: ChatError) => void): {
+        request: (path: string, { body, send, method, ...init }?: RequestOptions) => Promise<Response>;
+        /** @param {string} path @param {RequestOptions} [options] @returns {Promise<any>} */
+        json(path: string, options?: RequestOptions): Promise<any>;
+        /**
+         * Waits longer with each attempt, or as long as the server asked. The network's return cuts it short.
+         * @param {number} attempt @param {ChatError} [error] @param {number} [longest] In seconds.
+         * @returns {Promise<void>}
+         */
+        backOff(attempt: number, error?: ChatError, longest?: number): Promise<void>;
+    };
+}
+
+declare module "ago-asgi/core/sending/outbox.js" {
+    /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { ChatError, Outgoing, SendOptions } from "ago-asgi/core/types.js";
+    /** @param {Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">} parts */
+    export function createOutbox(parts: Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">): {
+        asked: Map<string, {
+            text: string;
+            options: SendOptions;
+            byVisitor: boolean;
+        }>;
+        post: ({ key, said, files: attached }: Outgoing, text: string, options: SendOptions, byVisitor: boolean) => Promise<import("ago-asgi/core/answer/turn.js").Turn>;
+        giveBack: ({ key, said, text, files, viewer: author }: Outgoing, error: ChatError) => void;
+        isQueued: (key: string) => boolean;
+    };
+}
+
+declare module "ago-asgi/core/sending/sender.js" {
+    /** The ways to send a message. Each holds it until its viewer and conversation are there, then hands it to the outbox. */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { SendOptions } from "ago-asgi/core/types.js";
+    /** @param {Needs<"answers" | "api" | "outbox" | "page" | "records" | "store" | "viewer">} parts */
+    export function createSender(parts: Needs<"answers" | "api" | "outbox" | "page" | "records" | "store" | "viewer">): {
+        /**
+         * Sends for the page's own code, which hears of a failure by the rejection.
+         * @param {string} text
+         * @param {SendOptions} options
+         */
+        ask(text: string, options: SendOptions): Promise<import("ago-asgi/core/answer/turn.js").Turn | undefined>;
+        send(text: string, files?: File[], options?: SendOptions): Promise<boolean>;
+        retry(key?: string): Promise<boolean>;
+        stop(): Promise<{
+            status: string;
+            messageStatus?: string;
+        } | null>;
+    };
+}
+
+declare module "ago-asgi/core/session/viewer.js" {
+    /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { ChatError } from "ago-asgi/core/types.js";
+    export type Parts = Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">;
+    /** @param {Parts} parts */
+    export function createViewer(parts: Parts): {
+        /** Whether the chat has been used on this page. */
+        wanted: boolean;
+        /** @returns {Promise<void>} */
+        start(): Promise<void>;
+        /**
+         * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+         * @param {Promise<unknown>} work
+         * @returns {Promise<void>}
+         */
+        load(work: Promise<unknown>): Promise<void>;
+        /**
+         * Rejects unless the chat is usable, by the same person as before.
+         * @param {string} [expected] Who that is, if not whoever the page's latest settings lead to.
+         */
+        ready(expected?: string): Promise<void>;
+        /** Whether `ready` would have nothing to wait for. */
+        isReady: () => boolean;
+        /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
+        holdFor(work: Promise<unknown>): Promise<unknown>;
+        /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+        check(): Promise<void>;
+        blank: (error?: ChatError, keepsBox?: boolean) => void;
+        restart(): Promise<void>;
+        /** The server refused a request because of who sent it. @param {ChatError} error */
+        lose(error: ChatError): void;
+        newChat(): void;
+        /** Goes to a conversation. @param {string} id @param {boolean} [own] Whether to run the functions that it waits for. */
+        pick(id: string, own?: boolean): Promise<void>;
+    };
+}
+
+declare module "ago-asgi/core/storage/box.js" {
+    /**
+     * Keeps what the visitor has written safe through page loads and changes of viewer.
+     *
+     * While the viewer is known, their draft is in the tab's record. While nobody is, it is among the unsent texts.
+     * One person's words never reach another's box.
+     */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { Session } from "ago-asgi/core/types.js";
+    /** @import { Needs } from "ago-asgi/core/parts.js" */
+    /** @import { Session } from "ago-asgi/core/types.js" */
+    /** @import { Unsent } from "ago-asgi/core/storage/records.js" */
+    /** @param {Needs<"records" | "store">} parts */
+    export function createBox({ records, store }: Needs<"records" | "store">): {
+        text: () => string;
+        park: (viewer: string, draft: string, files: File[]) => void;
+        saveUnsent: () => void;
+        /**
+         * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
+         * @param {Session} session @param {string} [saved]
+         */
+        claim({ viewer, signed_in: signedIn }: Session, saved?: string): {
+            draft: string;
+            files: File[];
+        };
+        /** Other pages have used this tab's storage while this one was in the back-forward cache. */
+        reread(): void;
+        forget(): void;
+    };
+}
+
+declare module "ago-asgi/core/storage/records.js" {
+    /** All that the browser keeps of a chat, which is never a transcript. docs/page-api.md lists the keys. */
+    import type { Browser } from "ago-asgi/core/parts.js";
+    import type { Session, Stored } from "ago-asgi/core/types.js";
+    import type { Area } from "ago-asgi/core/storage/json.js";
+    export type Unsent = {
+        viewer?: string;
+        draft?: string;
+    };
+    /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
+    export const CHAT = "ago:v1:chat";
+    /** @param {Browser} browser */
+    export function createRecords(browser: Browser): {
+        /** Decisions that are on their way. The page may not live to hear the reply. */
+        deciding: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** A `SendNote` for each message on its way, by its text. */
+        sending: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** How far each browser function call of the running answer has come. */
+        calls: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** Half-filled forms, and whatever else a feature keeps for the tab. */
+        notes: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        chat: (area?: Area) => Stored;
+        /** Drops what the tab holds for anyone else. @param {string} viewer */
+        keepOnly: (viewer: string) => void;
+        decisions: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        ratings: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        read: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** The agent of each conversation that a starter began with one of its own. */
+        agents: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** @param {boolean} [renew] */
+        guestId(renew?: boolean): string;
+        /**
+         * This viewer's record, from the tab or else from the browser. From now on, records are written for their tenant.
+         * @param {Session} session
+         * @returns {Stored | undefined}
+         */
+        findChat({ viewer, tenant }: Session): Stored | undefined;
+        /** Returns false where storage is blocked. @param {Stored} record */
+        writeTab: (record: Stored) => boolean;
+        /** @param {Stored} fields */
+        updateTab: (fields: Stored) => boolean;
+        /**
+         * Other tabs hear of this, and check their viewer if it names another.
+         * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
+         * @param {Stored} record
+         */
+        share({ viewer, agent, conversationId, handoff, turn }: Stored): void;
+        /** Tells other tabs that nobody is signed in. A tenant's own record stays, for when its viewer is back. */
+        shareSignOut: () => boolean;
+        /** @returns {Unsent[]} */
+        unsent(): Unsent[];
+        /** @param {Unsent[]} entries */
+        writeUnsent(entries: Unsent[]): void;
+    };
+}
+
+declare module "ago-asgi/core/answer/turn.js" {
+    /**
+     * Follows one answer to its end: across pauses, by replay after a break, and from history when replay is gone.
+     * It never sends the visitor's message again. The answer and the turn's phase are in the state; this only drives them.
+     */
+    import type { Needs } from "ago-asgi/core/parts.js";
+    import type { ChatError, Message, TurnState } from "ago-asgi/core/types.js";
+    export type Parts = Needs<"answers" | "api" | "browser" | "page" | "records" | "store">;
+    export class Turn {
+        #private;
+        parts: Readonly<Pick<import("ago-asgi/core/parts.js").AllParts, "answers" | "api" | "browser" | "page" | "records" | "store">>;
+        key: string;
+        own: boolean;
+        /** Tries since the last progress. */
+        attempts: number;
+        lastEventId: string;
+        /** The answer as history had it when this page began to follow it. @type {Message | undefined} */
+        saved: Message | undefined;
+        /** @type {import("ago-asgi/core/answer/calls.js").Calls | undefined} */
+        calls: import("ago-asgi/core/answer/calls.js").Calls | undefined;
+        /** Aborted when nothing more should be done for this answer. */
+        signal: AbortSignal;
+        /** For the send alone, which is delivered even if the visitor goes to another conversation. */
+        requestSignal: AbortSignal;
+        /** @type {Promise<Message>} */
+        ended: Promise<Message>;
+        /** @param {Parts} parts @param {Message} answer @param {boolean} own Whether this tab runs its functions. */
+        constructor(parts: Parts, answer: Message, own: boolean);
+        get answer(): Message;
+        get over(): boolean;
+        get paused(): boolean;
+        /** Where the rest of the answer comes from. @returns {TurnState["source"]} */
+        get source(): TurnState["source"];
+        set source(source: TurnState["source"]);
+        /** @param {boolean} connected */
+        setConnected(connected: boolean): void;
+        /** @param {Response} [response] The stream that a send opened. Without it, the turn is replayed. */
+        follow(response?: Response): Promise<void>;
+        /** @param {Response} response */
+        read(response: Response): Promise<void>;
+        /** @param {any} frame */
+        apply(frame: any): void;
+        /** Shows the stop at once, even if AGO has yet to name the answer that it must stop. */
+        stop(): Promise<{
+            status: string;
+            messageStatus?: string;
+        } | null>;
+        /** @param {ChatError} [failure] */
+        end(failure?: ChatError): void;
+        /**
+         * The visitor has gone to another conversation or page, or the message was refused. Any answer goes on without us.
+         */
+        abandon(): void;
+    }
+}
+
+declare module "ago-asgi/core/model/state.js" {
+    /** The chat's state, and the pure reducer that is the only way to change it. `types.js` explains each field. */
+    import type { CallStatus, ChatError, Message, Outgoing, State, TurnState } from "ago-asgi/core/types.js";
+    /** @type {State} */
+    export const INITIAL: State;
+    /** Several texts as one draft, without blanks or repeats. @param {(string | undefined)[]} texts */
+    export const joinTexts: (...texts: (string | undefined)[]) => string;
+    /** @param {State} state @param {string} key */
+    export const messageWithKey: (state: State, key: string) => Message | undefined;
+    /** Everything that can happen. Each takes the state and what happened, and returns the next state. */
+    export const ACTIONS: {
+        /** @type {(state: State, open: boolean) => State} */
+        toggled: (state: State, open: boolean) => State;
+        /** @type {(state: State, box: { draft?: string, files?: File[] }) => State} */
+        edited: (state: State, box: {
+            draft?: string;
+            files?: File[];
+        }) => State;
+        /**
+         * Puts text and files back in the box, before whatever has been written since.
+         * @type {(state: State, message: { text: string, files?: File[] }) => State}
+         */
+        givenBack: (state: State, message: {
+            text: string;
+            files?: File[];
+        }) => State;
+        /** @type {(state: State, error: ChatError | null) => State} */
+        noticed: (state: State, error: ChatError | null) => State;
+        /** @type {(state: State, viewer: Pick<State, "session" | "lastViewer" | "draft" | "files">) => State} */
+        viewerNamed: (state: State, viewer: Pick<State, "session" | "lastViewer" | "draft" | "files">) => State;
+        /** @type {(state: State, nothing: null) => State} */
+        viewerForgotten: (state: State, nothing: null) => State;
+        /**
+         * What this browser remembers for the viewer.
+         * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
+         */
+        recalled: (state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State;
+        /** @type {(state: State, lost: { error?: ChatError, keepsBox?: boolean }) => State} */
+        viewerLost: (state: State, lost: {
+            error?: ChatError;
+            keepsBox?: boolean;
+        }) => State;
+        /** Another conversation, or an empty one. @type {(state: State, conversation: Partial<State>) => State} */
+        shown: (state: State, conversation: Partial<State>) => State;
+        /** @type {(state: State, error: ChatError) => State} */
+        loadFailed: (state: State, error: ChatError) => State;
+        /** History has more than is on show. @type {(state: State, news: Partial<State>) => State} */
+        refreshed: (state: State, news: Partial<State>) => State;
+        /** @type {(state: State, outgoing: Outgoing) => State} */
+        queued: (state: State, outgoing: Outgoing) => State;
+        /**
+         * The last of the messages is the empty answer.
+         * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
+         */
+        sent: (state: State, sent: {
+            key: string;
+            messages: Message[];
+        }) => State;
+        /** @type {(state: State, upload: { key: string, uploaded: number }) => State} */
+        uploaded: (state: State, upload: {
+            key: string;
+            uploaded: number;
+        }) => State;
+        accepted(state: State, key: string): State;
+        /** Takes a message back, with its empty answer. @type {(state: State, key: string) => State} */
+        withdrawn: (state: State, key: string) => State;
+        received(state: State, received: {
+            key: string;
+            frame: any;
+        }): State;
+        /** @type {(state: State, answer: Message) => State} */
+        revised: (state: State, answer: Message) => State;
+        /** @type {(state: State, turn: TurnState | null) => State} */
+        followed: (state: State, turn: TurnState | null) => State;
+        /** @type {(state: State, connected: boolean) => State} */
+        connectionChanged: (state: State, connected: boolean) => State;
+        ended(state: State, ended: {
+            key: string;
+            answer?: Message;
+        }): State;
+        /** A step of a call that is still open. @type {(state: State, step: { id: string, status: CallStatus }) => State} */
+        advanced: (state: State, step: {
+            id: string;
+            status: CallStatus;
+        }) => State;
+        /** @type {(state: State, decisions: State["decisions"]) => State} */
+        decided: (state: State, decisions: State["decisions"]) => State;
+    };
+    /** Whether an answer keeps the visitor from sending. @param {State} state */
+    export const isAnswering: ({ turn }: State) => boolean;
+    /** What is worked out from the state. */
+    export const DERIVED: {
+        /** @param {State} state */
+        busy: (state: State) => boolean;
+        /** @param {State} state */
+        signedIn: (state: State) => boolean;
+        /** @param {State} state */
+        question({ messages }: State): import("ago-asgi/core/types.js").ToolCall | undefined;
+        /** @param {State} state */
+        unread({ messages, read, conversationId }: State): number;
+    };
+}
+
+declare module "ago-asgi/core/storage/json.js" {
     /** JSON in the browser's storage. Any access may throw, and what could not be stored then lasts as long as the page. */
     export type Area = "localStorage" | "sessionStorage";
     /** @typedef {"localStorage" | "sessionStorage"} Area */
@@ -2895,14 +2989,14 @@ declare module "ago-asgi/core/storage.js" {
     };
 }
 
-declare module "ago-asgi/core/calls.js" {
+declare module "ago-asgi/core/answer/calls.js" {
     /**
      * Runs the browser functions that the agent calls, hands in their results, and continues the paused turn.
      *
      * The tab notes how far each call has come, so that the next page neither asks the visitor again nor runs again a
      * function that has returned.
      */
-    import type { Turn } from "ago-asgi/core/turn.js";
+    import type { Turn } from "ago-asgi/core/answer/turn.js";
     export type Outcome = {
         result?: any;
         error?: string;

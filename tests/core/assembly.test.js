@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { applyFrame } from "../../static/src/core/assembly.js";
-import { readFrames } from "../../static/src/core/event-stream.js";
-import { newMessage, statusOfOutcome, toolCallFrom } from "../../static/src/core/messages.js";
-import { ACTIONS, INITIAL } from "../../static/src/core/state.js";
+import { applyFrame } from "../../static/src/core/model/assembly.js";
+import { readFrames } from "../../static/src/core/net/event-stream.js";
+import { newMessage, statusOfOutcome, toolCallFrom } from "../../static/src/core/model/messages.js";
+import { ACTIONS, INITIAL } from "../../static/src/core/model/state.js";
 
 const CASES = new URL("../assembly_cases/", import.meta.url);
 const cases = readdirSync(CASES).map((name) => JSON.parse(readFileSync(new URL(name, CASES), "utf8")));

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { isQuestion } from "../../static/src/core/messages.js";
+import { isQuestion } from "../../static/src/core/model/messages.js";
 import { call, question } from "./mount.js";
 import { begin, define } from "./world.js";
 
@@ -52,7 +52,7 @@ async function play(seed, log) {
     type() {
       const word = `w${++words}`;
       // What is typed before anyone is known goes to whoever comes next.
-      const author = tab.chat.core.viewer.last;
+      const author = tab.chat.lastViewer;
       if (author) authors.set(word, author);
       if ((author || owner) === owner) typed.set(word, owner);
       tab.chat.setDraft(`${tab.chat.draft}\n${word}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { textOf } from "../../static/src/core/messages.js";
+import { textOf } from "../../static/src/core/model/messages.js";
 import { call } from "./mount.js";
 import { begin, define, World } from "./world.js";
 

@@ -5,16 +5,18 @@ import { setImmediate } from "node:timers/promises";
 
 import { AgoClient } from "../../static/src/api/client.js";
 import { createChat } from "../../static/src/core/chat.js";
-import { textOf } from "../../static/src/core/messages.js";
+import { textOf } from "../../static/src/core/model/messages.js";
 import { Mount } from "./mount.js";
 
 // Loaded now, so that no test waits for the disk.
-import "../../static/src/core/calls.js";
-import "../../static/src/core/decisions.js";
-import "../../static/src/core/recovery.js";
-import "../../static/src/core/restore.js";
-import "../../static/src/core/unheard-messages.js";
-import "../../static/src/core/upload.js";
+import "../../static/src/core/answer/calls.js";
+import "../../static/src/core/answer/decisions.js";
+import "../../static/src/core/answer/recovery.js";
+import "../../static/src/core/sending/ask-again.js";
+import "../../static/src/core/session/pick.js";
+import "../../static/src/core/session/restore.js";
+import "../../static/src/core/sending/unheard-messages.js";
+import "../../static/src/core/sending/upload.js";
 import "../../static/src/features/takeover/index.js";
 
 setMaxListeners(0);

@@ -1,10 +1,10 @@
 /** Turns what happens in the core into the page API's events. A page with only the panel never downloads this. */
 
-import { callsOf, textOf } from "../core/messages.js";
+import { callsOf, textOf } from "../core/model/messages.js";
 import { currentConversation, savedConversation, snapshot } from "./snapshots.js";
 
-/** @import { Announcer, Core } from "../core/internals.js" */
-/** @import { Chat, Message } from "../core/types.js" */
+/** @import { Needs } from "../core/parts.js" */
+/** @import { Announcer, Chat, Message } from "../core/types.js" */
 
 /** @param {Message} answer */
 const idsOf = ({ conversationId, id }) => ({ conversationId, messageId: id });
@@ -21,7 +21,7 @@ function addedText(before, answer, frame) {
   return text.startsWith(earlier) ? text.slice(earlier.length) : "";
 }
 
-/** @param {Core} core @returns {Announcer} */
+/** @param {Needs<"browser" | "page">} parts @returns {Announcer} */
 export const announcerFor = ({ browser, page }) => ({
   changed(before, answer, frame) {
     const ids = idsOf(answer);

@@ -3,13 +3,13 @@
  * chat's.
  */
 
-import { AgoError } from "../core/errors.js";
-import { pathTo } from "../core/http.js";
-import { CHANNEL } from "../core/lifecycle.js";
-import { newMessage } from "../core/messages.js";
-import { navigation } from "../core/navigation.js";
-import { browserPage, contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../core/offer.js";
-import { isAnswering } from "../core/state.js";
+import { AgoError } from "../core/model/errors.js";
+import { newMessage } from "../core/model/messages.js";
+import { isAnswering } from "../core/model/state.js";
+import { pathTo } from "../core/net/http.js";
+import { navigation } from "../core/page/navigation.js";
+import { browserPage, contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../core/page/offer.js";
+import { CHANNEL } from "../core/session/lifecycle.js";
 import { Ledger } from "../features/activity/ledger.js";
 import { PAGE_STATE_PREFIX, StateChanges } from "../features/activity/state-changes.js";
 import { followViewer } from "../features/activity/viewers.js";
@@ -19,9 +19,9 @@ import { companionOf, pageState } from "./page-state.js";
 import { createRenderers } from "./renderers.js";
 import { currentConversation, savedConversation, snapshot } from "./snapshots.js";
 
-/** @import { Core } from "../core/internals.js" */
-/** @import { Turn } from "../core/turn.js" */
-/** @import { Chat, Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "../core/types.js" */
+/** @import { Turn } from "../core/answer/turn.js" */
+/** @import { WholeChat } from "../core/chat.js" */
+/** @import { Config, ContextEntry, ContextProvider, FeedbackDetails, FunctionDefinition } from "../core/types.js" */
 /** @import { FunctionHandler, Rating, Renderer, Route, SendOptions } from "../core/types.js" */
 /** @import { Events } from "./events.js" */
 /** @import { Control, PageStateOptions } from "./page-state.js" */
@@ -54,19 +54,19 @@ async function outcomeOf(turn) {
 /** A method that fails rejects with an error that has a `code`. docs/page-api.md lists them. */
 export class AgoClient {
   #chat;
-  #core;
+  #parts;
   #page;
   #addRenderer;
   #ledger;
   #stateChanges = new StateChanges();
 
-  /** @param {Chat & { core: Core }} chat */
+  /** @param {WholeChat} chat */
   constructor(chat) {
     this.#chat = chat;
-    this.#core = chat.core;
+    this.#parts = chat.parts;
     this.#page = chat.page;
     this.#addRenderer = createRenderers(chat);
-    chat.core.announcer = announcerFor(chat.core);
+    chat.page.announcer = announcerFor(chat.parts);
     announceChanges(chat);
     this.#ledger = new Ledger(chat.page);
     this.on("function:invoke", (call) => this.#ledger.recordCall(call));
@@ -81,14 +81,14 @@ export class AgoClient {
    * @param {SendOptions} [options]
    */
   async sendMessage(content, options = {}) {
-    const turn = await this.#core.outbox.ask(String(content ?? ""), { ...options, files: [...(options.files ?? [])] });
+    const turn = await this.#parts.sender.ask(String(content ?? ""), { ...options, files: [...(options.files ?? [])] });
     if (turn) return outcomeOf(turn);
     return snapshot(newMessage("", "assistant", { conversationId: this.#chat.conversationId, status: "CANCELED" }));
   }
 
   /** Stops the running answer, here and at AGO. A message that still waits for the viewer is not sent. */
   stop() {
-    return this.#core.outbox.stop();
+    return this.#parts.sender.stop();
   }
 
   /**
@@ -97,8 +97,9 @@ export class AgoClient {
    * @returns {Promise<{ status: string, messageStatus?: string } | null>}
    */
   async stopMessage(messageId) {
-    const { turn, state } = await this.#ready();
-    if (isAnswering(state) && turn?.answer.id === messageId) return turn.stop();
+    const { answers, store } = await this.#ready();
+    const { turn } = answers;
+    if (isAnswering(store.state) && turn?.answer.id === messageId) return turn.stop();
     const reply = await this.#chat.json(pathTo("messages", messageId, "/stop"), { method: "POST" });
     return { status: reply.status, messageStatus: reply.message_status };
   }
@@ -113,7 +114,7 @@ export class AgoClient {
    * @param {string} messageId
    */
   async continueMessage(messageId) {
-    const { turn } = await this.#ready();
+    const { turn } = (await this.#ready()).answers;
     if (turn?.answer.id !== messageId) throw new AgoError("That answer is not the one being followed.", "not_found");
     return outcomeOf(turn);
   }
@@ -124,9 +125,9 @@ export class AgoClient {
    * @param {{ id: string }} conversation
    */
   async resumePendingClientFunctions({ id }) {
-    const core = await this.#ready();
-    await (await import("../core/conversations.js")).pick(core, id, true);
-    return isAnswering(core.state) && core.turn ? outcomeOf(core.turn) : null;
+    const { answers, store, viewer } = await this.#ready();
+    await viewer.pick(id, true);
+    return isAnswering(store.state) && answers.turn ? outcomeOf(answers.turn) : null;
   }
 
   /**
@@ -161,9 +162,9 @@ export class AgoClient {
    * @param {string} conversationId
    */
   async getConversation(conversationId) {
-    const core = await this.#ready();
-    const { read } = await import("../core/conversations.js");
-    const conversation = savedConversation(await read(core, conversationId));
+    const parts = await this.#ready();
+    const { read } = await import("../core/net/conversations.js");
+    const conversation = savedConversation(await read(parts, conversationId));
     this.#page.emit("conversation:loaded", conversation);
     return conversation;
   }
@@ -208,7 +209,7 @@ export class AgoClient {
    * @param {string} invocationId
    */
   async approveFunction(invocationId) {
-    this.#core.approvals.get(invocationId)?.(true);
+    this.#page.approvals.get(invocationId)?.(true);
   }
 
   /**
@@ -216,7 +217,7 @@ export class AgoClient {
    * @param {string} invocationId
    */
   async rejectFunction(invocationId) {
-    this.#core.approvals.get(invocationId)?.(false);
+    this.#page.approvals.get(invocationId)?.(false);
   }
 
   /**
@@ -233,7 +234,7 @@ export class AgoClient {
    * @param {object} values
    */
   async submitFormCollector(name, values) {
-    const { conversationId } = (await this.#ready()).state;
+    const { conversationId } = (await this.#ready()).store.state;
     const body = { name, values, conversation_id: conversationId || undefined };
     return this.#chat.json(pathTo("forms", "submit"), { body });
   }
@@ -282,7 +283,7 @@ export class AgoClient {
     }
     if (/^\s*host__/i.test(name)) throw invalidRegistration(`Rename "${name}": the prefix host__ is the server's.`);
     this.#page.functions.set(name, { ...definition, description: definition.description ?? "" });
-    this.#page.changedAt = this.#core.browser.performance.now();
+    this.#page.changedAt = this.#parts.browser.performance.now();
   }
 
   /**
@@ -340,7 +341,7 @@ export class AgoClient {
    */
   registerPageStateFunction(controls, options = {}) {
     const name = options.functionName ?? "setPageState";
-    const { definitions, context } = pageState(this.#core, name, controls, options);
+    const { definitions, context } = pageState(this.#parts, name, controls, options);
     this.unregisterFunction(companionOf(name));
     this.register(definitions);
     this.addDynamicContext(`page-state:${name}`, context);
@@ -506,7 +507,7 @@ export class AgoClient {
   /** Opens the panel. */
   open() {
     this.#chat.setOpen(true);
-    this.#core.browser.document.dispatchEvent(new Event("ago:open"));
+    this.#parts.browser.document.dispatchEvent(new Event("ago:open"));
   }
 
   /** Closes the panel. */
@@ -519,13 +520,13 @@ export class AgoClient {
    * @param {{ forgetGuest?: boolean }} [options] `forgetGuest` also parts a guest from their history.
    */
   async reset({ forgetGuest } = {}) {
-    const { box, browser, records, state, viewer } = this.#core;
+    const { box, browser, records, store, viewer } = this.#parts;
     viewer.blank();
     box.forget();
     this.#forgetActivity();
-    viewer.last = "";
+    store.dispatch("viewerForgotten", null);
     if (forgetGuest) records.guestId(true);
-    const record = { viewer: records.chat().viewer ?? records.chat("localStorage").viewer, open: state.open };
+    const record = { viewer: records.chat().viewer ?? records.chat("localStorage").viewer, open: store.state.open };
     records.writeTab(record);
     records.share(record);
     records.writeUnsent([]);
@@ -554,7 +555,7 @@ export class AgoClient {
    * @param {Config} config
    */
   updateConfig(config) {
-    const { viewer } = this.#core;
+    const { viewer } = this.#parts;
     const { agent } = this.#page;
     for (const [key, value] of Object.entries(config)) {
       if (value === undefined) continue;
@@ -568,7 +569,7 @@ export class AgoClient {
   }
 
   async #ready() {
-    await this.#core.viewer.ready();
-    return this.#core;
+    await this.#parts.viewer.ready();
+    return this.#parts;
   }
 }

@@ -1,10 +1,10 @@
 /** Lets the agent set a page's filters and the like, and read what the page then shows. */
 
-import { byteSize, capped, MAX_RESULT_BYTES } from "../core/results.js";
-import { until } from "../core/waiting.js";
+import { byteSize, capped, MAX_RESULT_BYTES } from "../core/page/results.js";
+import { until } from "../core/page/waiting.js";
 import { conform } from "./schema.js";
 
-/** @import { Core } from "../core/internals.js" */
+/** @import { Needs } from "../core/parts.js" */
 /** @import { ContextProvider, FunctionDefinition } from "../core/types.js" */
 /** @import { Schema } from "./schema.js" */
 
@@ -70,7 +70,7 @@ function parameterOf({ description, schema, clearable }) {
 }
 
 /**
- * @param {Core} core @param {string} name @param {Control[]} controls @param {PageStateOptions} options
+ * @param {Needs<"browser" | "page">} parts @param {string} name @param {Control[]} controls @param {PageStateOptions} options
  * @returns {{ definitions: FunctionDefinition[], context: ContextProvider }}
  */
 export function pageState(

@@ -1,11 +1,11 @@
 /** The page's own views of tool calls. */
 
-import { guarded } from "../core/errors.js";
+import { guarded } from "../core/model/errors.js";
 
-/** @import { Core } from "../core/internals.js" */
-/** @import { Chat, Renderer, ToolCall } from "../core/types.js" */
+/** @import { WholeChat } from "../core/chat.js" */
+/** @import { Renderer, ToolCall } from "../core/types.js" */
 
-/** Returns the way to add a renderer, which returns the way to remove it. @param {Chat & { core: Core }} chat */
+/** Returns the way to add a renderer, which returns the way to remove it. @param {WholeChat} chat */
 export function createRenderers(chat) {
   /** @type {Map<string, Renderer>} */
   const renderers = new Map();
@@ -28,7 +28,7 @@ export function createRenderers(chat) {
     const keys = [...(type ? [`type:${type}`] : []), ...(tool ? [`tool:${tool}`] : [])];
     for (const key of keys) renderers.set(key, renderer);
     chat.page.render = render;
-    chat.core.notify("renderers");
+    chat.parts.store.notify("renderers");
     return () => {
       for (const key of keys) if (renderers.get(key) === renderer) renderers.delete(key);
     };

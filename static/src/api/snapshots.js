@@ -1,8 +1,8 @@
 /** Messages and conversations as the page's own code gets them. */
 
-import { callsOf, textOf } from "../core/messages.js";
+import { callsOf, textOf } from "../core/model/messages.js";
 
-/** @import { Conversation } from "../core/history.js" */
+/** @import { Conversation } from "../core/model/history.js" */
 /** @import { Chat, Message } from "../core/types.js" */
 
 /** A copy, with the fields of the vendor's `AgoMessage`. @param {Message} message */

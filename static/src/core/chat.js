@@ -1,154 +1,86 @@
-/** Makes a chat: the one owner of its state, and the intents that change it. `types.js` has the contract. */
+/** Makes a chat from its parts, and gives it the face that `types.js` describes. */
 
-import { createBox } from "./box.js";
-import { guarded } from "./errors.js";
-import { API, createApi } from "./http.js";
-import { watchForStaff, watchViewer } from "./lifecycle.js";
-import { createOutbox } from "./outbox.js";
-import { createPage } from "./page.js";
-import { createRecords } from "./records.js";
-import { ACTIONS, DERIVED, INITIAL, isAnswering, messageWithKey } from "./state.js";
-import { createViewer } from "./viewer.js";
+import { createAnswers } from "./answer/answers.js";
+import { DERIVED, INITIAL } from "./model/state.js";
+import { createStore } from "./model/store.js";
+import { configReader } from "./net/config.js";
+import { createApi } from "./net/http.js";
+import { createPage } from "./page/page.js";
+import { createOutbox } from "./sending/outbox.js";
+import { createSender } from "./sending/sender.js";
+import { watchViewer } from "./session/lifecycle.js";
+import { save } from "./session/save.js";
+import { createViewer } from "./session/viewer.js";
+import { watchForStaff } from "./staff.js";
+import { createBox } from "./storage/box.js";
+import { remember } from "./storage/recall.js";
+import { createRecords } from "./storage/records.js";
 
-/** @import { Browser, Core } from "./internals.js" */
-/** @import { Change, Chat, Intents, Seams, State } from "./types.js" */
+/** @import { AllParts, Browser } from "./parts.js" */
+/** @import { Chat, Intents, Seams, State } from "./types.js" */
 
-const LANGUAGES_AT_AGO = /^(en|fr|de|es|it|pt)\b/;
+/** `parts` is for the page API, which is a second face on them. @typedef {Chat & { parts: Readonly<AllParts> }} WholeChat */
 
-/** Writes what the next page needs to go on from here. @param {Core} core */
-function save({ state, records, box, outbox }) {
-  const { session, phase, turn, agent, conversationId, open } = state;
-  box.saveUnsent();
-  if (!session) return;
-  const draft = box.text();
-  // Until the conversation is back, the record still says what to bring back.
-  if (phase !== "ready") return void records.updateTab({ draft });
-  const running = turn?.own && isAnswering(state) && (messageWithKey(state, turn.key)?.id || true);
-  const question = turn ? outbox.asked.get(turn.key) : undefined;
-  // A starter's agent keeps the conversation, while one that the page's code names has only that message.
-  const ownAgent = question?.byVisitor && question.options.agentId;
-  if (ownAgent && conversationId) records.agents.set(session.viewer, conversationId, ownAgent);
-  const record = {
-    viewer: session.viewer,
-    agent,
-    conversationId,
-    handoff: Boolean(state.handoff || DERIVED.unread(state)),
-    turn: running,
-    sent: running === true && !question?.options.hidden ? question?.text : "",
-    guest: Boolean(session.carry_guest_chat && !session.signed_in && conversationId),
-    earlier: records.chat().earlier,
-    draft,
-    open,
-  };
-  records.writeTab(record);
-  records.share(record);
-}
-
-/** Reads `/config` once for each viewer and language, and again after a failure. @param {Core} core */
-function configReader(core) {
-  /** @type {Map<string, Promise<any>>} */
-  const replies = new Map();
-  return async () => {
-    await core.viewer.ready();
-    const language = core.page.options.language?.toLowerCase().match(LANGUAGES_AT_AGO)?.[0] ?? "en";
-    const key = core.viewer.last + language;
-    const reply = replies.get(key) ?? core.api.json(`${API}/config?ticket_form_i18n=1&language=${language}`);
-    replies.set(key, reply);
-    reply.catch(() => replies.delete(key));
-    return reply;
-  };
-}
-
-/** @param {Browser} browser @param {URL} mount */
-function createCore(browser, mount) {
-  /** @type {Set<(change: Change) => void>} */
-  const listeners = new Set();
+/** @param {Browser} browser @param {URL} mount @returns {AllParts} */
+function createParts(browser, mount) {
+  const page = createPage(browser);
   const records = createRecords(browser);
-  let conversation = new AbortController();
-  const core = /** @type {Core} */ ({
-    browser,
-    records,
-    page: createPage(browser),
-    state: { ...INITIAL, open: Boolean(records.chat().open) },
-    signal: conversation.signal,
-    approvals: new Map(),
-    deciding: new Map(),
-    dispatch(action, payload, change = "state") {
-      const reduce = /** @type {(state: State, payload: unknown) => State} */ (ACTIONS[action]);
-      core.state = reduce(core.state, payload);
-      if (change !== "text") save(core);
-      core.notify(change);
-    },
-    notify(type) {
-      for (const listener of listeners) guarded(() => listener({ type }));
-    },
-    subscribe(listener) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
-    },
-    leave() {
-      conversation.abort();
-      conversation = new AbortController();
-      core.signal = conversation.signal;
-      core.turn = undefined;
-    },
-    show(fields) {
-      core.leave();
-      core.dispatch("shown", { agent: core.page.agent, ...fields }, "reset");
-    },
-  });
-  core.config = configReader(core);
-  core.api = createApi(core, mount);
-  core.box = createBox(core);
-  core.viewer = createViewer(core);
-  core.outbox = createOutbox(core);
-  return core;
+  const store = createStore(page, Boolean(records.chat().open));
+  const box = createBox({ records, store });
+  const api = createApi({ browser, page, records, store }, mount, (error) => viewer.lose(error));
+  const config = configReader({ api, page, store });
+  const answers = createAnswers({ api, browser, page, records, store });
+  const outbox = createOutbox({ answers, api, box, browser, page, records, store });
+  const viewer = createViewer({ answers, api, box, browser, page, records, store });
+  const sender = createSender({ answers, api, outbox, page, records, store, viewer });
+  // The first subscriber, so that a change is saved before anyone acts on it.
+  store.subscribe(({ type }) => (type === "state" || type === "reset") && save({ box, outbox, records, store }));
+  return { answers, api, box, browser, config, outbox, page, records, sender, store, viewer };
 }
 
-/** @param {Core} core @returns {Intents & Omit<Seams, "signal">} */
-function intentsOf(core) {
-  const { api, dispatch, outbox, page, records, viewer } = core;
-  const conversations = () => viewer.ready().then(() => import("./conversations.js"));
-  const decisions = () => viewer.ready().then(() => import("./decisions.js"));
+/** @param {AllParts} parts @returns {Intents & Omit<Seams, "signal">} */
+function intentsOf({ answers, api, browser, config, page, records, sender, store, viewer }) {
+  const { dispatch } = store;
+  const forDecisions = { answers, api, browser, page, records, store };
+  const decisions = () => viewer.ready().then(() => import("./answer/decisions.js"));
   /** @type {Intents["report"]} */
   const report = (error) => dispatch("noticed", error);
   /** @type {Intents["formDraft"]} */
-  const recall = (key) => records.notes.all(viewer.last)[key];
+  const readNote = (key) => records.notes.all(store.state.lastViewer)[key];
   /** @type {Intents["saveFormDraft"]} */
-  const remember = (key, value) => void (viewer.last && records.notes.set(viewer.last, key, value));
+  const writeNote = (key, value) =>
+    void (store.state.lastViewer && records.notes.set(store.state.lastViewer, key, value));
   return {
     page,
     report,
-    recall,
-    remember,
-    formDraft: recall,
-    saveFormDraft: remember,
-    subscribe: core.subscribe,
-    config: core.config,
+    recall: readNote,
+    remember: writeNote,
+    formDraft: readNote,
+    saveFormDraft: writeNote,
+    subscribe: store.subscribe,
+    config: () => viewer.ready().then(config),
     start: viewer.start,
     newChat: viewer.newChat,
-    send: outbox.send,
-    retry: outbox.retry,
-    stop: outbox.stop,
+    send: sender.send,
+    retry: sender.retry,
+    stop: sender.stop,
     setOpen(open) {
       records.updateTab({ open });
       dispatch("toggled", open);
     },
     setDraft: (draft) => dispatch("edited", { draft }),
     setFiles: (files) => dispatch("edited", { files }),
-    async openConversation(id) {
-      // After one conversation has failed to open, another can still be picked.
-      const module = core.state.session ? import("./conversations.js") : conversations();
-      await module.then(({ pick }) => pick(core, id)).catch(report);
+    // After one conversation has failed to open, another can still be picked.
+    openConversation: (id) =>
+      (store.state.session ? viewer.pick(id) : viewer.ready().then(() => viewer.pick(id))).catch(report),
+    async listConversations(number, size) {
+      await viewer.ready();
+      return (await import("./net/conversations.js")).list({ api }, number, size);
     },
-    listConversations: async (number, size) => (await conversations()).list(core, number, size),
-    submitForm: async (id, values) => (await decisions()).submitForm(core, id, values),
-    decide: async (id, approved) => (await decisions()).decide(core, id, approved),
-    feedback: async (id, rating, details) => (await decisions()).rate(core, id, rating, details),
-    settle(id, status) {
-      records.decisions.set(viewer.last, id, status);
-      viewer.recall();
-    },
+    submitForm: async (id, values) => (await decisions()).submitForm(forDecisions, id, values),
+    decide: async (id, approved) => (await decisions()).decide(forDecisions, id, approved),
+    feedback: async (id, rating, details) => (await decisions()).rate(forDecisions, id, rating, details),
+    settle: (id, status) => remember({ records, store }, "decisions", id, status),
     render: (call) => page.render?.(call),
     json: (path, options) => viewer.ready().then(() => api.json(path, options)),
   };
@@ -158,17 +90,17 @@ function intentsOf(core) {
  * Sends no request until `start()`, unless this tab has an answer running.
  * @param {Browser} browser
  * @param {URL} mount With a trailing slash.
- * @returns {Chat & { core: Core }} `core` is for the page API, which is a face on the same parts.
  */
 export function createChat(browser, mount) {
-  const core = createCore(browser, mount);
-  const chat = { ...intentsOf(core), core };
+  const parts = createParts(browser, mount);
+  const { store } = parts;
+  const chat = { ...intentsOf(parts), parts };
   /** @type {(name: string, get: () => unknown) => void} */
   const expose = (name, get) => void Object.defineProperty(chat, name, { get });
-  for (const name of /** @type {(keyof State)[]} */ (Object.keys(INITIAL))) expose(name, () => core.state[name]);
-  for (const [name, derive] of Object.entries(DERIVED)) expose(name, () => derive(core.state));
-  expose("signal", () => core.signal);
-  watchViewer(core);
-  watchForStaff(core);
-  return /** @type {Chat & { core: Core }} */ (chat);
+  for (const name of /** @type {(keyof State)[]} */ (Object.keys(INITIAL))) expose(name, () => store.state[name]);
+  for (const [name, derive] of Object.entries(DERIVED)) expose(name, () => derive(store.state));
+  expose("signal", () => store.signal);
+  watchViewer(parts);
+  watchForStaff(parts);
+  return /** @type {WholeChat} */ (chat);
 }

@@ -174,6 +174,7 @@
  *   back, and while a picked one is read. `unavailable` when that failed: `error` says why, and `start` or `send`
  *   tries the same conversation again.
  * @property {Session | null} session Null while nobody is known to be here.
+ * @property {string} lastViewer Whom this page last showed a chat to. It outlasts `session`.
  * @property {boolean} open
  * @property {string} agent The agent that this conversation belongs to.
  * @property {string} conversationId Empty in a new chat.
@@ -323,7 +324,7 @@
 
 /**
  * A call reads `failed` if its handler throws, or if its result has `success`, `ok` or `submitted` false in the way
- * that `statusOfOutcome` in `core/messages.js` describes.
+ * that `statusOfOutcome` in `core/model/messages.js` describes.
  * @typedef {object} FunctionDefinition
  * @property {string} name
  * @property {string} description
@@ -337,6 +338,14 @@
 /** @typedef {() => ContextEntry | null | undefined} ContextProvider */
 
 /**
+ * What the page API hears of answers and conversations, to make its events from.
+ * @typedef {object} Announcer
+ * @property {(before: Message, answer: Message, frame: any) => void} changed The frame is empty for news from history.
+ * @property {(answer: Message) => void} ended
+ * @property {(conversation: import("./model/history.js").Conversation) => void} loaded
+ */
+
+/**
  * What the page around the chat provides. A feature adds its context entries and its events here.
  * @typedef {object} Page
  * @property {Config} config
@@ -344,13 +353,15 @@
  * @property {string} agent
  * @property {Map<string, FunctionDefinition>} functions
  * @property {number} changedAt When a function was last registered.
- * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/offer.js`.
+ * @property {Map<string, ContextProvider>} context Read for each send and continue, by `core/page/offer.js`.
  * @property {Set<(entries: Record<string, ContextEntry>) => Record<string, ContextEntry>>} contextFilters Each is given
  *   the entries of a send or a continue as it leaves, and returns those to send.
  * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
  * @property {import("../features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
  * @property {(call: ToolCall) => Node | undefined} [render]
+ * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
+ * @property {Announcer} [announcer] Set once the page has imported its API.
  * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.
  * @property {(event: string, data: unknown) => void} emit
  */

@@ -1,6 +1,6 @@
 /** One message. Drawing is incremental: what has not changed is not touched, so focus and selection survive. */
 
-import { isFinal, textOf } from "../core/messages.js";
+import { isFinal, textOf } from "../core/model/messages.js";
 import { alertFor } from "./alert.js";
 import { announce } from "./announcer.js";
 import { chip, drawAttachments } from "./attachments.js";

@@ -374,7 +374,7 @@ def test_a_conversational_form_fills_up_across_pages_submits_once_and_goes_with_
     assert tab("sent") == [{"seats": 9, "company": "Acme"}]
     assert len(tab.events("form:submitted")) == 1
 
-    tab.sign_in("bob")("chat.core.viewer.check()")
+    tab.sign_in("bob")("chat.parts.viewer.check()")
     assert tab("form.store.get()") == {"values": {}, "submitted": False}
 
 

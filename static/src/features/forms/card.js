@@ -1,6 +1,6 @@
 /** The card of a form that the agent shows: its fields while it waits, then what was sent. */
 
-import { mayHaveArrived } from "../../core/errors.js";
+import { mayHaveArrived } from "../../core/model/errors.js";
 import { announce } from "../../panel/announcer.js";
 import { cardFrame, outcomeLine, requester } from "../../panel/cards/parts.js";
 import { h } from "../../panel/dom.js";

@@ -1,9 +1,9 @@
 /** Named conversational forms: the agent fills one in as the visitor talks, and the page decides where it goes. */
 
-import { AgoError, guarded } from "../../core/errors.js";
-import { callsOf } from "../../core/messages.js";
+import { AgoError, guarded } from "../../core/model/errors.js";
+import { callsOf } from "../../core/model/messages.js";
 import { pageChat } from "../../core/page-chat.js";
-import { byteSize, KEEPALIVE_BYTES } from "../../core/results.js";
+import { byteSize, KEEPALIVE_BYTES } from "../../core/page/results.js";
 import { sift, statusOf } from "./requirements.js";
 import { markSent, wasSent } from "./sent.js";
 

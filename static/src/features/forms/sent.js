@@ -1,6 +1,6 @@
 /** Which conversational forms have gone, noted in the browser. AGO's history learns of it too late, or never. */
 
-import { storageOf } from "../../core/storage.js";
+import { storageOf } from "../../core/storage/json.js";
 
 /** @import { Chat } from "../../core/types.js" */
 

@@ -1,6 +1,6 @@
 /** The start of an empty chat: questions to pick from, and the greeting that the tenant set up at AGO. */
 
-import { API } from "../../core/http.js";
+import { API } from "../../core/net/http.js";
 import { button, h, icon } from "../../panel/dom.js";
 import { t as panelWords } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";

@@ -1,6 +1,6 @@
 /** Decides when a nudge appears, and carries out the visitor's answer to it. It draws nothing. */
 
-import { contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../../core/offer.js";
+import { contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../../core/page/offer.js";
 import { pageStateOf } from "../activity/state-changes.js";
 import { followViewer } from "../activity/viewers.js";
 import { Pacing } from "./pacing.js";

@@ -1,6 +1,6 @@
 /** Tells AGO what became of each nudge. Reports go in batches, and one that fails is not sent again. */
 
-/** @import { Core } from "../../core/internals.js" */
+/** @import { WholeChat } from "../../core/chat.js" */
 /** @import { Chat } from "../../core/types.js" */
 /** @import { Nudge } from "./types.js" */
 
@@ -53,7 +53,7 @@ export class Reports {
     const events = this.#events.splice(0);
     if (!events.length) return;
     // `chat.json` would first wait for the viewer, and a page that is being left cannot wait.
-    const { api } = /** @type {Chat & { core: Core }} */ (this.#chat).core;
+    const { api } = /** @type {WholeChat} */ (this.#chat).parts;
     api.request("api/sdk/v1/proactive/events", { body: { events }, keepalive: true }).catch(() => {});
   }
 }

@@ -1,34 +1,38 @@
 /** AGO announces no takeover of an idle chat, so its history is read from time to time while someone is waiting. */
 
-import { refresh } from "../../core/conversations.js";
-import { isOnShow } from "../../core/page.js";
+import { refresh } from "../../core/answer/open.js";
+import { isOnShow } from "../../core/page/page.js";
 
-/** @import { Core } from "../../core/internals.js" */
+/** @import { Needs } from "../../core/parts.js" */
+
+/** @typedef {Needs<"answers" | "api" | "browser" | "config" | "page" | "records" | "store">} Parts */
 
 const SHORTEST_MS = 15_000;
 const LONGEST_MS = 300_000;
 /** The wait is this share of the time since the chat was last used, so it starts to grow after ten minutes. */
 const SHARE_OF_IDLE_TIME = 1 / 40;
 
-/** How long ago the last message was written, or zero if history does not say. @param {Core} core */
+/** How long ago the last message was written, or zero if history does not say. @param {Parts["store"]} store */
 const ageOf = ({ state }) => Math.max(0, Date.now() - Number(state.messages.at(-1)?.createdAt)) || 0;
 
 /**
  * Returns the step to take when anything has changed.
- * @param {Core} core
+ * @param {Parts} parts
  * @param {object} others
  * @param {() => boolean} others.isLive Whether the live stream is bringing the news.
  * @param {() => boolean} others.isUnderWay Whether the last message is recent.
  */
-export function watchIdleChat(core, { isLive, isUnderWay }) {
-  const { browser, page, signal } = core;
+export function watchIdleChat(parts, { isLive, isUnderWay }) {
+  const { browser, config, page, store } = parts;
+  const { signal } = store;
   const now = () => browser.performance.now();
   const isAwaited = () =>
-    isOnShow(core) || (!browser.document.hidden && (page.options.notifications || core.state.handoff || isUnderWay()));
+    isOnShow(parts) ||
+    (!browser.document.hidden && (page.options.notifications || store.state.handoff || isUnderWay()));
   // With the panel closed, a page load is no use of the chat.
-  let usedAt = now() - ageOf(core);
+  let usedAt = now() - ageOf(store);
   const pause = () => Math.min(Math.max((now() - usedAt) * SHARE_OF_IDLE_TIME, SHORTEST_MS), LONGEST_MS);
-  let seen = core.state;
+  let seen = store.state;
   let timer = 0;
   let checking = false;
 
@@ -38,7 +42,7 @@ export function watchIdleChat(core, { isLive, isUnderWay }) {
     if (checking || signal.aborted || !isAwaited()) return;
     checking = true;
     try {
-      if (!isLive() && (core.state.handoff || (await core.config()).live_handoff?.enabled)) await refresh(core);
+      if (!isLive() && (store.state.handoff || (await config()).live_handoff?.enabled)) await refresh(parts);
     } catch {
       // The next check may fare better, and the visitor asked for none.
     }
@@ -48,12 +52,12 @@ export function watchIdleChat(core, { isLive, isUnderWay }) {
 
   /** @param {"start" | "change" | "return"} cause */
   return (cause) => {
-    const { state } = core;
+    const { state } = store;
     const arrived = cause !== "change" || (state.open && !seen.open);
     const acted = state.draft !== seen.draft || state.messages.length !== seen.messages.length;
     const hadThinnedOut = pause() > SHORTEST_MS;
     seen = state;
-    if (acted || (arrived && isOnShow(core))) usedAt = now();
+    if (acted || (arrived && isOnShow(parts))) usedAt = now();
     if (arrived || (acted && hadThinnedOut) || !timer) check();
   };
 }

@@ -8,16 +8,19 @@ import { followStaff } from "./live.js";
 import { sendReceipts } from "./receipts.js";
 import { trackUnderWay } from "./under-way.js";
 
-/** @param {import("../../core/internals.js").Core} core */
-export function watch(core) {
-  const { browser, signal } = core;
-  const live = followStaff(core);
-  const underWay = trackUnderWay(core);
-  const idle = watchIdleChat(core, { isLive: live.isLive, isUnderWay: underWay.isUnderWay });
-  const steps = [live.step, underWay.step, idle, sendReceipts(core)];
+/** @typedef {import("../../core/parts.js").Needs<"answers" | "api" | "browser" | "config" | "page" | "records" | "store">} Parts */
+
+/** @param {Parts} parts */
+export function watch(parts) {
+  const { browser, store } = parts;
+  const { signal } = store;
+  const live = followStaff(parts);
+  const underWay = trackUnderWay(parts);
+  const idle = watchIdleChat(parts, { isLive: live.isLive, isUnderWay: underWay.isUnderWay });
+  const steps = [live.step, underWay.step, idle, sendReceipts(parts)];
   /** @param {"start" | "change" | "return"} cause */
   const look = (cause) => steps.forEach((step) => signal.aborted || step(cause));
-  const unsubscribe = core.subscribe(({ type }) => type === "text" || look("change"));
+  const unsubscribe = store.subscribe(({ type }) => type === "text" || look("change"));
   signal.addEventListener("abort", unsubscribe);
   browser.document.addEventListener("visibilitychange", () => look("return"), { signal });
   look("start");

@@ -1,11 +1,13 @@
 /** While a person has the conversation, AGO's live stream says when to read the history again. */
 
-import { refresh } from "../../core/conversations.js";
-import { readFrames } from "../../core/event-stream.js";
-import { pathTo } from "../../core/http.js";
+import { refresh } from "../../core/answer/open.js";
+import { readFrames } from "../../core/net/event-stream.js";
+import { pathTo } from "../../core/net/http.js";
 
-/** @import { Core } from "../../core/internals.js" */
+/** @import { Needs } from "../../core/parts.js" */
 /** @import { ChatError } from "../../core/types.js" */
+
+/** @typedef {Needs<"answers" | "api" | "browser" | "page" | "records" | "store">} Parts */
 
 /** A tab says on it that it is opening a stream. */
 const CHANNEL = "ago:live";
@@ -18,9 +20,10 @@ const isRefusal = ({ statusCode = 0 }) => statusCode >= 400 && statusCode < 500 
 
 /**
  * Reads one connection to its end. Its first frame, `ready`, covers whatever was said while we were away.
- * @param {Core} core @param {AbortSignal} end @param {() => void} onNews
+ * @param {Parts} parts @param {AbortSignal} end @param {() => void} onNews
  */
-async function listen(core, end, onNews) {
+async function listen(parts, end, onNews) {
+  const { api, browser, store } = parts;
   const connection = new AbortController();
   const { signal } = connection;
   end.addEventListener("abort", () => connection.abort(), { signal });
@@ -33,22 +36,23 @@ async function listen(core, end, onNews) {
     reading = reading.then(async () => {
       queued = false;
       // After a failed read the connection starts again, and its `ready` prompts another.
-      await refresh(core).then(onNews, () => connection.abort());
-      if (!core.state.handoff) connection.abort();
+      await refresh(parts).then(onNews, () => connection.abort());
+      if (!store.state.handoff) connection.abort();
     });
   };
   try {
-    const response = await core.api.request(pathTo("conversations", core.state.conversationId, "/live"), { signal });
-    await readFrames(core.browser, response, onUpdate);
+    const response = await api.request(pathTo("conversations", store.state.conversationId, "/live"), { signal });
+    await readFrames(browser, response, onUpdate);
   } finally {
     await reading;
     connection.abort();
   }
 }
 
-/** `step` is to be taken whenever anything has changed. @param {Core} core */
-export function followStaff(core) {
-  const { browser, signal } = core;
+/** `step` is to be taken whenever anything has changed. @param {Parts} parts */
+export function followStaff(parts) {
+  const { api, browser, store } = parts;
+  const { signal } = store;
   /** Aborting it lets go of the stream. @type {AbortController | undefined} */
   let following;
   /** Whether the stream is open and has spoken. One that fails or is held up by a proxy brings no news. */
@@ -70,14 +74,14 @@ export function followStaff(core) {
 
   /** @param {AbortSignal} end */
   async function follow(end) {
-    for (let attempt = FIRST_ATTEMPT; core.state.handoff && !end.aborted; attempt++) {
-      const { state } = core.state.handoff;
+    for (let attempt = FIRST_ATTEMPT; store.state.handoff && !end.aborted; attempt++) {
+      const { state } = store.state.handoff;
       const onNews = () => {
         attempt = FIRST_ATTEMPT;
         isLive = true;
       };
       /** @type {ChatError | undefined} */
-      const failure = await listen(core, end, onNews).then(
+      const failure = await listen(parts, end, onNews).then(
         () => undefined,
         (error) => error,
       );
@@ -86,14 +90,14 @@ export function followStaff(core) {
       if (failure && isRefusal(failure)) {
         refusedIn = state;
         // The person may have left already, which only history says.
-        return refresh(core).catch(() => {});
+        return refresh(parts).catch(() => {});
       }
-      if (core.state.handoff) await core.api.backOff(attempt, failure, LONGEST_WAIT_SECONDS);
+      if (store.state.handoff) await api.backOff(attempt, failure, LONGEST_WAIT_SECONDS);
     }
   }
 
   function step() {
-    const state = core.state.handoff?.state;
+    const state = store.state.handoff?.state;
     if (state !== refusedIn) refusedIn = undefined;
     gaveWay &&= browser.document.hidden;
     if (following || !state || refusedIn || gaveWay || signal.aborted) return;

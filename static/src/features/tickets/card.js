@@ -1,6 +1,6 @@
 /** The card of the agent's offer to open a ticket: the form while it is live, and otherwise what became of it. */
 
-import { callsOf } from "../../core/messages.js";
+import { callsOf } from "../../core/model/messages.js";
 import { safeUrl } from "../../markdown/index.js";
 import { alertFor } from "../../panel/alert.js";
 import { announce } from "../../panel/announcer.js";

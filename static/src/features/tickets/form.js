@@ -1,6 +1,6 @@
 /** The live ticket form: it keeps what is typed, checks it, and sends it once. */
 
-import { checkReadable } from "../../core/readable.js";
+import { checkReadable } from "../../core/sending/readable.js";
 import { alertFor } from "../../panel/alert.js";
 import { requester } from "../../panel/cards/parts.js";
 import { h } from "../../panel/dom.js";

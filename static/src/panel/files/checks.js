@@ -1,6 +1,6 @@
 /** Which picked files can be sent. The server's limits are checked here, before a byte goes up. */
 
-import { isReadable } from "../../core/readable.js";
+import { isReadable } from "../../core/sending/readable.js";
 import { announce } from "../announcer.js";
 import { wording } from "../strings.js";
 import { t } from "./strings.js";

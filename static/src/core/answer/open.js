@@ -1,0 +1,103 @@
+/** Puts a conversation from history on show, and follows the answer that is still running in it. */
+
+import { merged, transcriptOf } from "../model/history.js";
+import { callsOf, isFinal, isOpen, newMessage } from "../model/messages.js";
+import { read } from "../net/conversations.js";
+import { dropArrived } from "./in-doubt.js";
+
+/** @import { Needs } from "../parts.js" */
+/** @import { Message, State, TurnState } from "../types.js" */
+
+/** @typedef {Needs<"answers" | "api" | "page" | "records" | "store">} Parts */
+
+/**
+ * A running answer starts from nothing, so that its text arrives once, by replay or from history.
+ * Replay leaves out the browser functions that have their result, so those stay.
+ * @param {Message} saved
+ */
+function fromTheStart(saved) {
+  const parts = saved.parts.filter(
+    (part) => part.type === "tool" && part.call.type === "client_function" && !isOpen(part.call),
+  );
+  return { ...saved, status: "IN_PROGRESS", parts };
+}
+
+/**
+ * Puts messages on show, and follows the one that is still running.
+ * @param {Parts} parts @param {Message[]} messages @param {Message | undefined} running @param {boolean} own
+ * @param {(fields: Partial<State>) => void} show
+ */
+function showAndFollow({ answers, store }, messages, running, own, show) {
+  if (!running) return show({ messages });
+  const answer = fromTheStart(running);
+  /** @type {TurnState} */
+  const turn = { key: answer.key, phase: "streaming", own, source: "stream" };
+  // What history knows to be answered stays so, whatever a replay says.
+  const answered = callsOf(answer).map(({ id, status }) => [id, status]);
+  const decisions = { ...Object.fromEntries(answered), ...store.state.decisions };
+  show({ messages: messages.map((message) => (message.key === answer.key ? answer : message)), turn, decisions });
+  if (store.state.turn === turn) Object.assign(answers.begin(answer, own), { saved: running }).follow();
+}
+
+/**
+ * Shows a conversation, and follows its last answer if that is still running.
+ * @param {Parts} parts
+ * @param {string} id
+ * @param {object} how
+ * @param {boolean} how.own Whether to run the functions that it waits for.
+ * @param {string} [how.runningId] The answer that the server says is running.
+ * @param {Message[]} [how.earlier]
+ */
+export async function open(parts, id, { own, runningId, earlier = [] }) {
+  const { answers, page, store } = parts;
+  const { signal } = store;
+  const before = answers.turn;
+  const conversation = await read(parts, id, signal).catch((error) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!conversation || signal.aborted || answers.turn !== before) return;
+
+  const messages = [...conversation.messages];
+  // AGO may not list an answer until it is finished.
+  if (runningId && !messages.some((message) => message.id === runningId)) {
+    messages.push(
+      newMessage(`saved:${runningId}`, "assistant", { id: runningId, conversationId: id, status: "IN_PROGRESS" }),
+    );
+  }
+  const last = messages.findLast(({ role }) => role === "user" || role === "assistant");
+  // The visitor is back before the answer that this page asked for has paused, so nothing in it is stale.
+  own ||= last?.status === "IN_PROGRESS" && last.id === answers.ownAnswerId;
+  const isAbandoned = !own && !runningId && last?.status === "WAITING_CLIENT";
+  const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;
+
+  const { title, handoff = null } = conversation;
+  showAndFollow(parts, transcriptOf({ ...conversation, messages }, running?.id), running, own, (fields) =>
+    store.show({ ...fields, conversationId: id, title, handoff, earlier }),
+  );
+  dropArrived(parts, conversation);
+  page.announcer?.loaded(conversation);
+}
+
+/**
+ * Adds what history has gained to the conversation on show. It first waits for a running answer to end.
+ * @param {Parts} parts
+ * @returns {Promise<void>}
+ */
+export async function refresh(parts) {
+  const { answers, store } = parts;
+  const { signal } = store;
+  while (store.state.turn && answers.turn && !answers.turn.over) await answers.turn.ended;
+  const before = answers.turn;
+  if (signal.aborted) return;
+  const conversation = await read(parts, store.state.conversationId, signal);
+  if (signal.aborted) return;
+  if (answers.turn !== before) return refresh(parts);
+
+  const last = conversation.messages.at(-1);
+  const isNew = !store.state.messages.some(({ id }) => id === last?.id);
+  const running = isNew && last?.role === "assistant" && !isFinal(last) ? last : undefined;
+  const messages = merged(store.state.messages, transcriptOf(conversation, running?.id));
+  const { handoff = store.state.handoff } = conversation;
+  showAndFollow(parts, messages, running, false, (fields) => store.dispatch("refreshed", { ...fields, handoff }));
+  dropArrived(parts, conversation);
+}

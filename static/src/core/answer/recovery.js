@@ -1,0 +1,107 @@
+/** Gets the rest of an answer whose stream has ended too soon: by replay, or from history when replay has no more. */
+
+import { AgoError } from "../model/errors.js";
+import { caughtUp } from "../model/history.js";
+import { isFinal, textOf } from "../model/messages.js";
+import { justStarted, read, SEARCHES } from "../net/conversations.js";
+
+/** @import { Conversation } from "../model/history.js" */
+/** @import { Session } from "../types.js" */
+/** @import { Turn } from "./turn.js" */
+
+/** One try: it reads a replay to its end, or the history once. @param {Turn} turn */
+export async function reattach(turn) {
+  const { parts, signal } = turn;
+  if (turn.over) return;
+  if (!turn.answer.id) await nameAnswer(turn);
+  const replayed = turn.source === "stream" ? await replay(turn) : "gone";
+  if (replayed === "more" || turn.over) return;
+  const conversation = await read(parts, turn.answer.conversationId, signal);
+  if (turn.over) return;
+  if (replayed === "ended" && !goesOn(turn, conversation)) {
+    throw new AgoError("The answer ended before it was finished.", "answer_unfinished");
+  }
+  turn.source = "history";
+  turn.lastEventId = "";
+  catchUp(turn, conversation);
+}
+
+/**
+ * Says `gone` if the server cannot give the whole answer, and `ended` if AGO closed its stream with no final status.
+ * A proxy can make a break look like an end, so it takes a replay with nothing new to be sure of that.
+ * @param {Turn} turn
+ * @returns {Promise<"more" | "ended" | "gone">}
+ */
+async function replay(turn) {
+  const { lastEventId, signal } = turn;
+  // A replay from the start would repeat the text that came another way.
+  if (!lastEventId && textOf(turn.answer)) return "gone";
+  const headers = lastEventId ? { "last-event-id": lastEventId } : undefined;
+  const response = await turn.parts.api
+    .request(`turns/${encodeURIComponent(turn.answer.id)}`, { headers, signal })
+    .catch((error) => {
+      if (error.statusCode !== 404) throw error;
+    });
+  if (!response) return "gone";
+  await turn.read(response);
+  const { answer, saved } = turn;
+  if (isFinal(answer)) return "more";
+  // Another worker may have continued the turn, which this one's replay then stops short of.
+  if (turn.paused) return saved && !textOf(answer).startsWith(textOf(saved)) ? "gone" : "more";
+  return turn.lastEventId === lastEventId && turn.source === "stream" ? "ended" : "more";
+}
+
+/**
+ * Whether AGO went on with an answer in the background after closing its stream.
+ * @param {Turn} turn
+ * @param {Conversation} conversation
+ */
+function goesOn({ answer }, { messages, blockingId }) {
+  const saved = messages.find(({ id }) => id === answer.id);
+  return blockingId === answer.id || Boolean(saved && (!isFinal(saved) || caughtUp(answer, saved) !== answer));
+}
+
+/** Finds the answer whose stream broke before its first frame. @param {Turn} turn */
+async function nameAnswer(turn) {
+  const { parts, answer, signal } = turn;
+  const { api, store } = parts;
+  /** @param {string} id */
+  const isNew = (id) => !store.state.messages.some((shown) => shown.id === id);
+  for (let attempt = 0; attempt < SEARCHES; attempt++) {
+    /** @type {Session} */
+    const session = await api.json("session", { signal });
+    const running = session.open_turns.findLast(
+      (open) => isNew(open.message_id) && [open.conversation_id, ""].includes(answer.conversationId),
+    );
+    if (running) return turn.apply({ message_id: running.message_id, thread: { id: running.conversation_id } });
+    await api.backOff(attempt);
+  }
+  const id = answer.conversationId || (await justStarted(parts));
+  const [asked, last] = id ? (await read(parts, id, signal)).messages.slice(-2) : [];
+  const question = store.state.messages.findLast((shown) => shown.role === "user");
+  if (!last || !question || !isNew(last.id) || textOf(asked) !== textOf(question)) {
+    throw new AgoError("The connection broke before the answer began.", "stream_error");
+  }
+  turn.apply({ message_id: last.id, thread: { id } });
+}
+
+/** Brings an answer up to what history has of it. @param {Turn} turn @param {Conversation} conversation */
+function catchUp(turn, { messages, title, blockingId }) {
+  const before = turn.answer;
+  const { page, store } = turn.parts;
+  turn.setConnected(true);
+  const saved = messages.find(({ id }) => id === before.id);
+  if (!saved) return;
+
+  let answer = caughtUp(before, saved);
+  if (answer !== before || blockingId === before.id) turn.attempts = 0;
+  if (isFinal(saved)) {
+    const { sources, followUpReplies, attachments } = saved;
+    answer = { ...answer, sources: sources.length ? sources : answer.sources, followUpReplies, attachments };
+    store.dispatch("refreshed", { title });
+  }
+  store.dispatch("revised", answer);
+  page.announcer?.changed(before, turn.answer, {});
+  if (saved.error) turn.end(saved.error);
+  else if (!turn.over) turn.apply({ status: saved.status });
+}

@@ -1,0 +1,14 @@
+/** Waits for what the page gives no event for. */
+
+const POLL_MS = 25;
+
+/**
+ * @param {import("../parts.js").Browser} browser
+ * @param {() => unknown} condition
+ * @param {number} limit In milliseconds.
+ */
+export async function until(browser, condition, limit) {
+  const { performance } = browser;
+  const deadline = performance.now() + limit;
+  while (!condition() && performance.now() < deadline) await new Promise((wake) => browser.setTimeout(wake, POLL_MS));
+}

@@ -1,0 +1,32 @@
+/** Writes what the next page needs to go on from here. */
+
+import { DERIVED, isAnswering, messageWithKey } from "../model/state.js";
+
+/** @param {import("../parts.js").Needs<"box" | "outbox" | "records" | "store">} parts */
+export function save({ box, outbox, records, store: { state } }) {
+  const { session, phase, turn, agent, conversationId, open } = state;
+  box.saveUnsent();
+  if (!session) return;
+  const draft = box.text();
+  // Until the conversation is back, the record still says what to bring back.
+  if (phase !== "ready") return void records.updateTab({ draft });
+  const running = turn?.own && isAnswering(state) && (messageWithKey(state, turn.key)?.id || true);
+  const question = turn ? outbox.asked.get(turn.key) : undefined;
+  // A starter's agent keeps the conversation, while one that the page's code names has only that message.
+  const ownAgent = question?.byVisitor && question.options.agentId;
+  if (ownAgent && conversationId) records.agents.set(session.viewer, conversationId, ownAgent);
+  const record = {
+    viewer: session.viewer,
+    agent,
+    conversationId,
+    handoff: Boolean(state.handoff || DERIVED.unread(state)),
+    turn: running,
+    sent: running === true && !question?.options.hidden ? question?.text : "",
+    guest: Boolean(session.carry_guest_chat && !session.signed_in && conversationId),
+    earlier: records.chat().earlier,
+    draft,
+    open,
+  };
+  records.writeTab(record);
+  records.share(record);
+}

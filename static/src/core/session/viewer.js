@@ -1,0 +1,184 @@
+/** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
+
+import { viewerChanged } from "../model/errors.js";
+import { isAnswering } from "../model/state.js";
+import { recall } from "../storage/recall.js";
+
+/** @import { Needs } from "../parts.js" */
+/** @import { ChatError, Session, Stored } from "../types.js" */
+
+/** @typedef {Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">} Parts */
+
+/** Resolves once the page's own scripts have run, so that its options and `getHeaders` are set. @param {Parts["browser"]} browser */
+function scriptsRan({ document, performance }) {
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (document.readyState === "complete" || timing?.domContentLoadedEventStart) return undefined;
+  return new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+}
+
+/** @param {Parts} parts */
+export function createViewer(parts) {
+  const { answers, api, box, browser, page, records, store } = parts;
+  /** The loading that a send waits for. @type {Promise<void> | undefined} */
+  let loading;
+  /** A check that the page asked for, which its next call waits for. @type {Promise<unknown> | undefined} */
+  let checking;
+
+  /**
+   * Empties the chat. Storage keeps it, so that the same viewer gets it back.
+   * @param {ChatError} [error] Why nobody can chat now.
+   * @param {boolean} [keepsBox] The visitor is still here, and has only to sign in again.
+   */
+  function blank(error, keepsBox) {
+    const { session, phase, draft, files } = store.state;
+    loading = undefined;
+    if (phase === "ready") records.updateTab({ left: true });
+    // Whatever stays on show, or still waits to go, is among the unsent texts from now on.
+    if (keepsBox || (session && box.text() !== draft)) records.updateTab({ draft: keepsBox ? "" : draft });
+    if (!keepsBox) box.park(store.state.lastViewer, session ? "" : draft, files);
+    store.leave();
+    store.dispatch("viewerLost", { error, keepsBox }, "reset");
+  }
+
+  /**
+   * Makes the tab's record this viewer's, and returns what it or the browser's held for them.
+   * @param {Session} session
+   */
+  function name(session) {
+    const before = records.chat();
+    const found = records.findChat(session);
+    const carries = session.carry_guest_chat && session.signed_in && before.guest;
+    /** @type {Stored} */
+    const record = carries ? { earlier: before.conversationId, draft: before.draft, agent: page.agent } : { ...found };
+    const isStored = records.writeTab({ ...record, viewer: session.viewer, open: store.state.open });
+    if (session.signed_in) records.keepOnly(session.viewer);
+    const theirBox = box.claim(session, record.draft);
+    store.dispatch("viewerNamed", { session, lastViewer: session.viewer, ...theirBox });
+    recall(parts);
+    return isStored;
+  }
+
+  async function restore() {
+    const { signal } = store;
+    await scriptsRan(browser);
+    /** @type {Session} */
+    const session = await api.json("session", { signal });
+    if (signal.aborted) return;
+    const known = store.state.session;
+    if (known && known.viewer !== session.viewer) return viewer.restart();
+    const isStored = Boolean(known) || name(session);
+    const record = records.chat();
+    const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
+    const hasUnanswered = [records.sending, records.deciding].some(
+      (each) => Object.keys(each.all(session.viewer)).length,
+    );
+    if (!hasChat && !hasUnanswered && (isStored || !session.open_turns.length)) return viewer.newChat();
+    const restoring = await import("./restore.js");
+    if (!signal.aborted) await restoring.restore(parts, hasChat ? record : isStored ? {} : undefined, session);
+  }
+
+  const viewer = {
+    /** Whether the chat has been used on this page. */
+    wanted: false,
+
+    /** @returns {Promise<void>} */
+    start() {
+      viewer.wanted = true;
+      return store.state.phase === "ready" ? Promise.resolve() : (loading ?? viewer.load(restore()));
+    },
+
+    /**
+     * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+     * @param {Promise<unknown>} work
+     * @returns {Promise<void>}
+     */
+    load(work) {
+      const { signal } = store;
+      const finished = work.then(
+        () => {},
+        (error) => {
+          if (signal.aborted) return;
+          if (error.code === "sign_in_required" && store.state.session) blank(error, true);
+          else store.dispatch("loadFailed", error);
+        },
+      );
+      /** @type {Promise<void>} */
+      const own = finished.then(() => {
+        // Another loading may have taken over, as when a second conversation is picked.
+        if (loading !== own) return loading;
+        loading = undefined;
+      });
+      return (loading = own);
+    },
+
+    /**
+     * Rejects unless the chat is usable, by the same person as before.
+     * @param {string} [expected] Who that is, if not whoever the page's latest settings lead to.
+     */
+    async ready(expected) {
+      await checking;
+      const before = expected ?? store.state.lastViewer;
+      await viewer.start();
+      if (before && before !== store.state.lastViewer) throw viewerChanged();
+      if (store.state.phase !== "ready") throw store.state.error ?? viewerChanged();
+    },
+
+    /** Whether `ready` would have nothing to wait for. */
+    isReady: () => !checking && store.state.phase === "ready",
+
+    /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
+    holdFor(work) {
+      const own = work.finally(() => checking === own && (checking = undefined));
+      checking = own;
+      return work;
+    },
+
+    /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+    async check() {
+      if (store.state.phase === "unavailable") return viewer.start();
+      if (store.state.phase === "loading") await loading;
+      const { session, agent, phase } = store.state;
+      if (phase !== "ready") return;
+      if (agent !== page.agent) viewer.newChat();
+      try {
+        const now = await api.json("session");
+        if (store.state.session !== session) return;
+        if (now.viewer !== session?.viewer) return viewer.restart();
+        const { error, messages, conversationId } = store.state;
+        if (error?.code === "network_error") store.dispatch("noticed", null);
+        if (Object.keys(records.deciding.all(now.viewer)).length)
+          (await import("../answer/decisions.js")).catchUp(parts);
+        const wasCut = messages.at(-1)?.error?.code === "stream_error" && !isAnswering(store.state);
+        if (wasCut && conversationId) await viewer.pick(conversationId, answers.turn?.own);
+      } catch (caught) {
+        const error = /** @type {ChatError} */ (caught);
+        if (error.code === "sign_in_required" && store.state.session === session) blank(error);
+      }
+    },
+
+    blank,
+
+    restart() {
+      blank();
+      return viewer.start();
+    },
+
+    /** The server refused a request because of who sent it. @param {ChatError} error */
+    lose(error) {
+      if (error.code === "sign_in_required") blank(error, true);
+      else viewer.restart().then(() => store.dispatch("noticed", store.state.error ?? error));
+    },
+
+    newChat() {
+      if (!store.state.session) return;
+      records.updateTab({ earlier: "" });
+      store.show({ earlier: [] });
+    },
+
+    /** Goes to a conversation. @param {string} id @param {boolean} [own] Whether to run the functions that it waits for. */
+    async pick(id, own = false) {
+      await (await import("./pick.js")).pick(parts, id, own, viewer.load);
+    },
+  };
+  return viewer;
+}
