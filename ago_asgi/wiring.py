@@ -38,7 +38,8 @@ class Wiring:
         store, log, flags, bus = backend.store, backend.log, backend.flags, backend.bus
         upstream = Upstream(settings)
         telemetry = Telemetry()
-        screen = Screen(CallDisplay(settings.display, registry.functions, settings.key_for("call ids")), registry)
+        display = CallDisplay(settings.display, registry.functions, settings.key_for("call ids"))
+        screen = Screen(display, has_context=lambda: registry.has_context)
         observers: list[Observer] = []
 
         supervisor = Supervisor(store, bus, timeouts, erase=backend.erase, erase_here=backend.erase_here)

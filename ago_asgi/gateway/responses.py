@@ -3,25 +3,25 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from contextlib import suppress
+from contextlib import aclosing
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
-from sse_starlette import EventSourceResponse
+from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from ..config.limits import Timeouts
 from ..errors import Failure, MethodNotAllowed
 from ..protocol.frames import encode_frame, lost_frame, to_line
-from ..runtime.watchdog import Watchdog
 from ..state.slot import Slot
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import JsonReply
 from .body.body_budget import BodyAccount
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
-_HEARTBEAT = b": ping\n\n"
+_PING = ServerSentEvent(comment="ping", sep="\n")
 
 
 def json_response(body: bytes | dict[str, Any], status: int = 200, retry_after: str | None = None) -> Response:
@@ -45,7 +45,7 @@ def error_response(failure: Failure) -> Response:
 
 
 class EventStream:
-    """An event-stream response made of ready-made frames, with heartbeats between them.
+    """An event-stream response of ready-made frames. sse-starlette sends them and the heartbeats, and this ends it.
 
     Args:
         frames: Batches of whole frames.
@@ -76,11 +76,16 @@ class EventStream:
         # What the request's body has taken from the budget. The stream gives it back.
         self.account: BodyAccount | None = None
         self._frames = frames
-        self._headers = {**_HEADERS, **headers} if headers else _HEADERS
-        self._timeouts = timeouts
-        self._grace = timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0
-        self._sending = False
-        self._heartbeat: asyncio.TimerHandle | asyncio.Task[None] | None = None
+        self._idle = timeouts.idle
+        self._response = EventSourceResponse(
+            frames,
+            headers={**_HEADERS, **(headers or {})},
+            ping=timeouts.heartbeat,
+            ping_message_factory=lambda: _PING,
+            # A reader that takes nothing would keep its slot and its turn's frames for ever. It can resume later.
+            send_timeout=timeouts.idle,
+            shutdown_grace_period=timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0,
+        )
         self._slot: Slot | None = slot
         self._must_cut = must_cut
         self._is_lost = is_lost
@@ -88,88 +93,42 @@ class EventStream:
         self._afterwards = afterwards
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._send = send
-        stall = Watchdog(self._timeouts.idle)
-        self._response = EventSourceResponse(
-            self._pass_on(stall),
-            headers=self._headers,
-            # Its own heartbeat would keep a task for each stream.
-            ping=0,
-            sep="\n",
-            shutdown_grace_period=self._grace,
-        )
         try:
-            await self._response(scope, receive, self._send_or_end)
-        except OSError:
-            pass  # How a server reports a reader that has left.
-        except asyncio.CancelledError:
-            # A reader that takes nothing would keep its slot and its turn's frames for ever. It is cut, and can resume.
-            if not stall.claim_cancellation():
-                raise
+            async with aclosing(self._frames):
+                await self._response(scope, receive, partial(self._send_or_end, send))
+        except* OSError:
+            pass  # The reader has left, or a send has timed out.
         finally:
-            stall.close()
             self._release()
             await self._close()
+
+    def _send_or_end(self, send: Send, message: Message) -> Awaitable[None]:
+        return send(message) if message.get("more_body", True) else self._end(send, message)
+
+    async def _end(self, send: Send, last_message: Message) -> None:
+        # Before the reader hears of the end, so that its next request finds the slot free.
+        self._release()
+        # sse-starlette does not time its last send.
+        async with asyncio.timeout(self._idle):
+            if self._is_lost():
+                await send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
+            if not self._must_cut():
+                await send(last_message)
+
+    def _release(self) -> None:
+        if self._slot:
+            self._slot.release()
+            self._slot = None
+            if self.account:
+                self.account.response_ended()
 
     async def _close(self) -> None:
         afterwards = self._afterwards
         # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
-        del self._must_cut, self._is_lost, self._last_words, self._afterwards, self._send, self._response
+        del self._must_cut, self._is_lost, self._last_words, self._afterwards
         try:
             if afterwards:
                 await afterwards()
         finally:
             if self.account:
                 self.account.close()
-
-    async def _pass_on(self, stall: Watchdog) -> AsyncGenerator[bytes, None]:
-        """The response's body. It sends what it could yield, since sse-starlette opens a cancel scope per item."""
-        # They have been sent, and would take a kilobyte for as long as the stream is open.
-        self._response.raw_headers = []
-        self._await_next_heartbeat()
-        try:
-            async for batch in self._frames:
-                stall.begin()
-                self._sending = True
-                await self._send({"type": "http.response.body", "body": batch, "more_body": True})
-                self._sending, stall.since = False, None
-        finally:
-            await self._frames.aclose()
-        stall.begin()
-        return
-        yield
-
-    def _await_next_heartbeat(self) -> None:
-        self._heartbeat = asyncio.get_running_loop().call_later(self._timeouts.heartbeat, self._start_heartbeat)
-
-    def _start_heartbeat(self) -> None:
-        self._heartbeat = asyncio.create_task(self._send_heartbeat(), name="ago-heartbeat")
-
-    async def _send_heartbeat(self) -> None:
-        # A reader that has left is noticed by the response itself.
-        with suppress(OSError):
-            if not self._sending:
-                await self._send({"type": "http.response.body", "body": _HEARTBEAT, "more_body": True})
-            self._await_next_heartbeat()
-
-    def _send_or_end(self, message: Message) -> Awaitable[None]:
-        return self._send(message) if message.get("more_body", True) else self._end(message)
-
-    async def _end(self, last_message: Message) -> None:
-        # Before the reader hears of the end, so that its next request finds the slot free.
-        self._release()
-        if self._sending:
-            return  # A shutdown has interrupted a send to a stalled reader, and another would hold the process.
-        if self._is_lost():
-            await self._send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
-        if not self._must_cut():
-            await self._send(last_message)
-
-    def _release(self) -> None:
-        if self._heartbeat:
-            self._heartbeat.cancel()
-        if self._slot:
-            self._slot.release()
-            self._slot = None
-            if self.account:
-                self.account.response_ended()

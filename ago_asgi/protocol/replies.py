@@ -1,22 +1,37 @@
-"""Read what a reply of AGO's says of itself: that it is an error, or that a paused answer can now be continued."""
+"""AGO's JSON replies, and what one says of itself: that it is an error, or that a paused answer can be continued."""
 
-import json
-import re
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from .events import Failed, classify
-from .frames import Frame, object_at
-
-_ERROR_EVENT = re.compile(r"^event: ?error$", re.MULTILINE)
+from .frames import Frame, object_at, to_line
 
 
-def holds_an_error(text: str) -> bool:
-    """Whether a JSON reply, or one frame as it came, is an error as a whole. One that cannot be read counts too."""
-    try:
-        data, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
-    except (ValueError, RecursionError):
-        return True
+@dataclass(slots=True)
+class JsonReply:
+    """A whole reply from AGO, either JSON or empty."""
+
+    status: int
+    body: bytes = field(repr=False)
+    data: Any = field(repr=False)
+    retry_after: str | None = None
+
+    @classmethod
+    def of(cls, status: int, data: Any, retry_after: str | None = None) -> Self:
+        """A reply of our own making."""
+        return cls(status, to_line(data).encode(), data, retry_after)
+
+    @property
+    def ok(self) -> bool:
+        return self.status < 300
+
+
+def holds_an_error(data: object) -> bool:
+    """Whether the JSON of a reply or a frame is an error as a whole. Bare text counts as one."""
+    if isinstance(data, list):
+        return any(map(holds_an_error, data))
     # `detail` is where a web framework puts a refusal of its own.
-    return isinstance(classify(data), Failed) or "detail" in data or _ERROR_EVENT.search(text) is not None
+    return not isinstance(data, dict) or isinstance(classify(data), Failed) or "detail" in data
 
 
 def mentions_resuming(reply: object) -> bool:

@@ -1,62 +1,45 @@
-"""Recognise, without parsing, a frame that differs from the one before it in nothing that we read.
+"""Recognise, without parsing it, a frame that differs from the one before only in its text.
 
-Nearly every frame of an answer is one: only its text changes, and perhaps its `id:` line, a counter or a stamp.
-So what was found true of the last frame is true of this one.
+Nearly every frame of an answer is one, and what was found true of the last frame is true of it too.
 """
 
 import json
 import re
+from typing import NamedTuple, Self
 
 from .frames import without_needless_escapes
 
-_TEXT_KEY = re.compile(r'[{,] ?"content": ?"')
-# The inside of a JSON string, which cannot hold a quote, a line end or a broken escape.
-_TEXT = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+')
-# A number from 1 up, as a key's value. No event tells two of those apart, except as an `id`.
-_COUNTER = re.compile(r'":(?<!"id":) ?[1-9][0-9]{0,19}(?:\.[0-9]+)?(?=[,}])')
-# A time or a UUID as a key's value, which cannot spell anything that is screened. These keys' values are read.
-_STAMP = re.compile(r'":(?<!"id":)(?<!"message_id":)(?<!"status":)(?<!content":) ?"[0-9a-fA-FTZ:.+-]{1,64}"(?=[,}])')
-# Each kind of value that may change, and what stands for any of them.
-_BLANKS = ((_COUNTER, '":1'), (_STAMP, '":"1"'))
-_decode_json = json.JSONDecoder().raw_decode
+_TEXT_KEY = re.compile(r'[{,] ?"content": ?(?=")')
+_decode_at = json.JSONDecoder().raw_decode
 
 
-class TextFrame:
-    """What surrounds the text in one frame."""
+class TextTemplate(NamedTuple):
+    """The JSON of a frame before and after its text, with the text's quotes."""
 
-    __slots__ = ("_blanks", "_head", "_tail")
-
-    def __init__(self, head: str, tail: str, blanks: list[tuple[re.Pattern[str], str]]) -> None:
-        self._head = head
-        self._tail = tail
-        self._blanks = blanks
+    head: str
+    tail: str
 
     @classmethod
-    def like(cls, line: str) -> "TextFrame | None":
-        """The surroundings of the text in `line`, which must be valid JSON."""
-        # An escape could disguise one of the keys that are read.
-        is_plain = without_needless_escapes(line) == line
-        blanks = [(value, blank) for value, blank in _BLANKS if is_plain and value.search(line)]
-        for value, blank in blanks:
-            line = value.sub(blank, line)
+    def of(cls, line: str) -> Self | None:
+        """The template of a frame that has text. `line` must be valid JSON."""
         key = _TEXT_KEY.search(line)
-        text = key and _TEXT.match(line, key.end())
-        return cls(f"data: {line[: text.start()]}", line[text.end() :], blanks) if text else None
-
-    def read(self, raw: str) -> tuple[str, str] | None:
-        """The JSON of a frame as it came, and its text, if the frame is like this one."""
-        if raw.startswith("id:"):
-            raw = raw.partition("\n")[2]
-        compared = raw
-        for value, blank in self._blanks:
-            compared = value.sub(blank, compared)
-        start, end = len(self._head), len(compared) - len(self._tail)
-        if not (start <= end and compared.startswith(self._head) and compared.endswith(self._tail)):
+        # With a second `content`, nested or escaped, the one found here may not be the frame's text.
+        if not key or without_needless_escapes(line).count("content") != 1:
             return None
-        text = compared[start:end]
+        _, end = _decode_at(line, key.end())
+        return cls(line[: key.end() + 1], line[end - 1 :])
+
+    def text_in(self, data: str) -> str | None:
+        """The text of a frame, if the frame fits this template."""
+        head, tail = self
+        start, end = len(head), len(data) - len(tail)
+        if not (start <= end and data.startswith(head) and data.endswith(tail)):
+            return None
+        text = data[start:end]
         # Most text is written in JSON as it reads.
-        if '"' in text or "\\" in text or not text.isprintable():
-            if not _TEXT.fullmatch(text):
-                return None
-            text = _decode_json(f'"{text}"')[0]
-        return raw.removeprefix("data: "), text
+        if '"' not in text and "\\" not in text and text.isprintable():
+            return text
+        try:
+            return str(json.loads(f'"{text}"'))
+        except ValueError:
+            return None

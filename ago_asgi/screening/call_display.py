@@ -5,30 +5,40 @@ A server call is known by its prefix and never by today's functions, since histo
 
 import hmac
 from collections.abc import Mapping
-from typing import get_args
+from typing import Protocol, get_args
 
 from ..config.display import Display, Mode
-from ..functions.definition import ServerFunction
-from ..protocol.events import Activity, AgoEvent, BrowserCall, Call, Confirmation, Form, ServerCall, Thought
+from ..protocol.events import Activity, AgoCall, AgoEvent, BrowserCall, Confirmation, Form, ServerCall, Thought
 from ..protocol.frames import REJECTED, Frame, call_frame
 from ..protocol.names import OWN_ID_PREFIX
 
 _LEAST_SHOWN_FIRST: tuple[Mode, ...] = get_args(Mode)
 
 
+class ShownFunction(Protocol):
+    """What the policy reads of a server function."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def display(self) -> Mode | None: ...
+
+
 class CallDisplay:
     """What the policy shows of a call, judged by itself."""
 
-    def __init__(self, display: Display, functions: Mapping[str, ServerFunction], key: bytes) -> None:
+    def __init__(self, display: Display, functions: Mapping[str, ShownFunction], key: bytes) -> None:
         self._display = display
         self._functions = functions
         self._key = key
 
-    def mode_of_tool(self, call: Call) -> Mode:
+    def mode_of_tool(self, call: AgoCall) -> Mode:
         usual = self._display.reasoning if isinstance(call, Thought) else self._display.default
         return self._display.tools.get((call.tool_name or "").casefold(), usual)
 
-    def has_rule_for(self, call: Call) -> bool:
+    def has_rule_for(self, call: AgoCall) -> bool:
         return (call.tool_name or "").casefold() in self._display.tools
 
     def mode_of_function(self, name: str) -> Mode:
@@ -89,7 +99,7 @@ class CallFilter:
         call_id = event.id
         return bool(call_id) and (call_id in self._modes or (not self._from_start and event.has_call_details))
 
-    def judge(self, call: Call) -> Call | None:
+    def judge(self, call: AgoCall) -> AgoCall | None:
         """What may be shown of a call: all of it, less, or nothing."""
         mode = self._mode_of(call)
         if call.id:
@@ -98,7 +108,7 @@ class CallFilter:
             return call
         return None if mode == "hidden" else call.named_only(with_message=mode == "description")
 
-    def _mode_of(self, call: Call) -> Mode:
+    def _mode_of(self, call: AgoCall) -> Mode:
         earlier = self._modes.get(call.id)
         if isinstance(call, ServerCall):
             return "hidden"

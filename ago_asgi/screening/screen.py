@@ -1,18 +1,17 @@
 """Take out of AGO's replies and frames what a visitor may not see: server calls, server context and hidden tools."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ..errors import Failure
-from ..functions.hooks import Hooks
 from ..protocol.events import (
     Activity,
+    AgoCall,
     AgoEvent,
     BrowserCall,
-    Call,
     Failed,
     ServerCall,
     Update,
@@ -23,8 +22,8 @@ from ..protocol.events import (
 from ..protocol.frames import Frame, error_frame, status_frame, to_line, without_needless_escapes
 from ..protocol.history import CALLS_KEY, calls_of, with_calls
 from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
+from ..protocol.replies import JsonReply
 from ..protocol.statuses import ERROR, IN_PROGRESS, WAITING_CLIENT
-from ..upstream.client import JsonReply
 from .call_display import CallDisplay, CallFilter
 from .quotes import Context, names_what_is_private, quotes_the_request
 
@@ -42,14 +41,14 @@ def _refusing_deep_json() -> Iterator[None]:
 class Screen:
     """Screens whole replies and single events. It keeps nothing: a `CallFilter` remembers one stream's calls."""
 
-    def __init__(self, calls: CallDisplay, hooks: Hooks) -> None:
+    def __init__(self, calls: CallDisplay, *, has_context: Callable[[], bool]) -> None:
         self.calls = calls
-        self._hooks = hooks
+        self._has_context = has_context
 
     @property
     def unknown_context(self) -> Context:
         """The context to assume for a message that was sent some time ago, perhaps by another worker."""
-        return None if self._hooks.has_context else {}
+        return None if self._has_context() else {}
 
     def reply(self, reply: JsonReply, context: Mapping[str, Any]) -> JsonReply:
         """A JSON reply as a visitor may see it. `context` is the server context that went with the request."""
@@ -67,7 +66,7 @@ class Screen:
     @_refusing_deep_json()
     def event(self, event: AgoEvent, calls: CallFilter, context: Context) -> AgoEvent | None:
         """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
-        is_about_a_call = isinstance(event, Call) or calls.may_be_update(event)
+        is_about_a_call = isinstance(event, AgoCall) or calls.may_be_update(event)
         if isinstance(event, Failed) and (event.ends_stream or not is_about_a_call):
             return self.error(event, context)
         if not is_about_a_call:
@@ -100,7 +99,7 @@ class Screen:
         }
         return self._message(shown) if lists_calls else shown
 
-    def _stray_call(self, call: Call) -> Frame:
+    def _stray_call(self, call: AgoCall) -> Frame:
         """Screen something that looks like a call, and is neither a frame nor in a message's list."""
         if isinstance(call, ServerCall):
             stand_in = self.calls.recorded_server_call(call, turn_is_running=True)
@@ -126,7 +125,7 @@ class Screen:
         shown = [self._listed_call(call, judged, turn_is_running=message.status == IN_PROGRESS) for call in calls]
         return with_calls(message.frame, [call for call in shown if call])
 
-    def _listed_call(self, call: Call, judged: CallFilter, *, turn_is_running: bool) -> Frame | None:
+    def _listed_call(self, call: AgoCall, judged: CallFilter, *, turn_is_running: bool) -> Frame | None:
         shown = self.event(call, judged, self.unknown_context)
         if isinstance(call, ServerCall):
             stand_in = self.calls.recorded_server_call(call, turn_is_running=turn_is_running)

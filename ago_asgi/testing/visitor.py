@@ -101,7 +101,9 @@ async def _take_turn(
             events = EventSource(await _accepted(response)).aiter_sse()
             try:
                 async for event in events:
-                    await _take_frame(visitor, result, event.json(), approve)
+                    # After an `id:` line, httpx-sse yields an empty event for each heartbeat.
+                    if event.data:
+                        await _take_frame(visitor, result, event.json(), approve)
             except Exception:
                 await _stop(visitor, result, events)
                 raise

@@ -39,7 +39,7 @@ class Background:
             reply = await self._upstream.send(visitor, Outgoing("GET", api_path("messages", message_id, "events")))
             if isinstance(reply, JsonReply):
                 return
-            frames = read_frames(reply, self._settings.limits, self._settings.timeouts, reply.credentials)
+            frames = read_frames(reply, self._settings.limits, self._settings.timeouts)
             async with aclosing(frames):
                 async for _, frame, _ in frames:
                     for event in events_of(self._screen.document(snapshot_in(frame))):

@@ -8,17 +8,14 @@ from typing import Any
 from ..config.settings import Settings
 from ..errors import logger
 from ..protocol.events import AgoCall, AgoEvent, BrowserCall, Failed, Paused, ServerCall, Update, classify
-from ..protocol.sse import RawFrame
 from ..protocol.statuses import UNFINISHED
-from ..protocol.text_frames import TextFrame
+from ..protocol.text_frames import TextTemplate
 from ..screening.call_display import CallFilter
+from ..screening.credentials import CredentialFilter
 from ..screening.screen import Screen, needs_screening
-from ..screening.spelling import Spelling
 from ..upstream.client import OpenStream
-from ..upstream.credentials import Credentials
-from ..upstream.frames import read_frames
-from .rewrites import Rewrites
-from .thoughts import Thoughts
+from ..upstream.frames import RawFrame, read_frames
+from .compaction import ReasoningThrottle, RewriteCompactor
 from .writer import Writer, outgrown
 
 # How long frames may trail a pause before we stop waiting for AGO to close the stream.
@@ -48,7 +45,6 @@ class Stream:
     """An open response from AGO, and what is known of the requests that led to it."""
 
     response: OpenStream
-    credentials: Credentials
     context: Mapping[str, Any] = field(repr=False)
     offers_functions: bool
     # The text of this segment's earlier streams.
@@ -77,10 +73,10 @@ class Reader:
         self._calls = calls
         self._on_named = on_named
         self._on_paused = on_paused
-        self._rewrites = Rewrites(stream.before_pause, opens_the_answer=not writer.segment.continues)
-        self._thoughts = Thoughts()
-        self._spelling = Spelling(stream.credentials, stream.before_pause)
-        self._last_text: TextFrame | None = None
+        self._rewrites = RewriteCompactor(stream.before_pause, opens_the_answer=not writer.segment.continues)
+        self._reasoning = ReasoningThrottle()
+        self._credentials = CredentialFilter(stream.response.credentials, stream.before_pause)
+        self._template: TextTemplate | None = None
 
     async def read(self) -> Pause | Failed | None:
         """Read until AGO closes, since follow-ups and the title come after `DONE`.
@@ -88,9 +84,7 @@ class Reader:
         Returns the calls that were held back, or the error that ended the stream, or else None.
         """
         settings, stream = self._settings, self._stream
-        frames = read_frames(
-            stream.response, settings.limits, settings.timeouts, stream.credentials, self._take_more_text
-        )
+        frames = read_frames(stream.response, settings.limits, settings.timeouts, self._take_more_text)
         try:
             async with asyncio.timeout(None) as trailing:
                 async for raw in frames:
@@ -104,9 +98,9 @@ class Reader:
             pass  # AGO has kept the stream open after a pause.
         finally:
             await frames.aclose()
-        for event, line in self._thoughts.rest():
+        for event, line in self._reasoning.rest():
             self._take(event, line)
-        if rest := self._spelling.rest():
+        if rest := self._credentials.rest():
             self.add(rest)
         return self.pause
 
@@ -116,19 +110,19 @@ class Reader:
         if self._writer.is_full:
             raise outgrown()
 
-    def _take_more_text(self, text: str) -> bool:
+    def _take_more_text(self, data: str) -> bool:
         """The fast path: a frame that differs from the last one in its text alone is copied without being parsed."""
-        found = self._last_text and self._last_text.read(text)
-        if not (found and self._spelling.lets_through(found[1])):
+        text = self._template.text_in(data) if self._template else None
+        if text is None or not self._credentials.lets_through(text):
             return False
-        self._writer.segment.append(found[0])
+        self._writer.segment.append(data)
         if self._writer.is_full:
             raise outgrown()
         return True
 
     def _take_frame(self, raw: RawFrame) -> Failed | None:
         """Returns the frame's error, screened, if it ends the stream."""
-        for event, line in self._thoughts.thin(classify(raw.frame, raw.name), raw.line):
+        for event, line in self._reasoning.thin(classify(raw.frame, raw.name), raw.line):
             if isinstance(event, Failed) and event.ends_stream:
                 logger.error(_ENDED_WITH_AN_ERROR)
                 return self._screen.error(event, self._stream.context)
@@ -138,9 +132,9 @@ class Reader:
         return None
 
     def _take(self, event: AgoEvent, line: str) -> None:
-        event, line = self._spelling.screen(event, line)
+        event, line = self._credentials.screen(event, line)
         has_new_ids = self._note_ids(event)
-        self._last_text = None
+        self._template = None
         if type(event) is Update and self.pause is None and not (self._is_about_a_call(event) or needs_screening(line)):
             self._write_plain(event, line)
             return
@@ -164,7 +158,7 @@ class Reader:
         prepared = self._rewrites.prepare(update)
         self._writer.write(prepared, line if prepared is update else None)
         if update.text and not (update.name or self._rewrites.follows_text):
-            self._last_text = TextFrame.like(line)
+            self._template = TextTemplate.of(line)
 
     def _sort(self, event: AgoEvent, line: str) -> bool:
         """Show an event or hold it back. Returns whether what it says of the answer has been dealt with."""

@@ -8,8 +8,8 @@ from ..config.visitors import Visitor
 from ..protocol.events import AgoEvent, ServerCall, Update, classify
 from ..protocol.frames import encode_frame, to_line
 from ..screening.call_display import CallFilter
+from ..screening.credentials import CredentialFilter
 from ..screening.screen import Screen, needs_screening
-from ..screening.spelling import Spelling
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from ..upstream.frames import read_frames
 from .supervisor import Supervisor
@@ -47,18 +47,18 @@ class Relay:
         """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
         settings = self._settings
         calls = CallFilter(self._screen.calls, from_start=False)
-        spelling = Spelling(response.credentials)
-        frames = read_frames(response, settings.limits, settings.timeouts, response.credentials)
+        credentials = CredentialFilter(response.credentials)
+        frames = read_frames(response, settings.limits, settings.timeouts)
         async with aclosing(frames):
             async for name, frame, whole_line in frames:
-                event, line = spelling.screen(classify(frame, name), whole_line)
+                event, line = credentials.screen(classify(frame, name), whole_line)
                 is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:
                     for observe in self._observers:
                         observe(visitor, shown)
                     yield encode_frame(line if is_plain else to_line(shown.frame), name)
-        if rest := spelling.rest():
+        if rest := credentials.rest():
             yield encode_frame(to_line(rest.frame))
 
     def _screened(self, event: AgoEvent, calls: CallFilter) -> AgoEvent | None:

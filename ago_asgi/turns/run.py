@@ -19,11 +19,11 @@ from ..functions.runner import NoLongerWanted
 from ..protocol.events import AgoCall, Confirmation, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
 from ..screening.call_display import CallFilter
+from ..screening.credentials import Credentials
 from ..screening.screen import Screen
 from ..state import Signal
 from ..state.log import Turn
 from ..upstream.client import JsonReply, OpenStream, Upstream
-from ..upstream.credentials import NO_CREDENTIALS
 from .background import Background
 from .ending import STOP_SECONDS, Endings, kind_of_ending
 from .phases import LOG_STATES, MOVES, Outcome, Phase
@@ -73,7 +73,7 @@ class Run:
         self._new_responder = new_responder
         self._page_offer = PageOffer(plan)
         self._additions = additions
-        self._credentials = NO_CREDENTIALS
+        self._credentials = Credentials()
         self._writer = writer
         self.turn, self.segment = self._writer.turn, self._writer.segment
         self.turn.label = plan.label or self.turn.label
@@ -219,10 +219,8 @@ class Run:
 
     def _reader_of(self, response: OpenStream, before_pause: str = "") -> Reader:
         # A token that was minted for an earlier request may still be quoted.
-        self._credentials = self._credentials.including(response.credentials)
-        stream = Stream(
-            response, self._credentials, self._additions.context, bool(self._additions.functions), before_pause
-        )
+        self._credentials = response.credentials = self._credentials.including(response.credentials)
+        stream = Stream(response, self._additions.context, bool(self._additions.functions), before_pause)
         return Reader(
             self._settings,
             self._screen,

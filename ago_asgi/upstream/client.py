@@ -4,11 +4,12 @@ Requests go straight to the transport. With no httpx client in between there is 
 no redirect and no log line that names the tenant.
 """
 
+import asyncio
 import json
 from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, NamedTuple
 
 import aiohttp
 import httpx
@@ -18,13 +19,13 @@ from ..config.settings import Settings
 from ..config.tenant import Tenant
 from ..config.visitors import Visitor
 from ..errors import Failure, NotConnected, logger, quoted
-from ..protocol.frames import read_json, to_line
-from ..runtime.watchdog import Watchdog
-from .credentials import Credentials
+from ..protocol.frames import read_json
+from ..protocol.replies import JsonReply as JsonReply
+from ..screening.credentials import Credentials
 from .pools import Pools
 
 API = "/api/sdk/v1"
-# Our transport translates none of aiohttp's errors, and httpx-aiohttp only some.
+# httpx-aiohttp translates only some of aiohttp's errors.
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
 _CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
@@ -57,25 +58,6 @@ class Outgoing:
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"
-
-
-@dataclass(slots=True)
-class JsonReply:
-    """A whole reply from AGO, either JSON or empty."""
-
-    status: int
-    body: bytes = field(repr=False)
-    data: Any = field(repr=False)
-    retry_after: str | None = None
-
-    @classmethod
-    def of(cls, status: int, data: Any, retry_after: str | None = None) -> Self:
-        """A reply of our own making."""
-        return cls(status, to_line(data).encode(), data, retry_after)
-
-    @property
-    def ok(self) -> bool:
-        return self.status < 300
 
 
 class OpenStream:
@@ -114,7 +96,7 @@ class Upstream:
         base_url = self._settings.stand_in or visitor.tenant.base_url
         request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
         try:
-            with Watchdog(timeouts.connect + timeouts.idle):
+            async with asyncio.timeout(timeouts.connect + timeouts.idle):
                 response = await self._pools.send(base_url, request)
                 response.request, response.headers.encoding = request, "latin-1"
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
@@ -148,7 +130,7 @@ class Upstream:
         else:
             parts = _multipart(outgoing.fields or {}, outgoing.uploads)
             request = httpx.Request(outgoing.method, url, headers=headers, files=parts)
-        # No read timeout: the transport would set a timer for every chunk of a stream.
+        # No read timeout: silence is timed by whoever reads, since a host's transport may not do it.
         request.extensions = {"timeout": {"connect": self._settings.timeouts.connect}}
         # Here and in the response, httpx would otherwise decode every header to find an encoding.
         request.headers.encoding = "utf-8"
@@ -213,9 +195,10 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    text = Credentials.of(response.request).hide(body.decode("utf-8-sig", "replace"))
+    data, text = None, body.decode("utf-8-sig", "replace")
     try:
-        data, text = read_json(text) if text or status in _REFUSAL_CODES else (None, text)
+        if text or status in _REFUSAL_CODES:
+            data, text = Credentials.of(response.request).hide(*read_json(text))
     except (ValueError, RecursionError):
         cause = (
             f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that is not JSON. "

@@ -1,60 +1,149 @@
-"""Read an open response from AGO as frames, within the limits on a frame's size and on silence."""
+"""Read an open response from AGO as JSON frames. httpx-sse decodes the events, from bytes that are checked here."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterator
+from contextlib import aclosing
+from typing import NamedTuple
+
+import httpx
+from httpx_sse import EventSource, ServerSentEvent
 
 from ..config.limits import Limits, Timeouts, ceiling
-from ..errors import Failure
-from ..protocol.sse import RawFrame, Splitter, broken_stream, decode_frames
-from ..runtime.watchdog import Watchdog
+from ..errors import Failure, logger
+from ..protocol.frames import Frame, object_at, read_json
+from ..screening.credentials import Credentials
 from .client import TRANSPORT_ERRORS, OpenStream
-from .credentials import NO_CREDENTIALS, Credentials
 
 # A burst is read without a single wait, so other requests get their turn after this many of its frames.
 _FRAMES_IN_A_ROW = 100
+_UNNAMED = "message"
+
+
+class RawFrame(NamedTuple):
+    """A frame's `event:` name, its JSON object, and that JSON on one line."""
+
+    name: str | None
+    frame: Frame
+    line: str
 
 
 async def read_frames(
-    response: OpenStream,
-    limits: Limits,
-    timeouts: Timeouts,
-    credentials: Credentials = NO_CREDENTIALS,
-    shortcut: Callable[[str], bool] | None = None,
+    response: OpenStream, limits: Limits, timeouts: Timeouts, shortcut: Callable[[str], bool] | None = None
 ) -> AsyncGenerator[RawFrame, None]:
-    """Yield each frame with the credentials hidden, and close the response at the end.
+    """Yield each frame with the response's credentials hidden, and close the response at the end.
 
-    `shortcut` sees each frame's text before it is decoded, and returns true if it has dealt with it.
+    `shortcut` sees the data of each unnamed event before it is parsed, and returns true if it has dealt with it.
     """
-    splitter, silence = Splitter(ceiling(limits.frame_bytes)), Watchdog(timeouts.idle)
+    body = _CheckedBody(response.chunks, ceiling(limits.frame_bytes), timeouts.idle)
+    # This encoding drops a leading byte order mark, which httpx-sse would take for part of a field's name.
+    checked = httpx.Response(
+        200, headers={"content-type": "text/event-stream"}, stream=body, default_encoding="utf-8-sig"
+    )
     count = 0
     try:
-        silence.begin()
-        async for chunk in response.chunks:
-            silence.since = None
-            for whole in splitter.feed(chunk):
-                text = credentials.hide(whole.decode(errors="replace"))
-                if not (shortcut and shortcut(text)):
-                    for frame in decode_frames(text):
+        async with aclosing(response), aclosing(EventSource(checked).aiter_sse()) as events:
+            async for event in events:
+                if not (shortcut and event.event == _UNNAMED and shortcut(event.data)):
+                    for frame in _frames_in(event, response.credentials, is_unfinished=body.ended_inside_a_frame):
                         yield frame
+                        # It may be large, and the next one minutes away.
                         del frame
-                # A frame may be large, and the next one minutes away.
-                del whole, text
                 count += 1
                 if count % _FRAMES_IN_A_ROW == 0:
                     await asyncio.sleep(0)
-            silence.begin()
-        silence.since = None
-        if splitter.rest:
-            text = credentials.hide(splitter.rest.decode("utf-8-sig", "replace"))
-            for frame in decode_frames(text, ends_stream=True):
-                yield frame
-    except asyncio.CancelledError:
-        if not silence.claim_cancellation():
-            raise
+    except TimeoutError:
         cause = "AGO's stream was silent for longer than Timeouts.idle. Raise it if the agent is this slow."
         raise Failure("upstream_timeout", cause=cause) from None
     except TRANSPORT_ERRORS as error:
-        raise broken_stream(f"was cut ({type(error).__name__})") from None
-    finally:
-        silence.close()
-        await response.aclose()
+        raise _broken_stream(f"was cut ({type(error).__name__})") from None
+
+
+class _CheckedBody(httpx.AsyncByteStream):
+    """Adds what httpx-sse lacks: a cap on a frame's size, a limit on silence, and an end for the last frame.
+
+    Silence is timed here because a heartbeat is bytes, but no event.
+    """
+
+    def __init__(self, chunks: AsyncIterable[bytes], frame_bytes: float, idle: float) -> None:
+        self.ended_inside_a_frame = False
+        self._chunks = aiter(chunks)
+        self._frame_bytes = frame_bytes
+        self._idle = idle
+        self._after_cr = False
+        # The unfinished frame's size, and a line end after it that may be the first half of a blank line.
+        self._size = 0
+        self._line_end = b""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while True:
+            async with asyncio.timeout(self._idle):
+                chunk = await anext(self._chunks, None)
+            if chunk is None:
+                break
+            chunk = self._with_lf_line_ends(chunk)
+            self._check_size(chunk)
+            yield chunk
+        if self._size:
+            self.ended_inside_a_frame = True
+            yield b"\n\n"
+
+    def _with_lf_line_ends(self, chunk: bytes) -> bytes:
+        """httpx-sse would hold back a frame that ends in CR until it knows whether LF follows."""
+        rest = chunk.removeprefix(b"\n") if self._after_cr else chunk
+        if chunk:
+            self._after_cr = chunk.endswith(b"\r")
+        return rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+    def _check_size(self, chunk: bytes) -> None:
+        *ended, unfinished = (self._line_end + chunk).split(b"\n\n")
+        for piece in ended:
+            self._count(len(piece))
+            self._size = 0
+        self._line_end = b"\n" if unfinished.endswith(b"\n") else b""
+        self._count(len(unfinished) - len(self._line_end))
+
+    def _count(self, size: int) -> None:
+        self._size += size
+        if self._size > self._frame_bytes:
+            cause = f"A frame from AGO is over {self._frame_bytes} bytes. Raise Limits.frame_bytes if that is expected."
+            raise Failure("upstream_error", cause=cause)
+
+
+def _frames_in(event: ServerSentEvent, credentials: Credentials, *, is_unfinished: bool) -> Iterator[RawFrame]:
+    """The JSON objects in an event's data, which is usually one.
+
+    Data that begins as an object and cannot be read raises a `Failure`, since an answer with a piece missing can say
+    the opposite of what was meant. Other data is skipped: `[DONE]`, or the empty event that a heartbeat can give.
+    """
+    whole = _parse(event.event, event.data, credentials)
+    if event.event == "error":
+        yield whole or RawFrame("error", {}, "{}")
+        return
+    # AGO's own client also accepts one whole JSON object on each data line.
+    for data in [event.data] if whole else event.data.split("\n"):
+        parsed = whole or _parse(event.event, data, credentials)
+        if parsed and parsed.frame:
+            yield parsed
+        elif not parsed and data.lstrip().startswith("{"):
+            how = "ended in the middle of a frame" if is_unfinished else "held a frame that is not valid JSON"
+            raise _broken_stream(how)
+        elif data:
+            logger.debug("Left out a frame from AGO that holds no JSON object.")
+
+
+def _parse(name: str, data: str, credentials: Credentials) -> RawFrame | None:
+    try:
+        frame, line = credentials.hide(*read_json(data), event=name)
+    except (ValueError, RecursionError):
+        return None
+    if type(frame) is not dict:
+        return None
+    line = line.replace("\n", " ")
+    if name != _UNNAMED:
+        return RawFrame(credentials.hide_in_text(name), frame, line)
+    # AGO's newer clients take a frame that is named "message" for a snapshot, so only a snapshot keeps that name.
+    return RawFrame(name if object_at(frame, "message") is not None else None, frame, line)
+
+
+def _broken_stream(how: str) -> Failure:
+    return Failure("upstream_error", cause=f"AGO's stream {how}. Check AGO's status and any proxy in between.")

@@ -12,9 +12,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 
 from ago_asgi import Limits, Timeouts
+from ago_asgi.screening.credentials import Credentials
 from ago_asgi.testing import Cut, End, Gate
 from ago_asgi.upstream.client import OpenStream
-from ago_asgi.upstream.credentials import NO_CREDENTIALS
 from ago_asgi.upstream.frames import read_frames
 from tests.gateway.support import our_log
 from tests.support.site import make_ago
@@ -230,7 +230,7 @@ async def test_agos_comments_keep_a_stream_alive_for_far_longer_than_the_idle_ti
         yield b'data: {"status": "DONE"}\n\n'
 
     start = int(loop.time())
-    stream = OpenStream(httpx.Response(200, content=an_hour_of_heartbeats()), NO_CREDENTIALS)
+    stream = OpenStream(httpx.Response(200, content=an_hour_of_heartbeats()), Credentials())
     frames = read_frames(stream, Limits(), Timeouts(idle=300))
 
     assert [frame async for _, frame, _ in frames] == [{"status": "DONE"}]
@@ -241,7 +241,7 @@ async def test_a_burst_of_frames_gives_other_requests_their_turn():
     read, read_before_the_other = [], []
     asyncio.get_running_loop().call_soon(lambda: read_before_the_other.append(len(read)))
 
-    async for frame in read_frames(OpenStream(burst, NO_CREDENTIALS), Limits(), Timeouts()):
+    async for frame in read_frames(OpenStream(burst, Credentials()), Limits(), Timeouts()):
         read.append(frame)
 
     assert (read_before_the_other, len(read)) == ([100], 1000)

@@ -5,10 +5,9 @@ import dataclasses
 import gc
 import pickle
 import re
-from contextlib import ExitStack, aclosing, closing, suppress
+from contextlib import aclosing, closing, suppress
 
 import httpx
-import psutil
 import pytest
 from fastapi import FastAPI, Request
 from fastapi.encoders import jsonable_encoder
@@ -16,6 +15,7 @@ from starlette.responses import HTMLResponse
 
 from ago_asgi import Action, Ago, Call, ConfigurationError, Identity, Limits, Tenant
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate
+from ago_asgi.upstream import pools
 from tests.dialects.wire import AG_UI, AI_SDK
 from tests.gateway.support import our_log
 from tests.support.site import SECRET, make_ago
@@ -274,65 +274,40 @@ def test_under_a_mount_per_organisation_no_page_gets_another_organisations_snipp
     assert fake.last_request.body["agent_id"] == "acme"
 
 
-async def test_a_thousand_tenants_that_were_each_used_once_leave_no_connection_task_or_tenant_behind():
+async def test_a_thousand_tenants_that_were_each_used_once_leave_no_connection_task_or_tenant_behind(monkeypatch):
     async def answer(reader, writer):
-        """Keeps a connection open unless it is asked not to, as a real server does."""
-        with ExitStack() as stack:
-            stack.callback(writer.close)
-            stack.enter_context(suppress(asyncio.IncompleteReadError))
-            while head := await reader.readuntil(b"\r\n\r\n"):
-                closes = b"connection: close" in head.lower()
-                closing = b"connection: close\r\n" if closes else b""
-                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n%b\r\n{}" % closing)
-                if closes:
-                    return
+        with closing(writer), suppress(asyncio.IncompleteReadError):
+            while await reader.readuntil(b"\r\n\r\n"):
+                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}")
 
-    def held():
-        links = [link for link in psutil.Process().net_connections() if link.raddr and link.raddr.port in ports]
-        return len(links), len(asyncio.all_tasks())
+    monkeypatch.setattr(pools, "KEEP_ALIVE_SECONDS", 0.05)
+    ago, used = Ago(secret=SECRET, allow_anonymous=True, tenant=lambda *_: None), set()
+    tasks_before = asyncio.all_tasks()
 
-    async def use(count):
-        for _ in range(count):
-            # A port each, since a pool goes by host and port.
-            async with await asyncio.start_server(answer, "127.0.0.1") as server:
-                ports.add(server.sockets[0].getsockname()[1])
-                tenant = Tenant(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/{len(used)}")
-                used.append(tenant.base_url)
-                await ago.client(Identity(1), tenant=tenant).conversations()
-        return held()
+    for number in range(1000):
+        # A port each, since a pool goes by host and port.
+        with closing(await asyncio.start_server(answer, "127.0.0.1")) as server:
+            tenant = Tenant(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/{number}")
+            used.add(tenant.base_url)
+            await ago.client(Identity(1), tenant=tenant).conversations()
 
-    ago, ports, used = Ago(secret=SECRET, allow_anonymous=True, tenant=lambda *_: None), set(), []
-
-    after_ten, after_a_thousand = await use(10), await use(990)
-
-    assert after_a_thousand == after_ten
+    # A tenant's task ends when we close its connection.
+    async with asyncio.timeout(30):
+        await asyncio.gather(*asyncio.all_tasks() - tasks_before)
     gc.collect()
     assert sum(type(each) is Tenant and each.base_url in used for each in gc.get_objects()) <= 1
     await ago.aclose()
 
 
-def test_a_tenant_that_is_in_use_keeps_its_connection(start_site, visit, fake):
-    alice = visit(start_site(make_ago(None, tenant=lambda *_: Tenant(fake.base_url))), "alice")
-
-    for _ in range(3):
-        alice.get(f"{API}/config")
-
-    assert [request.headers.get("connection") for request in fake.requests] == ["close", None, None]
-
-
 @pytest.mark.parametrize("through_proxy", [False, True])
-async def test_a_connection_that_was_asked_to_close_is_not_used_again(monkeypatch, through_proxy):
-    asked_to_close, ended = [], asyncio.Event()
+async def test_a_tenant_that_is_in_use_keeps_its_connection(monkeypatch, through_proxy):
+    connections = []
 
     async def answer(reader, writer):
-        """Does not say that it will close, and is slow to do so."""
-        asked_to_close.append(on_this_connection := [])
+        connections.append(writer)
         with closing(writer), suppress(asyncio.IncompleteReadError):
-            while head := await reader.readuntil(b"\r\n\r\n"):
-                on_this_connection.append(b"connection: close" in head.lower())
+            while await reader.readuntil(b"\r\n\r\n"):
                 writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}")
-        if any(on_this_connection):
-            ended.set()
 
     ago = Ago(secret=SECRET, allow_anonymous=True, tenant=lambda *_: None)
     async with await asyncio.start_server(answer, "127.0.0.1") as server, aclosing(ago):
@@ -343,5 +318,4 @@ async def test_a_connection_that_was_asked_to_close_is_not_used_again(monkeypatc
         for _ in range(3):
             await ago.client(Identity(1), tenant=tenant).conversations()
 
-        assert asked_to_close == [[True], [False, False]]
-        await asyncio.wait_for(ended.wait(), 30)
+        assert len(connections) == 1

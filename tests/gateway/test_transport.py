@@ -1,4 +1,4 @@
-"""The transport for direct connections sends what httpx built, and nothing of its own."""
+"""The default transport sends what httpx built, and nothing of its own."""
 
 import asyncio
 from contextlib import aclosing, closing
@@ -6,7 +6,7 @@ from contextlib import aclosing, closing
 import httpx
 import pytest
 
-from ago_asgi.upstream.transport import DirectTransport
+from ago_asgi.upstream.pools import default_transport
 
 
 async def pieces():
@@ -33,7 +33,7 @@ async def test_a_request_leaves_as_it_was_built_and_no_cookie_or_redirect_is_fol
     headers = {"accept": "*/*", "accept-encoding": "identity", "host": "tenant", "user-agent": "ours"}
     async with (
         await asyncio.start_server(redirect, "127.0.0.1", 0) as server,
-        aclosing(DirectTransport(5, keep_alive=5)) as transport,
+        aclosing(default_transport(None)) as transport,
     ):
         url = f"http://localhost:{server.sockets[0].getsockname()[1]}/a/%2E%2E"
         for _ in range(2):

@@ -1,5 +1,6 @@
 """`chat` and `achat` drive a turn through a host's app."""
 
+import asyncio
 import socket
 from contextlib import asynccontextmanager
 
@@ -8,7 +9,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
-from ago_asgi import Ago, Identity, Refused, from_session
+from ago_asgi import Ago, Identity, Refused, Timeouts, from_session
 from ago_asgi.testing import Cut, FakeAgo, FunctionCall, achat, chat
 from tests.support.site import host_app
 
@@ -97,3 +98,17 @@ def test_an_assertion_that_fails_in_approve_fails_the_test_at_once():
         fake.script(REFUND)
         with pytest.raises(ZeroDivisionError):
             chat(client, "Go", approve=lambda question: 1 / 0)
+
+
+def test_a_turn_that_is_long_enough_for_heartbeats_is_read_whole():
+    ago = Ago(enabled=False, identify=lambda request: Identity(1), timeouts=Timeouts(heartbeat=0.001))
+
+    @ago.function
+    async def refund(invoice: int):
+        await asyncio.sleep(0.05)
+        return "Refunded"
+
+    with FakeAgo().serving(ago) as fake:
+        fake.script(*REFUND)
+
+        assert chat(TestClient(host_app(ago)), "Refund it").text == "Refunded"

@@ -4,11 +4,13 @@ import json
 import logging
 import random
 
+import httpx_sse
 import pytest
+import sse_starlette.sse
 
 from ago_asgi import Limits
 from tests.support.site import make_ago
-from tests.support.visitor import text_of
+from tests.support.visitor import API, text_of
 
 IDS = b'data: {"message_id":"m1","thread":{"id":"c1"},"status":"IN_PROGRESS"}\n\n'
 DONE = b'data: {"status":"DONE"}\n\n'
@@ -93,17 +95,7 @@ def test_a_frame_with_an_id_line_passes_like_any_other_and_hides_no_second_line(
     assert (text_of(frames), [frame.name for frame in frames]) == ("aaa", [None] * 4 + ["error"])
 
 
-@pytest.mark.parametrize("broken", [b"07", b"1.", b"1x", b""])
-def test_a_counter_may_change_from_frame_to_frame_but_must_stay_a_number(alice, fake, broken):
-    counted = [b'data: {"n":%b,"content":"a","at": 1.5}\n\n' % n for n in (b"1", b"22", b"0", b"3.5", b"4", broken)]
-    fake.script(IDS, *counted, DONE, raw=True)
-
-    _, *texts, last = alice.like_our_widget().ask()
-
-    assert ([frame.data["n"] for frame in texts], last.name) == ([1, 22, 0, 3.5, 4], "error")
-
-
-def test_an_id_is_never_taken_for_a_counter(alice, fake):
+def test_a_frame_that_differs_in_more_than_its_text_is_screened(alice, fake):
     thought = b'data: {"tool_call_data":true,"type":"reasoning","id":3}\n\n'
     frames = [b'data: {"id":%d,"content":"a","message":"private"}\n\n' % id for id in (1, 2, 3)]
     fake.script(IDS, thought, *frames, DONE, raw=True)
@@ -111,36 +103,35 @@ def test_an_id_is_never_taken_for_a_counter(alice, fake):
     assert [frame.data.get("id") for frame in alice.ask() if "message" in frame.data] == [1, 2]
 
 
-@pytest.mark.parametrize("broken", [b'"1\\"', b'"1"1"', b'"1', b"1f"])
-def test_a_stamp_may_change_from_frame_to_frame_but_must_stay_a_string(alice, fake, broken):
-    stamps = ["2026-01-01T12:00:00.1Z", "2026-01-01T12:00:00+01:00", "3f2b-9c", "in words", "ab"]
-    values = [*(json.dumps(stamp).encode() for stamp in stamps), broken]
-    fake.script(IDS, *(b'data: {"content":"12","at":%b}\n\n' % value for value in values), DONE, raw=True)
+@pytest.mark.parametrize("key", [b"content", b"\\u0063ontent"])
+def test_a_nested_content_is_not_taken_for_the_text(alice, fake, key):
+    frame = b'data: {"more":{"content":"%b"},"%b":"secret-"}\n\n'
+    fake.script(IDS, frame % (b"", key), frame % (b"padding.", key), text_frame(b"token-of-alice"), DONE, raw=True)
 
-    _, *texts, last = alice.like_our_widget().ask()
-
-    assert ([frame.data["at"] for frame in texts], last.name) == (stamps, "error")
+    assert text_of(alice.ask()) == "secret-secret-[hidden]"
 
 
-@pytest.mark.parametrize("key", [b"id", b"\\u0069d"])
-def test_an_id_is_never_taken_for_a_stamp(alice, fake, key):
-    thought = b'data: {"tool_call_data":true,"type":"reasoning","id":"a3"}\n\n'
-    frames = [b'data: {"%b":"a%d","content":"a","message":"private"}\n\n' % (key, id) for id in (1, 2, 3)]
-    fake.script(IDS, thought, *frames, DONE, raw=True)
+def test_httpx_sse_decodes_and_sse_starlette_carries_every_frame(alice, fake, monkeypatch):
+    decoded, carried = [], []
+    aiter_sse, ensure_bytes = httpx_sse.EventSource.aiter_sse, sse_starlette.sse.ensure_bytes
 
-    assert [frame.data.get("id") for frame in alice.ask() if "message" in frame.data] == ["a1", "a2"]
+    async def noting_events(source):
+        async for event in aiter_sse(source):
+            decoded.append(event)
+            yield event
+
+    monkeypatch.setattr(httpx_sse.EventSource, "aiter_sse", noting_events)
+    monkeypatch.setattr(sse_starlette.sse, "ensure_bytes", lambda *sent: carried.append(sent[0]) or ensure_bytes(*sent))
+    fake.script(IDS, *[text_frame(b"~")] * 200, DONE, raw=True)
+
+    assert alice.post(f"{API}/messages", json={"content": "Hi"}).text.count("~") == 200
+    assert (len(decoded), str(carried).count("~")) == (202, 200)
 
 
-@pytest.mark.parametrize("later", [b'"1","server:account":"1"', b'"1","function_name":"host__pay"'])
-def test_what_takes_the_place_of_a_stamp_is_still_screened(alice, fake, later):
-    frame = b'data: {"content":"a","more":{"at":%b}}\n\n'
-    fake.script(IDS, frame % b'"1"', frame % b'"2"', frame % later, DONE, raw=True)
+def test_a_heartbeat_after_an_id_line_is_no_frame(alice, fake):
+    fake.script(IDS, b"id: 1\n" + text_frame(b"a"), b": ping\n\n" * 3, text_frame(b"b"), DONE, raw=True)
 
-    frames = alice.ask()
-
-    assert text_of(frames) == "aaa"
-    assert "server:" not in str(frames)
-    assert "host__" not in str(frames)
+    assert [frame.data.get("content") for frame in alice.ask()] == [None, "a", "b", None]
 
 
 def test_text_after_another_status_takes_its_own_status_back(alice, fake, caplog):
