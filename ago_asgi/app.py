@@ -33,11 +33,10 @@ from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
 from .functions.registry import CallHook, ContextProvider, Registry, ReplyHook
 from .gateway.caller import DialectRoute, Route
-from .gateway.mounting import PublicPrefix, path_under_mount, refuse_litestar_mount
+from .gateway.mounting import PublicPrefix, Wrapped, path_under_mount, refuse_litestar_mount
 from .gateway.responses import error_response
 from .gateway.routes import ROUTES, clean_extra_routes
 from .gateway.routing import RouteTable
-from .gateway.wrapping import Wrapped
 from .identity import Identify, Identity
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
@@ -264,7 +263,7 @@ class Ago:
             identity,
             app,
             # Looked up at each use, since `FakeAgo.serving` swaps the wiring under a client that already exists.
-            visitor=lambda: self._enabled().settings.visitors(tenant).known(identity),
+            visitor=lambda: self._enabled().settings.visitor(identity, tenant),
             turns=lambda: self._enabled().turns,
             relay=lambda: self._enabled().relay,
         )
@@ -284,7 +283,7 @@ class Ago:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError("ago.forget takes an Identity with an id, such as Identity(user.id).")
         if self._wiring is not None:
-            await self._wiring.turns.forget(self._wiring.settings.visitors(tenant).known(identity))
+            await self._wiring.turns.forget(self._wiring.settings.visitor(identity, tenant))
 
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""

@@ -19,7 +19,7 @@ from .checks import string_list, web_address
 from .display import Display
 from .limits import Limits, Timeouts
 from .tenant import MIN_SECRET_LENGTH, Tenant
-from .visitors import Visitors, derive_key
+from .visitors import Visitor, derive_key, derive_visitor, guest_identity
 
 _CALLBACK_PARAMETERS = {
     "identify": ("request",),
@@ -58,9 +58,8 @@ class Action:
     conversation_id: str | None = None
     message_id: str | None = None
     tool_call_id: str | None = None
-    # Not compared, so that an `Action` written out in a host's test still equals the one that it was given.
-    tenant: Tenant | None = field(default=None, compare=False)
-    function: str | None = field(default=None, compare=False)
+    tenant: Tenant | None = None
+    function: str | None = None
 
 
 Authorize: TypeAlias = Callable[[Request, Identity, Action], MaybeAwaitable[bool]]
@@ -114,12 +113,12 @@ class Settings:
     limits: Limits
     timeouts: Timeouts
     transport: TransportFactory | None
-    display: Display = field(default_factory=Display)
-    redis_url: str | None = field(default=None, repr=False)
-    tenant: ChooseTenant | None = None
-    starter_agents: bool = False
-    verify_ownership: bool = False
-    carry_guest_chat: bool = False
+    display: Display
+    redis_url: str | None = field(repr=False)
+    tenant: ChooseTenant | None
+    starter_agents: bool
+    verify_ownership: bool
+    carry_guest_chat: bool
     # The address of the `FakeAgo` that answers in place of every tenant.
     stand_in: str | None = None
 
@@ -147,14 +146,17 @@ class Settings:
         """The tenant of the `base_url` argument. A site that passes `tenant` need not have one."""
         return Tenant(self.base_url, self.agent, self.agents, self.headers) if self.base_url else None
 
-    def visitors(self, tenant: Tenant | None = None) -> Visitors:
-        """The visitors of `tenant`, or else of the site's own tenant."""
+    def visitor(self, identity: Identity, tenant: Tenant | None = None) -> Visitor:
+        """This identity as a visitor of `tenant`, or else of the site's own tenant."""
         tenant = self.own_tenant if tenant is None else tenant
         if not isinstance(tenant, Tenant):
             raise ConfigurationError(
                 'Say which tenant this is for, as in tenant=Tenant("https://acme.api.useago.com").'
             )
-        return Visitors(self.secret, tenant)
+        return derive_visitor(self.secret, tenant, identity)
+
+    def guest(self, browser_id: str, tenant: Tenant) -> Visitor:
+        return self.visitor(guest_identity(tenant.secret or self.secret, browser_id), tenant)
 
     def require_complete(self) -> None:
         if not (self.base_url or self.tenant):

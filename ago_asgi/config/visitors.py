@@ -24,7 +24,7 @@ _REMEMBERED = 4096
 class Visitor:
     """One person at one tenant: the value that travels with a request and with the turn that it starts.
 
-    `anon_id` is a credential that only AGO sees. `viewer` owns turns, marks and budgets, and the browser may know it.
+    `anon_id` is a credential that only AGO sees. `viewer` owns turns and budgets, and the browser may know it.
     It differs from tenant to tenant, so whatever is filed under it cannot cross between them.
     """
 
@@ -53,22 +53,12 @@ class Visitor:
         return headers
 
 
-class Visitors:
-    """Derives the ids of one tenant's visitors, from the tenant's secret or else the site's."""
-
-    def __init__(self, site_secret: str, tenant: Tenant) -> None:
-        self._secret = tenant.secret or site_secret
-        self._tenant = tenant
-
-    def known(self, identity: Identity) -> Visitor:
-        """A signed-in visitor, or a guest whose identity came from `guest`."""
-        subject = f"user:{identity.id}" if identity.signed_in else f"anon:{identity.anon_id}"
-        anon_id = identity.anon_id or _anon_id(self._secret, subject)
-        viewer = _viewer(self._secret, self._tenant.base_url, subject)
-        return Visitor(identity, anon_id, viewer, self._tenant, self._secret)
-
-    def guest(self, browser_id: str) -> Visitor:
-        return self.known(guest_identity(self._secret, browser_id))
+def derive_visitor(site_secret: str, tenant: Tenant, identity: Identity) -> Visitor:
+    """Derive the ids of a signed-in visitor, or of a `guest_identity`, from the tenant's secret or else the site's."""
+    secret = tenant.secret or site_secret
+    subject = f"user:{identity.id}" if identity.signed_in else f"anon:{identity.anon_id}"
+    anon_id = identity.anon_id or _anon_id(secret, subject)
+    return Visitor(identity, anon_id, _viewer(secret, tenant.base_url, subject), tenant, secret)
 
 
 def guest_identity(secret: str, browser_id: str) -> Identity:

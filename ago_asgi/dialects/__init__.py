@@ -17,13 +17,9 @@ def dialect_routes(ai_sdk_functions: list[dict[str, Any]]) -> list[DialectRoute]
         return await ai_sdk.run(caller, ai_sdk_functions)
 
     return [
-        DialectRoute("GET", "/ag-ui", _ag_ui),
-        DialectRoute("POST", "/ag-ui", _ag_ui),
-        DialectRoute("POST", "/ai-sdk", run_ai_sdk),
         # An address in a front end's settings often has a trailing slash.
-        DialectRoute("GET", "/ag-ui/", _ag_ui),
-        DialectRoute("POST", "/ag-ui/", _ag_ui),
-        DialectRoute("POST", "/ai-sdk/", run_ai_sdk),
+        *(DialectRoute(method, path, _ag_ui) for method in ("GET", "POST") for path in ("/ag-ui", "/ag-ui/")),
+        *(DialectRoute("POST", path, run_ai_sdk) for path in ("/ai-sdk", "/ai-sdk/")),
         DialectRoute("GET", "/ai-sdk//{chat_name}/stream", _resume_ai_sdk),
         # Last, since a chat's id may have slashes.
         DialectRoute("GET", "/ai-sdk/{chat_name}/stream", _resume_ai_sdk),

@@ -1,7 +1,7 @@
 """Read a body that holds a whole chat, with every file that was ever sent in it as base64.
 
-The body waits in a spool. If it is too long for memory, each long run of base64 stays there, and a mark takes its
-place. Only what is left is parsed, and only the files of the new message are ever decoded.
+The body waits in a spool. If it is too long for memory, each long run of base64 stays there, and a placeholder stands
+for it. Only what is left is parsed, and only the files of the new message are ever decoded.
 """
 
 import binascii
@@ -53,7 +53,7 @@ class Transcript:
         self.fields: dict[str, Any] = {}
         self.max_forwarded_values = ceiling(limits.json_values)
         self._text_limit = _text_limit(limits)
-        # The body fitted in memory, so `fields` has no marks.
+        # The body fitted in memory, so `fields` has no placeholders.
         self.is_whole = spool.size <= self._text_limit
         self._upload_limit = ceiling(limits.upload_bytes)
         self._decoded_bytes = 0
@@ -69,9 +69,9 @@ class Transcript:
             body.account.reserve(text_bytes=spool.size)
             text = spool.read_all()
         else:
-            # Counted before it is sifted too, or any number of bodies could be sifted at once.
+            # Counted before the base64 is taken out too, or any number of bodies could be at that step at once.
             body.account.reserve(text_bytes=_BLOCK_BYTES * 2)
-            text = await to_thread.run_sync(transcript._sift)
+            text = await to_thread.run_sync(transcript._without_base64)
             body.account.reserve(text_bytes=len(text))
         transcript.fields = await body.parse_object(text, max(MAX_VALUES, ceiling(limits.json_values)))
         return transcript
@@ -85,22 +85,23 @@ class Transcript:
         whole: T = json.loads(text)
         return whole
 
-    async def digest(self, marked: str) -> str:
-        """The same whether or not any of it was set aside."""
-        return await to_thread.run_sync(digest_of, self._pieces(marked))
+    async def digest(self, text: str) -> str:
+        """A digest of a text from `fields`, which is the same with and without placeholders."""
+        return await to_thread.run_sync(digest_of, self._pieces(text))
 
     async def uploads(self, files: list[InlineFile]) -> list[Upload]:
         if len(files) > MAX_PARTS:
             raise Failure("too_large", f"A message may have at most {MAX_PARTS} files.")
         return [await to_thread.run_sync(self._upload, file) for file in files]
 
-    def _sift(self) -> bytes:
+    def _without_base64(self) -> bytes:
         text = bytearray()
-        for offset, block in self._spool.blocks(_BLOCK_BYTES):
-            self._add_text(_LONG_RUN.sub(partial(self._mark, offset), block), text)
+        for offset in range(0, self._spool.size, _BLOCK_BYTES):
+            block = self._spool.read(offset, _BLOCK_BYTES)
+            self._add_text(_LONG_RUN.sub(partial(self._placeholder, offset), block), text)
         return bytes(text)
 
-    def _mark(self, offset: int, run: re.Match[bytes]) -> bytes:
+    def _placeholder(self, offset: int, run: re.Match[bytes]) -> bytes:
         return run[1] + f"<{self._secret}:{offset + run.start(2)}:{run.end(2) - run.start(2)}>".encode()
 
     def _add_text(self, piece: bytes, text: bytearray) -> None:
@@ -108,8 +109,9 @@ class Transcript:
         if len(text) > self._text_limit:
             raise too_large("The text of the chat", self._text_limit)
 
-    def _pieces(self, marked: str) -> Iterator[bytes]:
-        start, *rest = marked.encode(errors="surrogatepass").split(f"<{self._secret}:".encode())
+    def _pieces(self, text: str) -> Iterator[bytes]:
+        """The text, with each placeholder read back from the spool."""
+        start, *rest = text.encode(errors="surrogatepass").split(f"<{self._secret}:".encode())
         yield start
         for piece in rest:
             place, _, after = piece.partition(b">")

@@ -33,14 +33,13 @@ class AbandonedRequests:
         try:
             async with deadline:
                 on_leaving = partial(_end_after, deadline, 0) if is_read else partial(self._keep, viewer, deadline)
-                connection.watch(on_leaving, has_body=not is_read)
-                return await reply
+                with connection.watching(on_leaving):
+                    return await reply
         except TimeoutError:
             if not deadline.expired():
                 raise
             raise Failure("upstream_timeout") from None
         finally:
-            connection.stop_watching()
             self._forget(viewer, deadline)
 
     def _keep(self, viewer: str, deadline: asyncio.Timeout) -> None:

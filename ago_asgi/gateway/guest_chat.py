@@ -31,7 +31,7 @@ async def read_as_guest(caller: Caller, conversation_id: str) -> JsonReply:
     settings, tenant = caller.settings, caller.visitor.tenant
     if not (settings.carry_guest_chat and caller.visitor.identity.signed_in):
         raise Failure("not_found")
-    guest = settings.visitors(tenant).guest(guard.guest_id(caller.request))
+    guest = settings.guest(guard.guest_id(caller.request), tenant)
     action = Action("read_conversation", conversation_id=conversation_id, tenant=tenant)
     await guard.authorize(caller.request, settings, guest, action)
     await caller.ownership.verify(guest, {"conversation_id": conversation_id})

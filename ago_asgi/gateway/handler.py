@@ -1,10 +1,11 @@
 """Take one API request from guard to response."""
 
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 
-from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import ASGIApp, Receive, Scope
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..config.settings import Settings
 from ..config.visitors import Visitor
@@ -13,7 +14,7 @@ from ..upstream.client import JsonReply
 from .abandoned import AbandonedRequests
 from .access import guard
 from .access.budgets import Budgets, Payer
-from .body.bodies import BodyReader, size_limit
+from .body.bodies import BodyReader
 from .body.body_budget import BodyAccount, BodyBudget
 from .body.connection import Connection
 from .caller import Caller, DialectRoute, Route
@@ -40,10 +41,7 @@ class Gateway:
 
     async def response_to(self, path: str, scope: Scope, receive: Receive) -> ASGIApp:
         """The response, for the caller to send. What only reading the request needed is not kept while it streams."""
-        headers = Headers(scope=scope)
-        connection = Connection(
-            receive, headers, size_limit(headers, self._settings.limits), self._settings.timeouts.body
-        )
+        connection = Connection(scope, receive, self._settings.limits, self._settings.timeouts.body)
         try:
             response = await self._respond(path, scope, connection)
         except Failure as failure:
@@ -55,7 +53,7 @@ class Gateway:
 
     async def _respond(self, path: str, scope: Scope, connection: Connection) -> ASGIApp:
         settings, budgets = self._settings, self._budgets
-        request = Request(scope, connection.receive_body)
+        request = Request(scope, connection.receive)
         guard.refuse_cross_site(request, settings.trusted_origins)
         route, ids = self._routes.match(request.method, path, scope.get("raw_path") or b"")
         visitor = await guard.identify_visitor(request, settings)
@@ -66,17 +64,20 @@ class Gateway:
         account = BodyAccount(self._bodies, payer)
         body = BodyReader(request, connection, settings.limits, account)
         caller = self._new_caller(request, body, visitor, payer)
-        reply = None
+        is_read = request.method == "GET"
         try:
-            is_read = request.method == "GET"
-            reply = await self._abandoned.wait_for(
-                route.serve(caller, ids), connection, visitor.viewer, is_read=is_read
-            )
-        finally:
-            body.close_spool()
-            account.response_began()
-            if isinstance(reply, EventStream) and not account.is_empty:
-                reply.account = account
-            else:
-                account.close()
-        return reply_response(reply) if isinstance(reply, JsonReply) else reply
+            with closing(body):
+                serving = route.serve(caller, ids)
+                reply = await self._abandoned.wait_for(serving, connection, visitor.viewer, is_read=is_read)
+        except BaseException:
+            account.close()
+            raise
+        if isinstance(reply, EventStream) and not account.is_empty:
+            reply.account = account
+        response = reply_response(reply) if isinstance(reply, JsonReply) else reply
+        return response if account.is_empty else partial(_send_and_close, response, account)
+
+
+async def _send_and_close(response: ASGIApp, account: BodyAccount, scope: Scope, receive: Receive, send: Send) -> None:
+    with closing(account):
+        await response(scope, receive, send)

@@ -12,11 +12,10 @@ from starlette.requests import Request
 
 from ..errors import Failure
 from ..identity import Identity
-from ..protocol.names import resembles_server_context, resembles_server_function
+from ..protocol.names import plain_key, resembles_server_context, resembles_server_function
 from .access.agents import AgentPolicy
 from .bad_input import invalid
 from .body.bodies import Body
-from .keys import plain_key
 from .routing import ID_PATTERN
 from .shapes import check_shape
 
@@ -29,6 +28,8 @@ _CALLERS_OWN_KEYS = ("clientfunctions", "clientcontext")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 # The widget adds this key so that no cache can answer in our place.
 _CACHE_BUSTER = "_"
+# With this key, a page says which conversation the message or call in the path belongs to.
+_CONVERSATION_HINT = "in_conversation"
 _Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
@@ -144,6 +145,7 @@ def _read_query(raw: bytes) -> dict[str, Any]:
     for key, value in parse_qsl(raw.decode(errors="replace"), keep_blank_values=True):
         values.setdefault(key, []).append(value)
     values.pop(_CACHE_BUSTER, None)
+    values.pop(_CONVERSATION_HINT, None)
     return {key: given[0] if len(given) == 1 else given for key, given in values.items()}
 
 

@@ -11,6 +11,12 @@ OWN_ID_PREFIX = "host-"
 # Loose on purpose: nothing says how AGO tidies a name, and its history may put `client__` in front.
 _FUNCTION = re.compile(r"[\W_]*(?:client__)?host[\W_]{2}", re.IGNORECASE)
 _CONTEXT = re.compile(r"[\W_]*server\s*:", re.IGNORECASE)
+_NOT_A_LETTER = re.compile(r"[\W_]")
+
+
+def plain_key(key: str) -> str:
+    """A key without letter case or punctuation, as in `agentid`. Nothing says how loosely AGO reads one."""
+    return (key if key.isalnum() else _NOT_A_LETTER.sub("", key)).casefold()
 
 
 def server_function_in(call: Mapping[str, Any]) -> str | None:

@@ -7,7 +7,7 @@ import pytest
 
 from ago_asgi import Identity, Limits
 from ago_asgi.config.tenant import Tenant
-from ago_asgi.config.visitors import Visitors
+from ago_asgi.config.visitors import derive_visitor
 from ago_asgi.dialects.handle import Handle, Handles, digest
 from ago_asgi.testing import FunctionCall, Gate, Pause
 from tests.dialects.clients import events_in
@@ -87,8 +87,7 @@ def test_a_saved_handle_keeps_its_meaning(wire, post, start_site, visit):
 
 
 def test_the_handles_format_is_pinned():
-    visitors = Visitors(SECRET, Tenant(PINNED_TENANT))
-    handles = Handles(visitors.known(Identity("alice")))
+    handles = Handles(derive_visitor(SECRET, Tenant(PINNED_TENANT), Identity("alice")))
     handle = Handle(digest("thread-1"), "c-1", "m-1", {"call-1": "function"}, True, "0a1b2c3d.4", digest("u-1"))
 
     assert handles.write(handle) == PINNED_HANDLE

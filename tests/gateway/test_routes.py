@@ -2,7 +2,7 @@
 
 import pytest
 
-from ago_asgi import Action, Limits
+from ago_asgi import Action, Limits, Tenant
 from ago_asgi.testing import FunctionCall, Gate, Tool
 from tests.gateway.support import our_log, raw_request
 from tests.support.visitor import API, error_of, events, text_of
@@ -56,7 +56,7 @@ def test_an_allowed_route_needs_a_sign_in_and_authorize_and_is_then_relayed(
     assert (received.method, received.path, received.body) == (method, path, body or {})
     assert received.headers["authorization"] == "Bearer secret-token-of-alice"
     assert response.json() == {"from": "AGO"}
-    assert asked == [Action(name, **ids)] * 2
+    assert asked == [Action(name, **ids, tenant=Tenant(fake.base_url))] * 2
 
 
 def test_a_paused_answer_continues_on_a_new_stream(alice, fake):
@@ -173,7 +173,7 @@ def test_an_extra_route_is_relayed_under_the_same_rules(start_site, visit, fake)
     assert error_of(alice.delete(f"{API}/conversations/a.b")) == (404, "not_found")
     assert error_of(alice.post(f"{API}/voice/mint-session-token", json={"agent_id": "x"})) == (403, "agent_not_allowed")
     assert [(request.method, request.path) for request in fake.requests] == [("DELETE", f"{SDK}/conversations/c1")]
-    assert asked == [Action("extra", conversation_id="c1")]
+    assert asked == [Action("extra", conversation_id="c1", tenant=Tenant(fake.base_url))]
 
 
 def test_session_names_the_viewer_without_calling_ago(start_site, visit, fake):

@@ -36,7 +36,7 @@ _FIXES = {
 
 
 @dataclass
-class _Heard:
+class _Answer:
     """What one stream said."""
 
     frames: int = 0
@@ -66,31 +66,31 @@ class _Heard:
             self.first_token = seconds
 
 
-class Agent:
+class AgentCheck:
     """Tries a tenant's agent as one test visitor. Call `answers` first: the other steps use its conversation."""
 
     def __init__(self, upstream: Upstream, settings: Settings, visitor: Visitor) -> None:
         self._upstream = upstream
         self._settings = settings
         self._visitor = visitor
-        self._greeting = _Heard()
+        self._greeting = _Answer()
 
     async def answers(self) -> Finding:
-        heard = self._greeting = await self._send(_GREETING)
+        answer = self._greeting = await self._send(_GREETING)
         agent = self._settings.agent
         name = f"The agent {quoted(agent)}" if agent else "The tenant's default agent"
-        if not heard.frames:
+        if not answer.frames:
             detail = f"{name} is unknown: AGO sent an empty reply."
             return Finding("agent", "failed", detail, "Set AGO_AGENT to the id or slug of one of this tenant's agents.")
-        if heard.status == ERROR:
+        if answer.status == ERROR:
             return Finding("agent", "failed", f"{name} reported an error.", "Check the agent's logs at AGO.")
-        if heard.status != DONE:
+        if answer.status != DONE:
             fix = "Check AGO's status, and any proxy on the way to it."
-            return Finding("agent", "failed", f"The answer ended as {quoted(heard.status)}, not 'DONE'.", fix)
-        if heard.first_token is None:
+            return Finding("agent", "failed", f"The answer ended as {quoted(answer.status)}, not 'DONE'.", fix)
+        if answer.first_token is None:
             return Finding("agent", "failed", f"{name} finished without any text.", "Check its prompt at AGO.")
         return Finding(
-            "agent", "ok", f"{name} answered{f', as {quoted(heard.agent_name)}' if heard.agent_name else ''}."
+            "agent", "ok", f"{name} answered{f', as {quoted(answer.agent_name)}' if answer.agent_name else ''}."
         )
 
     def first_token(self) -> Finding:
@@ -101,22 +101,22 @@ class Agent:
         return Finding("first_token", "ok", detail)
 
     async def pauses(self) -> Finding:
-        heard = await self._send(_CALL_REQUEST, client_functions=[_FUNCTION], client_functions_mode="pause")
-        if heard.status == ERROR:
+        answer = await self._send(_CALL_REQUEST, client_functions=[_FUNCTION], client_functions_mode="pause")
+        if answer.status == ERROR:
             detail = "The agent reported an error when it was offered a function."
             return Finding("pause", "failed", detail, "Check the agent's logs at AGO.")
-        if not heard.called:
+        if not answer.called:
             fix = "Run the check again, or let the agent's prompt allow client functions."
             return Finding("pause", "unchecked", "The agent did not call the test function.", fix)
-        if heard.status != WAITING_CLIENT:
+        if answer.status != WAITING_CLIENT:
             fix = "Ask AGO for a build with pause mode. Chat works without it; server functions and output_type do not."
             return Finding("pause", "failed", "The agent called the test function but did not wait for it.", fix)
-        for id in heard.call_ids:
+        for id in answer.call_ids:
             result = result_fields({"result": {"code": "4217"}})
             submit = Outgoing("POST", api_path("tool-calls", id, "submit"), result)
             _require_ok(submit, await self._upstream.call(self._visitor, submit))
-        resume = Outgoing("POST", api_path("messages", heard.message_id, "continue"), {})
-        status = (await self._hear(resume, *CONTINUE_WAITS)).status
+        resume = Outgoing("POST", api_path("messages", answer.message_id, "continue"), {})
+        status = (await self._read(resume, *CONTINUE_WAITS)).status
         if status not in (DONE, WAITING_CLIENT):
             detail = f"The agent paused, but the rest of its answer ended as {quoted(status)}."
             return Finding("pause", "failed", detail, "Check the agent's logs at AGO.")
@@ -129,9 +129,9 @@ class Agent:
         if not (id and (await self._upstream.call(self._visitor, read)).ok):
             detail = "The first test visitor could not read their own conversation, so history will not load."
             return Finding("isolation", "failed", detail, "Ask AGO whether this tenant keeps history.")
-        answer = await self._upstream.call(stranger, read)
+        reply = await self._upstream.call(stranger, read)
         listed = await self._upstream.call(stranger, Outgoing("GET", api_path("conversations")))
-        if _GREETING.encode() in answer.body or (listed.ok and id.encode() in listed.body):
+        if _GREETING.encode() in reply.body or (listed.ok and id.encode() in listed.body):
             return self._not_isolated()
         if self._visitor.identity.jwt and not stranger.identity.jwt:
             detail = "A visitor with no token cannot read the conversation. Another signed-in one was not tried."
@@ -140,10 +140,10 @@ class Agent:
         if not listed.ok:
             detail = f"A second test visitor is refused their own list too ({listed.status}), so nothing is proved."
             return Finding("isolation", "unchecked", detail, fix)
-        if answer.status not in (403, 404):
-            detail = f"A second test visitor got status {answer.status}: neither the conversation nor a refusal of it."
+        if reply.status not in (403, 404):
+            detail = f"A second test visitor got status {reply.status}: neither the conversation nor a refusal of it."
             return Finding("isolation", "unchecked", detail, fix)
-        return Finding("isolation", "ok", f"A second test visitor is refused the first one's chat ({answer.status}).")
+        return Finding("isolation", "ok", f"A second test visitor is refused the first one's chat ({reply.status}).")
 
     def _not_isolated(self) -> Finding:
         if self._settings.verify_ownership:
@@ -152,12 +152,12 @@ class Agent:
         fix = "Pass verify_ownership=True to Ago, which needs no authorize function or database, and tell AGO."
         return Finding("isolation", "failed", "A second test visitor can read the first one's conversation.", fix)
 
-    async def _send(self, content: str, **fields: Any) -> _Heard:
+    async def _send(self, content: str, **fields: Any) -> _Answer:
         agent = {"agent_id": self._settings.agent} if self._settings.agent else {}
-        return await self._hear(Outgoing("POST", api_path("messages"), {"content": content, **agent, **fields}))
+        return await self._read(Outgoing("POST", api_path("messages"), {"content": content, **agent, **fields}))
 
-    async def _hear(self, request: Outgoing, *waits_after_conflict: float) -> _Heard:
-        heard, started = _Heard(), time.monotonic()
+    async def _read(self, request: Outgoing, *waits_after_conflict: float) -> _Answer:
+        answer, started = _Answer(), time.monotonic()
         for wait in (0, *waits_after_conflict):
             await asyncio.sleep(wait)
             reply = await self._upstream.send(self._visitor, request)
@@ -167,11 +167,11 @@ class Agent:
             _require_ok(request, reply)
             if reply.body:
                 raise Failure("upstream_error", cause=f"AGO answered {request} with JSON, not a stream. {_FIXES[404]}")
-            return heard
+            return answer
         async with aclosing(read_frames(reply, self._settings.limits, self._settings.timeouts)) as frames:
             async for name, frame, _ in frames:
-                heard.note(classify(frame, name), time.monotonic() - started)
-        return heard
+                answer.note(classify(frame, name), time.monotonic() - started)
+        return answer
 
 
 def _require_ok(request: Outgoing, answer: JsonReply) -> None:

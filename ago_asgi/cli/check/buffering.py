@@ -49,8 +49,8 @@ def _object_in(text: bytes) -> dict[str, Any]:
     return {}
 
 
-class Probe:
-    """`streaming` judges the answer that `arrives` read."""
+class BufferingCheck:
+    """Two steps of a mount's check: `arrives` reads an answer, and `streaming` judges how it came."""
 
     def __init__(self, client: httpx.AsyncClient, address: str) -> None:
         self._client = client

@@ -12,7 +12,7 @@ import httpx
 from ...errors import quoted
 from ...upstream.pools import proxy_for
 from . import network
-from .buffering import Probe, error_code, json_in
+from .buffering import BufferingCheck, error_code, json_in
 from .findings import Check, Finding
 
 _STEPS = ("prefix", "widget", "page", "sign_in", "origin", "agent", "streaming")
@@ -40,7 +40,7 @@ async def _findings(address: str, headers: Mapping[str, str], page: str, timeout
     transport = httpx.AsyncHTTPTransport(proxy=proxy_for(address))
     async with httpx.AsyncClient(transport=transport, headers={**own, **headers}, timeout=None) as client:
         mount = _Mount(client, address, has_credentials=bool(headers))
-        answer = Probe(client, address)
+        answer = BufferingCheck(client, address)
         steps = (mount.prefix, mount.widget, lambda: mount.page(page), mount.sign_in, mount.origin, answer.arrives)
         for step, try_it in zip(_STEPS, steps, strict=False):
             finding = await _attempt(step, try_it, timeout)

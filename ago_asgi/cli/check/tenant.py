@@ -13,7 +13,7 @@ from ...errors import ConfigurationError, Failure
 from ...identity import Identity
 from ...upstream.client import Upstream
 from . import network
-from .agent import Agent
+from .agent import AgentCheck
 from .features import read_features
 from .findings import Check, Finding
 
@@ -46,10 +46,10 @@ async def _findings(
     if found[-1].status == "failed":
         return
     # New on each run, and from no real secret, so that they can be none of the site's own visitors.
-    visitors = replace(settings, secret=secrets.token_hex()).visitors()
-    first, second = (visitors.known(Identity(n, jwt=tokens[n] if n < len(tokens) else None)) for n in range(2))
+    visitor = replace(settings, secret=secrets.token_hex()).visitor
+    first, second = (visitor(Identity(n, jwt=tokens[n] if n < len(tokens) else None)) for n in range(2))
     async with aclosing(Upstream(settings)) as upstream:
-        agent = Agent(upstream, settings, first)
+        agent = AgentCheck(upstream, settings, first)
         steps: dict[str, Callable[[], Awaitable[Finding]]]
         steps = {"agent": agent.answers, "pause": agent.pauses, "isolation": lambda: agent.keeps_out(second)}
         for step, try_it in steps.items():

@@ -4,8 +4,8 @@ from typing import Any
 
 from ...config.visitors import Visitor
 from ...errors import Failure, quoted
+from ...protocol.names import plain_key
 from ..bad_input import invalid_field
-from ..keys import plain_key
 
 _AGENT_KEYS = frozenset({"agent", "agentid"})
 

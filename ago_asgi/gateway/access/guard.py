@@ -42,11 +42,11 @@ async def identify_visitor(request: Request, settings: Settings) -> Visitor:
     """Ask the host who sent the request, and then which tenant serves them."""
     identity = await _signed_in_identity(request, settings)
     if identity is not None:
-        visitor = settings.visitors(await _tenant_of(request, settings, identity)).known(identity)
+        visitor = settings.visitor(identity, await _tenant_of(request, settings, identity))
     elif settings.allow_anonymous:
         browser_id = guest_id(request)
         tenant = await _tenant_of(request, settings, guest_identity(settings.secret, browser_id))
-        visitor = settings.visitors(tenant).guest(browser_id)
+        visitor = settings.guest(browser_id, tenant)
     else:
         raise Failure("sign_in_required")
     if request.headers.get("x-ago-viewer", visitor.viewer) != visitor.viewer:

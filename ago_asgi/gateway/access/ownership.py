@@ -15,13 +15,12 @@ from ...config.visitors import Visitor
 from ...errors import Failure
 from ...protocol.events import AgoEvent
 from ...protocol.ids import Id, Kind, has_more_pages, ids_in_event, ids_in_history, ids_in_list
-from ...protocol.names import OWN_ID_PREFIX
+from ...protocol.names import OWN_ID_PREFIX, plain_key
 from ...runtime.loops import PerLoop
 from ...state import Flags, RateLimits, TurnLog
 from ...turns.relay import Relay
 from ...upstream.client import JsonReply, Outgoing
 from ...upstream.paths import api_path
-from ..keys import plain_key
 
 _REMEMBERED_SECONDS = 24 * 60 * 60
 # Another worker's news of an id may be this far behind the browser that it gave the id to.

@@ -6,21 +6,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from starlette.datastructures import Headers
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from ...config.limits import Limits, ceiling
 from ...upstream.client import Upload
 from ..bad_input import invalid
 from .body_budget import BodyAccount
-from .connection import Connection
+from .connection import MULTIPART, Connection
 from .json_input import count_values, decode
 from .multipart import UploadParser, as_text
 from .spool import MEMORY_BYTES, Spool
 
 _SLICE_BYTES = 16 * 1024
 _TURN_SECONDS = 0.005
-_MULTIPART = "multipart/form-data"
 # The fields of an upload that AGO's client sends as JSON text.
 _JSON_TEXT_FIELDS = ("client_functions", "client_context", "metadata", "hidden")
 
@@ -33,43 +31,38 @@ class Body:
     uploads: list[Upload] | None = None
 
 
-def size_limit(headers: Headers, limits: Limits) -> float:
-    return ceiling(limits.upload_bytes if _media_type(headers) == _MULTIPART else limits.json_bytes)
-
-
 class BodyReader:
     """Reads one request's body. A body waits in a spool until it is whole, so one that stalls holds little memory."""
-
-    __slots__ = ("_connection", "_limits", "_request", "_spool", "account")
 
     def __init__(self, request: Request, connection: Connection, limits: Limits, account: BodyAccount) -> None:
         self.account = account
         self._request = request
         self._connection = connection
         self._limits = limits
-        self._spool: Spool | None = None
+        self._spool = Spool()
 
     async def read(self, *, uploads: bool) -> Body:
         """Read a JSON object, an empty body or, if `uploads` allows it, an upload."""
         if self._request.method == "GET":
             return Body()
-        if _media_type(self._request.headers) == _MULTIPART:
+        if self._connection.media_type == MULTIPART:
             if not uploads:
                 raise invalid("This address takes application/json, not an upload.")
             return await self._read_upload()
-        spool = await self._receive()
-        self._connection.read_again = spool.read_all
-        if not spool.size:
+        await self._receive(self._spool.append)
+        self._connection.read_again = self._spool.read_all
+        if not self._spool.size:
             return Body()
         self._require_json()
-        self.account.reserve(text_bytes=spool.size)
-        return Body(await self.parse_object(spool.read_all(), ceiling(self._limits.json_values)))
+        self.account.reserve(text_bytes=self._spool.size)
+        return Body(await self.parse_object(self._spool.read_all(), ceiling(self._limits.json_values)))
 
-    async def spool_json(self, limit: float) -> Spool:
+    async def spool_json(self, max_bytes: float) -> Spool:
         """Receive JSON under a size limit of the caller's own, and leave the parsing to the caller."""
         self._require_json()
-        self._connection.limit = limit
-        return await self._receive()
+        self._connection.max_bytes = max_bytes
+        await self._receive(self._spool.append)
+        return self._spool
 
     async def parse_object(self, raw: bytes, max_values: float) -> dict[str, Any]:
         fields, _ = await self._parse(raw, "The body", max_values)
@@ -77,30 +70,31 @@ class BodyReader:
             raise invalid("The body must be a JSON object.")
         return fields
 
-    def close_spool(self) -> None:
-        """Call this once the uploads have been sent."""
-        if self._spool:
-            self._spool.close()
+    def close(self) -> None:
+        """Call this when the response begins. The uploads have been sent by then."""
+        self._spool.close()
+        self.account.response_began()
 
-    async def _receive(self) -> Spool:
-        self._spool = Spool()
-        await self._pour_into(self._spool.append)
-        return self._spool
-
-    async def _pour_into(self, take: Callable[[bytes], None]) -> None:
-        declared = self._connection.declared_bytes
-        with self.account.arriving(is_small=declared is not None and declared <= MEMORY_BYTES):
-            if self._connection.body_has_ended:
+    async def _receive(self, take: Callable[[bytes], None]) -> None:
+        connection = self._connection
+        connection.read_again = _refuse_second_read
+        with self.account.arriving(connection.declared_bytes):
+            if connection.body_ended.is_set():
                 # One of the host's callbacks has read it, and the request has kept it.
                 await _in_slices(await self._request.body(), take)
             # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
-            while not self._connection.body_has_ended:
-                await _in_slices(await self._connection.next_chunk(), take)
+            while not connection.body_ended.is_set():
+                await _in_slices(await self._next_chunk(), take)
+
+    async def _next_chunk(self) -> bytes:
+        message = await self._connection.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        return bytes(message.get("body", b""))
 
     async def _read_upload(self) -> Body:
-        self._spool = Spool()
         parser = UploadParser(self._request.headers["content-type"], self._spool, ceiling(self._limits.json_bytes))
-        await self._pour_into(parser.feed)
+        await self._receive(parser.feed)
         parser.finish()
         self.account.reserve(text_bytes=parser.text_bytes)
         fields: dict[str, Any] = {}
@@ -123,7 +117,7 @@ class BodyReader:
         return parsed, values
 
     def _require_json(self) -> None:
-        if _media_type(self._request.headers) != "application/json":
+        if self._connection.media_type != "application/json":
             raise invalid("Send the body with Content-Type: application/json.")
 
 
@@ -143,5 +137,5 @@ async def _let_others_run(raw: bytes) -> None:
         await asyncio.sleep(0)
 
 
-def _media_type(headers: Headers) -> str:
-    return headers.get("content-type", "").partition(";")[0].strip().lower()
+def _refuse_second_read() -> bytes:
+    raise RuntimeError("An upload or a dialect's body can be read only once.")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from ...config.limits import Limits, ceiling
 from ...errors import Failure
 from ..access.budgets import Payer
+from .spool import MEMORY_BYTES
 
 # Estimates for the worst case. A text is held whole and as its strings, and one emoji makes Python keep four bytes for
 # each character. A value is a Python object.
@@ -49,14 +50,14 @@ class BodyAccount:
         return not self._memory
 
     @contextmanager
-    def arriving(self, *, is_small: bool) -> Iterator[None]:
+    def arriving(self, declared_bytes: float | None) -> Iterator[None]:
         """Count a body while it arrives. A small one needs no temporary file, so a full process still takes it."""
         limits, arriving = self._budget.limits, self._budget.arriving
         per_visitor = ceiling(limits.bodies_per_visitor)
         caps = {self._payer.viewer: per_visitor}
         if self._payer.address:
             caps[self._payer.address] = per_visitor * ceiling(limits.guests_per_address)
-        if not is_small:
+        if declared_bytes is None or declared_bytes > MEMORY_BYTES:
             caps[_PROCESS] = ceiling(limits.bodies)
         for key, cap in caps.items():
             if arriving[key] >= cap:

@@ -6,6 +6,7 @@ the text together.
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO
 
 from python_multipart import MultipartParser
@@ -30,8 +31,8 @@ class _Part:
     start: int
     headers: dict[bytes, bytes] = field(default_factory=dict)
     header_bytes: int = 0
-    header_name: bytes = b""
-    header_value: bytes = b""
+    # The name and the value of the header that is being read.
+    header: list[bytes] = field(default_factory=lambda: [b"", b""])
     name: str = ""
     # None for a text field.
     file_name: str | None = None
@@ -53,8 +54,8 @@ class UploadParser:
             _boundary_in(content_type),
             {
                 "on_part_begin": self._begin_part,
-                "on_header_field": self._add_to_header_name,
-                "on_header_value": self._add_to_header_value,
+                "on_header_field": partial(self._add_to_header, 0),
+                "on_header_value": partial(self._add_to_header, 1),
                 "on_header_end": self._end_header,
                 "on_headers_finished": self._name_part,
                 "on_part_data": self._add_content,
@@ -77,22 +78,16 @@ class UploadParser:
     def _begin_part(self) -> None:
         self._part = _Part(self._spool.size)
 
-    def _add_to_header_name(self, data: bytes, start: int, end: int) -> None:
-        self._part.header_name += self._counted_as_header(data[start:end])
-
-    def _add_to_header_value(self, data: bytes, start: int, end: int) -> None:
-        self._part.header_value += self._counted_as_header(data[start:end])
-
-    def _counted_as_header(self, piece: bytes) -> bytes:
-        self._part.header_bytes += len(piece)
+    def _add_to_header(self, half: int, data: bytes, start: int, end: int) -> None:
+        self._part.header_bytes += end - start
         if self._part.header_bytes > _MAX_HEADER_BYTES:
             raise _broken(f"The headers of one part are over {_MAX_HEADER_BYTES:,} bytes.")
-        return piece
+        self._part.header[half] += data[start:end]
 
     def _end_header(self) -> None:
-        part = self._part
-        part.headers[part.header_name.lower()] = part.header_value
-        part.header_name = part.header_value = b""
+        name, value = self._part.header
+        self._part.headers[name.lower()] = value
+        self._part.header = [b"", b""]
 
     def _name_part(self) -> None:
         part = self._part

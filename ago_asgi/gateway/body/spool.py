@@ -1,7 +1,6 @@
 """Where a request's body waits. However many files it holds, it takes one descriptor at most."""
 
 import io
-from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
@@ -35,10 +34,6 @@ class Spool:
 
     def read_all(self) -> bytes:
         return self.read(0, self.size)
-
-    def blocks(self, length: int) -> Iterator[tuple[int, bytes]]:
-        """All that it holds now, a block at a time, each with its offset."""
-        return ((start, self.read(start, length)) for start in range(0, self.size, length))
 
     def file_since(self, start: int) -> IO[bytes]:
         """What was appended from `start` until now, as a file of its own."""
