@@ -35,7 +35,7 @@ class Wiring:
         # From the secret as well as the address, so that two sites on one Redis stay apart too.
         site = settings.key_for(f"redis:{settings.base_url}")[:8].hex()
         backend = open_backend(limits, timeouts, settings.redis_url, site)
-        store, log, flags, bus = backend.store, backend.log, backend.flags, backend.bus
+        store, log, flags, once, bus = backend.store, backend.log, backend.flags, backend.once, backend.bus
         upstream = Upstream(settings)
         telemetry = Telemetry()
         display = CallDisplay(settings.display, registry.functions, settings.key_for("call ids"))
@@ -74,7 +74,7 @@ class Wiring:
             screen=screen,
             store=store,
             log=log,
-            flags=flags,
+            once=once,
             bus=bus,
             supervisor=supervisor,
             relay=relay,
@@ -97,7 +97,7 @@ class Wiring:
             turns=turns,
             calls=calls,
             relay=relay,
-            flags=flags,
+            once=once,
             budgets=budgets,
             ownership=ownership,
             starters=StarterAgents(settings, relay, flags),

@@ -13,20 +13,18 @@ from ..gateway.body.json_input import count_values
 from ..gateway.caller import Allowed, Caller
 from ..gateway.responses import reply_response
 from ..gateway.routes import ROUTES
-from ..protocol.replies import is_ready_to_resume, resume_fields
+from ..protocol.replies import is_ready_to_resume
 from ..state.log import OpenTurn
 from ..state.slot import Slot
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
+from .answers import Answers
 from .encoder import Encoder, present, to_json
-from .handle import Handle, Handles, digest
+from .handle import Handle, Handles
 from .intent import Intent, Response, UserMessage
 from .streams import live_response, whole_response
 from .tickets import Tickets
 from .translator import Translator
-
-# A 4xx with another status is AGO's last word on an answer.
-_PASSING_REFUSALS = (401, 408, 429)
 
 
 class Exchange:
@@ -36,6 +34,7 @@ class Exchange:
         self._encoder = encoder
         self._settings = caller.settings
         self._tickets = Tickets(caller)
+        self._answers = Answers(caller)
 
     async def carry_out(self, intent: Intent) -> ASGIApp:
         return await (self._send(intent, intent.message) if intent.message else self._respond(intent))
@@ -62,7 +61,7 @@ class Exchange:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
     def translator(self, handle: Handle) -> Translator:
-        return Translator(self._encoder, self.handles, handle, self._caller.marks, self._tickets)
+        return Translator(self._encoder, self.handles, handle, self._answers, self._tickets)
 
     async def take_up(self, intent: Intent) -> ASGIApp:
         """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
@@ -85,10 +84,9 @@ class Exchange:
         if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         for id, call in calls.items():
-            # The front end has been told of the refusal, and has no way to take the answer back.
-            if await self._caller.marks.among([_mark("refused", call)]):
+            if await self._answers.is_hopeless("decision", id, lasting[id]):
                 continue
-            answer = await self._deliver(call)
+            answer = await self._answers.deliver(call, lasting[id])
             if not answer.ok and lasting[id] is not False:
                 return reply_response(answer)
         await self._stop_earlier_answers(handle.thread)
@@ -109,14 +107,14 @@ class Exchange:
         calls = await self._allow_responses(handle, intent.responses)
         for id, response in intent.responses.items():
             if response is None:
-                await self._caller.marks.add(id)  # A dismissed form, of which AGO hears nothing.
+                await self._answers.dismiss(id)
         if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         if "approval" in handle.waiting.values():
             return await self._decide(intent, calls)
         resume = await self._allow_continue(intent) if handle.paused else None
-        for call in calls.values():
-            answer = await self._deliver(call)
+        for id, call in calls.items():
+            answer = await self._answers.deliver(call, intent.responses[id])
             if not answer.ok:
                 return reply_response(answer)
             if resume is None and is_ready_to_resume(answer.data):
@@ -139,9 +137,9 @@ class Exchange:
             # Approvals last: once they are in, the turn moves on.
             for id in sorted(calls, key=lambda id: handle.waiting[id] == "approval"):
                 try:
-                    answer = await self._deliver(calls[id])
+                    answer = await self._answers.deliver(calls[id], intent.responses[id])
                 except Failure as failure:
-                    if failure.code != "not_found":
+                    if failure.code not in ("not_found", "already_sent"):
                         raise
                     continue  # It has expired or was decided before, and the turn's frames say which.
                 if not answer.ok:
@@ -152,37 +150,20 @@ class Exchange:
 
     async def _create_tickets(self, intent: Intent) -> JsonReply | None:
         """Create a ticket from each ticket form that was filled in. Returns AGO's refusal, if there is one."""
-        marks = self._caller.marks
         for id, values in intent.responses.items():
             if intent.handle.waiting[id] != "ticket" or not isinstance(values, dict):
                 continue
-            # A front end cannot take its values back, and they must not block its next message for ever.
-            refused = f"refused:{digest(to_json([id, values]))}"
-            if intent.message and await marks.among([refused]):
+            if intent.message and await self._answers.is_hopeless("ticket", id, values):
                 continue
             try:
                 refusal = await self._tickets.create(intent.handle.conversation_id or "", id, values)
             except Failure as failure:
-                if _is_last_word(failure.status):
-                    await marks.add(refused)
+                await self._answers.note_refusal("ticket", id, values, failure.status)
                 raise
             if refusal:
-                if _is_last_word(refusal.status):
-                    await marks.add(refused)
+                await self._answers.note_refusal("ticket", id, values, refusal.status)
                 return refusal
         return None
-
-    async def _deliver(self, call: Allowed) -> JsonReply:
-        """Give AGO an answer once, however often a front end that retries brings it."""
-        marks, taken, ready = self._caller.marks, _mark("taken", call), _mark("ready", call)
-        if known := await marks.among([taken, ready]):
-            return JsonReply(200, b"", resume_fields(None, ready=ready in known))
-        answer = await self._caller.call(call)
-        if answer.ok:
-            await marks.add(call.ids["tool_call_id"], ready if is_ready_to_resume(answer.data) else taken)
-        elif _is_last_word(answer.status):
-            await marks.add(_mark("refused", call))
-        return answer
 
     async def _start(
         self, allowed: Allowed, handle: Handle, continuing: Intent | None = None, *, keeps_status: bool = True
@@ -231,11 +212,3 @@ class Exchange:
 def _additions(intent: Intent) -> dict[str, Any]:
     context = {"entries": intent.context} if intent.context else None
     return present(client_functions=intent.functions or None, client_context=context)
-
-
-def _mark(outcome: str, call: Allowed) -> str:
-    return f"{outcome}:{digest(to_json([call.request.path, call.request.fields]))}"
-
-
-def _is_last_word(status: int) -> bool:
-    return status < 500 and status not in _PASSING_REFUSALS

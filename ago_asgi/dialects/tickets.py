@@ -1,20 +1,21 @@
 """Create the support ticket that a front end has filled in, at most once. The widget does the same from the page."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from ..config.limits import ceiling
 from ..errors import Failure, logger
-from ..gateway.attempts import TICKET, Attempts
 from ..gateway.bad_input import too_large
 from ..gateway.body.bodies import Body
 from ..gateway.caller import Allowed, Caller
 from ..gateway.routes import ROUTES
 from ..protocol.events import TicketOffer
-from ..protocol.frames import Frame, objects_at, text_at
+from ..protocol.frames import Frame, objects_at
 from ..protocol.history import calls_of
-from ..protocol.ticket_form import TicketForm, Values, ticket_form_in
+from ..protocol.ticket_form import TicketForm, Values, ticket_form_in, ticket_ids
+from ..state.once import Key
 from ..upstream.client import JsonReply
 from .encoder import present, to_json
 from .ticket_schema import checked_values
@@ -47,11 +48,13 @@ class Tickets:
         if not history.ok:
             return history
         offer = _offer_in(history, call_id)
-        attempts = Attempts(self._caller.marks, TICKET, call_id)
-        taken, _ = await attempts.outcome()
+        record = await self._caller.once.get(Key("ticket", self._caller.visitor.viewer, call_id))
+        if record and record.state == "done":
+            self.created.append(_ticket(record.ids))
+            return None
         # The history also knows of a ticket that was made before a restart.
-        if taken or offer.created_ticket:
-            self.created.append(offer.created_ticket or {})
+        if offer.created_ticket:
+            self.created.append(offer.created_ticket)
             return None
         form = await self.form_for(offer)
         values = checked_values(form, given)
@@ -63,13 +66,10 @@ class Tickets:
         if len(to_json(upload)) > ceiling(self._caller.settings.limits.json_bytes):
             raise too_large("The ticket", ceiling(self._caller.settings.limits.json_bytes))
         request = await self._allow("create_ticket", {}, Body(upload, []))
-        reply = await attempts.make(request.route.name, lambda: self._caller.call(request))
+        reply = await self._caller.call(request._replace(once=call_id))
         if not reply.ok:
             return reply
-        await self._caller.marks.add(call_id)
-        ticket = (
-            present(id=reply.data.get("id"), url=text_at(reply.data, "url")) if isinstance(reply.data, dict) else {}
-        )
+        ticket = _ticket(ticket_ids(reply.data))
         await self._settle(offer, ticket, fields)
         self.created.append(ticket)
         return None
@@ -88,6 +88,10 @@ class Tickets:
 
     async def _allow(self, name: str, ids: dict[str, str], body: Body | None = None) -> Allowed:
         return await self._caller.allow(ROUTES[name], ids, body or Body(), with_query=False)
+
+
+def _ticket(ids: Mapping[str, Any]) -> Frame:
+    return present(id=ids.get("ticket_id"), url=ids.get("ticket_url"))
 
 
 def _offer_in(history: JsonReply, call_id: str) -> TicketOffer:

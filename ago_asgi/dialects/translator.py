@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..errors import CutReply, EmptyReply, Failure
-from ..gateway.marks import Marks
 from ..messages import Event, File, Reasoning, Source, TextDelta, TextReplaced, ToolCall
 from ..protocol.assembly import Assembly
 from ..protocol.events import AgoCall, AgoEvent, Failed, Paused, TicketOffer, Update
 from ..protocol.frames import ids_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER, WAITING_CLIENT
+from .answers import Answers
 from .calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
 from .encoder import Encoder, Ending, Notice, PartKind, Question, present
 from .handle import Handle, Handles
@@ -28,12 +28,12 @@ _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. T
 class Translator:
     """Decides what one response says and when, for any dialect. Its encoder decides how that is written."""
 
-    def __init__(self, encoder: Encoder, handles: Handles, handle: Handle, marks: Marks, tickets: Tickets) -> None:
+    def __init__(self, encoder: Encoder, handles: Handles, handle: Handle, answers: Answers, tickets: Tickets) -> None:
         self.encoder = encoder
         self.ended = False
         self._handles = handles
         self._handle = handle
-        self._marks = marks
+        self._answers = answers
         self._tickets = tickets
         self._ticket_offer: TicketOffer | None = None
         self._assembly = Assembly()
@@ -89,7 +89,7 @@ class Translator:
     async def prepare_questions(self) -> None:
         """Call before the end, to drop the questions that were answered before and fetch the ticket's form."""
         # An approval is left alone, since its own frames say what became of it.
-        for id in await self._marks.among(id for id, asked in self._questions.items() if asked.kind != "approval"):
+        for id in await self._answers.given([id for id, asked in self._questions.items() if asked.kind != "approval"]):
             del self._questions[id]
         offer = self._ticket_offer
         if offer and offer.id in self._questions:

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from ..config.settings import Action, Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
-from ..state import Flags
+from ..state.once import Attempt, Once
 from ..state.slot import Slot
 from ..turns.calls import Calls
 from ..turns.plan import Plan
@@ -19,14 +19,13 @@ from ..turns.replay import Replay
 from ..turns.run import Run
 from ..turns.turns import Turns
 from ..upstream.client import JsonReply, Outgoing
-from . import policy
+from . import once, policy
 from .access import guard
 from .access.agents import AgentNotAllowed, AgentPolicy
 from .access.budgets import Budgets, Payer
 from .access.ownership import Ownership
 from .access.starters import StarterAgents
 from .body.bodies import Body, BodyReader
-from .marks import Marks
 from .routing import Address
 
 _ID_NAMES = ("conversation_id", "message_id", "tool_call_id")
@@ -40,21 +39,31 @@ class Allowed(NamedTuple):
     request: Outgoing
     # The server function whose open approval the path names.
     function: str | None = None
+    # The key under which this is to happen once.
+    once: str | None = None
 
 
 Endpoint: TypeAlias = Callable[["Caller", Allowed], Awaitable[JsonReply | ASGIApp]]
 
 
 class Route(Address):
-    """One row of the route table. `name` is the action that `authorize` sees."""
+    """One row of the route table. `name` is the action that `authorize` sees. `keyed` lets it take `?once=`."""
 
     def __init__(
-        self, name: str, method: str, template: str, endpoint: Endpoint, body: policy.BodyPolicy = policy.JSON
+        self,
+        name: str,
+        method: str,
+        template: str,
+        endpoint: Endpoint,
+        body: policy.BodyPolicy = policy.JSON,
+        *,
+        keyed: bool = False,
     ) -> None:
         super().__init__(method, template)
         self.name = name
         self.endpoint = endpoint
         self.body = body
+        self.keyed = keyed
 
     async def serve(self, caller: "Caller", ids: dict[str, str]) -> JsonReply | ASGIApp:
         body = await caller.body.read(uploads=self.body.uploads)
@@ -85,7 +94,7 @@ class Caller:
         turns: Turns,
         calls: Calls,
         relay: Relay,
-        flags: Flags,
+        once: Once,
         budgets: Budgets,
         ownership: Ownership,
         starters: StarterAgents,
@@ -97,7 +106,7 @@ class Caller:
         self.turns = turns
         self.calls = calls
         self.relay = relay
-        self.marks = Marks(flags, visitor.viewer)
+        self.once = once
         self.ownership = ownership
         self._starters = starters
         self._budgets = budgets
@@ -115,6 +124,7 @@ class Caller:
                 raise
             agents = AgentPolicy(self.visitor, starter_agent=refused.name)
             fields, query = policy.clean(route.body, body, query_string, identity, agents)
+        key = once.take_key(query) if route.keyed else None
         conversation_id, message_id, tool_call_id = [policy.one_id(name, ids, fields, query) for name in _ID_NAMES]
         function = await self.calls.function_of(self.visitor, ids.get("tool_call_id", ""))
         used: list[str | None] = list(agents.used) or [None]
@@ -131,7 +141,7 @@ class Caller:
             urlencode(query, doseq=True),
             policy.language_of(self.request),
         )
-        return Allowed(route, ids, outgoing, function)
+        return Allowed(route, ids, outgoing, function, key)
 
     async def authorize(self, action: Action) -> None:
         await guard.authorize(self.request, self.settings, self.visitor, action)
@@ -145,15 +155,18 @@ class Caller:
     async def open_stream(self) -> Slot:
         return await self._budgets.open_stream(self._payer)
 
-    async def start(self, allowed: Allowed, **plan_options: Any) -> tuple[Run, Slot] | JsonReply:
+    async def start(
+        self, allowed: Allowed, attempt: Attempt | None = None, **plan_options: Any
+    ) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn."""
         message_id = allowed.ids.get("message_id")
         slot = await (self._open_stream_to_send() if message_id is None else self._open_stream_to_continue(message_id))
         try:
             if message_id is None:
                 await self.pay_for_message()
-            plan = Plan(self.visitor, allowed.request, message_id, scope=self.request.scope, **plan_options)
-            run = await self.turns.start(plan, slot)
+            plan = Plan(self.visitor, allowed.request, message_id, attempt, scope=self.request.scope, **plan_options)
+            starting = self.turns.start(plan, slot)
+            run = await (once.send(attempt, starting) if attempt else starting)
             if isinstance(run, JsonReply):
                 return run
             slot.hold()

@@ -1,10 +1,8 @@
 """What each route does with a request that has been allowed. `routes.py` says which route has which."""
 
-import re
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
-from dataclasses import replace
-from urllib.parse import parse_qsl, urlencode
+from functools import partial
 
 from starlette.types import ASGIApp
 
@@ -13,18 +11,20 @@ from ..errors import Failure
 from ..protocol.frames import encode_frame, error_frame, to_line
 from ..protocol.ids import Id, ids_in_history, ids_in_list, ids_in_message
 from ..protocol.names import OWN_ID_PREFIX
+from ..protocol.replies import is_ready_to_resume
+from ..protocol.ticket_form import ticket_ids
+from ..state.once import Key, Kind, Record
 from ..state.slot import Slot
+from ..turns.run import Run
 from ..upstream.client import JsonReply, OpenStream
-from . import guest_chat
+from . import guest_chat, once
 from .access.agents import AgentPolicy
 from .access.starters import agents_of_starters, rename_starters, warn_of_hidden_starter
-from .attempts import DECISION, Attempts, Subject
-from .bad_input import invalid
-from .caller import Allowed, Caller, Endpoint
+from .caller import Allowed, Caller
 from .responses import EventStream, json_response
-from .routing import ID_PATTERN
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
+_READABLE_KINDS: dict[str, Kind] = {"message": "message", "ticket": "ticket"}
 
 
 async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
@@ -48,7 +48,7 @@ async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
 
 async def start_turn(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
     """Send a message or a continue, and stream the answer."""
-    started = await caller.start(allowed, context=await guest_chat.take_context(caller, allowed.request))
+    started = await _start_once(caller, allowed)
     if isinstance(started, JsonReply):
         return started
     run, slot = started
@@ -91,38 +91,39 @@ async def stop(caller: Caller, allowed: Allowed) -> JsonReply:
 
 
 async def submit(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await caller.calls.submit(caller.visitor, allowed.ids["tool_call_id"], allowed.request)
+    send = partial(caller.calls.submit, caller.visitor, allowed.ids["tool_call_id"], allowed.request)
+    return await _answer_call(caller, allowed, send)
 
 
 async def confirm(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await _decide(caller, allowed, approved=True)
+    return await _answer_call(caller, allowed, partial(_decide, caller, allowed, approved=True))
 
 
 async def reject(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await _decide(caller, allowed, approved=False)
+    return await _answer_call(caller, allowed, partial(_decide, caller, allowed, approved=False))
 
 
-def once(subject: Subject, endpoint: Endpoint) -> Endpoint:
-    """An endpoint that, if the query has `once=<tool call id>`, acts once for that call."""
+async def create_ticket(caller: Caller, allowed: Allowed) -> JsonReply:
+    if allowed.once is None:
+        return await call(caller, allowed)
+    attempt = await once.begin(caller.once, Key("ticket", caller.visitor.viewer, allowed.once))
+    return await once.call(attempt, call(caller, allowed), lambda reply: attempt.done(ticket_ids(reply.data)))
 
-    async def act_once(caller: Caller, allowed: Allowed) -> JsonReply | ASGIApp:
-        query = parse_qsl(allowed.request.query, keep_blank_values=True)
-        call_id = dict(query).get("once")
-        if call_id is None:
-            return await endpoint(caller, allowed)
-        if not re.fullmatch(ID_PATTERN, call_id):
-            raise invalid("The query's once must be the id of a tool call.")
-        request = replace(allowed.request, query=urlencode([pair for pair in query if pair[0] != "once"]))
-        attempts = Attempts(caller.marks, subject, call_id)
-        return await attempts.make(allowed.route.name, lambda: endpoint(caller, allowed._replace(request=request)))
 
-    return act_once
+async def read_once(caller: Caller, allowed: Allowed) -> ASGIApp:
+    """Tell a page that missed the reply what became of its message or its ticket."""
+    kind = allowed.ids["kind"]
+    if kind not in _READABLE_KINDS:
+        raise Failure("not_found")
+    record = await caller.once.get(Key(_READABLE_KINDS[kind], caller.visitor.viewer, allowed.ids["key"]))
+    return json_response({"state": record.state, "ids": record.ids} if record else {"state": "unknown", "ids": {}})
 
 
 async def read_decision(caller: Caller, allowed: Allowed) -> ASGIApp:
     """Tell a page that missed the reply what became of its answer to a call."""
-    taken, is_under_way = await Attempts(caller.marks, DECISION, allowed.ids["call_id"]).outcome()
-    return json_response({"taken": taken, "under_way": is_under_way})
+    record = await caller.once.get(Key("decision", caller.visitor.viewer, allowed.ids["call_id"])) or Record("refused")
+    taken = record.facts["action"] if record.state == "done" else None
+    return json_response({"taken": taken, "under_way": record.state == "under_way"})
 
 
 async def config(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -172,6 +173,31 @@ async def _call_and_remember(caller: Caller, allowed: Allowed, ids_in: Callable[
     reply = await call(caller, allowed)
     if reply.ok:
         caller.ownership.remember(caller.visitor, ids_in(reply.data))
+    return reply
+
+
+async def _start_once(caller: Caller, allowed: Allowed) -> tuple[Run, Slot] | JsonReply:
+    """A message's key is taken first, so that a repeat costs the visitor nothing. A run takes the attempt over."""
+    key = allowed.once and Key("message", caller.visitor.viewer, allowed.once)
+    attempt = await once.begin(caller.once, key) if key else None
+    started = None
+    try:
+        started = await caller.start(allowed, attempt, context=await guest_chat.take_context(caller, allowed.request))
+        return started
+    finally:
+        if attempt and (started is None or isinstance(started, JsonReply)):
+            await attempt.close()
+
+
+async def _answer_call(caller: Caller, allowed: Allowed, send: Callable[[], Awaitable[JsonReply]]) -> JsonReply:
+    """Record the answer that a call gets. Only one that is sent with a key is refused if it comes second."""
+    key, facts = Key("decision", caller.visitor.viewer, allowed.ids["tool_call_id"]), {"action": allowed.route.name}
+    if allowed.once:
+        attempt = await once.begin(caller.once, key, facts)
+        return await once.call(attempt, send(), lambda reply: attempt.done(resumes=is_ready_to_resume(reply.data)))
+    reply = await send()
+    if reply.ok:
+        await caller.once.put(key, Record("done", facts=facts))
     return reply
 
 

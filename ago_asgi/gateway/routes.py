@@ -7,16 +7,14 @@ from ..config.checks import string_list
 from ..errors import ConfigurationError, quoted
 from ..upstream.client import API
 from . import endpoints, policy
-from .attempts import DECISION, TICKET
 from .caller import Route
-from .endpoints import once
 from .routing import PLACEHOLDER
 
 _CONVERSATION = API + "/conversations/{conversation_id}"
 _MESSAGE = API + "/messages/{message_id}"
 _CALL = "/tool-calls/{tool_call_id}"
 _ROUTES = (
-    Route("send", "POST", API + "/messages", endpoints.start_turn, policy.Message),
+    Route("send", "POST", API + "/messages", endpoints.start_turn, policy.Message, keyed=True),
     Route("session", "GET", "/session", endpoints.session),
     Route("replay", "GET", "/turns/{message_id}", endpoints.replay),
     Route("list_conversations", "GET", API + "/conversations", endpoints.list_conversations),
@@ -29,15 +27,16 @@ _ROUTES = (
     Route("feedback", "POST", _MESSAGE + "/feedback", endpoints.relay, policy.Feedback),
     Route("follow_message", "GET", _MESSAGE + "/events", endpoints.follow),
     Route("message_status", "GET", _MESSAGE + "/status", endpoints.message_status),
-    Route("submit", "POST", API + _CALL + "/submit", once(DECISION, endpoints.submit), policy.Result),
-    Route("confirm", "POST", "/api" + _CALL + "/confirm/", once(DECISION, endpoints.confirm)),
-    Route("reject", "POST", "/api" + _CALL + "/reject/", once(DECISION, endpoints.reject)),
+    Route("submit", "POST", API + _CALL + "/submit", endpoints.submit, policy.Result, keyed=True),
+    Route("confirm", "POST", "/api" + _CALL + "/confirm/", endpoints.confirm, keyed=True),
+    Route("reject", "POST", "/api" + _CALL + "/reject/", endpoints.reject, keyed=True),
     Route("read_decision", "GET", "/decisions/{call_id}", endpoints.read_decision),
+    Route("read_once", "GET", "/once/{kind}/{key}", endpoints.read_once),
     Route("decide_approval", "POST", API + "/approvals/{approval_id}/decision", endpoints.relay),
     Route("submit_form", "POST", API + "/forms/submit", endpoints.relay),
     Route("read_form", "GET", API + "/forms/{form_name}", endpoints.relay),
     Route("config", "GET", API + "/config", endpoints.config),
-    Route("create_ticket", "POST", API + "/tickets", once(TICKET, endpoints.relay), policy.Ticket),
+    Route("create_ticket", "POST", API + "/tickets", endpoints.create_ticket, policy.Ticket, keyed=True),
     Route("transcribe", "POST", API + "/audio/transcriptions", endpoints.relay, policy.JsonOrUpload),
     Route("proactive_evaluate", "POST", API + "/proactive/evaluate", endpoints.relay, policy.NudgeEvaluation),
     Route("proactive_events", "POST", API + "/proactive/events", endpoints.relay, policy.NudgeEvents),

@@ -185,3 +185,9 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, str | int | float) else ""
+
+
+def ticket_ids(reply: object) -> dict[str, Any]:
+    """The id and the address of a ticket, as far as the reply to its creation gives them."""
+    named = {"ticket_id": reply.get("id"), "ticket_url": text_at(reply, "url")} if isinstance(reply, dict) else {}
+    return {name: value for name, value in named.items() if isinstance(value, str | int)}

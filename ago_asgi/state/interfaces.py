@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from ..config.limits import Window
 from .log import OpenTurn, Segment, Turn
+from .once import Once
 from .store import TurnStore
 
 
@@ -116,13 +117,15 @@ class Backend(Protocol):
     @property
     def flags(self) -> Flags: ...
     @property
+    def once(self) -> Once: ...
+    @property
     def bus(self) -> Bus: ...
 
     def listen(self, listener: Listener) -> None:
         """Have `listener` called with each signal from another worker."""
 
     async def erase(self, owner: str) -> None:
-        """Drop a visitor's turns and flags, here and wherever they are shared, or raise `Unreachable`."""
+        """Drop a visitor's turns, records and flags, here and wherever they are shared, or raise `Unreachable`."""
 
     def erase_here(self, owner: str) -> None:
         """Drop what this process holds of a visitor."""

@@ -13,6 +13,7 @@ from throttled import MemoryStore, RateLimiterType, RateLimitResult, Throttled
 from ..config.limits import Limits, Timeouts, Window
 from .interfaces import Claim, Delivery, Listener, Release, Signal
 from .log import OpenTurn, Segment, Turn
+from .once import MemoryRecords, Once
 from .store import TurnStore
 
 # Beyond these numbers, the oldest make way.
@@ -29,6 +30,8 @@ class MemoryBackend:
         self.leases = MemoryLeases()
         self.log = MemoryTurnLog(self.store)
         self.flags = MemoryFlags()
+        self.records = MemoryRecords()
+        self.once = Once(self.records)
         self.bus = MemoryBus()
 
     def listen(self, listener: Listener) -> None:
@@ -40,6 +43,7 @@ class MemoryBackend:
     def erase_here(self, owner: str) -> None:
         self.store.erase(owner)
         self.flags.erase(owner)
+        self.records.erase(owner)
 
     async def aclose(self) -> None:
         pass

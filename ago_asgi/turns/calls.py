@@ -15,7 +15,7 @@ from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
 from ..upstream.client import JsonReply, Outgoing
 from .audience import UNAVAILABLE, worker_of
 from .relay import Relay
-from .replay import function_asked_about, has_all_results, server_call_flag, settled_flag
+from .replay import function_asked_about, has_all_results, server_call_flag
 from .supervisor import Supervisor
 from .turns import CATCH_UP_WAITS, SLOW_REDIS_WAITS
 
@@ -44,13 +44,12 @@ class Calls:
         self._relay = relay
 
     async def submit(self, visitor: Visitor, call_id: str, request: Outgoing) -> JsonReply:
-        """Pass on a browser's result, and remember that the call has one."""
+        """Pass on a browser's result, and tell whichever run waits for it."""
         await self.refuse_server_call(visitor, call_id)
         reply = await self._relay.call(visitor, request)
         if not reply.ok:
             return reply
         owner = visitor.viewer
-        await self._flags.add([settled_flag(owner, call_id)], self._settings.timeouts.replay)
         await self._supervisor.signal(Signal("result", owner, call_id))
         turn = next((turn for turn in self._store.turns_of(owner) if call_id in turn.browser_calls), None)
         if turn and has_all_results(turn) and isinstance(reply.data, dict) and not mentions_resuming(reply.data):

@@ -14,6 +14,7 @@ from ..functions.output import Output
 from ..functions.registry import Registry
 from ..protocol.frames import objects_at, text_at
 from ..runtime.callbacks import MaybeAwaitable
+from ..state.once import Attempt
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
 
@@ -30,6 +31,8 @@ class Plan:
     request: Outgoing
     # The message that this request continues.
     message_id: str | None = None
+    # For a message that has a key. The run records what becomes of it.
+    attempt: Attempt | None = None
     # For a dialect, whose clients can stop an answer only by leaving.
     stop_when_abandoned: bool = False
     label: str | None = None

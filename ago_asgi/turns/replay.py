@@ -24,8 +24,9 @@ from ..protocol.events import (
 )
 from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..protocol.statuses import IN_PROGRESS
-from ..state import Flags, TurnLog
+from ..state import TurnLog
 from ..state.log import BATCH_FRAMES, Segment, Turn, parse_frames, split_frames
+from ..state.once import Once
 
 FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 
@@ -33,13 +34,13 @@ FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 class Replay:
     """One reader's way through a turn. `complete` is false while `frames()` has more to give."""
 
-    def __init__(self, turn: Turn, last_event_id: str | None, log: TurnLog, flags: Flags) -> None:
+    def __init__(self, turn: Turn, last_event_id: str | None, log: TurnLog, once: Once) -> None:
         self.turn = turn
         self.complete = False
-        self._settled_flags: set[str] = set()
+        self._answered: set[str] = set()
         self._earlier_texts: dict[Segment, str] = {}
         self._log = log
-        self._flags = flags
+        self._once = once
         self._start = _position_after(turn, last_event_id)
 
     async def frames(self) -> AsyncGenerator[bytes, None]:
@@ -61,8 +62,9 @@ class Replay:
         is_last = segment is self.turn.segments[-1]
         if is_last:
             # Not sooner: the frames of another worker's calls may get here after their results.
-            flags = {settled_flag(self.turn.owner, id) for id in _calls_named_in(batch)} - self._settled_flags
-            self._settled_flags |= await self._flags.among(flags) if flags else set()
+            unknown = set(_calls_named_in(batch)) - self._answered
+            decisions = await self._once.among("decision", self.turn.owner, unknown)
+            self._answered |= {id for id, record in decisions.items() if record.state == "done"}
         kept = []
         for encoded in split_frames(batch):
             if not _may_be_outdated(segment, encoded):
@@ -80,28 +82,22 @@ class Replay:
 
     def _current(self, event: AgoEvent, *, continued: bool) -> AgoEvent | None:
         match event:
-            case BrowserCall() if continued or not event.id or self._is_settled(event.id):
+            case BrowserCall() if continued or not event.id or self._is_answered(event.id):
                 return None
             case Paused() if continued:
                 return event.without_waiting_ids().with_status(IN_PROGRESS)
             case Paused():
-                return event.waiting_for([id for id in event.waiting_ids or () if not self._is_settled(id)])
+                return event.waiting_for([id for id in event.waiting_ids or () if not self._is_answered(id)])
         return event
 
-    def _is_settled(self, call_id: str) -> bool:
-        is_flagged = settled_flag(self.turn.owner, call_id) in self._settled_flags
-        return is_flagged or self.turn.browser_calls.get(call_id, False)
+    def _is_answered(self, call_id: str) -> bool:
+        return call_id in self._answered or self.turn.browser_calls.get(call_id, False)
 
     async def _text_before(self, segment: Segment) -> str:
         if segment not in self._earlier_texts:
             earlier = await assemble(self.turn.segments[: self.turn.segments.index(segment)])
             self._earlier_texts[segment] = earlier.text
         return self._earlier_texts[segment]
-
-
-def settled_flag(owner: str, call_id: str) -> str:
-    """The flag that says a browser has submitted a call's result."""
-    return f"settled:{owner}:{call_id}"
 
 
 def server_call_flag(visitor: Visitor, call_id: str) -> str:

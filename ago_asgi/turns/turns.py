@@ -11,8 +11,9 @@ from ..errors import Failure, logger
 from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..screening.screen import Screen
-from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
+from ..state import Bus, Signal, TurnLog, TurnStore, Unreachable
 from ..state.log import OpenTurn
+from ..state.once import Attempt, Key, Once, Record
 from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from .ending import EMPTY_REPLY, Endings
@@ -42,13 +43,13 @@ class Turns:
         screen: Screen,
         store: TurnStore,
         log: TurnLog,
-        flags: Flags,
+        once: Once,
         bus: Bus,
         supervisor: Supervisor,
         relay: Relay,
         endings: Endings,
         erase: Callable[[str], Awaitable[None]],
-        new_writer: Callable[[Visitor, str | None, bool], Writer],
+        new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
         new_run: Callable[[Plan, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
         self._settings = settings
@@ -57,7 +58,7 @@ class Turns:
         self._screen = screen
         self._store = store
         self._log = log
-        self._flags = flags
+        self._once = once
         self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
@@ -83,7 +84,8 @@ class Turns:
             if slot:
                 slot.release()
 
-        run = self._new_run(plan, additions, reply, self._new_writer(visitor, plan.message_id, plan.private), ended)
+        writer = self._new_writer(visitor, plan.message_id, plan.private, plan.attempt)
+        run = self._new_run(plan, additions, reply, writer, ended)
         run.turn.started = min(run.turn.started, started)
         self._supervisor.add(run)
         if slot:
@@ -146,7 +148,7 @@ class Turns:
         turn = await self._log.read(owner, message_id)
         if turn is None:
             raise Failure("not_found")
-        return Replay(turn, last_event_id, self._log, self._flags)
+        return Replay(turn, last_event_id, self._log, self._once)
 
     async def _replaced_by(self, plan: Plan) -> list[OpenTurn]:
         """The open turns in the conversation that a new message goes to."""
@@ -201,13 +203,12 @@ class Turns:
 
     async def _cancel_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
         """Write a paused turn's last frame. Of all the workers that try, one does."""
-        flag = f"closed:{visitor.viewer}:{turn.message_id}"
-        if await self._flags.claim(flag, self._settings.timeouts.replay) == "taken":
+        if not await self._once.put(Key("ending", visitor.viewer, turn.message_id), Record("done")):
             return
         local = self._store.get(visitor.viewer, turn.message_id)
         if local and local.state != "paused":
             return
-        writer = self._new_writer(visitor, turn.message_id, False)
+        writer = self._new_writer(visitor, turn.message_id, False, None)
         writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
         writer.name(turn.message_id)
         self._endings.end_segment(writer, Outcome("canceled"))

@@ -12,6 +12,7 @@ from ..protocol.frames import to_line
 from ..protocol.statuses import AT_WORK
 from ..state import TurnLog, TurnStore
 from ..state.log import Segment, State, Turn
+from ..state.once import Attempt
 
 # Sees each screened event just before its visitor does, but for text that repeats the last ids. It must not block.
 Observer: TypeAlias = Callable[[Visitor, AgoEvent], None]
@@ -21,9 +22,11 @@ class Writer:
     """Adds a segment to the visitor's turn `message_id`, or begins a turn whose id is still to come.
 
     A `private` turn is neither stored nor shared: only whoever holds its segment can read it.
+    `attempt` is that of the visitor's message, which is done as soon as AGO gives an id.
     """
 
     __slots__ = (
+        "_attempt",
         "_log",
         "_observers",
         "_private",
@@ -41,6 +44,7 @@ class Writer:
         visitor: Visitor,
         message_id: str | None,
         private: bool,
+        attempt: Attempt | None,
         *,
         store: TurnStore,
         log: TurnLog,
@@ -52,6 +56,7 @@ class Writer:
         self._observers = observers
         self._visitor = visitor
         self._private = private
+        self._attempt = attempt
         # The message's status, as readers know it.
         self.status: str | None = None
         self.handed_over = False
@@ -89,6 +94,8 @@ class Writer:
             self.turn.browser_calls.setdefault(event.id, False)
         if self.turn.first_token is None and (event.text or event.whole_text):
             self.turn.first_token = time.time()
+        if self._attempt:
+            self._record_ids(self._attempt)
         if not self.turn.erased:
             for observe in self._observers:
                 observe(self._visitor, event)
@@ -113,6 +120,16 @@ class Writer:
         self.segment.end()
         self.share_now()
         self._store.finish(self.turn)
+        if self._attempt:
+            self._attempt.close()
+
+    def _record_ids(self, attempt: Attempt) -> None:
+        named = {"conversation_id": self.turn.conversation_id, "message_id": self.turn.message_id}
+        ids = {name: id for name, id in named.items() if id}
+        if ids != attempt.record.ids:
+            attempt.done(ids)
+        if ids == named:
+            self._attempt = None
 
 
 def outgrown() -> Failure:

@@ -6,10 +6,12 @@ from ...config.limits import Timeouts
 from ...runtime.loops import PerLoop
 from ..interfaces import Listener, Signal, Unreachable
 from ..memory import MemoryBackend
+from ..once import Once
 from .bus import RedisBus
 from .flags import RedisFlags
 from .leases import RedisLeases
 from .link import Link
+from .once import RedisRecords
 from .publisher import Publisher, open_key, turn_key
 from .rates import RedisRateLimits
 from .rosters import Rosters
@@ -29,6 +31,7 @@ class RedisBackend:
         self.leases = self._loops.part(lambda parts: parts.leases)
         self.log = self._loops.part(lambda parts: parts.log)
         self.flags = self._loops.part(lambda parts: parts.flags)
+        self.once = Once(self._loops.part(lambda parts: parts.records))
         self.bus = self._loops.part(lambda parts: parts.bus)
 
     def listen(self, listener: Listener) -> None:
@@ -60,13 +63,15 @@ class _OnOneLoop:
         self.leases = RedisLeases(link, rosters, self.bus.worker)
         self.log = RedisTurnLog(link, rosters, self._publisher, self.bus, memory.store)
         self.flags = RedisFlags(link, memory.flags)
+        self.records = RedisRecords(link, memory.records)
 
     async def erase(self, owner: str) -> None:
         """Rate counters stay: they hold one number each, and erasing them would lift the visitor's limits."""
         self.erase_here(owner)
         await self._publisher.published()
         link = self._link
-        starts = tuple((link.prefix + start).encode() for start in (turn_key(owner, ""), open_key(owner), "mark:"))
+        kinds = turn_key(owner, ""), open_key(owner), "mark:", "once:"
+        starts = tuple((link.prefix + start).encode() for start in kinds)
         cursor = await self._erase_some(0, owner, starts)
         while cursor:
             cursor = await self._erase_some(cursor, owner, starts)
