@@ -899,12 +899,14 @@ declare module "ago-asgi/core/types.js" {
      * page's one chat and keeps it at `globalThis[Symbol.for("ago.chat")]`. It sends no request until `start()`, unless
      * this tab has an answer running. A feature is handed the chat as an argument. Tests call `createChat` itself.
      *
-     * The loader imports nothing from the core. They meet in four places:
+     * The loader imports nothing from the core. They meet in five places:
      * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
      *   dispatches `ago:options` on `document`. The core takes that as a page swap, and checks who is here.
      * - Storage. `ago:v1:chat` is a `Stored`, as JSON. The loader fetches the panel at once when the record in
-     *   `sessionStorage` has `open`, `turn` or `handoff`, or the one in `localStorage` has `handoff`. With the option
-     *   `notifications`, a `conversationId` in either is enough. Reading may throw.
+     *   `sessionStorage` has `open` or `turn`, or either that or the one in `localStorage` has `handoff` or `waiting`.
+     *   With the option `notifications`, a `conversationId` in either is enough. Reading may throw. While a guest's chat
+     *   awaits a sign-in, it fetches the core alone.
+     * - The core dispatches `ago:waiting` on `document` while the launcher may need a mark, which the panel draws.
      * - `ago.open()` dispatches `ago:open` on `document`. A loader that runs later finds the chat's `open` true.
      * - Other tabs. On each page load the loader posts any message on `BroadcastChannel("ago")` and closes the channel.
      *   Tabs that show a chat then check who is here, so a sign-out empties them all. So does `ago:identity` on `document`.
@@ -921,6 +923,10 @@ declare module "ago-asgi/core/types.js" {
          */
         handoff?: boolean;
         /**
+         * The launcher has something to show, or soon may.
+         */
+        waiting?: boolean;
+        /**
          * The running answer's id, or true until it has one. This and the rest are the
          * tab's.
          */
@@ -936,13 +942,17 @@ declare module "ago-asgi/core/types.js" {
         draft?: string;
         open?: boolean;
         /**
-         * The conversation is a guest's, on a site that carries it over sign-in.
+         * The conversation is a guest's, to be carried over. Only the first release wrote it.
          */
         guest?: boolean;
         /**
          * The id of the guest's conversation that was carried over.
          */
         earlier?: string;
+        /**
+         * The id that the viewer had as that guest.
+         */
+        guestId?: string;
     };
     export type Options = {
         /**
@@ -1209,6 +1219,10 @@ declare module "ago-asgi/core/types.js" {
          * The last staff message that the visitor has seen, by conversation.
          */
         read: Record<string, string>;
+        /**
+         * Unread staff messages, by each conversation in which more may come.
+         */
+        watched: Record<string, number>;
     };
     export type Derived = {
         /**
@@ -1225,6 +1239,14 @@ declare module "ago-asgi/core/types.js" {
          * Staff messages that the visitor has not seen. They count as seen once the panel is on show.
          */
         unread: number;
+        /**
+         * The watched conversations, other than the one on show.
+         */
+        elsewhere: string[];
+        /**
+         * Signing in took the visitor away from a person, and they have not written since.
+         */
+        leftBehind: boolean;
     };
     export type Change = {
         type: "reset" | "text" | "state" | "depart" | "hide" | "renderers";
@@ -1491,14 +1513,16 @@ declare module "ago-asgi/core/types.js" {
      * @property {string} [agent] The agent that the conversation was started with.
      * @property {string} [conversationId]
      * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
+     * @property {boolean} [waiting] The launcher has something to show, or soon may.
      * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
      *   tab's.
      * @property {string} [sent] The visitor's message, until its answer has an id.
      * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
      * @property {string} [draft]
      * @property {boolean} [open]
-     * @property {boolean} [guest] The conversation is a guest's, on a site that carries it over sign-in.
+     * @property {boolean} [guest] The conversation is a guest's, to be carried over. Only the first release wrote it.
      * @property {string} [earlier] The id of the guest's conversation that was carried over.
+     * @property {string} [guestId] The id that the viewer had as that guest.
      */
     /**
      * The options that the core reads. The loader keeps its others in the same object.
@@ -1643,6 +1667,7 @@ declare module "ago-asgi/core/types.js" {
      * @property {Record<string, Rating>} ratings By message id. They come back after a page load.
      * @property {Handoff | null} handoff Set while a person has, or is about to take, the conversation.
      * @property {Record<string, string>} read The last staff message that the visitor has seen, by conversation.
+     * @property {Record<string, number>} watched Unread staff messages, by each conversation in which more may come.
      */
     /**
      * Worked out from the state.
@@ -1652,6 +1677,8 @@ declare module "ago-asgi/core/types.js" {
      * @property {ToolCall | undefined} question A form, confirmation or approval in the last answer that waits for the
      *   visitor. With the panel closed, the launcher shows it.
      * @property {number} unread Staff messages that the visitor has not seen. They count as seen once the panel is on show.
+     * @property {string[]} elsewhere The watched conversations, other than the one on show.
+     * @property {boolean} leftBehind Signing in took the visitor away from a person, and they have not written since.
      */
     /**
      * Sent synchronously, after the state has changed. The type is a hint; comparing objects tells the rest.
@@ -1808,7 +1835,7 @@ declare module "ago-asgi/core/chat.js" {
         parts: Readonly<AllParts>;
     };
     /**
-     * Sends no request until `start()`, unless this tab has an answer running.
+     * Sends no request until `start()`, unless this tab has an answer running or a guest's chat awaits a sign-in.
      * @param {Browser} browser
      * @param {URL} mount With a trailing slash.
      */
@@ -2179,7 +2206,7 @@ declare module "ago-asgi/core/parts.js" {
     import type { createBox } from "ago-asgi/core/storage/box.js";
     import type { createRecords } from "ago-asgi/core/storage/records.js";
     import type { Page } from "ago-asgi/core/types.js";
-    export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
+    export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval" | "frameElement"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
     export type SendNote = {
         /**
          * Empty if the message begins one.
@@ -2260,7 +2287,7 @@ declare module "ago-asgi/core/parts.js" {
      * All that the core takes from the browser. On a page it is `window`.
      * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
      *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
-     *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
+     *   | "clearInterval" | "frameElement"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
      */
     /**
      * What the tab knows of a message until it hears that the server has taken it, or has not.
@@ -2659,7 +2686,7 @@ declare module "ago-asgi/core/session/viewer.js" {
         isReady: () => boolean;
         /** Holds the page's next calls until this is over. @param {Promise<unknown>} work */
         holdFor(work: Promise<unknown>): Promise<unknown>;
-        /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+        /** Asks again who is here. @returns {Promise<void>} */
         check(): Promise<void>;
         blank: (error?: ChatError, keepsBox?: boolean) => void;
         restart(): Promise<void>;
@@ -2679,9 +2706,9 @@ declare module "ago-asgi/core/storage/box.js" {
      * One person's words never reach another's box.
      */
     import type { Needs } from "ago-asgi/core/parts.js";
-    import type { Session } from "ago-asgi/core/types.js";
+    import type { Session, Stored } from "ago-asgi/core/types.js";
     /** @import { Needs } from "ago-asgi/core/parts.js" */
-    /** @import { Session } from "ago-asgi/core/types.js" */
+    /** @import { Session, Stored } from "ago-asgi/core/types.js" */
     /** @import { Unsent } from "ago-asgi/core/storage/records.js" */
     /** @param {Needs<"records" | "store">} parts */
     export function createBox({ records, store }: Needs<"records" | "store">): {
@@ -2690,9 +2717,10 @@ declare module "ago-asgi/core/storage/box.js" {
         saveUnsent: () => void;
         /**
          * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
-         * @param {Session} session @param {string} [saved]
+         * @param {Session} session
+         * @param {Stored} record Theirs, or that of the guest that they were.
          */
-        claim({ viewer, signed_in: signedIn }: Session, saved?: string): {
+        claim({ viewer, signed_in: signedIn }: Session, { viewer: author, draft: saved }: Stored): {
             draft: string;
             files: File[];
         };
@@ -2721,6 +2749,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2730,6 +2759,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2739,6 +2769,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2748,10 +2779,20 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
         chat: (area?: Area) => Stored;
+        ledger: (area: Area, name: string) => {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
         /** Drops what the tab holds for anyone else. @param {string} viewer */
         keepOnly: (viewer: string) => void;
         decisions: {
@@ -2759,6 +2800,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2767,6 +2809,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2775,6 +2818,7 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
@@ -2784,9 +2828,34 @@ declare module "ago-asgi/core/storage/records.js" {
             all: (viewer: string) => Record<string, any>;
             /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
             set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
+        /** How many staff messages are unread, in each conversation where more may come. */
+        watched: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** The `earlier` and `guestId` of each conversation that began as a guest's. */
+        carried: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** @returns {string | null} */
+        guestChat: () => string | null;
+        /** @param {string | null} viewer */
+        noteGuestChat: (viewer: string | null) => boolean;
         /** @param {boolean} [renew] */
         guestId(renew?: boolean): string;
         /**
@@ -2802,9 +2871,9 @@ declare module "ago-asgi/core/storage/records.js" {
         /**
          * Other tabs hear of this, and check their viewer if it names another.
          * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
-         * @param {Stored} record
+         * @param {Stored} record @param {string} [questionId] The question that waits, if one does.
          */
-        share({ viewer, agent, conversationId, handoff, turn }: Stored): void;
+        share({ viewer, agent, conversationId, handoff, waiting, turn }: Stored, questionId?: string): void;
         /** Tells other tabs that nobody is signed in. A tenant's own record stays, for when its viewer is back. */
         shareSignOut: () => boolean;
         /** @returns {Unsent[]} */
@@ -2873,6 +2942,9 @@ declare module "ago-asgi/core/answer/turn.js" {
 declare module "ago-asgi/core/model/state.js" {
     /** The chat's state, and the pure reducer that is the only way to change it. `types.js` explains each field. */
     import type { CallStatus, ChatError, Message, Outgoing, State, TurnState } from "ago-asgi/core/types.js";
+    /** @import { CallStatus, ChatError, Message, Outgoing, State, TurnPhase, TurnState } from "ago-asgi/core/types.js" */
+    /** The `event` that ends `earlier` if a person had the guest's conversation at sign-in. */
+    export const LEFT_BEHIND = "handoff_left_behind";
     /** @type {State} */
     export const INITIAL: State;
     /** Several texts as one draft, without blanks or repeats. @param {(string | undefined)[]} texts */
@@ -2904,9 +2976,9 @@ declare module "ago-asgi/core/model/state.js" {
         viewerForgotten: (state: State, nothing: null) => State;
         /**
          * What this browser remembers for the viewer.
-         * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
+         * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read" | "watched">) => State}
          */
-        recalled: (state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State;
+        recalled: (state: State, facts: Pick<State, "decisions" | "ratings" | "read" | "watched">) => State;
         /** @type {(state: State, lost: { error?: ChatError, keepsBox?: boolean }) => State} */
         viewerLost: (state: State, lost: {
             error?: ChatError;
@@ -2970,15 +3042,21 @@ declare module "ago-asgi/core/model/state.js" {
         question({ messages }: State): import("ago-asgi/core/types.js").ToolCall | undefined;
         /** @param {State} state */
         unread({ messages, read, conversationId }: State): number;
+        /** @param {State} state */
+        elsewhere: ({ watched, conversationId }: State) => string[];
+        /** @param {State} state */
+        leftBehind: ({ earlier, messages }: State) => boolean;
     };
+    /** Whether the launcher has something to show, or soon may. @param {State} state */
+    export const isWaiting: (state: State) => boolean;
 }
 
 declare module "ago-asgi/core/storage/json.js" {
     /** JSON in the browser's storage. Any access may throw, and what could not be stored then lasts as long as the page. */
     export type Area = "localStorage" | "sessionStorage";
     /** @typedef {"localStorage" | "sessionStorage"} Area */
-    /** @param {Pick<Window, Area>} browser */
-    export function storageOf(browser: Pick<Window, Area>): {
+    /** @param {Pick<Window, Area | "frameElement">} browser */
+    export function storageOf(browser: Pick<Window, Area | "frameElement">): {
         /** @param {Area} area @param {string} key @returns {any} */
         read(area: Area, key: string): any;
         /**

@@ -122,7 +122,7 @@ test("a guest's chat stays on show after signing in, and is named until a new ch
     [undefined, "c1"],
     [undefined, "c1"],
   ]);
-  assert.deepEqual((await world.tab().visit()).chat.earlier, []);
+  assert.deepEqual((await world.tab().visit()).chat.earlier.map(textOf), said);
 
   tab.chat.newChat();
   await tab.say("Other");

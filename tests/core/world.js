@@ -13,6 +13,7 @@ import "../../static/src/core/answer/calls.js";
 import "../../static/src/core/answer/decisions.js";
 import "../../static/src/core/answer/recovery.js";
 import "../../static/src/core/sending/ask-again.js";
+import "../../static/src/core/session/guest-chat.js";
 import "../../static/src/core/session/pick.js";
 import "../../static/src/core/session/restore.js";
 import "../../static/src/core/sending/unheard-messages.js";

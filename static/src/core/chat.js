@@ -1,7 +1,7 @@
 /** Makes a chat from its parts, and gives it the face that `types.js` describes. */
 
 import { createAnswers } from "./answer/answers.js";
-import { DERIVED, INITIAL } from "./model/state.js";
+import { DERIVED, INITIAL, isWaiting } from "./model/state.js";
 import { createStore } from "./model/store.js";
 import { configReader } from "./net/config.js";
 import { createApi } from "./net/http.js";
@@ -75,7 +75,7 @@ function intentsOf({ answers, api, browser, config, page, records, sender, store
       (store.state.session ? viewer.pick(id) : viewer.ready().then(() => viewer.pick(id))).catch(report),
     async listConversations(number, size) {
       await viewer.ready();
-      return (await import("./net/conversations.js")).list({ api }, number, size);
+      return (await import("./net/conversations.js")).listForViewer({ api, records, store }, number, size);
     },
     submitForm: async (id, values) => (await decisions()).submitForm(forDecisions, id, values),
     decide: async (id, approved) => (await decisions()).decide(forDecisions, id, approved),
@@ -87,7 +87,7 @@ function intentsOf({ answers, api, browser, config, page, records, sender, store
 }
 
 /**
- * Sends no request until `start()`, unless this tab has an answer running.
+ * Sends no request until `start()`, unless this tab has an answer running or a guest's chat awaits a sign-in.
  * @param {Browser} browser
  * @param {URL} mount With a trailing slash.
  */
@@ -102,5 +102,9 @@ export function createChat(browser, mount) {
   expose("signal", () => store.signal);
   watchViewer(parts);
   watchForStaff(parts);
+  // On a page that has only used its API, the loader must fetch the panel to mark the launcher.
+  store.subscribe(({ type }) => {
+    if (type !== "text" && isWaiting(store.state)) browser.document.dispatchEvent(new Event("ago:waiting"));
+  });
   return /** @type {WholeChat} */ (chat);
 }

@@ -18,7 +18,7 @@
  * All that the core takes from the browser. On a page it is `window`.
  * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
  *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
- *   | "clearInterval"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
+ *   | "clearInterval" | "frameElement"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
  */
 
 /**

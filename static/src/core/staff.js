@@ -1,6 +1,7 @@
-/** Loads the takeover feature for a conversation that a person has, or may take over on this tenant. */
+/** Loads the takeover feature for conversations that a person has, or may take over on this tenant. */
 
 import { DERIVED } from "./model/state.js";
+import { remember } from "./storage/recall.js";
 
 const FIRST_STAFF_CHECK_MS = 12_000;
 
@@ -10,7 +11,10 @@ export function watchForStaff(parts) {
   /** The conversation that the feature has been started for. @type {AbortSignal | undefined} */
   let watched;
   let timer = 0;
-  let wasOpen = store.state.open;
+  /** The session whose other conversations it has been started for. @type {unknown} */
+  let watchedFor;
+  let seen = store.state;
+  const takesOver = async () => (await config()).live_handoff?.enabled;
   const hasStaff = () => store.state.handoff || DERIVED.unread(store.state);
 
   async function begin() {
@@ -19,7 +23,7 @@ export function watchForStaff(parts) {
     timer = 0;
     if (watched === signal || !store.state.conversationId || (browser.document.hidden && !hasStaff())) return;
     try {
-      if (!hasStaff() && !(await config()).live_handoff?.enabled) return;
+      if (!hasStaff() && !(await takesOver())) return;
       const takeover = await import("../features/takeover/index.js");
       if (watched === signal || signal.aborted) return;
       watched = signal;
@@ -29,11 +33,28 @@ export function watchForStaff(parts) {
     }
   }
 
+  async function beginOthers() {
+    watchedFor = store.state.session;
+    (await import("../features/takeover/index.js")).watchOthers(parts);
+  }
+
+  /** The feature notes each conversation that it starts for, but this one was left first. @param {string} id */
+  async function noteLeft(id) {
+    if (await takesOver()) remember(parts, "watched", id, 0);
+  }
+
   store.subscribe(({ type }) => {
+    const { state } = store;
+    const { conversationId, open } = seen;
+    seen = state;
+    if (timer && state.session && conversationId && conversationId !== state.conversationId) {
+      noteLeft(conversationId).catch(() => {});
+    }
+    if (type === "text" || state.phase !== "ready") return;
+    if (watchedFor !== state.session && DERIVED.elsewhere(state).length) beginOthers().catch(() => (watchedFor = null));
+    if (watched === store.signal) return;
     // A visitor who closes the panel may be about to leave the page, and the next one must know to look.
-    const wasClosed = wasOpen && !store.state.open;
-    wasOpen = store.state.open;
-    if (type === "text" || watched === store.signal || store.state.phase !== "ready") return;
+    const wasClosed = open && !state.open;
     if (hasStaff() || wasClosed || (type === "reset" && page.options.notifications)) begin();
     else if (store.state.conversationId) timer ||= browser.setTimeout(begin, FIRST_STAFF_CHECK_MS);
   });

@@ -10,12 +10,14 @@
  * page's one chat and keeps it at `globalThis[Symbol.for("ago.chat")]`. It sends no request until `start()`, unless
  * this tab has an answer running. A feature is handed the chat as an argument. Tests call `createChat` itself.
  *
- * The loader imports nothing from the core. They meet in four places:
+ * The loader imports nothing from the core. They meet in five places:
  * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
  *   dispatches `ago:options` on `document`. The core takes that as a page swap, and checks who is here.
  * - Storage. `ago:v1:chat` is a `Stored`, as JSON. The loader fetches the panel at once when the record in
- *   `sessionStorage` has `open`, `turn` or `handoff`, or the one in `localStorage` has `handoff`. With the option
- *   `notifications`, a `conversationId` in either is enough. Reading may throw.
+ *   `sessionStorage` has `open` or `turn`, or either that or the one in `localStorage` has `handoff` or `waiting`.
+ *   With the option `notifications`, a `conversationId` in either is enough. Reading may throw. While a guest's chat
+ *   awaits a sign-in, it fetches the core alone.
+ * - The core dispatches `ago:waiting` on `document` while the launcher may need a mark, which the panel draws.
  * - `ago.open()` dispatches `ago:open` on `document`. A loader that runs later finds the chat's `open` true.
  * - Other tabs. On each page load the loader posts any message on `BroadcastChannel("ago")` and closes the channel.
  *   Tabs that show a chat then check who is here, so a sign-out empties them all. So does `ago:identity` on `document`.
@@ -27,14 +29,16 @@
  * @property {string} [agent] The agent that the conversation was started with.
  * @property {string} [conversationId]
  * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
+ * @property {boolean} [waiting] The launcher has something to show, or soon may.
  * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
  *   tab's.
  * @property {string} [sent] The visitor's message, until its answer has an id.
  * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
  * @property {string} [draft]
  * @property {boolean} [open]
- * @property {boolean} [guest] The conversation is a guest's, on a site that carries it over sign-in.
+ * @property {boolean} [guest] The conversation is a guest's, to be carried over. Only the first release wrote it.
  * @property {string} [earlier] The id of the guest's conversation that was carried over.
+ * @property {string} [guestId] The id that the viewer had as that guest.
  */
 
 /**
@@ -194,6 +198,7 @@
  * @property {Record<string, Rating>} ratings By message id. They come back after a page load.
  * @property {Handoff | null} handoff Set while a person has, or is about to take, the conversation.
  * @property {Record<string, string>} read The last staff message that the visitor has seen, by conversation.
+ * @property {Record<string, number>} watched Unread staff messages, by each conversation in which more may come.
  */
 
 /**
@@ -204,6 +209,8 @@
  * @property {ToolCall | undefined} question A form, confirmation or approval in the last answer that waits for the
  *   visitor. With the panel closed, the launcher shows it.
  * @property {number} unread Staff messages that the visitor has not seen. They count as seen once the panel is on show.
+ * @property {string[]} elsewhere The watched conversations, other than the one on show.
+ * @property {boolean} leftBehind Signing in took the visitor away from a person, and they have not written since.
  */
 
 /**

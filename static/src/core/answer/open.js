@@ -2,6 +2,7 @@
 
 import { merged, transcriptOf } from "../model/history.js";
 import { callsOf, isFinal, isOpen, newMessage } from "../model/messages.js";
+import { withQuestions } from "../model/questions.js";
 import { read } from "../net/conversations.js";
 import { dropArrived } from "./in-doubt.js";
 
@@ -9,6 +10,18 @@ import { dropArrived } from "./in-doubt.js";
 /** @import { Message, State, TurnState } from "../types.js" */
 
 /** @typedef {Needs<"answers" | "api" | "page" | "records" | "store">} Parts */
+
+/** @param {Parts} parts @param {string} id @param {AbortSignal} signal */
+async function readWithQuestions(parts, id, signal) {
+  const conversation = await read(parts, id, signal);
+  const { decisions, lastViewer } = parts.store.state;
+  const notes = parts.records.notes.all(lastViewer);
+  const messages = conversation.messages.map((message) => {
+    const asked = notes[`asked:${message.id}`];
+    return asked ? withQuestions(message, asked, decisions) : message;
+  });
+  return { ...conversation, messages };
+}
 
 /**
  * A running answer starts from nothing, so that its text arrives once, by replay or from history.
@@ -46,13 +59,12 @@ function showAndFollow({ answers, store }, messages, running, own, show) {
  * @param {object} how
  * @param {boolean} how.own Whether to run the functions that it waits for.
  * @param {string} [how.runningId] The answer that the server says is running.
- * @param {Message[]} [how.earlier]
  */
-export async function open(parts, id, { own, runningId, earlier = [] }) {
+export async function open(parts, id, { own, runningId }) {
   const { answers, page, store } = parts;
   const { signal } = store;
   const before = answers.turn;
-  const conversation = await read(parts, id, signal).catch((error) => {
+  const conversation = await readWithQuestions(parts, id, signal).catch((error) => {
     if (!signal.aborted) throw error;
   });
   if (!conversation || signal.aborted || answers.turn !== before) return;
@@ -72,7 +84,7 @@ export async function open(parts, id, { own, runningId, earlier = [] }) {
 
   const { title, handoff = null } = conversation;
   showAndFollow(parts, transcriptOf({ ...conversation, messages }, running?.id), running, own, (fields) =>
-    store.show({ ...fields, conversationId: id, title, handoff, earlier }),
+    store.show({ ...fields, conversationId: id, title, handoff }),
   );
   dropArrived(parts, conversation);
   page.announcer?.loaded(conversation);
@@ -89,7 +101,7 @@ export async function refresh(parts) {
   while (store.state.turn && answers.turn && !answers.turn.over) await answers.turn.ended;
   const before = answers.turn;
   if (signal.aborted) return;
-  const conversation = await read(parts, store.state.conversationId, signal);
+  const conversation = await readWithQuestions(parts, store.state.conversationId, signal);
   if (signal.aborted) return;
   if (answers.turn !== before) return refresh(parts);
 

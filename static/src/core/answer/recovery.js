@@ -14,7 +14,8 @@ export async function reattach(turn) {
   const { parts, signal } = turn;
   if (turn.over) return;
   if (!turn.answer.id) await nameAnswer(turn);
-  const replayed = turn.source === "stream" ? await replay(turn) : "gone";
+  const replayed =
+    turn.source !== "stream" ? "gone" : await (turn.own ? replay(turn, signal) : replayWhileVisible(turn));
   if (replayed === "more" || turn.over) return;
   const conversation = await read(parts, turn.answer.conversationId, signal);
   if (turn.over) return;
@@ -27,13 +28,40 @@ export async function reattach(turn) {
 }
 
 /**
+ * A browser gives a site six HTTP/1.1 connections. So a tab that only follows holds none while it is hidden.
+ * @param {Turn} turn
+ */
+async function replayWhileVisible(turn) {
+  const { signal } = turn;
+  const { document } = turn.parts.browser;
+  const request = new AbortController();
+  const end = () => request.abort();
+  const wasHidden = document.hidden;
+  signal.addEventListener("abort", end, { signal: request.signal });
+  document.addEventListener("visibilitychange", end, { signal: request.signal });
+  try {
+    if (wasHidden) await new Promise((resolve) => request.signal.addEventListener("abort", resolve));
+    else {
+      const replayed = await replay(turn, request.signal);
+      if (!request.signal.aborted) return replayed;
+    }
+  } catch (error) {
+    if (!request.signal.aborted) throw error;
+  } finally {
+    end();
+  }
+  turn.attempts = 0;
+  return "more";
+}
+
+/**
  * Says `gone` if the server cannot give the whole answer, and `ended` if AGO closed its stream with no final status.
  * A proxy can make a break look like an end, so it takes a replay with nothing new to be sure of that.
- * @param {Turn} turn
+ * @param {Turn} turn @param {AbortSignal} signal
  * @returns {Promise<"more" | "ended" | "gone">}
  */
-async function replay(turn) {
-  const { lastEventId, signal } = turn;
+async function replay(turn, signal) {
+  const { lastEventId } = turn;
   // A replay from the start would repeat the text that came another way.
   if (!lastEventId && textOf(turn.answer)) return "gone";
   const headers = lastEventId ? { "last-event-id": lastEventId } : undefined;

@@ -5,6 +5,9 @@ import { callsOf, handoffFrom, isFinal, isOpen, isQuestion, withStatuses } from 
 
 /** @import { CallStatus, ChatError, Message, Outgoing, State, TurnPhase, TurnState } from "../types.js" */
 
+/** The `event` that ends `earlier` if a person had the guest's conversation at sign-in. */
+export const LEFT_BEHIND = "handoff_left_behind";
+
 /** What belongs to one conversation, and goes with it. */
 const NO_CONVERSATION = {
   conversationId: "",
@@ -17,7 +20,7 @@ const NO_CONVERSATION = {
   error: null,
 };
 /** What belongs to one viewer. */
-const NO_VIEWER = { session: null, earlier: [], decisions: {}, ratings: {}, read: {} };
+const NO_VIEWER = { session: null, earlier: [], decisions: {}, ratings: {}, read: {}, watched: {} };
 const EMPTY_BOX = { draft: "", files: [] };
 
 /** @type {State} */
@@ -39,11 +42,15 @@ export const joinTexts = (...texts) => [...new Set(texts)].filter(Boolean).join(
 const phaseOf = (answer) => (isFinal(answer) ? "closing" : answer.status === "WAITING_CLIENT" ? "paused" : "streaming");
 
 /**
- * A decision is a fact. AGO calls any answered call `done`, so a decision also says more than that.
+ * A decision is a fact. It says more than `done`, which AGO calls any answered call, and it outweighs a stop that came
+ * before its reply.
  * @param {Message} message @param {State["decisions"]} decisions
  */
 const withDecisions = (message, decisions) =>
-  withStatuses(message, (call) => ((isOpen(call) || call.status === "done") && decisions[call.id]) || call.status);
+  withStatuses(
+    message,
+    (call) => ((isOpen(call) || ["done", "canceled"].includes(call.status)) && decisions[call.id]) || call.status,
+  );
 
 /** @param {State} state @returns {State} */
 const decided = (state) => ({
@@ -104,7 +111,7 @@ export const ACTIONS = {
 
   /**
    * What this browser remembers for the viewer.
-   * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read">) => State}
+   * @type {(state: State, facts: Pick<State, "decisions" | "ratings" | "read" | "watched">) => State}
    */
   recalled: (state, facts) => decided({ ...state, ...facts, decisions: { ...state.decisions, ...facts.decisions } }),
 
@@ -232,4 +239,14 @@ export const DERIVED = {
     const lastRead = messages.findIndex(({ id }) => id === read[conversationId]);
     return messages.slice(lastRead + 1).filter(({ role }) => role === "staff").length;
   },
+
+  /** @param {State} state */
+  elsewhere: ({ watched, conversationId }) => Object.keys(watched).filter((id) => id !== conversationId),
+
+  /** @param {State} state */
+  leftBehind: ({ earlier, messages }) => earlier.at(-1)?.event === LEFT_BEHIND && !messages.length,
 };
+
+/** Whether the launcher has something to show, or soon may. @param {State} state */
+export const isWaiting = (state) =>
+  Boolean(DERIVED.question(state) || DERIVED.unread(state) || DERIVED.elsewhere(state)[0] || DERIVED.leftBehind(state));

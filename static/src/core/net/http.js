@@ -21,12 +21,12 @@ export const pathTo = (kind, id, action = "") => `${API}/${kind}/${encodeURIComp
 export function createApi({ browser, page, records, store }, mount, onViewerRefused) {
   const currentViewer = () => store.state.session?.viewer;
 
-  /** @param {Record<string, string>} [own] */
-  async function headersFor(own) {
+  /** @param {string} guestId @param {Record<string, string>} [own] */
+  async function headersFor(guestId, own) {
     try {
       const headers = new Headers(await page.config.getHeaders?.());
+      headers.set("x-user-anon-id", guestId);
       for (const [name, value] of Object.entries(own ?? {})) headers.set(name, value);
-      headers.set("x-user-anon-id", records.guestId());
       const { language = "" } = page.options;
       if (/^[\w-]+$/.test(language)) headers.set("accept-language", language);
       return headers;
@@ -48,7 +48,8 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
     const asksWho = path === "session";
     const viewer = asksWho ? undefined : currentViewer();
     if (!viewer && !asksWho) throw viewerChanged();
-    const headers = await headersFor(init.headers);
+    // The id that a viewer had as a guest goes only with requests that the server refuses from anyone else.
+    const headers = await headersFor((viewer && records.chat().guestId) || records.guestId(), init.headers);
     // The server refuses a request that names anyone but its sender, so an old tab cannot act for a new user.
     if (viewer) headers.set("x-ago-viewer", viewer);
     const isJson = body && !(body instanceof FormData);

@@ -43,9 +43,8 @@ export async function holdBackRepeat(parts, outgoing, signal) {
       continue;
     }
     const runningId = runningIn(await api.json("session"), id)?.message_id;
-    const earlier = note.conversationId === store.state.conversationId ? store.state.earlier : [];
     if (signal.aborted) break;
-    await open(parts, id, { own: true, runningId, earlier });
+    await open(parts, id, { own: true, runningId });
     // The visitor may have gone elsewhere before it opened.
     if (!store.state.outbox.includes(outgoing)) return;
     store.dispatch("withdrawn", outgoing.key);

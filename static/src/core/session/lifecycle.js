@@ -29,6 +29,7 @@ export function watchViewer(parts) {
     box.reread();
     store.dispatch("toggled", Boolean(records.chat().open));
     if (viewer.wanted || records.chat().turn) viewer.start();
+    else viewer.check();
   });
   browser.addEventListener("storage", ({ key }) => {
     if (key === CHAT) {
@@ -41,4 +42,5 @@ export function watchViewer(parts) {
   document.addEventListener("ago:options", viewer.check);
   document.addEventListener("ago:identity", viewer.check);
   if (records.chat().turn) viewer.start();
+  else viewer.check();
 }

@@ -3,6 +3,7 @@
 import { open } from "../answer/open.js";
 import { isAnswering } from "../model/state.js";
 import { isGone } from "../net/conversations.js";
+import { showEarlier } from "./earlier.js";
 
 /**
  * If it cannot be read now, the next start or send tries it again.
@@ -15,14 +16,16 @@ export async function pick(parts, id, own, load) {
   const { page, records, store } = parts;
   const { state } = store;
   if (id === state.conversationId && state.phase === "ready") {
-    return isAnswering(state) ? undefined : open(parts, id, { own, earlier: state.earlier });
+    return isAnswering(state) ? undefined : open(parts, id, { own });
   }
-  const { conversationId, earlier } = records.chat();
+  const { conversationId, earlier, guestId } = records.chat();
+  const carried = records.carried.all(state.lastViewer)[id];
   store.show({ phase: "loading", earlier: [] });
   const { signal } = store;
-  records.updateTab({ conversationId: id, agent: page.agent, turn: false, sent: "", earlier: "" });
+  records.updateTab({ conversationId: id, agent: page.agent, turn: false, sent: "", earlier: "", ...carried });
+  if (carried) showEarlier(parts);
   const opening = open(parts, id, { own }).catch((error) => {
-    if (isGone(error) && !signal.aborted) records.updateTab({ conversationId, earlier });
+    if (isGone(error) && !signal.aborted) records.updateTab({ conversationId, earlier, guestId });
     throw error;
   });
   await load(opening);

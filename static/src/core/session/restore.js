@@ -4,31 +4,16 @@ import { hasArrivedIn } from "../answer/in-doubt.js";
 import { settleDecisions } from "../answer/lost-decisions.js";
 import { open } from "../answer/open.js";
 import { AgoError } from "../model/errors.js";
-import { conversationFrom, transcriptOf } from "../model/history.js";
 import { textOf } from "../model/messages.js";
 import { joinTexts } from "../model/state.js";
-import { isGone, justStarted, read, SEARCHES, unlessGone } from "../net/conversations.js";
+import { justStarted, read, SEARCHES, unlessGone } from "../net/conversations.js";
 import { runningIn, whereItArrived } from "../sending/unheard-messages.js";
+import { showEarlier } from "./earlier.js";
 
 /** @import { Needs, SendNote } from "../parts.js" */
-/** @import { ChatError, Session, Stored } from "../types.js" */
+/** @import { Session, Stored } from "../types.js" */
 
 /** @typedef {Needs<"answers" | "api" | "browser" | "page" | "records" | "store">} Parts */
-
-/**
- * What was said as a guest before signing in. The chat works without it, so a failure only leaves it out.
- * @param {Parts} parts @param {string} id
- */
-async function readEarlier({ api, records, store }, id) {
-  const { signal } = store;
-  try {
-    const reply = await api.json(`guest-conversations/${encodeURIComponent(id)}`, { signal });
-    return transcriptOf(conversationFrom(reply, id));
-  } catch (error) {
-    if (isGone(/** @type {ChatError} */ (error)) && !signal.aborted) records.updateTab({ earlier: "" });
-    return [];
-  }
-}
 
 /**
  * The conversation that ends with the tab's last message, and its running answer.
@@ -95,7 +80,8 @@ export async function restore(parts, record, session) {
   const { browser, records, store } = parts;
   const { signal } = store;
   // A tab that was opened from another gets a copy of its record. Only a page that has gone hands its turn on.
-  const hasTurn = !record || Boolean(record.turn && (record.left || Reflect.get(browser.document, "wasDiscarded")));
+  // Without storage, nothing says that this is the tab that sent the message.
+  const hasTurn = Boolean(record?.turn && (record.left || Reflect.get(browser.document, "wasDiscarded")));
   const running = runningIn(session, record?.conversationId);
   const found =
     record?.turn === true
@@ -107,7 +93,7 @@ export async function restore(parts, record, session) {
   for (const [text, { isInBox }] of Object.entries(notes)) if (isInBox) delete notes[text];
   for (const { said, held } of store.state.outbox) if (!held) delete notes[said];
   const others = await undelivered(parts, notes, record?.sent);
-  const earlier = record?.earlier ? await readEarlier(parts, record.earlier) : [];
+  if (record?.earlier && !signal.aborted) await showEarlier(parts);
   await settleDecisions(parts);
   if (signal.aborted) return;
 
@@ -115,9 +101,9 @@ export async function restore(parts, record, session) {
   for (const text of Object.keys(notes)) records.sending.set(session.viewer, text, null);
   if (!found) records.updateTab({ turn: false, sent: "" });
   if (unsent) store.dispatch("givenBack", { text: unsent });
-  const how = { own: hasTurn && Boolean(found), runningId: found?.running?.message_id, earlier };
+  const how = { own: hasTurn && Boolean(found), runningId: found?.running?.message_id };
   const opened = id && (await open(parts, id, how).then(() => true, unlessGone));
-  if (!opened && !signal.aborted) store.show({ earlier });
+  if (!opened && !signal.aborted) store.show({});
   if (unsent && store.state.session?.viewer === session.viewer) {
     store.dispatch("noticed", new AgoError("The page was left before your message was sent.", "not_sent"));
   }

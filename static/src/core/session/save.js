@@ -1,6 +1,7 @@
 /** Writes what the next page needs to go on from here. */
 
-import { DERIVED, isAnswering, messageWithKey } from "../model/state.js";
+import { callsOf, needsTurn } from "../model/messages.js";
+import { DERIVED, isAnswering, isWaiting, messageWithKey } from "../model/state.js";
 
 /** @param {import("../parts.js").Needs<"box" | "outbox" | "records" | "store">} parts */
 export function save({ box, outbox, records, store: { state } }) {
@@ -15,18 +16,24 @@ export function save({ box, outbox, records, store: { state } }) {
   // A starter's agent keeps the conversation, while one that the page's code names has only that message.
   const ownAgent = question?.byVisitor && question.options.agentId;
   if (ownAgent && conversationId) records.agents.set(session.viewer, conversationId, ownAgent);
+  const answer = state.messages.findLast(({ role }) => role === "assistant");
+  // History lacks the questions of server functions.
+  const asked = answer && callsOf(answer).filter((call) => call.type === "confirmation_input" && needsTurn(call));
+  if (asked?.length) records.notes.set(session.viewer, `asked:${answer?.id}`, asked);
+  const { earlier, guestId } = records.chat();
   const record = {
     viewer: session.viewer,
     agent,
     conversationId,
     handoff: Boolean(state.handoff || DERIVED.unread(state)),
+    waiting: isWaiting(state),
     turn: running,
     sent: running === true && !question?.options.hidden ? question?.text : "",
-    guest: Boolean(session.carry_guest_chat && !session.signed_in && conversationId),
-    earlier: records.chat().earlier,
+    earlier,
+    guestId,
     draft,
     open,
   };
   records.writeTab(record);
-  records.share(record);
+  records.share(record, DERIVED.question(state)?.id);
 }

@@ -41,32 +41,34 @@ export function createViewer(parts) {
   }
 
   /**
-   * Makes the tab's record this viewer's, and returns what it or the browser's held for them.
-   * @param {Session} session
+   * Makes the tab's record this viewer's. Returns whether it will outlast the page.
+   * @param {Session} session @param {Stored} record
    */
-  function name(session) {
-    const before = records.chat();
-    const found = records.findChat(session);
-    const carries = session.carry_guest_chat && session.signed_in && before.guest;
-    /** @type {Stored} */
-    const record = carries ? { earlier: before.conversationId, draft: before.draft, agent: page.agent } : { ...found };
+  function name(session, record) {
     const isStored = records.writeTab({ ...record, viewer: session.viewer, open: store.state.open });
     if (session.signed_in) records.keepOnly(session.viewer);
-    const theirBox = box.claim(session, record.draft);
+    const theirBox = box.claim(session, record);
     store.dispatch("viewerNamed", { session, lastViewer: session.viewer, ...theirBox });
     recall(parts);
     return isStored;
   }
 
-  async function restore() {
+  /** @param {Session} [given] What the server has just said, if it has been asked. */
+  async function restore(given) {
     const { signal } = store;
     await scriptsRan(browser);
+    const guestId = records.guestId();
     /** @type {Session} */
-    const session = await api.json("session", { signal });
+    const session = given ?? (await api.json("session", { signal }));
+    const guests = (session.carry_guest_chat || records.guestChat()) && (await import("./guest-chat.js"));
     if (signal.aborted) return;
     const known = store.state.session;
     if (known && known.viewer !== session.viewer) return viewer.restart();
-    const isStored = Boolean(known) || name(session);
+    let isStored = true;
+    if (!known) {
+      const own = records.findChat(session) ?? {};
+      isStored = name(session, guests ? guests.recordFor(parts, session, own, guestId) : own);
+    }
     const record = records.chat();
     const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
     const hasUnanswered = [records.sending, records.deciding].some(
@@ -75,6 +77,18 @@ export function createViewer(parts) {
     if (!hasChat && !hasUnanswered && (isStored || !session.open_turns.length)) return viewer.newChat();
     const restoring = await import("./restore.js");
     if (!signal.aborted) await restoring.restore(parts, hasChat ? record : isStored ? {} : undefined, session);
+  }
+
+  /** What a guest wrote is for whoever signs in next, so even a page that never shows the chat must meet them. */
+  async function lookForSignIn() {
+    const { signal } = store;
+    await scriptsRan(browser);
+    if (viewer.wanted || !(records.guestChat() || records.unsent().some((entry) => !entry.viewer))) return;
+    /** @type {Session | undefined} */
+    const session = await api.json("session").catch(() => {});
+    if (!session?.signed_in || viewer.wanted || signal.aborted) return;
+    viewer.wanted = true;
+    await viewer.load(restore(session));
   }
 
   const viewer = {
@@ -133,8 +147,9 @@ export function createViewer(parts) {
       return work;
     },
 
-    /** Asks again who is here, unless the chat has not been used on this page. @returns {Promise<void>} */
+    /** Asks again who is here. @returns {Promise<void>} */
     async check() {
+      if (!viewer.wanted) return lookForSignIn();
       if (store.state.phase === "unavailable") return viewer.start();
       if (store.state.phase === "loading") await loading;
       const { session, agent, phase } = store.state;

@@ -8,7 +8,7 @@
 import { joinTexts } from "../model/state.js";
 
 /** @import { Needs } from "../parts.js" */
-/** @import { Session } from "../types.js" */
+/** @import { Session, Stored } from "../types.js" */
 /** @import { Unsent } from "./records.js" */
 
 /** @param {Needs<"records" | "store">} parts */
@@ -43,12 +43,13 @@ export function createBox({ records, store }) {
 
     /**
      * The box for a viewer who has just been named: what was saved, what waited for them, and what was typed meanwhile.
-     * @param {Session} session @param {string} [saved]
+     * @param {Session} session
+     * @param {Stored} record Theirs, or that of the guest that they were.
      */
-    claim({ viewer, signed_in: signedIn }, saved = "") {
+    claim({ viewer, signed_in: signedIn }, { viewer: author, draft: saved = "" }) {
       const { draft, files } = store.state;
       park(store.state.lastViewer, draft, files);
-      const theirs = parked.filter((entry) => (entry.viewer || viewer) === viewer);
+      const theirs = parked.filter((entry) => [viewer, author].includes(entry.viewer || viewer));
       // A guest may be a user whose session has ended, and who will sign in again.
       parked = signedIn ? [] : parked.filter((entry) => !theirs.includes(entry));
       return {

@@ -2,15 +2,21 @@
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
-/** @param {Pick<Window, Area>} browser */
+/** @param {Pick<Window, Area | "frameElement">} browser */
 export function storageOf(browser) {
+  const frame = /** @type {HTMLIFrameElement | null} */ (browser.frameElement);
+  /**
+   * A page of the site in a frame shares the tab's storage, so it has keys of its own there. The loader does the same.
+   * @type {(area: Area, key: string) => string}
+   */
+  const own = (area, key) => (frame && area === "sessionStorage" ? `${key}@${frame.id || frame.name}` : key);
   /** @type {Map<string, string>} */
   const unstored = new Map();
   return {
     /** @param {Area} area @param {string} key @returns {any} */
     read(area, key) {
       try {
-        return JSON.parse(unstored.get(area + key) ?? browser[area].getItem(key) ?? "null");
+        return JSON.parse(unstored.get(area + key) ?? browser[area].getItem(own(area, key)) ?? "null");
       } catch {
         return null;
       }
@@ -23,8 +29,8 @@ export function storageOf(browser) {
     write(area, key, value) {
       const text = JSON.stringify(value ?? null);
       try {
-        if (value == null) browser[area].removeItem(key);
-        else browser[area].setItem(key, text);
+        if (value == null) browser[area].removeItem(own(area, key));
+        else browser[area].setItem(own(area, key), text);
         unstored.delete(area + key);
         return true;
       } catch {

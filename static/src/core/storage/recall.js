@@ -1,4 +1,4 @@
-/** Puts in the state what this browser remembers for the viewer: decisions, ratings and what they have read. */
+/** Puts in the state what this browser remembers for the viewer: decisions, ratings, and what is read and unread. */
 
 /** @import { Needs } from "../parts.js" */
 
@@ -10,13 +10,14 @@ export function recall({ records, store }) {
     decisions: records.decisions.all(viewer),
     ratings: records.ratings.all(viewer),
     read: records.read.all(viewer),
+    watched: records.watched.all(viewer),
   });
 }
 
 /**
- * Keeps a fact about the viewer in one of those three ledgers.
+ * Keeps a fact about the viewer in one of those ledgers.
  * @param {Needs<"records" | "store">} parts
- * @param {"decisions" | "ratings" | "read"} ledger @param {string} id @param {string} value
+ * @param {"decisions" | "ratings" | "read" | "watched"} ledger @param {string} id @param {string | number} value
  */
 export function remember(parts, ledger, id, value) {
   parts.records[ledger].set(parts.store.state.lastViewer, id, value);

@@ -13,6 +13,8 @@ import { storageOf } from "./json.js";
  */
 
 const GUEST = "ago:v1:guest";
+/** The viewer that the guest id stands for, while they have a chat that goes to whoever signs in next. */
+const GUEST_CHAT = "ago:v1:guest-chat";
 /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
 export const CHAT = "ago:v1:chat";
 const UNSENT = "ago:v1:unsent";
@@ -53,6 +55,7 @@ export function createRecords(browser) {
         const others = entries().filter((entry) => entry[0] !== viewer || entry[1] !== id);
         keep(value == null ? others : [...others, [viewer, id, value]]);
       },
+      entries,
       /** @param {string} viewer */
       keepOnly: (viewer) => keep(entries().filter(([owner]) => owner === viewer)),
     };
@@ -71,6 +74,7 @@ export function createRecords(browser) {
 
   return {
     chat,
+    ledger,
     ...tabLedgers,
     /** Drops what the tab holds for anyone else. @param {string} viewer */
     keepOnly: (viewer) => Object.values(tabLedgers).forEach((each) => each.keepOnly(viewer)),
@@ -79,6 +83,15 @@ export function createRecords(browser) {
     read: ledger("localStorage", "read"),
     /** The agent of each conversation that a starter began with one of its own. */
     agents: ledger("localStorage", "agents"),
+    /** How many staff messages are unread, in each conversation where more may come. */
+    watched: ledger("localStorage", "watched"),
+    /** The `earlier` and `guestId` of each conversation that began as a guest's. */
+    carried: ledger("localStorage", "carried"),
+
+    /** @returns {string | null} */
+    guestChat: () => read("localStorage", GUEST_CHAT),
+    /** @param {string | null} viewer */
+    noteGuestChat: (viewer) => write("localStorage", GUEST_CHAT, viewer),
 
     /** @param {boolean} [renew] */
     guestId(renew) {
@@ -87,6 +100,7 @@ export function createRecords(browser) {
       // Not `randomUUID`, which plain HTTP pages lack.
       const bytes = crypto.getRandomValues(new Uint8Array(16));
       const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+      write("localStorage", GUEST_CHAT, null);
       write("localStorage", GUEST, id);
       return id;
     },
@@ -112,11 +126,11 @@ export function createRecords(browser) {
     /**
      * Other tabs hear of this, and check their viewer if it names another.
      * A tab in which nothing has happened writes nothing, so it does not displace the one in use.
-     * @param {Stored} record
+     * @param {Stored} record @param {string} [questionId] The question that waits, if one does.
      */
-    share({ viewer, agent, conversationId, handoff, turn }) {
-      const news = [viewer, agent, conversationId, handoff, turn].join();
-      if (news !== lastShared) writeChat("localStorage", { viewer, agent, conversationId, handoff });
+    share({ viewer, agent, conversationId, handoff, waiting, turn }, questionId) {
+      const news = [viewer, agent, conversationId, handoff, turn, questionId].join();
+      if (news !== lastShared) writeChat("localStorage", { viewer, agent, conversationId, handoff, waiting });
       lastShared = news;
     },
 

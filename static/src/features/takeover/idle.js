@@ -4,6 +4,7 @@ import { refresh } from "../../core/answer/open.js";
 import { isOnShow } from "../../core/page/page.js";
 
 /** @import { Needs } from "../../core/parts.js" */
+/** @import { Message } from "../../core/types.js" */
 
 /** @typedef {Needs<"answers" | "api" | "browser" | "config" | "page" | "records" | "store">} Parts */
 
@@ -12,8 +13,11 @@ const LONGEST_MS = 300_000;
 /** The wait is this share of the time since the chat was last used, so it starts to grow after ten minutes. */
 const SHARE_OF_IDLE_TIME = 1 / 40;
 
-/** How long ago the last message was written, or zero if history does not say. @param {Parts["store"]} store */
-const ageOf = ({ state }) => Math.max(0, Date.now() - Number(state.messages.at(-1)?.createdAt)) || 0;
+/** How long ago the last message was written, or zero if history does not say. @param {Message[]} messages */
+export const ageOf = (messages) => Math.max(0, Date.now() - Number(messages.at(-1)?.createdAt)) || 0;
+
+/** The wait before the next check, after so long without use. @param {number} idle In milliseconds. */
+export const pauseAfter = (idle) => Math.min(Math.max(idle * SHARE_OF_IDLE_TIME, SHORTEST_MS), LONGEST_MS);
 
 /**
  * Returns the step to take when anything has changed.
@@ -30,8 +34,8 @@ export function watchIdleChat(parts, { isLive, isUnderWay }) {
     isOnShow(parts) ||
     (!browser.document.hidden && (page.options.notifications || store.state.handoff || isUnderWay()));
   // With the panel closed, a page load is no use of the chat.
-  let usedAt = now() - ageOf(store);
-  const pause = () => Math.min(Math.max((now() - usedAt) * SHARE_OF_IDLE_TIME, SHORTEST_MS), LONGEST_MS);
+  let usedAt = now() - ageOf(store.state.messages);
+  const pause = () => pauseAfter(now() - usedAt);
   let seen = store.state;
   let timer = 0;
   let checking = false;

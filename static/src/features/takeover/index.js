@@ -5,8 +5,11 @@
 
 import { watchIdleChat } from "./idle.js";
 import { followStaff } from "./live.js";
+import { noteForLater } from "./others.js";
 import { sendReceipts } from "./receipts.js";
 import { trackUnderWay } from "./under-way.js";
+
+export { watchOthers } from "./others.js";
 
 /** @typedef {import("../../core/parts.js").Needs<"answers" | "api" | "browser" | "config" | "page" | "records" | "store">} Parts */
 
@@ -17,7 +20,7 @@ export function watch(parts) {
   const live = followStaff(parts);
   const underWay = trackUnderWay(parts);
   const idle = watchIdleChat(parts, { isLive: live.isLive, isUnderWay: underWay.isUnderWay });
-  const steps = [live.step, underWay.step, idle, sendReceipts(parts)];
+  const steps = [live.step, underWay.step, idle, sendReceipts(parts), noteForLater(parts)];
   /** @param {"start" | "change" | "return"} cause */
   const look = (cause) => steps.forEach((step) => signal.aborted || step(cause));
   const unsubscribe = store.subscribe(({ type }) => type === "text" || look("change"));

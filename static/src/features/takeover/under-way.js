@@ -4,7 +4,7 @@ import { storageOf } from "../../core/storage/json.js";
 
 /** Until when, in milliseconds since 1970. The loader reads it, to go on looking on the next page. */
 const KEY = "ago:v1:watch";
-const UNDER_WAY_MS = 30 * 60_000;
+export const UNDER_WAY_MS = 30 * 60_000;
 
 /** `step` is to be taken whenever anything has changed. @param {import("../../core/parts.js").Needs<"browser" | "store">} parts */
 export function trackUnderWay({ browser, store }) {

@@ -1,0 +1,113 @@
+/**
+ * With `carry_guest_chat`, a guest's chat goes to the person who signs in next, and to nobody after.
+ *
+ * The browser notes that a guest has written something. The first page to meet a signed-in viewer gives them the guest
+ * id and makes a new one. Other tabs may wake much later, so each asks the ledger `guests` whose its guest became.
+ */
+
+import { joinTexts } from "../model/state.js";
+
+/** @import { Needs } from "../parts.js" */
+/** @import { Session, Stored } from "../types.js" */
+
+/** @typedef {Needs<"api" | "page" | "records" | "store">} Parts */
+
+/** In the ledger `carried`, the id of the conversation that the viewer's next message will start. */
+const NOT_BEGUN = "";
+
+/** The guest id that each guest had, by the viewer who signed in after them. @param {Parts["records"]} records */
+const guestsIn = (records) => records.ledger("localStorage", "guests");
+
+/**
+ * Calls `step` after each change, from when the session's viewer is named until they go.
+ * @param {Parts["store"]} store @param {Session} session @param {() => void} step
+ */
+function during(store, session, step) {
+  const stop = store.subscribe(({ type }) => {
+    if (store.state.session !== session) stop();
+    else if (type !== "text") step();
+  });
+}
+
+/** @param {Parts} parts @param {Session} session @param {string} guestId The id that the session was named for. */
+function noteGuestChat({ records, store }, session, guestId) {
+  during(store, session, () => {
+    const { conversationId, draft, messages } = store.state;
+    const hasWritten = conversationId || draft || messages.length;
+    // With another id in storage, this guest's chat has gone to someone already.
+    if (hasWritten && !records.guestChat() && records.guestId() === guestId) records.noteGuestChat(session.viewer);
+  });
+}
+
+/** Gives the waiting guest's chat, if there is one, to this viewer. @param {Parts} parts @param {string} viewer */
+function handOver({ records }, viewer) {
+  // The id is read first. If another tab has renewed it, that tab has removed the note too.
+  const guestId = records.guestId();
+  const tab = records.chat();
+  // The first release made no note, and flagged the tab's record.
+  const guest = records.guestChat() ?? (tab.guest && !guestsIn(records).entries().length && tab.viewer);
+  if (!guest) return;
+  const earlier = [tab, records.chat("localStorage")].find((record) => record.viewer === guest)?.conversationId;
+  guestsIn(records).set(viewer, guest, guestId);
+  records.carried.set(viewer, NOT_BEGUN, earlier ? { earlier, guestId } : null);
+  records.guestId(true);
+}
+
+/**
+ * The viewer's record, with what they wrote as a guest.
+ * @param {Parts} parts @param {string} viewer @param {Stored} own
+ * @returns {Stored}
+ */
+function withGuestChat({ page, records }, viewer, own) {
+  const tab = records.chat();
+  const carried = records.carried.all(viewer);
+  const guestId = guestsIn(records).all(viewer)[tab.viewer ?? ""];
+  // Each tab carries the conversation that it showed, unless that has gone on in another tab.
+  const isNews = guestId && tab.conversationId && carried[own.conversationId ?? ""]?.earlier !== tab.conversationId;
+  const isBusy = tab.viewer === viewer && (tab.conversationId || tab.turn || tab.earlier);
+  const fresh = isNews ? { earlier: tab.conversationId, guestId } : !isBusy && carried[NOT_BEGUN];
+  const record = fresh
+    ? { ...fresh, agent: page.agent, draft: own.draft }
+    : { ...own, ...(own.conversationId && carried[own.conversationId]) };
+  return guestId ? { ...record, viewer: tab.viewer, draft: joinTexts(own.draft, tab.draft) } : record;
+}
+
+/** Keeps a guest's conversation with the one that it led to. @param {Parts} parts @param {Session} session */
+function keepTogether(parts, session) {
+  const { records, store } = parts;
+  const { viewer } = session;
+  /** The guest's conversation that was last on show. */
+  let shown = "";
+  during(store, session, () => {
+    const { conversationId, phase } = store.state;
+    if (phase !== "ready") return;
+    const { earlier = "", guestId } = records.chat();
+    const carried = records.carried.all(viewer);
+    const begins = earlier && conversationId && !carried[conversationId];
+    const wasLeft = shown && shown !== earlier;
+    if (begins) records.carried.set(viewer, conversationId, { earlier, guestId });
+    if ((begins || wasLeft) && carried[NOT_BEGUN]?.earlier === (begins ? earlier : shown)) {
+      records.carried.set(viewer, NOT_BEGUN, null);
+    }
+    shown = earlier;
+  });
+}
+
+/**
+ * The record to go on from, for a viewer who is about to be named. If they were the tab's guest, it has that guest as
+ * its `viewer`.
+ * @param {Parts} parts
+ * @param {Session} session
+ * @param {Stored} own What the tab or the browser holds for this viewer.
+ * @param {string} guestId The id that the session was named for.
+ */
+export function recordFor(parts, session, own, guestId) {
+  if (!session.carry_guest_chat) parts.records.noteGuestChat(null);
+  else if (!session.signed_in) noteGuestChat(parts, session, guestId);
+  else {
+    handOver(parts, session.viewer);
+    keepTogether(parts, session);
+    return withGuestChat(parts, session.viewer, own);
+  }
+  return own;
+}
