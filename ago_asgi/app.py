@@ -36,7 +36,6 @@ from .gateway.caller import DialectRoute, Route
 from .gateway.mounting import PublicPrefix, Wrapped, path_under_mount, refuse_litestar_mount
 from .gateway.responses import error_response
 from .gateway.routes import ROUTES, clean_extra_routes
-from .gateway.routing import RouteTable
 from .identity import Identify, Identity
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
@@ -136,8 +135,7 @@ class Ago:
         )
         self._registry = Registry(self._settings.timeouts.function)
         dialects = dialect_routes(clean_functions(ai_sdk_functions))
-        rows: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
-        self._routes = RouteTable(rows)
+        self._routes: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
         self._public_path = clean_public_path(public_path)
         self._prefix = PublicPrefix(self)
         self._wiring = Wiring(self._settings, self._registry, self._routes) if is_enabled else None

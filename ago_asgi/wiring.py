@@ -1,5 +1,6 @@
 """Build the parts of one `Ago`, and give each the others that it uses. They serve all its tenants."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from .config.settings import Settings
@@ -9,7 +10,6 @@ from .gateway.access.ownership import Ownership
 from .gateway.access.starters import StarterAgents
 from .gateway.caller import Caller, DialectRoute, Route
 from .gateway.handler import Gateway
-from .gateway.routing import RouteTable
 from .runtime.telemetry import Telemetry
 from .screening.call_display import CallDisplay
 from .screening.screen import Screen
@@ -29,7 +29,7 @@ from .upstream.client import Upstream
 class Wiring:
     """Only `Ago` holds this. `gateway` serves browsers, and the Python client uses `turns` and `relay`."""
 
-    def __init__(self, settings: Settings, registry: Registry, routes: RouteTable[Route | DialectRoute]) -> None:
+    def __init__(self, settings: Settings, registry: Registry, routes: Sequence[Route | DialectRoute]) -> None:
         settings.require_complete()
         limits, timeouts = settings.limits, settings.timeouts
         # From the secret as well as the address, so that two sites on one Redis stay apart too.

@@ -55,7 +55,7 @@ class Route(Address):
         method: str,
         template: str,
         endpoint: Endpoint,
-        body: policy.BodyPolicy = policy.JSON,
+        body: type[policy.Json] = policy.Json,
         *,
         keyed: bool = False,
     ) -> None:
@@ -170,7 +170,7 @@ class Caller:
             if isinstance(run, JsonReply):
                 return run
             slot.hold()
-            return run, slot
+            return run, self.body.account.with_response(slot)
         finally:
             slot.release()
 

@@ -1,6 +1,6 @@
 """Take one API request from guard to response."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -18,8 +18,8 @@ from .body.bodies import BodyReader
 from .body.body_budget import BodyAccount, BodyBudget
 from .body.connection import Connection
 from .caller import Caller, DialectRoute, Route
-from .responses import EventStream, error_response, reply_response
-from .routing import RouteTable
+from .responses import error_response, reply_response
+from .routing import match_route
 
 
 class Gateway:
@@ -28,7 +28,7 @@ class Gateway:
     def __init__(
         self,
         settings: Settings,
-        routes: RouteTable[Route | DialectRoute],
+        routes: Sequence[Route | DialectRoute],
         budgets: Budgets,
         new_caller: Callable[[Request, BodyReader, Visitor, Payer], Caller],
     ) -> None:
@@ -55,7 +55,7 @@ class Gateway:
         settings, budgets = self._settings, self._budgets
         request = Request(scope, connection.receive)
         guard.refuse_cross_site(request, settings.trusted_origins)
-        route, ids = self._routes.match(request.method, path, scope.get("raw_path") or b"")
+        route, ids = match_route(self._routes, request.method, path, scope.get("raw_path") or b"")
         visitor = await guard.identify_visitor(request, settings)
         client = scope.get("client")
         payer = budgets.payer(visitor, client[0] if client else None)
@@ -72,8 +72,6 @@ class Gateway:
         except BaseException:
             account.close()
             raise
-        if isinstance(reply, EventStream) and not account.is_empty:
-            reply.account = account
         response = reply_response(reply) if isinstance(reply, JsonReply) else reply
         return response if account.is_empty else partial(_send_and_close, response, account)
 

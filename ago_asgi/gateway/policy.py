@@ -105,10 +105,6 @@ class NudgeEvents(Json):
         fields["events"] = [agents.checked(event) for event in self.events]
 
 
-BodyPolicy = type[Json]
-JSON = Json
-
-
 def clean(
     shape: type[Json], body: Body, query_string: bytes, identity: Identity, agents: AgentPolicy
 ) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -18,7 +18,6 @@ from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..state.slot import Slot
 from ..turns.watch import LAST_WORDS_SECONDS
 from ..upstream.client import JsonReply
-from .body.body_budget import BodyAccount
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _PING = ServerSentEvent(comment="ping", sep="\n")
@@ -73,8 +72,6 @@ class EventStream:
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        # What the request's body has taken from the budget. The stream gives it back.
-        self.account: BodyAccount | None = None
         self._frames = frames
         self._idle = timeouts.idle
         self._response = EventSourceResponse(
@@ -119,16 +116,10 @@ class EventStream:
         if self._slot:
             self._slot.release()
             self._slot = None
-            if self.account:
-                self.account.response_ended()
 
     async def _close(self) -> None:
         afterwards = self._afterwards
         # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
         del self._must_cut, self._is_lost, self._last_words, self._afterwards
-        try:
-            if afterwards:
-                await afterwards()
-        finally:
-            if self.account:
-                self.account.close()
+        if afterwards:
+            await afterwards()

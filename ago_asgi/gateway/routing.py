@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 from ..errors import Failure, MethodNotAllowed
@@ -28,28 +28,22 @@ class Address:
 Row = TypeVar("Row", bound=Address)
 
 
-class RouteTable(Generic[Row]):
-    """Finds the first row that fits a request."""
-
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._rows = tuple(rows)
-
-    def match(self, method: str, path: str, raw_path: bytes) -> tuple[Row, dict[str, str]]:
-        """Return the row, and the values of its placeholders."""
-        allowed: list[str] = []
-        for row in self._rows:
-            found = row.pattern.fullmatch(path)
-            if found is None:
-                continue
-            if row.method != method:
-                allowed.append(row.method)
-                continue
-            ids = found.groupdict()
-            # The server has decoded the path, so an encoded slash would otherwise turn an id into a route.
-            if "chat_name" not in ids and b"%2f" in raw_path.partition(b"?")[0].lower():
-                raise Failure("not_found")
-            return row, ids
-        raise MethodNotAllowed(allowed) if allowed else Failure("not_found")
+def match_route(rows: Iterable[Row], method: str, path: str, raw_path: bytes) -> tuple[Row, dict[str, str]]:
+    """Return the first row that fits a request, and the values of its placeholders."""
+    allowed: list[str] = []
+    for row in rows:
+        found = row.pattern.fullmatch(path)
+        if found is None:
+            continue
+        if row.method != method:
+            allowed.append(row.method)
+            continue
+        ids = found.groupdict()
+        # The server has decoded the path, so an encoded slash would otherwise turn an id into a route.
+        if "chat_name" not in ids and b"%2f" in raw_path.partition(b"?")[0].lower():
+            raise Failure("not_found")
+        return row, ids
+    raise MethodNotAllowed(allowed) if allowed else Failure("not_found")
 
 
 def _group(placeholder: re.Match[str]) -> str:

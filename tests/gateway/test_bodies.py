@@ -265,6 +265,21 @@ def test_a_large_body_counts_for_its_visitor_while_the_answer_runs_but_not_for_t
         gate.open()
 
 
+@WIRES
+def test_a_long_chat_stops_counting_when_its_reader_leaves_though_the_answer_runs_on(start_site, visit, fake, wire):
+    alice = visit(start_site(limits=Limits(visitor_body_bytes=100_000), timeouts=Timeouts(abandoned=600)), "alice")
+    earlier, gate = {**wire.message("user", "Earlier"), "metadata": {"rows": [0] * 1000}}, Gate()
+    large = {"content": "Hi", "metadata": earlier["metadata"]}
+    fake.script("Half", gate)
+
+    with alice.stream("POST", wire.path, json=wire.body(earlier, wire.message("user", "Hi"))):
+        assert error_of(alice.post(f"{API}/messages", json=large)) == (429, "rate_limited")
+
+    wait_until(lambda: alice.post(f"{API}/messages", json=large).status_code == 200)
+    assert len(alice.get("/ago/session").json()["open_turns"]) == 1
+    gate.open()
+
+
 @pytest.mark.parametrize("number", ["NaN", "Infinity", "-Infinity", "1e999"])
 @pytest.mark.parametrize("path", [f"{API}/tool-calls/c/submit", AG_UI.path, AI_SDK.path])
 def test_a_number_that_json_lacks_is_refused_on_every_kind_of_route(alice, fake, path, number):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from ...config.limits import Limits, ceiling
 from ...errors import Failure
+from ...state.slot import Slot
 from ..access.budgets import Payer
 from .spool import MEMORY_BYTES
 
@@ -92,9 +93,17 @@ class BodyAccount:
         if self._memory:
             _add(self._budget.memory, [_PROCESS], -self._memory)
 
-    def response_ended(self) -> None:
-        if self._forwarded is not None:
-            self._shrink_to(self._forwarded)
+    def with_response(self, slot: Slot) -> Slot:
+        """The slot for a response that its turn may outlive. Releasing it also frees what did not go on to AGO."""
+        forwarded = self._forwarded
+        if self.is_empty or forwarded is None:
+            return slot
+
+        def release() -> None:
+            slot.release()
+            self._shrink_to(forwarded)
+
+        return Slot(release)
 
     def close(self) -> None:
         self._shrink_to(0)
