@@ -15,7 +15,7 @@ _ROUNDS = 10
 
 async def features(trial: Trial) -> dict[str, float]:
     hosts = {"read": trial.proxy}
-    for feature in ("tenant", "ownership"):
+    for feature in ("tenant", "unchecked"):
         hosts[f"read_{feature}"] = trial.servers.host("ours", trial.upstream, feature=feature)
     # Each visitor lists their conversations first, so that every later check of ownership is a hit.
     for host in hosts.values():

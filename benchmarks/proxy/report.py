@@ -16,8 +16,7 @@ ROWS = {
     "redis_frame": "Redis's own CPU per frame, µs",
     "frame_plain": "CPU per frame that differs only in its text, µs",
     "frame_numbered": "CPU per frame with an id: line, µs",
-    "frame_changing": "CPU per frame with a changing number, µs",
-    "frame_stamped": "CPU per frame with a changing string, µs",
+    "frame_changing": "CPU per frame with a changing key, which is parsed, µs",
     "frames_per_write": "Frames per write",
     "p50": "Latency at p50, ms",
     "p99": "Latency at p99, ms",
@@ -29,7 +28,7 @@ ROWS = {
     "call_1000": "The same with 1,000 streams open",
     "read": "CPU to read a conversation, µs",
     "read_tenant": "The same with tenant=",
-    "read_ownership": "The same with verify_ownership",
+    "read_unchecked": "The same without verify_ownership",
     "function_turn": "CPU for a turn with one server function, µs",
     "function_pause": "From its pause to the next text at p50, ms",
     "open_500": "CPU to open a stream, up to 500, µs",
@@ -73,7 +72,7 @@ def print_verdicts(title: str, verdicts: Sequence[Verdict]) -> None:
         print(f"\n{title}")
     for name, value, limit, met in verdicts:
         word = {True: "met", False: "MISSED", None: ""}[met]
-        bound = "" if limit is None else f" ({'aim' if met is None else 'at most'} {limit:g})"
+        bound = "" if limit is None else f" (at most {limit:g})"
         print(f"  {word:6} {name}: {value:.2f}{bound}")
 
 

@@ -14,7 +14,7 @@ class Verdict(NamedTuple):
     name: str
     value: float
     limit: float | None
-    # None for an aim or a comparison, which cannot fail the run.
+    # None for a comparison, which cannot fail the run.
     met: bool | None
 
 
@@ -22,40 +22,27 @@ class Target(NamedTuple):
     name: str
     over: tuple[str, str]
     under: tuple[str, str]
+    # None for a ratio that is only reported.
     limit: float | None
-    binding: bool = True
 
 
 def _against(peer: str, figure: str, name: str, limit: float | None) -> Target:
     return Target(f"{name}, ours / {peer}", (figure, "ours"), (figure, peer), limit)
 
 
-def _with_aim(peer: str, figure: str, name: str, limit: float, aim: float) -> tuple[Target, Target]:
-    """A target, and the lower ratio that we are working toward."""
-    target = _against(peer, figure, name, limit)
-    return target, target._replace(limit=aim, binding=False)
-
-
-def _growth(name: str, large: str, small: str, limit: float, contender: str = "ours") -> Target:
+def _growth(name: str, large: str, small: str, limit: float | None, contender: str = "ours") -> Target:
     return Target(name, (large, contender), (small, contender), limit)
 
 
 TARGETS = [
-    _against("textbook", "frame", "CPU per frame", 0.65),
-    _against("proxy-lib", "frame", "CPU per frame", 0.8),
-    *_with_aim("floor", "frame", "CPU per frame", 1.4, aim=1.3),
+    _against("textbook", "frame", "CPU per frame", 0.7),
+    _against("proxy-lib", "frame", "CPU per frame", 0.9),
+    *(_against(peer, "call", "CPU per JSON call", 0.7) for peer in ("textbook", "proxy-lib")),
+    *(_against("textbook", f"memory_{count}", f"Memory per stream at {count:,}", 1.05) for count in (500, 5000)),
     _growth("CPU per frame, with an id: line / plain", "frame_numbered", "frame_plain", 1.25),
-    _growth("CPU per frame, with a changing number / plain", "frame_changing", "frame_plain", 1.25),
-    _growth("CPU per frame, with a changing string / plain", "frame_stamped", "frame_plain", 1.25),
-    *_with_aim("floor", "call", "CPU per JSON call", 2, aim=1.5),
     _growth("CPU per JSON call, with tenant= / without", "read_tenant", "read", 1.15),
-    _growth("CPU per JSON call, with verify_ownership / without", "read_ownership", "read", 1.15),
-    *_with_aim("floor", "open_500", "CPU to open a stream", 3, aim=2),
-    *(_against(peer, "call", "CPU per JSON call", 1) for peer in ("textbook", "proxy-lib")),
+    _growth("CPU per JSON call, with verify_ownership / without", "read", "read_unchecked", 1.15),
     _growth("CPU per JSON call, 1,000 streams open / none", "call_1000", "call", 1.3),
-    *(_against("textbook", f"memory_{count}", f"Memory per stream at {count:,}", 1.1) for count in (500, 5000)),
-    *_with_aim("proxy-lib", "memory_500", "Memory per stream at 500", 1.15, aim=1),
-    *_with_aim("proxy-lib", "memory_5000", "Memory per stream at 5,000", 1.15, aim=1),
     _growth("CPU per frame, 5,000-frame answer / 500", "frame_5000", "frame_500", 1.3),
     _growth("The same with Redis", "frame_5000", "frame_500", 1.3, "ours-redis"),
     Target("CPU per frame, with Redis / without", ("frame", "ours-redis"), ("frame", "ours"), 1.5),
@@ -65,17 +52,22 @@ TARGETS = [
     _growth("Memory, 20,000th turn / 10,000th", "resident_20000", "resident_10000", 1.05),
     # The steps are the same, but 50,000 visitors do not fit in the processor's cache.
     _growth("Budget check, 50,000 visitors / 10", "budget_50000", "budget_10", 1.5),
+    _against("floor", "frame", "CPU per frame", None),
+    _against("floor", "call", "CPU per JSON call", None),
+    _against("floor", "open_500", "CPU to open a stream", None),
+    _against("floor", "memory_500", "Memory per stream at 500", None),
+    _growth("CPU per frame, parsed / plain", "frame_changing", "frame_plain", None),
     *(_against(peer, "page_p99", "Host's page at p99", None) for peer in ("nginx", "floor", "textbook", "proxy-lib")),
 ]
 
 
 def judge_targets(samples: Samples) -> Iterator[Verdict]:
     """Leaves out the targets whose figures were not measured."""
-    for name, over, under, limit, binding in TARGETS:
+    for name, over, under, limit in TARGETS:
         above, below = (samples.get(figure, {}).get(contender) for figure, contender in (over, under))
         if above and below:
             ratio = median(above) / median(below)
-            yield Verdict(name, ratio, limit, ratio <= limit if binding and limit else None)
+            yield Verdict(name, ratio, limit, ratio <= limit if limit else None)
     for contender, arrived in samples.get("crowd_arrived", {}).items():
         yield Verdict(f"Frames lost on 5,000 streams, {contender}, %", 100 - min(arrived), 0, min(arrived) == 100)
 

@@ -46,7 +46,7 @@ def ours(
     redis_url: str | None = None,
     limits: dict[str, Any] | None = None,
     timeouts: dict[str, float] | None = None,
-    feature: Literal["function", "tenant", "ownership"] | None = None,
+    feature: Literal["function", "tenant", "unchecked"] | None = None,
 ) -> ASGIApp:
     # Imported here, so that the peers run whatever state the package is in.
     from ago_asgi import Ago, Limits, Timeouts, from_session
@@ -59,6 +59,7 @@ def ours(
         limits=Limits(**HIGH_LIMITS | (limits or {})),
         timeouts=Timeouts(**timeouts or {}),
         redis_url=redis_url,
+        verify_ownership=feature != "unchecked",
         **_arguments_for(feature, upstream),
     )
     if feature == "function":
@@ -75,7 +76,7 @@ def _arguments_for(feature: str | None, upstream: str) -> dict[str, Any]:
             return Tenant(upstream, agent="support")
 
         return {"tenant": tenant_of}
-    return {"verify_ownership": True} if feature == "ownership" else {}
+    return {}
 
 
 async def order_status(order_id: int) -> str:

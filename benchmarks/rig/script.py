@@ -3,9 +3,8 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 API = "/api/sdk/v1"
-# Text frames that differ only in their text, that each have an `id:` line, or that each have a key with a new value:
-# a number, or a timestamp as a string.
-Shape: TypeAlias = Literal["plain", "numbered", "changing", "stamped"]
+# Text frames that differ only in their text, that each have an `id:` line, or that each have a key with a new value.
+Shape: TypeAlias = Literal["plain", "numbered", "changing"]
 
 
 class Script(NamedTuple):

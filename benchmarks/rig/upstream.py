@@ -19,7 +19,6 @@ from .script import API, Script
 _STREAM_HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
 _JSON_HEAD = b"HTTP/1.1 %d -\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
 _TEXT = b'%bdata: {"content":"%b %d %d %b","thread":{"id":"%b"},"status":"IN_PROGRESS"%b}\n\n'
-_CHANGING_KEYS = {"changing": b',"sequence":%d', "stamped": b',"created_at":"2026-01-01T12:00:00.%06dZ"'}
 _FUNCTION = "host__order_status"
 _CONVERSATIONS = [
     {"id": str(uuid4()), "title": "Where is my order?", "last_message_at": "2026-01-01T12:00:00Z"} for _ in range(5)
@@ -49,7 +48,7 @@ class Stream:
         if self._transport.is_closing():
             return
         id_line = b"id: %d\n" % self._sent if self._script.shape == "numbered" else b""
-        last_key = _CHANGING_KEYS[self._script.shape] % self._sent if self._script.shape in _CHANGING_KEYS else b""
+        last_key = b',"sequence":%d' % self._sent if self._script.shape == "changing" else b""
         clock = clock or time.monotonic_ns()
         frame = _TEXT % (id_line, self._mark, self._sent, clock, self._padding, self._thread, last_key)
         if self._sent == self._script.cut_at:

@@ -62,7 +62,7 @@ def test_a_frame_out_of_place_is_a_fault(numbers):
         answer.check()
 
 
-@pytest.mark.parametrize("target", [target for target in TARGETS if target.binding and target.limit])
+@pytest.mark.parametrize("target", [target for target in TARGETS if target.limit])
 @pytest.mark.parametrize(("factor", "met"), [(0.99, True), (1.01, False)])
 def test_a_target_is_judged_by_the_ratio_of_medians(target, factor, met):
     samples = {target.over[0]: {}, target.under[0]: {}}
