@@ -281,7 +281,7 @@ class Ago:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError("ago.forget takes an Identity with an id, such as Identity(user.id).")
         if self._wiring is not None:
-            await self._wiring.turns.forget(self._wiring.settings.visitor(identity, tenant))
+            await self._wiring.erasure.forget(self._wiring.settings.visitor(identity, tenant))
 
     async def aclose(self) -> None:
         """Close the connections of the running event loop. Optional: they also close when the loop ends."""

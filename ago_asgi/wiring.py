@@ -17,6 +17,8 @@ from .state import open_backend
 from .turns.background import Background
 from .turns.calls import Calls
 from .turns.ending import Endings
+from .turns.erasure import Erasure
+from .turns.pauses import Pauses
 from .turns.relay import Relay
 from .turns.responder import Responder
 from .turns.run import Run
@@ -42,8 +44,7 @@ class Wiring:
         screen = Screen(display, has_context=lambda: registry.has_context)
         observers: list[Observer] = []
 
-        supervisor = Supervisor(store, bus, timeouts, erase=backend.erase, erase_here=backend.erase_here)
-        backend.listen(supervisor.hear)
+        supervisor = Supervisor(store, bus, timeouts)
         relay = Relay(settings, upstream, screen, supervisor, observers)
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)
@@ -67,6 +68,10 @@ class Wiring:
             background=background,
             new_responder=new_responder,
         )
+        pauses = Pauses(store, log, once, bus, supervisor, endings, new_writer)
+        erasure = Erasure(store, log, bus, supervisor, endings, erase=backend.erase, erase_here=backend.erase_here)
+        for listener in (erasure.hear, pauses.hear, supervisor.hear):
+            backend.listen(listener)
         turns = Turns(
             settings=settings,
             upstream=upstream,
@@ -78,8 +83,7 @@ class Wiring:
             bus=bus,
             supervisor=supervisor,
             relay=relay,
-            endings=endings,
-            erase=backend.erase,
+            pauses=pauses,
             new_writer=new_writer,
             new_run=new_run,
         )
@@ -105,6 +109,7 @@ class Wiring:
 
         self.settings = settings
         self.gateway = Gateway(settings, routes, budgets, new_caller)
+        self.erasure = erasure
         self.turns = turns
         self.relay = relay
         self._closers = (supervisor.aclose, backend.aclose, upstream.aclose)

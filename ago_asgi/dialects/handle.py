@@ -18,8 +18,8 @@ from ..errors import Failure
 # An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
 Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval"]
 _VERSION = "1"
-# The first release refuses this version. Given a `1`, it would take the next message and drop the filled-in ticket.
-_VERSION_WITH_TICKET = "2"
+# Front ends have also saved handles of version 2, whose payload is the same.
+_READABLE_VERSIONS = (_VERSION, "2")
 _FOREIGN = (
     "This chat's handle is someone else's or was altered. "
     "Please start a new chat, without the old messages and, in AG-UI, without state.ago."
@@ -60,8 +60,7 @@ class Handles:
 
     def write(self, handle: Handle) -> str:
         payload = {key: value for name, key in _KEYS.items() if (value := getattr(handle, name))}
-        version = _VERSION_WITH_TICKET if "ticket" in handle.waiting.values() else _VERSION
-        signed = f"{version}.{_encode(json.dumps(payload, separators=(',', ':')).encode())}"
+        signed = f"{_VERSION}.{_encode(json.dumps(payload, separators=(',', ':')).encode())}"
         return f"{signed}.{self._signature(signed)}"
 
     def read(self, tokens: Iterable[object], thread_id: str) -> Handle:
@@ -74,7 +73,7 @@ class Handles:
         signed, _, signature = token.rpartition(".") if isinstance(token, str) and token.isascii() else ("", "", "")
         version, _, encoded = signed.partition(".")
         is_ours = hmac.compare_digest(signature, self._signature(signed))
-        if not (is_ours and version in (_VERSION, _VERSION_WITH_TICKET)):
+        if not (is_ours and version in _READABLE_VERSIONS):
             raise Failure("forbidden", _FOREIGN)
         payload = json.loads(urlsafe_b64decode(encoded + "=="))
         return Handle(**{name: payload[key] for name, key in _KEYS.items() if key in payload})

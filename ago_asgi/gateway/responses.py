@@ -16,7 +16,7 @@ from ..config.limits import Timeouts
 from ..errors import Failure, MethodNotAllowed
 from ..protocol.frames import encode_frame, lost_frame, to_line
 from ..state.slot import Slot
-from ..turns.watch import LAST_WORDS_SECONDS
+from ..turns.timer import REPORTING_SECONDS
 from ..upstream.client import JsonReply
 
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -81,7 +81,7 @@ class EventStream:
             ping_message_factory=lambda: _PING,
             # A reader that takes nothing would keep its slot and its turn's frames for ever. It can resume later.
             send_timeout=timeouts.idle,
-            shutdown_grace_period=timeouts.shutdown + LAST_WORDS_SECONDS if outlasts_shutdown else 0,
+            shutdown_grace_period=timeouts.shutdown + REPORTING_SECONDS if outlasts_shutdown else 0,
         )
         self._slot: Slot | None = slot
         self._must_cut = must_cut

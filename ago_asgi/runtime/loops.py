@@ -1,4 +1,4 @@
-"""Keep one connection pool per event loop, and close it when that loop ends.
+"""Keep one of something, such as a connection pool, for each event loop, and close it when that loop ends.
 
 A mounted app gets no lifespan events, and a host's tests run one app on many loops.
 """
@@ -23,11 +23,8 @@ class PerLoop(Generic[Resource]):
     def __init__(self, create: Callable[[], Resource]) -> None:
         self._create = create
         self._held: _Held[Resource] = {}
-        # Keeps the pools out of their owner's garbage, so that each is closed on its loop and not just collected.
+        # Keeps the resources out of their owner's garbage, so that each is closed on its loop and not just collected.
         weakref.finalize(self, self._held.clear).atexit = False
-
-    async def get(self) -> Resource:
-        return self.current()
 
     def current(self) -> Resource:
         """The running loop's resource, which is made at the first call."""

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from ..config.limits import Limits, Timeouts
 from ..errors import ConfigurationError
-from .interfaces import Backend, Bus, Flags, Leases, Listener, RateLimits, Signal, TurnLog, Unreachable
+from .interfaces import Backend, Bus, Flags, Leases, NotListening, RateLimits, Signal, TurnLog, Unreachable
 from .memory import MemoryBackend
 from .store import TurnStore
 
@@ -12,7 +12,7 @@ __all__ = [
     "Bus",
     "Flags",
     "Leases",
-    "Listener",
+    "NotListening",
     "RateLimits",
     "Signal",
     "TurnLog",

@@ -19,20 +19,33 @@ class Unreachable(Exception):
     """The answer depends on what other workers have shared, and that cannot be reached now."""
 
 
+class NotListening(Unreachable):
+    """The worker that was asked has no subscription. It has died, or is reconnecting."""
+
+
 class Signal(NamedTuple):
     """Something that a visitor did. `subject` is a message's id, or a call's. `details` must be JSON."""
 
     kind: Literal[
-        "stop", "superseded", "continued", "followed", "result", "confirm", "reject", "inquire", "make_room", "forget"
+        "stop",
+        "superseded",
+        "continued",
+        "end_pause",
+        "followed",
+        "result",
+        "confirm",
+        "reject",
+        "inquire",
+        "make_room",
+        "forget",
     ]
     owner: str
     subject: str
     details: Mapping[str, Any] = MappingProxyType({})
 
 
-# Returns whether this worker was waiting for the signal.
-Listener: TypeAlias = Callable[[Signal], bool]
-Delivery: TypeAlias = Literal["accepted", "refused", "absent", "unreachable"]
+# Returns the answer for a worker that asked, which must be JSON.
+Listener: TypeAlias = Callable[[Signal], Any]
 Claim: TypeAlias = Literal["new", "taken", "unknown"]
 Release: TypeAlias = Callable[[], None]
 
@@ -57,6 +70,9 @@ class TurnLog(Protocol):
     def publish(self, turn: Turn, segment: Segment) -> None:
         """Share a segment as it grows. Call again when its state changes, which is then shared at once."""
 
+    def share_before_showing(self, turn: Turn, segment: Segment) -> None:
+        """Like `publish`, and keep the frames that come next from readers until other workers have them."""
+
     async def published(self) -> None:
         """Wait until the changes of state so far are shared."""
 
@@ -65,6 +81,9 @@ class TurnLog(Protocol):
 
     async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
         """A turn with its segments from every worker. `strict` raises `Unreachable` rather than miss one."""
+
+    async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
+        """Like `read`, for a reader who may be ahead of the log: it briefly waits for that segment, or the first."""
 
     async def complete(self, turn: Turn) -> Turn:
         """Like `read`, for a turn of this worker that may have left its store."""
@@ -99,8 +118,8 @@ class Bus(Protocol):
     async def tell(self, signal: Signal) -> None:
         """Pass a signal to every other worker."""
 
-    async def ask(self, worker: str, signal: Signal) -> Delivery:
-        """Pass a signal to one worker, and wait for its listeners' answer."""
+    async def ask(self, worker: str, signal: Signal) -> Any:
+        """Pass a signal to one worker, and return what its listener returns. Raises `Unreachable`."""
 
 
 class Backend(Protocol):
@@ -122,7 +141,7 @@ class Backend(Protocol):
     def bus(self) -> Bus: ...
 
     def listen(self, listener: Listener) -> None:
-        """Have `listener` called with each signal from another worker."""
+        """Have `listener` called with each signal from another worker. The first answer that is not None counts."""
 
     async def erase(self, owner: str) -> None:
         """Drop a visitor's turns, records and flags, here and wherever they are shared, or raise `Unreachable`."""

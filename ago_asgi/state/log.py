@@ -11,6 +11,7 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+from ..config.visitors import Visitor
 from ..protocol.frames import Frame
 
 # `held`: the server is answering a pause itself. `paused`: the browser is to answer it.
@@ -28,7 +29,19 @@ BATCH_FRAMES = 200
 class Segment:
     """An append-only list of frames that any number of readers follow, each at its own pace."""
 
-    __slots__ = ("_waiters", "continues", "ended", "failed", "frames", "lost", "name", "readers", "size", "state")
+    __slots__ = (
+        "_held_from",
+        "_waiters",
+        "continues",
+        "ended",
+        "failed",
+        "frames",
+        "lost",
+        "name",
+        "readers",
+        "size",
+        "state",
+    )
 
     def __init__(self, name: str | None = None, *, continues: bool = False) -> None:
         self.name = name or secrets.token_hex(4)
@@ -42,6 +55,8 @@ class Segment:
         self.failed = False
         # Its worker went silent, so the frames are not all here.
         self.lost = False
+        # The index at which each `hold_back` began, oldest first.
+        self._held_from: tuple[int, ...] = ()
         self._waiters: list[asyncio.Future[None]] = []
 
     @property
@@ -55,6 +70,14 @@ class Segment:
     def append_encoded(self, frame: bytes) -> None:
         self.frames.append(frame)
         self.size += len(frame)
+        self._wake()
+
+    def hold_back(self) -> None:
+        """Keep the frames that come next from readers, until `release`."""
+        self._held_from += (len(self.frames),)
+
+    def release(self) -> None:
+        self._held_from = self._held_from[1:]
         self._wake()
 
     def end(self) -> None:
@@ -71,19 +94,20 @@ class Segment:
         self.readers += 1
         try:
             while True:
-                if position + 1 == len(frames):
+                shown = self._held_from[0] if self._held_from else len(frames)
+                if position + 1 == shown:
                     position += 1
-                    yield frames[-1]
-                elif position < len(frames):
-                    start, size, end = position, 0, min(len(frames), position + BATCH_FRAMES)
+                    yield frames[shown - 1]
+                elif position < shown:
+                    start, size, end = position, 0, min(shown, position + BATCH_FRAMES)
                     while position < end and size < _BATCH_BYTES:
                         size += len(frames[position])
                         position += 1
                     yield b"".join(frames[start:position])
-                    if position < len(frames):
+                    if position < shown:
                         # Sending gives other tasks no turn while the socket takes all that it is given.
                         await asyncio.sleep(0)
-                elif self.ended:
+                elif self.ended and not self._held_from:
                     return
                 else:
                     waiter = create_future()
@@ -123,6 +147,8 @@ class Turn:
         self.first_token: float | None = None
         # Its visitor has been forgotten, so nothing more of it is kept or shared.
         self.erased = False
+        # While it waits for the browser, it has no run to know whose it is.
+        self.paused_for: Visitor | None = None
         self.server_pauses = 0
         self.server_call_ids: set[str] = set()
         # The browser's function calls, and whether each has its result.

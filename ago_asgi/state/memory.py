@@ -7,11 +7,12 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
+from typing import Any
 
 from throttled import MemoryStore, RateLimiterType, RateLimitResult, Throttled
 
 from ..config.limits import Limits, Timeouts, Window
-from .interfaces import Claim, Delivery, Listener, Release, Signal
+from .interfaces import Claim, Listener, NotListening, Release, Signal
 from .log import OpenTurn, Segment, Turn
 from .once import MemoryRecords, Once
 from .store import TurnStore
@@ -69,11 +70,7 @@ def seconds_to_wait(result: RateLimitResult) -> float:
 
 class MemoryLeases:
     async def take(self, room: Sequence[tuple[str, float]]) -> Release:
-        return _nothing_to_release
-
-
-def _nothing_to_release() -> None:
-    pass
+        return lambda: None
 
 
 class MemoryTurnLog:
@@ -83,6 +80,9 @@ class MemoryTurnLog:
     def publish(self, turn: Turn, segment: Segment) -> None:
         pass
 
+    def share_before_showing(self, turn: Turn, segment: Segment) -> None:
+        pass
+
     async def published(self) -> None:
         pass
 
@@ -90,6 +90,9 @@ class MemoryTurnLog:
         return open_ones(turn.summary() for turn in self._store.turns_of(owner))
 
     async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
+        return self._store.get(owner, message_id)
+
+    async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
         return self._store.get(owner, message_id)
 
     async def complete(self, turn: Turn) -> Turn:
@@ -160,8 +163,8 @@ class MemoryBus:
     async def tell(self, signal: Signal) -> None:
         pass
 
-    async def ask(self, worker: str, signal: Signal) -> Delivery:
-        return "absent"
+    async def ask(self, worker: str, signal: Signal) -> Any:
+        raise NotListening
 
 
 def new_worker_name() -> str:

@@ -11,13 +11,15 @@ from ..functions.registry import Registry
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import mentions_resuming, resume_fields
-from ..state import Bus, Flags, Signal, TurnLog, TurnStore, Unreachable
+from ..state import Bus, Flags, NotListening, Signal, TurnLog, TurnStore, Unreachable
 from ..upstream.client import JsonReply, Outgoing
 from .audience import UNAVAILABLE, worker_of
 from .relay import Relay
 from .replay import function_asked_about, has_all_results, server_call_flag
 from .supervisor import Supervisor
-from .turns import CATCH_UP_WAITS, SLOW_REDIS_WAITS
+
+_CATCH_UP_WAITS = (0.02, 0.06, 0.2)
+_SLOW_REDIS_WAITS = (0.3, 0.7, 1)
 
 
 class Calls:
@@ -96,14 +98,16 @@ class Calls:
         await self._deliver(Signal("confirm" if approved else "reject", visitor.viewer, approval_id))
 
     async def _function_on_another_worker(self, owner: str, approval_id: str, worker: str) -> str | None:
-        function = await self._search_the_log(owner, approval_id, (0, *CATCH_UP_WAITS))
+        function = await self._search_the_log(owner, approval_id, (0, *_CATCH_UP_WAITS))
         if function:
             return function
-        delivery = await self._bus.ask(worker, Signal("inquire", owner, approval_id))
-        if delivery in ("refused", "absent"):
+        try:
+            if not await self._bus.ask(worker, Signal("inquire", owner, approval_id)):
+                return None
+        except NotListening:
             return None
         # The question may be open, and Redis behind, as it is after a restart.
-        function = await self._search_the_log(owner, approval_id, SLOW_REDIS_WAITS)
+        function = await self._search_the_log(owner, approval_id, _SLOW_REDIS_WAITS)
         if function is None:
             raise Unreachable
         return function
@@ -125,11 +129,11 @@ class Calls:
         if self._supervisor.hear(decision):
             return
         bus, worker = self._bus, worker_of(decision.subject)
-        delivery = await bus.ask(worker, decision) if worker and worker != bus.worker else "refused"
-        # The log shows the question as open, so a worker that is absent may only have lost its subscription.
-        if delivery in ("absent", "unreachable"):
-            raise _unreachable()
-        if delivery == "refused":
+        try:
+            is_taken = worker and worker != bus.worker and await bus.ask(worker, decision)
+        except Unreachable:
+            raise _unreachable() from None
+        if not is_taken:
             raise Failure("not_found")
 
     def _no_such_approval(self, approval_id: str) -> Failure:

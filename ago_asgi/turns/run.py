@@ -61,7 +61,7 @@ class Run:
         self.phase = Phase.STREAMING
         # Set on entering ABORTING or ENDED.
         self.outcome: Outcome | None = None
-        # When a reader last followed the run, and when it last grew. Its `Watch` keeps both up to date.
+        # When a reader last followed the run, and when it last grew. Its `RunTimer` keeps both up to date.
         self.followed_at = self.grew_at = time.monotonic()
         self.frames_seen = 0
         self._settings = settings

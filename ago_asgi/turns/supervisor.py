@@ -2,15 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from ..config.limits import Timeouts
 from ..runtime.loops import PerLoop
-from ..state import Bus, Signal, TurnStore, Unreachable
+from ..state import Bus, Signal, TurnStore
 from .run import Run
-from .watch import Watch
+from .timer import RunTimer
 
 T = TypeVar("T")
 
@@ -34,44 +33,34 @@ class _ByOwner(Generic[T]):
 
 
 class Supervisor:
-    """Knows which runs and sends each visitor has here. Each event loop's `Watch` keeps their time."""
+    """Knows which runs and sends each visitor has here. Each event loop's `RunTimer` keeps their time."""
 
-    def __init__(
-        self,
-        store: TurnStore,
-        bus: Bus,
-        timeouts: Timeouts,
-        *,
-        erase: Callable[[str], Awaitable[None]],
-        erase_here: Callable[[str], None],
-    ) -> None:
+    def __init__(self, store: TurnStore, bus: Bus, timeouts: Timeouts) -> None:
         self._store = store
         self._bus = bus
-        self._erase = erase
-        self._erase_here = erase_here
         self._runs: _ByOwner[Run] = _ByOwner()
         # For each message that AGO has not answered yet, a function that gives up on it.
         self._sends: _ByOwner[Callable[[], object]] = _ByOwner()
-        self._watch = PerLoop(lambda: Watch(timeouts))
+        self._timer = PerLoop(lambda: RunTimer(timeouts))
 
     def add(self, run: Run) -> None:
         self._runs.add(run.turn.owner, run)
-        self._watch.current().add(run.task, run)
+        self._timer.current().add(run.task, run)
 
     def remove(self, run: Run) -> None:
         self._runs.remove(run.turn.owner, run)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """Run something in the background, and let a shutdown wait for it as for a run."""
-        self._watch.current().add(asyncio.create_task(work))
+        self._timer.current().add(asyncio.create_task(work))
 
     async def sending(self, owner: str, reply: Awaitable[T]) -> T:
         """Wait until AGO replies to a request. A shutdown ends the wait, and so does forgetting the visitor."""
-        watch, wait = self._watch.current(), asyncio.timeout(None)
-        give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, watch.give_up, wait)
+        timer, wait = self._timer.current(), asyncio.timeout(None)
+        give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, timer.give_up, wait)
         self._sends.add(owner, give_up)
         try:
-            return await watch.until_shutdown(reply, wait)
+            return await timer.until_shutdown(reply, wait)
         finally:
             self._sends.remove(owner, give_up)
 
@@ -82,19 +71,10 @@ class Supervisor:
 
     def hear(self, signal: Signal) -> bool:
         """Act on a signal here. Returns whether a run was waiting for it."""
-        store = self._store
-        match signal.kind:
-            case "forget":
-                self._forget(signal.owner)
-            case "continued":
-                # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
-                turn = store.get(signal.owner, signal.subject)
-                if turn and turn.state == "paused":
-                    store.forget(turn)
-            case "result":
-                for turn in store.turns_of(signal.owner):
-                    if signal.subject in turn.browser_calls:
-                        turn.browser_calls[signal.subject] = True
+        if signal.kind == "result":
+            for turn in self._store.turns_of(signal.owner):
+                if signal.subject in turn.browser_calls:
+                    turn.browser_calls[signal.subject] = True
         heard = [run.hear(signal) for run in self._runs.of(signal.owner)]
         return any(heard)
 
@@ -107,16 +87,4 @@ class Supervisor:
             run.task.get_loop().call_soon_threadsafe(run.abort)
 
     async def aclose(self) -> None:
-        await self._watch.aclose()
-
-    def _forget(self, owner: str) -> None:
-        had_turns = bool(self._store.turns_of(owner))
-        self.stop_all(owner)
-        self._erase_here(owner)
-        if had_turns:
-            # A batch of ours may have been on its way to Redis while the other worker erased.
-            self.spawn(self._erase_again(owner))
-
-    async def _erase_again(self, owner: str) -> None:
-        with suppress(Unreachable):
-            await self._erase(owner)
+        await self._timer.aclose()

@@ -1,9 +1,8 @@
-"""Start, find, stop and forget a visitor's turns, on whichever worker they run."""
+"""Start, find and stop a visitor's turns, on whichever worker they run."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable
 
 from ..config.settings import Settings
 from ..config.visitors import Visitor
@@ -11,13 +10,13 @@ from ..errors import Failure, logger
 from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..screening.screen import Screen
-from ..state import Bus, Signal, TurnLog, TurnStore, Unreachable
+from ..state import Bus, Signal, TurnLog, TurnStore
 from ..state.log import OpenTurn
-from ..state.once import Attempt, Key, Once, Record
+from ..state.once import Attempt, Once
 from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
-from .ending import EMPTY_REPLY, Endings
-from .phases import Outcome
+from .ending import EMPTY_REPLY
+from .pauses import Pauses
 from .plan import Plan
 from .relay import Relay
 from .replay import FRAME_ID, Replay, has_all_results
@@ -25,10 +24,8 @@ from .run import CONTINUE_WAITS, Run
 from .supervisor import Supervisor
 from .writer import Writer
 
-# A frame may reach a browser, and the browser another worker, before the frame reaches Redis.
-CATCH_UP_WAITS = (0.02, 0.06, 0.2)
-# What is known to exist is awaited for longer: its write may queue behind another, and each may take up to a second.
-SLOW_REDIS_WAITS = (0.3, 0.7, 1)
+# An abort takes a few passes of the loop to free its stream.
+_ABORT_SECONDS = 0.02
 
 
 class Turns:
@@ -47,8 +44,7 @@ class Turns:
         bus: Bus,
         supervisor: Supervisor,
         relay: Relay,
-        endings: Endings,
-        erase: Callable[[str], Awaitable[None]],
+        pauses: Pauses,
         new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
         new_run: Callable[[Plan, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
@@ -62,8 +58,7 @@ class Turns:
         self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
-        self._endings = endings
-        self._erase = erase
+        self._pauses = pauses
         self._new_writer = new_writer
         self._new_run = new_run
 
@@ -94,7 +89,7 @@ class Turns:
             await self._bus.tell(Signal("continued", visitor.viewer, plan.message_id))
         for turn in replaced:
             await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
-            await self._end_pause(visitor, turn.message_id)
+            await self._pauses.end(visitor, turn.message_id)
         return run
 
     async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:
@@ -102,7 +97,7 @@ class Turns:
         await self._supervisor.signal(Signal("stop", visitor.viewer, message_id))
         reply = await self._relay.call(visitor, request)
         if reply.ok:
-            await self._end_pause(visitor, message_id)
+            await self._pauses.end(visitor, message_id)
         return reply
 
     async def make_room(self, owner: str) -> bool:
@@ -111,41 +106,17 @@ class Turns:
         ended_here = self._supervisor.hear(signal)
         await self._bus.tell(signal)
         if ended_here:
-            # An abort takes a few passes of the loop to free its stream.
-            await asyncio.sleep(CATCH_UP_WAITS[0])
+            await asyncio.sleep(_ABORT_SECONDS)
         return ended_here or self._settings.redis_url is not None
-
-    async def forget(self, visitor: Visitor) -> None:
-        """Stop a visitor's turns, and erase what every worker and Redis hold of them."""
-        owner = visitor.viewer
-        paused = [turn for turn in await self.open_turns(owner) if turn.state == "paused"]
-        self._supervisor.stop_all(owner)
-        await self._bus.tell(Signal("forget", owner, ""))
-        try:
-            await self._erase(owner)
-        except Unreachable:
-            cause = "Redis could not be reached, so only this process has forgotten the visitor. Call forget again."
-            raise Failure("overloaded", cause=cause) from None
-        await asyncio.gather(*(self._endings.stop_ago(visitor, turn.message_id) for turn in paused))
 
     async def open_turns(self, owner: str) -> list[OpenTurn]:
         """The owner's turns that are running or paused, oldest first."""
         return await self._log.open_turns(owner)
 
-    async def open_turn(self, owner: str, message_id: str) -> OpenTurn | None:
-        return next((turn for turn in await self.open_turns(owner) if turn.message_id == message_id), None)
-
     async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
         """A turn from its start, or from after the frame `last_event_id`. Raises `not_found` if any is missing."""
-        waits = CATCH_UP_WAITS + SLOW_REDIS_WAITS if FRAME_ID.fullmatch(last_event_id or "") else CATCH_UP_WAITS
-        for wait in waits if self._settings.redis_url else ():
-            with suppress(Failure):
-                return await self._replay(owner, message_id, last_event_id)
-            await asyncio.sleep(wait)
-        return await self._replay(owner, message_id, last_event_id)
-
-    async def _replay(self, owner: str, message_id: str, last_event_id: str | None) -> Replay:
-        turn = await self._log.read(owner, message_id)
+        seen = FRAME_ID.fullmatch(last_event_id or "")
+        turn = await self._log.find(owner, message_id, seen[1] if seen else None)
         if turn is None:
             raise Failure("not_found")
         return Replay(turn, last_event_id, self._log, self._once)
@@ -158,13 +129,8 @@ class Turns:
         return [turn for turn in await self.open_turns(plan.visitor.viewer) if turn.conversation_id == conversation_id]
 
     async def _refuse_while_held(self, owner: str, message_id: str) -> None:
-        # Another worker's news that it has handed the pause to the browser may be a moment behind the browser.
-        for wait in (0, *CATCH_UP_WAITS):
-            await asyncio.sleep(wait)
-            turn = await self.open_turn(owner, message_id)
-            if turn is None or turn.state != "held":
-                return
-        raise Failure("turn_running")
+        if any(turn.message_id == message_id and turn.state == "held" for turn in await self.open_turns(owner)):
+            raise Failure("turn_running")
 
     async def _send(self, plan: Plan) -> tuple[Additions, JsonReply | OpenStream]:
         """Send the plan's request with the server's functions and context. Returns those, and AGO's reply."""
@@ -179,38 +145,3 @@ class Turns:
             await asyncio.sleep(wait)
             reply = await self._upstream.send(plan.visitor, request)
         return additions, reply
-
-    async def _end_pause(self, visitor: Visitor, message_id: str) -> None:
-        """A turn that waits for the browser has no run to hear that it is over."""
-        may_be_elsewhere = self._settings.redis_url and not self._store.get(visitor.viewer, message_id)
-        if not await self._cancel_if_paused(visitor, message_id) and may_be_elsewhere:
-            self._supervisor.spawn(self._cancel_if_listed_late(visitor, message_id))
-
-    async def _cancel_if_listed_late(self, visitor: Visitor, message_id: str) -> None:
-        """Redis lists a turn as running, or not at all, until a moment after it has paused on another worker."""
-        for wait in CATCH_UP_WAITS + SLOW_REDIS_WAITS:
-            await asyncio.sleep(wait)
-            if await self._cancel_if_paused(visitor, message_id):
-                return
-
-    async def _cancel_if_paused(self, visitor: Visitor, message_id: str) -> bool:
-        """Returns whether the turn was paused."""
-        turn = await self.open_turn(visitor.viewer, message_id)
-        if turn is None or turn.state != "paused":
-            return False
-        await self._cancel_paused(visitor, turn)
-        return True
-
-    async def _cancel_paused(self, visitor: Visitor, turn: OpenTurn) -> None:
-        """Write a paused turn's last frame. Of all the workers that try, one does."""
-        if not await self._once.put(Key("ending", visitor.viewer, turn.message_id), Record("done")):
-            return
-        local = self._store.get(visitor.viewer, turn.message_id)
-        if local and local.state != "paused":
-            return
-        writer = self._new_writer(visitor, turn.message_id, False, None)
-        writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
-        writer.name(turn.message_id)
-        self._endings.end_segment(writer, Outcome("canceled"))
-        self._supervisor.spawn(self._endings.report_reply(visitor, writer))
-        await self._bus.tell(Signal("continued", visitor.viewer, turn.message_id))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from ..config.limits import Limits, ceiling
 from ..config.visitors import Visitor
 from ..errors import Failure
-from ..protocol.events import AgoEvent, BrowserCall, Failed, Update
+from ..protocol.events import AgoEvent, BrowserCall, Failed, Paused, Update
 from ..protocol.frames import to_line
 from ..protocol.statuses import AT_WORK
 from ..state import TurnLog, TurnStore
@@ -64,6 +64,7 @@ class Writer:
         self.segment = Segment(continues=message_id is not None)
         self._room = ceiling(limits.turn_bytes) - sum(earlier.size for earlier in self.turn.segments)
         self.turn.segments.append(self.segment)
+        self.turn.paused_for = None
 
     @property
     def is_full(self) -> bool:
@@ -73,6 +74,10 @@ class Writer:
     def is_left_unfinished(self) -> bool:
         """Whether the message has a name, and readers last heard that the agent was at work on it."""
         return bool(self.turn.message_id) and self.status in AT_WORK and not self.handed_over
+
+    @property
+    def _is_shared(self) -> bool:
+        return bool(self.turn.message_id) and not self._private
 
     def charge(self, size: int) -> None:
         """Count bytes that the turn holds outside its log against `Limits.turn_bytes`."""
@@ -99,6 +104,9 @@ class Writer:
         if not self.turn.erased:
             for observe in self._observers:
                 observe(self._visitor, event)
+        if isinstance(event, Paused) and self._is_shared:
+            # The browser's continue may reach any worker, which must already know of the pause.
+            self._log.share_before_showing(self.turn, self.segment)
         self.segment.append(line or to_line(event.frame), event.name)
 
     def fail(self, error: Failed) -> None:
@@ -109,11 +117,13 @@ class Writer:
 
     def enter(self, state: State) -> None:
         self.segment.state = state
+        if state == "paused":
+            self.turn.paused_for = self._visitor
         self.share_now()
 
     def share_now(self) -> None:
         """Have other workers see the segment as it stands, without waiting for the next batch."""
-        if self.turn.message_id and not self._private:
+        if self._is_shared:
             self._log.publish(self.turn, self.segment)
 
     def end(self) -> None:

@@ -94,6 +94,19 @@ def test_the_handles_format_is_pinned():
     assert handles.read([PINNED_HANDLE], "thread-1") == handle
 
 
+def test_a_saved_handle_of_version_2_is_read_and_written_back_as_version_1():
+    handles = Handles(derive_visitor(SECRET, Tenant(PINNED_TENANT), Identity("alice")))
+    saved = (
+        "2.eyJ0IjoiU3dwZjc4TW81cmtsZThVMSIsImMiOiJjLTEiLCJtIjoibS0xIiwidyI6eyJ0MSI6InRpY2tldCJ9fQ._"
+        "bxyu3OvTRCp1TyVXOyfyWxJ28Xw_oRZEQEngdbu6Qk"
+    )
+
+    handle = handles.read([saved], "thread-1")
+
+    assert handle == Handle(digest("thread-1"), "c-1", "m-1", {"t1": "ticket"})
+    assert handles.write(handle).startswith("1.")
+
+
 def test_a_result_for_a_call_that_the_handle_does_not_list_goes_nowhere(wire, post, fake):
     fake.script(FunctionCall("showBasket"))
     handle = wire.handle_in(post(wire.message("user", "Hello"), tools=[{"name": "showBasket", "description": "Show"}]))

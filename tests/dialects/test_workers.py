@@ -1,10 +1,8 @@
 """An answer that is followed by a later request or from another worker, and a worker that shuts down."""
 
-from redis import Redis
-
 from ago_asgi import Timeouts
-from ago_asgi.testing import FunctionCall, Gate, Pause, Tool
-from tests.dialects.clients import AiSdk, assert_valid_ag_ui, events_in
+from ago_asgi.testing import FunctionCall, Gate, Pause
+from tests.dialects.clients import assert_valid_ag_ui, events_in
 from tests.dialects.wire import AG_UI, AI_SDK
 from tests.ops.processes import worker
 from tests.support.servers import wait_until
@@ -72,14 +70,3 @@ def test_a_shutdown_ends_every_stream_with_an_error(redis_url, start_site, visit
     assert_valid_ag_ui(events := own())
     assert [event.get("code", event["type"]) for event in events[-2:]] == ["TEXT_MESSAGE_END", "overloaded"]
     assert [event["type"] for event in followed()[-5:-1]] == ["text-end", "message-metadata", "finish-step", "error"]
-
-
-def test_the_keys_that_remember_an_answer_are_pinned(node, redis_url, start_shop, visit, fake):
-    alice = visit(start_shop(redis_url=redis_url), "alice")
-    fake.script(Tool("form", id="form-1", form_schema={"type": "object"}))
-
-    AiSdk(node, alice, version="7").send().answer({"size": "M"})
-
-    prefix = f"ago:v1:*:mark:answered:{alice.get('/ago/session').json()['viewer']}:"
-    with Redis.from_url(redis_url, decode_responses=True, protocol=2) as redis:
-        assert sorted(key.split(":", 6)[6] for key in redis.keys(f"{prefix}*")) == ["form-1", "taken:K36n6UZvkCK0egtf"]

@@ -29,15 +29,14 @@ class Worker(NamedTuple):
 
 
 @contextmanager
-def worker(directory, base_url, redis_url="", options=(), root=ROOT):
-    """`root` is the checkout whose package and test site the worker runs."""
+def worker(directory, base_url, redis_url="", options=()):
     port = reserved_port()
     log_file = directory / f"worker-{port}.log"
     command = [sys.executable, "-m", "uvicorn", "tests.ops.worker_site:app", "--port", str(port), "--no-access-log"]
-    environment = {**os.environ, "AGO_BASE_URL": base_url, "AGO_REDIS_URL": redis_url, "PYTHONPATH": str(root)}
+    environment = {**os.environ, "AGO_BASE_URL": base_url, "AGO_REDIS_URL": redis_url, "PYTHONPATH": str(ROOT)}
     with (
         log_file.open("w") as log,
-        process([*command, *options], port, cwd=root, env=environment, stdout=log, stderr=log) as child,
+        process([*command, *options], port, cwd=ROOT, env=environment, stdout=log, stderr=log) as child,
     ):
         yield Worker(f"http://127.0.0.1:{port}", port, child, log_file)
 

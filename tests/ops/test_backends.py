@@ -9,7 +9,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.config.limits import Window
-from ago_asgi.state import Signal, Unreachable, open_backend
+from ago_asgi.state import NotListening, Signal, Unreachable, open_backend
 from ago_asgi.state.log import Segment, Turn
 from tests.ops.network import Network
 from tests.ops.processes import Redis
@@ -119,17 +119,32 @@ async def test_erasing_a_visitor_leaves_nothing_of_theirs_and_all_of_anothers(pa
         assert [turn.message_id for turn in await worker.log.open_turns("bob")] == ["m1"]
 
 
-async def test_a_signals_details_reach_the_worker_that_is_asked(new_worker):
-    here, there = new_worker(), new_worker()
-    heard = []
-    there.listen(lambda signal: heard.append(signal) or True)
-    signal = Signal("confirm", "alice", "approval", {"checked": True})
+async def subscribed(worker, listener):
+    worker.listen(listener)
+    with pytest.raises(NotListening):
+        await worker.bus.ask("nobody", Signal("stop", "alice", "m1"))
+    return worker
 
-    async def is_accepted():
-        return await here.bus.ask(there.bus.worker, signal) == "accepted"
 
-    await until(is_accepted)
-    assert heard == [signal]
+async def test_a_worker_that_is_asked_gets_the_details_and_returns_a_value(new_worker):
+    here, there = new_worker(), await subscribed(new_worker(), lambda signal: {"heard": signal})
+
+    answer = await here.bus.ask(there.bus.worker, Signal("stop", "alice", "m1", {"checked": True}))
+
+    assert answer == {"heard": ["stop", "alice", "m1", {"checked": True}]}
+
+
+async def test_signals_that_cannot_be_read_or_handled_do_not_end_a_subscription(new_worker, redis, caplog):
+    here, there = new_worker(), await subscribed(new_worker(), lambda signal: 6 / signal.details["parts"])
+    (channel,) = redis.client.pubsub_channels(f"*:signals:{there.bus.worker}")
+    unreadable = [b"\xff", "not JSON", "7", "{}", '{"from": "a", "signal": [1, 2, 3, 4]}', '{"answer": 1}']
+
+    for message in unreadable:
+        redis.client.publish(channel, message)
+    await here.bus.tell(Signal("stop", "alice", "m1", {"parts": 0}))
+
+    assert await here.bus.ask(there.bus.worker, Signal("stop", "alice", "m1", {"parts": 2})) == 3
+    assert caplog.text.count("was dropped") == len(unreadable) + 1
 
 
 async def test_without_redis_whoever_must_know_is_told_so(new_worker, redis):

@@ -1,6 +1,5 @@
 """Two uvicorn processes and one Redis, and what happens when one of the three fails."""
 
-import json
 import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
@@ -122,19 +121,19 @@ def test_a_turn_is_ended_even_if_redis_hears_of_its_pause_too_late(on_both, fake
     here, there = on_both()
     fake.script(FunctionCall("showBasket"))
     first = here.ask(**BROWSER_FUNCTIONS)[0].data
-    (roster,) = wait_until(lambda: redis.client.keys(f"*:open:{here.headers['x-ago-viewer']}"))
-    wait_until(lambda: '"paused"' in redis.client.hvals(roster)[0])
-    ((name, paused),) = redis.client.hgetall(roster).items()
+    (table,) = wait_until(lambda: redis.client.keys(f"*:open:{here.headers['x-ago-viewer']}"))
+    wait_until(lambda: '"paused"' in redis.client.hvals(table)[0])
+    ((name, paused),) = redis.client.hgetall(table).items()
 
     if is_listed:
-        redis.client.hset(roster, name, paused.replace('"paused"', '"running"'))
+        redis.client.hset(table, name, paused.replace('"paused"', '"running"'))
     else:
-        redis.client.hdel(roster, name)
+        redis.client.hdel(table, name)
     if ending == "stop":
         stop(there, first["message_id"])
     else:
         there.ask(conversation_id=first["thread"]["id"])
-    redis.client.hset(roster, name, paused)
+    redis.client.hset(table, name, paused)
 
     wait_until(lambda: open_turns(here) == [])
     assert final_status(replayed(here, first["message_id"])) == "CANCELED"
@@ -151,6 +150,22 @@ def test_an_approval_asked_on_one_worker_is_given_on_the_other(on_both, workers,
 
     assert error_of(decide(there, approval_id)) == (404, "not_found")
     assert [each.log.count("The order was canceled.") for each in workers] == [1, 0]
+
+
+def test_a_pause_is_in_redis_before_the_browser_sees_it(on_both, fake, redis):
+    here, _ = on_both()
+    gate = Gate()
+    fake.script("Before. ", gate, FunctionCall("showBasket"))
+
+    with here.asking(**BROWSER_FUNCTIONS) as frames:
+        message_id = read_until(frames, content="Before. ")[0].data["message_id"]
+        redis.client.client_pause(300, all=False)
+        gate.open()
+        last = read_until(frames, status="WAITING_CLIENT")[-1]
+        (table,) = redis.client.keys(f"*:open:{here.headers['x-ago-viewer']}")
+        assert '"paused"' in redis.client.hvals(table)[0]
+        assert f"id: {last.id}" in str(redis.client.xrange(redis.client.keys(f"*:turn:*{message_id}")[0]))
+        stop(here, message_id)
 
 
 def test_the_message_budget_is_spent_across_both_workers(on_both):
@@ -184,11 +199,11 @@ def test_a_stream_that_has_just_ended_on_another_worker_does_not_count(on_both, 
     answer = here.ask()
     message_id = answer[0].data["message_id"]
     (turn,) = wait_until(lambda: redis.client.keys(f"*{message_id}"))
-    roster = turn.replace(":turn:", ":streams:").removesuffix(f":{message_id}")
+    table = turn.replace(":turn:", ":streams:").removesuffix(f":{message_id}")
 
     seconds, microseconds = redis.client.time()
     lapsing = f"{seconds * 1000 + microseconds // 1000 + 100} another-worker"
-    redis.client.hset(roster, mapping={"first": lapsing, "second": lapsing})
+    redis.client.hset(table, mapping={"first": lapsing, "second": lapsing})
 
     assert final_status(here.ask()) == "DONE"
 
@@ -358,16 +373,16 @@ def test_open_streams_hold_no_connection_to_redis(on_both, fake, redis):
 SITE, VIEWER = "[0-9a-f]{16}", "[0-9a-f]{32}"
 PAYER = f"(address-)?{VIEWER}"
 KEYS = {
-    f"ago:v1:{SITE}:turn:{VIEWER}:[0-9a-f-]{{36}}": "stream",
-    f"ago:v1:{SITE}:open:{VIEWER}": "hash",
-    f"ago:v1:{SITE}:streams:{PAYER}": "hash",
-    f"ago:v1:{SITE}:replays:{PAYER}": "hash",
-    f"ago:v1:{SITE}:mark:settled:{VIEWER}:[0-9a-f-]{{36}}": "string",
-    f"ago:v1:{SITE}:rate:v1:gcra:(messages|requests):{PAYER}": "string",
+    f"ago:v2:{SITE}:turn:{VIEWER}:[0-9a-f-]{{36}}": "stream",
+    f"ago:v2:{SITE}:open:{VIEWER}": "hash",
+    f"ago:v2:{SITE}:streams:{PAYER}": "hash",
+    f"ago:v2:{SITE}:replays:{PAYER}": "hash",
+    f"ago:v2:{SITE}:once:decision:{VIEWER}:[0-9a-f-]{{36}}": "string",
+    f"ago:v2:{SITE}:rate:v1:gcra:(messages|requests):{PAYER}:[0-9]+/[0-9]+": "string",
 }
 
 
-def test_every_key_has_its_pinned_form_and_expires(workers, visit, fake, redis):
+def test_every_key_has_its_documented_form_and_expires(workers, visit, fake, redis):
     here, there = (visit(f"{each.address}/strict", guest_id="guest-whose-keys-we-read") for each in workers)
     gate = Gate()
     fake.script(FunctionCall("showBasket"), "Shown", gate)
@@ -390,35 +405,6 @@ def test_every_key_has_its_pinned_form_and_expires(workers, visit, fake, redis):
     assert all(lifetime != -1 and lifetime <= 3_600_000 for _, lifetime in keys.values())
     assert re.fullmatch(r"[0-9a-f]{8} 0 0 (open|paused)", batch["head"])
     assert batch["frames"].startswith(f"id: {paused[0].id}\ndata: ")
-
-
-def test_the_marks_and_channels_that_workers_share_keep_their_form(on_both, fake, redis):
-    here, there = on_both()
-    fake.script(FunctionCall("host__cancel_order"))
-    fake.script(FunctionCall("showBasket"))
-    redis.client.flushall()
-
-    with redis.client.pubsub(ignore_subscribe_messages=True) as overheard:
-        overheard.psubscribe("*")
-        wait_until(redis.client.pubsub_numpat)
-        with here.asking() as frames:
-            approval_id = read_until(frames, type="confirmation_input")[-1].data["id"]
-            # Or the other worker might first ask this one about it.
-            wait_until(lambda: approval_id in str([redis.client.xrange(key) for key in redis.client.keys("*:turn:*")]))
-            wait_until(lambda: '"held"' in str([redis.client.hvals(key) for key in redis.client.keys("*:open:*")]))
-            decide(there, approval_id, "reject")
-            list(frames)
-        message_id = here.ask(**BROWSER_FUNCTIONS)[0].data["message_id"]
-        stop(here, message_id)
-        question, answer, told = (wait_until(overheard.get_message) for _ in range(3))
-
-    closed, server_call = sorted(key for key in redis.client.keys("*:mark:*") if "probe" not in key)
-    assert re.fullmatch(f"ago:v1:{SITE}:mark:closed:{VIEWER}:{message_id}", closed)
-    assert re.fullmatch(f"ago:v1:{SITE}:mark:server-call:[0-9a-f-]{{36}}", server_call)
-    assert re.fullmatch(f"ago:v1:{SITE}:signals:[0-9a-f]{{12}}", question["channel"])
-    assert re.fullmatch(f"ago:v1:{SITE}:signals:all", told["channel"])
-    assert json.loads(answer["data"]) == {"question": json.loads(question["data"])["question"], "accepted": True}
-    assert json.loads(told["data"])["signal"] == ["stop", here.headers["x-ago-viewer"], message_id]
 
 
 def test_a_turn_paused_on_one_worker_is_continued_on_the_other_and_replayed_whole(on_both, fake):

@@ -78,9 +78,6 @@ class Budgets:
             windows = () if text is None else parse_rate(rate, text)
         except ConfigurationError as error:
             raise Failure("identity_error", cause=f"The function in Limits.{rate} returned no rate. {error}") from None
-        if len(windows) == 1 and not callable(given):
-            # This key is a stored format, which workers of the first release count under too.
-            return {"": windows[0]}
         # A count for each window, so that a visitor who changes plan does not carry the old plan's debt.
         return {f":{window.limit}/{window.seconds}": window for window in windows}
 

@@ -1,13 +1,14 @@
 """Share turns, signals, flags and budgets between workers, through Redis. Needs the `redis` extra.
 
-The keys are a stored format. Each starts with `ago:v1:<site>:`, and each expires:
+Each key starts with `ago:v2:<site>:`, and expires. To change a format, change that version: workers of two versions
+then ignore each other.
 
     turn:<viewer>:<message id>    stream of `frames`, each batch with a `head`: "<segment> <index> <continues> <ending>"
-    open:<viewer>                 roster of open turns, by message id
-    streams:<payer>, replays:…    rosters of open streams
+    open:<viewer>                 lease table of open turns, by message id
+    streams:<payer>, replays:…    lease tables of open streams
     mark:<kind>:<viewer>:…        flags
     rate:…                        throttled-py's counters
 
-A roster is a hash whose values are "<expiry in ms> <payload>", so that a dead worker's entries lapse by themselves.
+A lease table is a hash whose values are "<expiry in ms> <payload>", so a dead worker's entries lapse by themselves.
 The channels `signals:all` and `signals:<worker>` have the same prefix, and carry JSON.
 """

@@ -9,12 +9,12 @@ from ..memory import MemoryBackend
 from ..once import Once
 from .bus import RedisBus
 from .flags import RedisFlags
+from .lease_tables import LeaseTables
 from .leases import RedisLeases
 from .link import Link
 from .once import RedisRecords
 from .publisher import Publisher, open_key, turn_key
 from .rates import RedisRateLimits
-from .rosters import Rosters
 from .turn_log import RedisTurnLog
 
 _KEYS_PER_SCAN = 2000
@@ -24,7 +24,7 @@ class RedisBackend:
     """Connections belong to an event loop, so each loop has its own parts behind these."""
 
     def __init__(self, url: str, site: str, memory: MemoryBackend, timeouts: Timeouts) -> None:
-        self._listener: Listener = lambda signal: False
+        self._listeners: list[Listener] = []
         self._loops = PerLoop(lambda: _OnOneLoop(Link(url, site), memory, timeouts, self._hear))
         self.store = memory.store
         self.rates = self._loops.part(lambda parts: parts.rates)
@@ -35,7 +35,7 @@ class RedisBackend:
         self.bus = self._loops.part(lambda parts: parts.bus)
 
     def listen(self, listener: Listener) -> None:
-        self._listener = listener
+        self._listeners.append(listener)
 
     async def erase(self, owner: str) -> None:
         await self._loops.current().erase(owner)
@@ -46,8 +46,9 @@ class RedisBackend:
     async def aclose(self) -> None:
         await self._loops.aclose()
 
-    def _hear(self, signal: Signal) -> bool:
-        return self._listener(signal)
+    def _hear(self, signal: Signal) -> Any:
+        answers = [listener(signal) for listener in self._listeners]
+        return next((answer for answer in answers if answer is not None), None)
 
 
 class _OnOneLoop:
@@ -56,12 +57,12 @@ class _OnOneLoop:
     def __init__(self, link: Link, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
         self._link = link
         self._memory = memory
-        rosters = Rosters(link)
+        tables = LeaseTables(link)
         self.bus = RedisBus(link, listener)
-        self._publisher = Publisher(link, rosters, timeouts.replay)
+        self._publisher = Publisher(link, tables, timeouts.replay)
         self.rates = RedisRateLimits(link, memory.rates)
-        self.leases = RedisLeases(link, rosters, self.bus.worker)
-        self.log = RedisTurnLog(link, rosters, self._publisher, self.bus, memory.store)
+        self.leases = RedisLeases(link, tables, self.bus.worker)
+        self.log = RedisTurnLog(link, tables, self._publisher, self.bus, memory.store)
         self.flags = RedisFlags(link, memory.flags)
         self.records = RedisRecords(link, memory.records)
 
@@ -84,7 +85,7 @@ class _OnOneLoop:
         await self._link.aclose()
 
     async def _erase_some(self, cursor: int, owner: str, starts: tuple[bytes, ...]) -> int:
-        """Take one step of a scan, which needs no index and so also finds what earlier releases wrote."""
+        """Take one step of a scan, which needs no index."""
         redis = self._link.redis
 
         async def step() -> int:

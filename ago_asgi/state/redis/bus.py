@@ -4,8 +4,10 @@ import asyncio
 import json
 import secrets
 from contextlib import suppress
+from typing import Any
 
-from ..interfaces import Delivery, Listener, Signal
+from ...errors import log_exception
+from ..interfaces import Listener, NotListening, Signal, Unreachable
 from ..memory import new_worker_name
 from .link import FAILURES, PATIENCE_SECONDS, Link
 
@@ -20,13 +22,13 @@ class RedisBus:
         self.worker = new_worker_name()
         self._listener = listener
         self._subscribed = asyncio.Event()
-        self._answers: dict[str, asyncio.Future[bool]] = {}
+        self._answers: dict[str, asyncio.Future[Any]] = {}
         link.spawn(self._keep_listening())
 
     async def tell(self, signal: Signal) -> None:
         await self._publish("all", self._message(signal))
 
-    async def ask(self, worker: str, signal: Signal) -> Delivery:
+    async def ask(self, worker: str, signal: Signal) -> Any:
         question = secrets.token_hex(8)
         answer = self._answers[question] = asyncio.get_running_loop().create_future()
         try:
@@ -35,16 +37,15 @@ class RedisBus:
                     await self._subscribed.wait()
                 listeners = await self._publish(worker, {**self._message(signal), "question": question})
                 if not listeners:
-                    return "unreachable" if listeners is None else "absent"
-                return "accepted" if await answer else "refused"
+                    raise Unreachable if listeners is None else NotListening
+                return await answer
         except TimeoutError:
-            return "unreachable"
+            raise Unreachable from None
         finally:
             del self._answers[question]
 
     def _message(self, signal: Signal) -> dict[str, object]:
-        # A worker of the first release stops listening at a `signal` that has more than three elements.
-        return {"from": self.worker, "signal": signal[:3], "details": dict(signal.details)}
+        return {"from": self.worker, "signal": signal._asdict() | {"details": dict(signal.details)}}
 
     def _channel(self, name: str) -> str:
         return f"{self._link.prefix}signals:{name}"
@@ -75,12 +76,15 @@ class RedisBus:
                     self._subscribed.set()
 
     async def _receive(self, data: bytes) -> None:
-        message = json.loads(data)
-        if "signal" not in message:
-            if (answer := self._answers.get(message["question"])) and not answer.done():
-                answer.set_result(message["accepted"])
-        elif message["from"] != self.worker:
-            kind, owner, subject = message["signal"]
-            accepted = self._listener(Signal(kind, owner, subject, message.get("details", {})))
-            if "question" in message:
-                await self._publish(message["from"], {"question": message["question"], "accepted": accepted})
+        try:
+            message = json.loads(data)
+            if "answer" in message:
+                if (waiting := self._answers.get(message["question"])) and not waiting.done():
+                    waiting.set_result(message["answer"])
+            elif message["from"] != self.worker:
+                answer = self._listener(Signal(**message["signal"]))
+                if "question" in message:
+                    await self._publish(message["from"], {"question": message["question"], "answer": answer})
+        except Exception as error:
+            # The subscription must outlive it, or this worker would hear of no stop or decision again.
+            log_exception("A signal from another worker could not be handled, and was dropped.", error)

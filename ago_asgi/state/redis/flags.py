@@ -6,8 +6,8 @@ from typing import Any
 
 from ..interfaces import Claim
 from ..memory import MemoryFlags
+from .lease_tables import milliseconds
 from .link import Link
-from .rosters import milliseconds
 
 # About what a flag costs while it waits for Redis.
 _FLAG_BYTES = 1024

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..interfaces import Release
+from .lease_tables import LEASE_SECONDS, RENEW_SECONDS, Entry, LeaseTables
 from .link import Link
-from .rosters import LEASE_SECONDS, RENEW_SECONDS, Entry, Rosters
 
 # The end of a stream on another worker may reach its reader a moment before it reaches Redis.
 _JOIN_WAITS = (0, 0.03, 0.12)
@@ -16,10 +16,10 @@ _GAP_SECONDS = 0.01
 
 
 class RedisLeases:
-    def __init__(self, link: Link, rosters: Rosters, worker: str) -> None:
-        self._rosters = rosters
+    def __init__(self, link: Link, tables: LeaseTables, worker: str) -> None:
+        self._tables = tables
         self._worker = worker
-        # The rosters that each lease is in.
+        # The tables that each lease is in.
         self._held: dict[str, list[str]] = {}
         self._released: list[Entry] = []
         self._changed = asyncio.Event()
@@ -29,15 +29,15 @@ class RedisLeases:
         name = secrets.token_hex(8)
         for wait in _JOIN_WAITS:
             await asyncio.sleep(wait)
-            if await self._rosters.join(room, name, LEASE_SECONDS, self._worker):
+            if await self._tables.join(room, name, LEASE_SECONDS, self._worker):
                 if not self._held:
                     self._changed.set()
-                self._held[name] = [roster for roster, _ in room]
+                self._held[name] = [table for table, _ in room]
                 return lambda: self._release(name)
         return None
 
     def _release(self, name: str) -> None:
-        self._released += [Entry(roster, name, 0) for roster in self._held.pop(name, ())]
+        self._released += [Entry(table, name, 0) for table in self._held.pop(name, ())]
         self._changed.set()
 
     async def _keep_writing(self) -> None:
@@ -52,9 +52,9 @@ class RedisLeases:
             if clock() >= renew_at:
                 renew_at = clock() + RENEW_SECONDS
                 entries += self._renewals()
-            await self._rosters.put(entries)
+            await self._tables.put(entries)
             await asyncio.sleep(_GAP_SECONDS)
 
     def _renewals(self) -> list[Entry]:
         held = self._held.items()
-        return [Entry(roster, name, LEASE_SECONDS, self._worker) for name, rosters in held for roster in rosters]
+        return [Entry(table, name, LEASE_SECONDS, self._worker) for name, tables in held for table in tables]

@@ -18,7 +18,6 @@ from throttled.exceptions import StoreUnavailableError
 from ...errors import ConfigurationError, logger
 
 T = TypeVar("T")
-FORMAT_VERSION = 1
 PATIENCE_SECONDS = 1
 # About the most that one command carries either way, so that it ends within that time on a slow link too.
 BYTES_PER_COMMAND = 256 * 1024
@@ -64,7 +63,7 @@ class Link:
     """One pool of connections, and whether Redis answers on it. `site` becomes part of every key."""
 
     def __init__(self, url: str, site: str) -> None:
-        self.prefix = f"ago:v{FORMAT_VERSION}:{site}:"
+        self.prefix = f"ago:v2:{site}:"
         self.up = True
         pool = BlockingConnectionPool.from_url(
             url,

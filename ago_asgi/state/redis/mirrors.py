@@ -12,13 +12,13 @@ from weakref import WeakValueDictionary
 
 from ..interfaces import Unreachable
 from ..log import OpenTurn, Segment, State, Turn, split_frames
+from .lease_tables import LeaseTables
 from .link import BYTES_PER_COMMAND, Link
 from .publisher import open_key, turn_key
-from .rosters import Rosters
 
 _POLL_SECONDS = 0.05
 _CHECK_SECONDS = 0.5
-# How long a turn may be missing from its roster, as it is while Redis restarts, before its readers are told.
+# How long a turn may be missing from its table, as it is while Redis restarts, before its readers are told.
 _GRACE_SECONDS = 2.5
 _TURNS_PER_COMMAND = 500
 # Each is its id in the stream, its head and its frames.
@@ -107,9 +107,9 @@ def _lose(segment: Segment) -> None:
 
 
 class Mirrors:
-    def __init__(self, link: Link, rosters: Rosters, on_followed: Callable[[Turn], Awaitable[None]]) -> None:
+    def __init__(self, link: Link, tables: LeaseTables, on_followed: Callable[[Turn], Awaitable[None]]) -> None:
         self._link = link
-        self._rosters = rosters
+        self._tables = tables
         self._on_followed = on_followed
         self._read_script = link.redis.register_script(_READ)
         self._followed: Counter[Mirror] = Counter()
@@ -166,10 +166,10 @@ class Mirrors:
         return True
 
     async def _check(self, mirrors: list[Mirror]) -> None:
-        rosters = await self._rosters.read([open_key(mirror.owner) for mirror in mirrors]) if mirrors else None
+        tables = await self._tables.read([open_key(mirror.owner) for mirror in mirrors]) if mirrors else None
         now, alive = time.monotonic(), {}
-        for mirror, roster in zip(mirrors, rosters or [[]] * len(mirrors), strict=True):
-            if any(turn.message_id == mirror.message_id and turn.state != "paused" for turn in read_open_turns(roster)):
+        for mirror, table in zip(mirrors, tables or [[]] * len(mirrors), strict=True):
+            if any(turn.message_id == mirror.message_id and turn.state != "paused" for turn in read_open_turns(table)):
                 mirror.seen_alive, alive[mirror.key] = now, mirror
             elif now - mirror.seen_alive > _GRACE_SECONDS:
                 for segment in mirror.waiting:
@@ -178,5 +178,5 @@ class Mirrors:
             await self._on_followed(mirror)
 
 
-def read_open_turns(roster: list[bytes]) -> list[OpenTurn]:
-    return [OpenTurn(*json.loads(payload)) for payload in roster]
+def read_open_turns(table: list[bytes]) -> list[OpenTurn]:
+    return [OpenTurn(*json.loads(payload)) for payload in table]

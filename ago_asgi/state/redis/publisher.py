@@ -10,19 +10,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..log import Segment, Turn
+from .lease_tables import LEASE_SECONDS, LUA, RENEW_SECONDS, Entry, LeaseTables, milliseconds
 from .link import BYTES_PER_COMMAND, PATIENCE_SECONDS, Link
-from .rosters import LEASE_SECONDS, RENEW_SECONDS, Entry, Rosters, milliseconds
 
 _BATCH_SECONDS = 0.15
 # The least time between two writes, so that a busy worker's changes of state share one.
 _GAP_SECONDS = 0.01
 _PIECES_PER_COMMAND = 500
 
+# Frames and listings go in one script, so that neither is ever ahead of the other.
 # Returns the places of the turns that Redis has forgotten, as it does when it restarts.
 _APPEND = """
-local forgotten = {}
-for i, key in ipairs(KEYS) do
-  local head, frames = ARGV[2 * i], ARGV[2 * i + 1]
+local forgotten, pieces = {}, #ARGV / 2 - 1
+for i = 1, pieces do
+  local key, head, frames = KEYS[i], ARGV[2 * i + 1], ARGV[2 * i + 2]
   local index, ending = string.match(head, '^%S+ (%d+) %d (%S+)$')
   if index ~= '0' and redis.call('EXISTS', key) == 0 then
     forgotten[#forgotten + 1] = i - 1
@@ -33,6 +34,7 @@ for i, key in ipairs(KEYS) do
     redis.call('PEXPIRE', key, ARGV[1])
   end
 end
+put_all(ARGV[2], pieces)
 return forgotten
 """
 
@@ -83,11 +85,11 @@ def _take_pieces(queue: deque[_Copy]) -> list[_Piece]:
 
 
 class Publisher:
-    def __init__(self, link: Link, rosters: Rosters, replay_seconds: float) -> None:
+    def __init__(self, link: Link, tables: LeaseTables, replay_seconds: float) -> None:
         self._link = link
-        self._rosters = rosters
+        self._tables = tables
         self._replay_seconds = replay_seconds
-        self._append = link.redis.register_script(_APPEND)
+        self._append = link.redis.register_script(LUA + _APPEND)
         self._copies: dict[Segment, _Copy] = {}
         self._urgent: dict[Segment, _Copy] = {}
         self._withdrawn: list[Turn] = []
@@ -157,7 +159,7 @@ class Publisher:
         turns, self._withdrawn = self._withdrawn, []
         if turns:
             await self._link.attempt(lambda: self._link.redis.unlink(*map(self._key, turns)))
-            await self._rosters.put([Entry(open_key(turn.owner), ascii(turn.message_id), 0) for turn in turns])
+            await self._tables.put([Entry(open_key(turn.owner), ascii(turn.message_id), 0) for turn in turns])
 
     def _key(self, turn: Turn) -> bytes:
         return f"{self._link.prefix}{turn_key(turn.owner, turn.message_id)}".encode(errors="replace")
@@ -170,15 +172,13 @@ class Publisher:
                     self._set_aside(piece.copy)
             return []
         entries = self._listings_due([piece.copy for piece in pieces if piece.is_last])
-        forgotten = await self._append_frames(pieces)
-        # Frames first, since the rosters of open turns must not get ahead of them.
-        written = forgotten is not None and await self._rosters.put(entries)
+        forgotten = await self._send(pieces, entries)
         cut_short = []
         for place, piece in enumerate(pieces):
             copy = piece.copy
-            if not written:
+            if forgotten is None:
                 copy.renew_at = 0
-            elif place in (forgotten or ()):
+            elif place in forgotten:
                 copy.frames, copy.renew_at = 0, 0
             elif piece.ending != "open":
                 self._copies.pop(copy.segment, None)
@@ -188,11 +188,13 @@ class Publisher:
                     cut_short.append(copy)
         return cut_short
 
-    async def _append_frames(self, pieces: list[_Piece]) -> list[int] | None:
-        arguments: list[bytes | int] = [milliseconds(self._replay_seconds + LEASE_SECONDS)]
+    async def _send(self, pieces: list[_Piece], entries: list[Entry]) -> list[int] | None:
+        tables, listings = self._tables.encode(entries)
+        keys: list[bytes | str] = [*(piece.copy.key for piece in pieces), *tables]
+        arguments: list[bytes | str | int] = [milliseconds(self._replay_seconds + LEASE_SECONDS), listings]
         for piece in pieces:
             arguments += (piece.head, piece.frames)
-        return await self._link.attempt(lambda: self._append([piece.copy.key for piece in pieces], arguments))
+        return await self._link.attempt(lambda: self._append(keys, arguments))
 
     def _listings_due(self, copies: list[_Copy]) -> list[Entry]:
         now, entries = time.monotonic(), []

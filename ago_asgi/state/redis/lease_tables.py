@@ -12,7 +12,8 @@ LEASE_SECONDS = 5
 RENEW_SECONDS = 1.5
 _ENTRIES_PER_COMMAND = 500
 
-_COMMON = """
+# For any script that reads or writes a table.
+LUA = """
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
@@ -20,6 +21,10 @@ local function put(key, field, lifetime, payload)
   if lifetime == 0 then return redis.call('HDEL', key, field) end
   redis.call('HSET', key, field, string.format('%.0f ', now + lifetime) .. payload)
   if redis.call('PTTL', key) < lifetime then redis.call('PEXPIRE', key, lifetime) end
+end
+
+local function put_all(entries, keys_before)
+  for i, entry in ipairs(cjson.decode(entries)) do put(KEYS[keys_before + i], entry[1], entry[2], entry[3]) end
 end
 
 local function payloads(key)
@@ -32,7 +37,7 @@ local function payloads(key)
 end
 """
 _PUT = """
-for i, entry in ipairs(cjson.decode(ARGV[1])) do put(KEYS[i], entry[1], entry[2], entry[3]) end
+put_all(ARGV[1], 0)
 return 1
 """
 _READ = """
@@ -59,33 +64,33 @@ _UNLIMITED = 2**31
 class Entry(NamedTuple):
     """A lifetime of 0 removes it."""
 
-    roster: str
+    table: str
     field: str
     lifetime: float
     payload: str = ""
 
 
-class Rosters:
+class LeaseTables:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._put, self._read, self._join = (link.redis.register_script(_COMMON + lua) for lua in (_PUT, _READ, _JOIN))
+        self._put, self._read, self._join = (link.redis.register_script(LUA + lua) for lua in (_PUT, _READ, _JOIN))
 
-    async def put(self, entries: Sequence[Entry]) -> bool:
-        """Write entries, and return whether Redis took them all."""
+    async def put(self, entries: Sequence[Entry]) -> None:
         for start in range(0, len(entries), _ENTRIES_PER_COMMAND):
-            some = entries[start : start + _ENTRIES_PER_COMMAND]
-            keys = [self._link.prefix + entry.roster for entry in some]
-            values = json.dumps([(entry.field, milliseconds(entry.lifetime), entry.payload) for entry in some])
-            if await self._link.attempt(partial(self._put, keys, [values])) is None:
-                return False
-        return True
+            keys, values = self.encode(entries[start : start + _ENTRIES_PER_COMMAND])
+            await self._link.attempt(partial(self._put, keys, [values]))
 
-    async def read(self, rosters: Sequence[str]) -> list[list[bytes]] | None:
-        return await self._link.attempt(lambda: self._read([self._link.prefix + roster for roster in rosters]))
+    def encode(self, entries: Sequence[Entry]) -> tuple[list[str], str]:
+        """The keys and the argument for `put_all`."""
+        values = json.dumps([(entry.field, milliseconds(entry.lifetime), entry.payload) for entry in entries])
+        return [self._link.prefix + entry.table for entry in entries], values
+
+    async def read(self, tables: Sequence[str]) -> list[list[bytes]] | None:
+        return await self._link.attempt(lambda: self._read([self._link.prefix + table for table in tables]))
 
     async def join(self, room: Sequence[tuple[str, float]], field: str, lifetime: float, worker: str) -> bool:
-        """Enter each roster, unless other workers' entries fill the room that is left in one."""
-        keys = [self._link.prefix + roster for roster, _ in room]
+        """Enter each table, unless other workers' entries fill the room that is left in one."""
+        keys = [self._link.prefix + table for table, _ in room]
         arguments: list[str | int] = [
             field,
             milliseconds(lifetime),

@@ -14,19 +14,19 @@ from .run import Run, restarting
 T = TypeVar("T")
 _TICK_SECONDS = 0.25
 # Time after the deadline for error frames and `on_reply` hooks.
-LAST_WORDS_SECONDS = 3
+REPORTING_SECONDS = 3
 
 
-class Watch:
+class RunTimer:
     def __init__(self, timeouts: Timeouts) -> None:
         self._timeouts = timeouts
         # Also keeps the tasks alive: the loop holds them weakly, and a server may cancel the request that awaits one.
-        self._runs: dict[asyncio.Task[None], Run | None] = {}
+        self._runs: dict[asyncio.Task[object], Run | None] = {}
         self._waits: set[asyncio.Timeout] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._deadline: float | None = None
 
-    def add(self, task: asyncio.Task[None], run: Run | None = None) -> None:
+    def add(self, task: asyncio.Task[object], run: Run | None = None) -> None:
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)
         self._keep_ticking()
@@ -55,7 +55,7 @@ class Watch:
         for run in filter(None, self._runs.values()):
             run.abort(restarting(), stop_ago=False)
         if self._runs:
-            await asyncio.wait(self._runs, timeout=LAST_WORDS_SECONDS)
+            await asyncio.wait(self._runs, timeout=REPORTING_SECONDS)
         if self._timer:
             self._timer.cancel()
 
@@ -68,7 +68,7 @@ class Watch:
         if self._deadline is None and server_is_exiting():
             self._deadline = now + self._timeouts.shutdown
         for task, run in self._runs.items():
-            if self._deadline is not None and now > self._deadline + LAST_WORDS_SECONDS:
+            if self._deadline is not None and now > self._deadline + REPORTING_SECONDS:
                 task.cancel()
             elif run and self._deadline is not None and (now > self._deadline or run.awaits_approval):
                 run.abort(restarting(), stop_ago=False)

@@ -1,0 +1,64 @@
+"""End the turns that wait for the browser. Such a turn has no run to hear that it is over."""
+
+from collections.abc import Callable
+
+from ..config.visitors import Visitor
+from ..state import Bus, Signal, TurnLog, TurnStore
+from ..state.once import Attempt, Key, Once, Record
+from .ending import Endings
+from .phases import Outcome
+from .supervisor import Supervisor
+from .writer import Writer
+
+
+class Pauses:
+    def __init__(
+        self,
+        store: TurnStore,
+        log: TurnLog,
+        once: Once,
+        bus: Bus,
+        supervisor: Supervisor,
+        endings: Endings,
+        new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
+    ) -> None:
+        self._store = store
+        self._log = log
+        self._once = once
+        self._bus = bus
+        self._supervisor = supervisor
+        self._endings = endings
+        self._new_writer = new_writer
+
+    async def end(self, visitor: Visitor, message_id: str) -> None:
+        """Cancel a turn if it is paused, on whichever worker."""
+        if not await self._cancel(visitor, message_id):
+            # It may have paused a moment ago, so that only its own worker knows.
+            await self._bus.tell(Signal("end_pause", visitor.viewer, message_id))
+
+    def hear(self, signal: Signal) -> None:
+        turn = self._store.get(signal.owner, signal.subject)
+        if not (turn and turn.paused_for):
+            return
+        if signal.kind == "end_pause":
+            self._supervisor.spawn(self._cancel(turn.paused_for, turn.message_id))
+        elif signal.kind == "continued":
+            # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
+            self._store.forget(turn)
+
+    async def _cancel(self, visitor: Visitor, message_id: str) -> bool:
+        """Write a paused turn's last frame. Of all the workers that try, one does. Returns whether it was paused."""
+        owner = visitor.viewer
+        turn = next((turn for turn in await self._log.open_turns(owner) if turn.message_id == message_id), None)
+        if turn is None or turn.state != "paused":
+            return False
+        is_first = await self._once.put(Key("ending", owner, message_id), Record("done"))
+        local = self._store.get(owner, message_id)
+        if is_first and (local is None or local.state == "paused"):
+            writer = self._new_writer(visitor, message_id, False, None)
+            writer.turn.conversation_id, writer.turn.started = turn.conversation_id, turn.started
+            writer.name(message_id)
+            self._endings.end_segment(writer, Outcome("canceled"))
+            self._supervisor.spawn(self._endings.report_reply(visitor, writer))
+            await self._bus.tell(Signal("continued", owner, message_id))
+        return True
