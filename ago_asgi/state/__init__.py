@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from ..config.limits import Limits, Timeouts
 from ..errors import ConfigurationError
 from .interfaces import Backend, Bus, Flags, Leases, NotListening, RateLimits, Signal, TurnLog, Unreachable
-from .memory import MemoryBackend
+from .memory.backend import MemoryBackend
 from .store import TurnStore
 
 __all__ = [

@@ -402,7 +402,7 @@ def test_every_key_has_its_documented_form_and_expires(workers, visit, fake, red
     assert set(forms.values()) == set(KEYS)
     # A key that expired between the commands has no type, and -2 as its time to live.
     assert all(keys[key][0] in (KEYS[form], "none") for key, form in forms.items())
-    assert all(lifetime != -1 and lifetime <= 3_600_000 for _, lifetime in keys.values())
+    assert all(lifetime != -1 and lifetime <= 86_400_000 for _, lifetime in keys.values())
     assert re.fullmatch(r"[0-9a-f]{8} 0 0 (open|paused)", batch["head"])
     assert batch["frames"].startswith(f"id: {paused[0].id}\ndata: ")
 

@@ -5,7 +5,7 @@ from typing import Any
 from ...config.limits import Timeouts
 from ...runtime.loops import PerLoop
 from ..interfaces import Listener, Signal, Unreachable
-from ..memory import MemoryBackend
+from ..memory.backend import MemoryBackend
 from ..once import Once
 from .bus import RedisBus
 from .flags import RedisFlags

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import log_exception
 from ..interfaces import Listener, NotListening, Signal, Unreachable
-from ..memory import new_worker_name
+from ..memory.backend import new_worker_name
 from .link import FAILURES, PATIENCE_SECONDS, Link
 
 _RETRY_SECONDS = 0.25

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ..interfaces import Claim
-from ..memory import MemoryFlags
+from ..memory.flags import MemoryFlags
 from .lease_tables import milliseconds
 from .link import Link
 

@@ -9,7 +9,7 @@ from throttled.asyncio import RedisStore, Throttled
 
 from ...config.limits import Window
 from ..interfaces import RateLimits
-from ..memory import seconds_to_wait
+from ..memory.rates import seconds_to_wait
 from .link import Link
 
 

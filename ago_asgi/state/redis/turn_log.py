@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 
 from ..interfaces import Bus, Signal, Unreachable
 from ..log import OpenTurn, Segment, Turn
-from ..memory import open_ones
+from ..memory.turn_log import open_ones
 from ..store import TurnStore
 from .lease_tables import LeaseTables
 from .link import Link

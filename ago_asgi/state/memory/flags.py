@@ -1,0 +1,54 @@
+"""The flags that this process has set."""
+
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection
+
+from ..interfaces import Claim
+
+# Beyond this number, the oldest make way.
+_FLAGS_OF_ONE_KIND = 50_000
+
+
+class MemoryFlags:
+    def __init__(self) -> None:
+        # Each kind has its own room, so that a flood of one cannot push out another.
+        self._expiries: defaultdict[str, OrderedDict[str, float]] = defaultdict(OrderedDict)
+
+    async def add(self, names: Collection[str], lifetime: float) -> None:
+        for name in names:
+            self._set(name, lifetime)
+
+    async def among(self, names: Collection[str]) -> set[str]:
+        now = time.monotonic()
+        return {name for name in names if self._of_kind(name).get(name, now) > now}
+
+    async def claim(self, name: str, lifetime: float) -> Claim:
+        if await self.among([name]):
+            return "taken"
+        self._set(name, lifetime)
+        return "new"
+
+    def renew(self, names: Collection[str], lifetime: float) -> None:
+        for name in self.due_for_renewal(names, lifetime):
+            self._set(name, lifetime)
+
+    def due_for_renewal(self, names: Collection[str], lifetime: float) -> list[str]:
+        halfway = time.monotonic() + lifetime / 2
+        return [name for name in names if self._of_kind(name).get(name, 0) < halfway]
+
+    def erase(self, owner: str) -> None:
+        for kind, expiries in self._expiries.items():
+            prefix = f"{kind}:{owner}:"
+            for name in [name for name in expiries if name.startswith(prefix)]:
+                del expiries[name]
+
+    def _set(self, name: str, lifetime: float) -> None:
+        expiries, now = self._of_kind(name), time.monotonic()
+        expiries.pop(name, None)
+        while expiries and (len(expiries) >= _FLAGS_OF_ONE_KIND or next(iter(expiries.values())) <= now):
+            expiries.popitem(last=False)
+        expiries[name] = now + lifetime
+
+    def _of_kind(self, name: str) -> OrderedDict[str, float]:
+        return self._expiries[name.partition(":")[0]]
