@@ -1,6 +1,8 @@
 """Read an open response from AGO as JSON frames. httpx-sse decodes the events, from bytes that are checked here."""
 
 import asyncio
+import itertools
+import math
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterator
 from contextlib import aclosing
 from typing import NamedTuple
@@ -17,6 +19,9 @@ from .client import TRANSPORT_ERRORS, OpenStream
 # A burst is read without a single wait, so other requests get their turn after this many of its frames.
 _FRAMES_IN_A_ROW = 100
 _UNNAMED = "message"
+_CR = ord("\r")
+# Silence may last this share longer than its limit, so that the deadline need not move for every chunk.
+_SLACK = 0.01
 
 
 class RawFrame(NamedTuple):
@@ -39,18 +44,24 @@ async def read_frames(
     checked = httpx.Response(
         200, headers={"content-type": "text/event-stream"}, stream=body, default_encoding="utf-8-sig"
     )
-    count = 0
-    try:
-        async with aclosing(response), aclosing(EventSource(checked).aiter_sse()) as events:
+    events, count = EventSource(checked).aiter_sse(), itertools.count(1)
+
+    async def next_to_parse() -> ServerSentEvent | None:
+        async with body.timing_silence():
             async for event in events:
-                if not (shortcut and event.event == _UNNAMED and shortcut(event.data)):
-                    for frame in _frames_in(event, response.credentials, is_unfinished=body.ended_inside_a_frame):
-                        yield frame
-                        # It may be large, and the next one minutes away.
-                        del frame
-                count += 1
-                if count % _FRAMES_IN_A_ROW == 0:
+                if next(count) % _FRAMES_IN_A_ROW == 0:
                     await asyncio.sleep(0)
+                if not (shortcut and event.event == _UNNAMED and shortcut(event.data)):
+                    return event
+        return None
+
+    try:
+        async with aclosing(response), aclosing(events):
+            while event := await next_to_parse():
+                for frame in _frames_in(event, response.credentials, is_unfinished=body.ended_inside_a_frame):
+                    yield frame
+                    # It may be large, and the next one minutes away.
+                    del frame
     except TimeoutError:
         cause = "AGO's stream was silent for longer than Timeouts.idle. Raise it if the agent is this slow."
         raise Failure("upstream_timeout", cause=cause) from None
@@ -66,7 +77,7 @@ class _CheckedBody(httpx.AsyncByteStream):
 
     def __init__(self, chunks: AsyncIterable[bytes], frame_bytes: float, idle: float) -> None:
         self.ended_inside_a_frame = False
-        self._chunks = aiter(chunks)
+        self._chunks = chunks
         self._frame_bytes = frame_bytes
         self._idle = idle
         self._after_cr = False
@@ -74,14 +85,22 @@ class _CheckedBody(httpx.AsyncByteStream):
         self._size = 0
         self._line_end = b""
 
+    def timing_silence(self) -> asyncio.Timeout:
+        """The timeout to read in. Arriving bytes put it off."""
+        self._silence = asyncio.timeout(self._idle * (1 + _SLACK))
+        return self._silence
+
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        while True:
-            async with asyncio.timeout(self._idle):
-                chunk = await anext(self._chunks, None)
-            if chunk is None:
-                break
-            chunk = self._with_lf_line_ends(chunk)
-            self._check_size(chunk)
+        now, put_off_at = asyncio.get_running_loop().time, -math.inf
+        async for chunk in self._chunks:
+            if now() - put_off_at > self._idle * _SLACK:
+                put_off_at = now()
+                self._silence.reschedule(put_off_at + self._idle * (1 + _SLACK))
+            if self._after_cr or _CR in chunk:
+                chunk = self._with_lf_line_ends(chunk)
+            # Nearly every chunk is whole frames, and far below the cap.
+            if self._size or len(chunk) > self._frame_bytes or not chunk.endswith(b"\n\n"):
+                self._check_size(chunk)
             yield chunk
         if self._size:
             self.ended_inside_a_frame = True
