@@ -91,10 +91,10 @@ class _CheckedBody(httpx.AsyncByteStream):
         return self._silence
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        now, put_off_at = asyncio.get_running_loop().time, -math.inf
+        loop, put_off_at = asyncio.get_running_loop(), -math.inf
         async for chunk in self._chunks:
-            if now() - put_off_at > self._idle * _SLACK:
-                put_off_at = now()
+            if loop.time() - put_off_at > self._idle * _SLACK:
+                put_off_at = loop.time()
                 self._silence.reschedule(put_off_at + self._idle * (1 + _SLACK))
             if self._after_cr or _CR in chunk:
                 chunk = self._with_lf_line_ends(chunk)

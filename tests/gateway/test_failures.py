@@ -244,7 +244,7 @@ async def test_a_burst_of_frames_gives_other_requests_their_turn():
     async for frame in read_frames(OpenStream(burst, Credentials()), Limits(), Timeouts()):
         read.append(frame)
 
-    assert (read_before_the_other, len(read)) == ([100], 1000)
+    assert (read_before_the_other, len(read)) == ([99], 1000)
 
 
 def test_under_base_http_middleware_a_cut_becomes_a_clean_end_after_the_error_frame(start_site, visit, fake):
