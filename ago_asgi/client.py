@@ -18,7 +18,7 @@ from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .runtime.callbacks import MaybeAwaitable
 from .turns.ending import EMPTY_REPLY
-from .turns.plan import Plan
+from .turns.options import RunOptions
 from .turns.relay import Relay
 from .turns.replay import events_in
 from .turns.run import Run
@@ -161,7 +161,7 @@ class Client:
         fields = {"content": content, **{name: value for name, value in given.items() if value}}
         with ExitStack() as open_files:
             uploads = open_attachments(options.get("files") or (), open_files)
-            plan = Plan(
+            run_options = RunOptions(
                 visitor,
                 Outgoing("POST", api_path("messages"), fields, uploads or None),
                 private=True,
@@ -169,7 +169,7 @@ class Client:
                 output=output,
                 scope={"app": self._app},
             )
-            run = await self._turns().start(plan)
+            run = await self._turns().start(run_options)
         if isinstance(run, JsonReply):
             _accepted(run)
             raise EmptyReply(EMPTY_REPLY, Assembly().reply())

@@ -13,7 +13,7 @@ from ..errors import Failure
 from ..state.once import Attempt, Once
 from ..state.slot import Slot
 from ..turns.calls import Calls
-from ..turns.plan import Plan
+from ..turns.options import RunOptions
 from ..turns.relay import Relay
 from ..turns.replay import Replay
 from ..turns.run import Run
@@ -156,7 +156,7 @@ class Caller:
         return await self._budgets.open_stream(self._payer)
 
     async def start(
-        self, allowed: Allowed, attempt: Attempt | None = None, **plan_options: Any
+        self, allowed: Allowed, attempt: Attempt | None = None, **more_options: Any
     ) -> tuple[Run, Slot] | JsonReply:
         """Send a message, or continue a paused turn."""
         message_id = allowed.ids.get("message_id")
@@ -164,8 +164,10 @@ class Caller:
         try:
             if message_id is None:
                 await self.pay_for_message()
-            plan = Plan(self.visitor, allowed.request, message_id, attempt, scope=self.request.scope, **plan_options)
-            starting = self.turns.start(plan, slot)
+            options = RunOptions(
+                self.visitor, allowed.request, message_id, attempt, scope=self.request.scope, **more_options
+            )
+            starting = self.turns.start(options, slot)
             run = await (once.send(attempt, starting) if attempt else starting)
             if isinstance(run, JsonReply):
                 return run

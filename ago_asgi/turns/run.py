@@ -26,8 +26,8 @@ from ..state.log import Turn
 from ..upstream.client import JsonReply, OpenStream, Upstream
 from .background import Background
 from .ending import STOP_SECONDS, Endings, kind_of_ending
+from .options import Continuation, RunOptions
 from .phases import LOG_STATES, MOVES, Outcome, Phase
-from .plan import PageOffer, Plan
 from .reader import Pause, Reader, Stream
 from .replay import assemble
 from .responder import Responder
@@ -39,11 +39,11 @@ CONTINUE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 class Run:
-    """Starts at once, on AGO's `response` to the plan's request and `additions`. Calls `on_end` as the segment ends."""
+    """Starts at once, on AGO's `response` to a request that had these `additions`. Calls `on_end` at the end."""
 
     def __init__(
         self,
-        plan: Plan,
+        options: RunOptions,
         additions: Additions,
         response: OpenStream,
         writer: Writer,
@@ -55,9 +55,9 @@ class Run:
         screen: Screen,
         endings: Endings,
         background: Background,
-        new_responder: Callable[[Plan, Turn, Callable[[AgoCall], None]], Responder],
+        new_responder: Callable[[RunOptions, Turn, Callable[[AgoCall], None]], Responder],
     ) -> None:
-        self.plan = plan.without_body()
+        self.options = options.without_body()
         self.phase = Phase.STREAMING
         # Set on entering ABORTING or ENDED.
         self.outcome: Outcome | None = None
@@ -71,16 +71,16 @@ class Run:
         self._endings = endings
         self._background = background
         self._new_responder = new_responder
-        self._page_offer = PageOffer(plan)
+        self._continuation = Continuation(options)
         self._additions = additions
         self._credentials = Credentials()
         self._writer = writer
         self.turn, self.segment = self._writer.turn, self._writer.segment
-        self.turn.label = plan.label or self.turn.label
-        self._calls = CallFilter(screen.calls, from_start=plan.message_id is None)
+        self.turn.label = options.label or self.turn.label
+        self._calls = CallFilter(screen.calls, from_start=options.message_id is None)
         self._reader = self._reader_of(response)
-        if plan.message_id:
-            self._writer.name(plan.message_id)
+        if options.message_id:
+            self._writer.name(options.message_id)
         self.task = asyncio.create_task(self._run(on_end), name="ago-turn")
 
     @property
@@ -139,10 +139,10 @@ class Run:
             outcome = self._end(self.outcome or outcome or Outcome("failed", restarting()))
             on_end(self)
         if outcome.stops_ago and self.turn.message_id:
-            await self._endings.stop_ago(self.plan.visitor, self.turn.message_id)
+            await self._endings.stop_ago(self.options.visitor, self.turn.message_id)
         await self._responder.reported()
-        output = self.plan.output.value if self.plan.output else None
-        await self._endings.report_reply(self.plan.visitor, self._writer, output)
+        output = self.options.output.value if self.options.output else None
+        await self._endings.report_reply(self.options.visitor, self._writer, output)
 
     async def _carry(self) -> Outcome:
         """Read streams and answer their pauses, until the answer ends or it is the browser's turn."""
@@ -157,7 +157,7 @@ class Run:
                 return Outcome("canceled", stops_ago=bool(found and found.waiting) or shows_pause)
             if found is None or found.waiting is None or self.phase is Phase.PAUSED:
                 return await self._end_without_pause(found)
-            browser_answers = self._page_offer.caller_continues and any(call.id for call in found.browser_calls)
+            browser_answers = self._continuation.caller_continues and any(call.id for call in found.browser_calls)
             if found.server_calls or not browser_answers:
                 await self._answer(found)
             if browser_answers:
@@ -172,8 +172,8 @@ class Run:
                 "AGO called a server function but did not pause for its result, so it was not run. "
                 "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
             )
-        if self.plan.follows_background and self._writer.is_left_unfinished:
-            async with aclosing(self._background.follow(self.plan.visitor, self.turn.message_id)) as events:
+        if self.options.follows_background and self._writer.is_left_unfinished:
+            async with aclosing(self._background.follow(self.options.visitor, self.turn.message_id)) as events:
                 async for event in events:
                     self._reader.add(event)
         return Outcome(kind_of_ending(self._writer))
@@ -185,8 +185,8 @@ class Run:
             cause = f"The agent paused over {MAX_SERVER_PAUSES} times in one turn. Check its prompt for a loop."
             raise Failure("upstream_error", cause=cause)
         await self._responder.answer_server_calls(pause, self._additions.functions)
-        if not self._page_offer.caller_continues:
-            await self._responder.answer_for_the_browser(pause, self._page_offer.function_names())
+        if not self._continuation.caller_continues:
+            await self._responder.answer_for_the_browser(pause, self._continuation.function_names())
 
     def _hand_to_browser(self, pause: Pause, waiting: Paused) -> Outcome:
         self._move(Phase.PAUSED)
@@ -198,12 +198,12 @@ class Run:
 
     async def _resume(self) -> None:
         before_pause = (await assemble([self.segment])).text
-        self._additions = await self.plan.additions(self._registry)
-        request = self._additions.added_to(self._page_offer.continue_request(self.turn.message_id))
+        self._additions = await self.options.additions(self._registry)
+        request = self._additions.added_to(self._continuation.request(self.turn.message_id))
         self._move(Phase.RESUMING)
         for wait in (0, *CONTINUE_WAITS):
             await asyncio.sleep(wait)
-            reply = await self._upstream.send(self.plan.visitor, request)
+            reply = await self._upstream.send(self.options.visitor, request)
             if not isinstance(reply, JsonReply):
                 self._pass_over_held_calls()
                 self._reader = self._reader_of(reply, before_pause)
@@ -271,7 +271,7 @@ class Run:
     @cached_property
     def _responder(self) -> Responder:
         """Made at its first use, since most answers stream from start to end without a pause."""
-        return self._new_responder(self.plan, self.turn, self._show)
+        return self._new_responder(self.options, self.turn, self._show)
 
     @property
     def _holds_pause(self) -> bool:

@@ -84,5 +84,5 @@ class RunTimer:
         if run.segment.readers or run.awaits_approval:
             run.followed_at = now
         is_abandoned = now - run.followed_at > self._timeouts.abandoned
-        if is_abandoned and run.plan.stop_when_abandoned and run.phase is not Phase.PAUSED:
+        if is_abandoned and run.options.stop_when_abandoned and run.phase is not Phase.PAUSED:
             run.abort()

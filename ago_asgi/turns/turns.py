@@ -16,8 +16,8 @@ from ..state.once import Attempt, Once
 from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from .ending import EMPTY_REPLY
+from .options import RunOptions
 from .pauses import Pauses
-from .plan import Plan
 from .relay import Relay
 from .replay import FRAME_ID, Replay, has_all_results
 from .run import CONTINUE_WAITS, Run
@@ -46,7 +46,7 @@ class Turns:
         relay: Relay,
         pauses: Pauses,
         new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
-        new_run: Callable[[Plan, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
+        new_run: Callable[[RunOptions, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
         self._settings = settings
         self._upstream = upstream
@@ -62,13 +62,13 @@ class Turns:
         self._new_writer = new_writer
         self._new_run = new_run
 
-    async def start(self, plan: Plan, slot: Slot | None = None) -> Run | JsonReply:
+    async def start(self, options: RunOptions, slot: Slot | None = None) -> Run | JsonReply:
         """Send a message or a continue. Returns AGO's reply if that is no stream. A run holds `slot` until it ends."""
-        started, visitor = time.time(), plan.visitor
-        replaced = await self._replaced_by(plan)
-        if plan.message_id:
-            await self._refuse_while_held(visitor.viewer, plan.message_id)
-        additions, reply = await self._supervisor.sending(visitor.viewer, self._send(plan))
+        started, visitor = time.time(), options.visitor
+        replaced = await self._replaced_by(options)
+        if options.message_id:
+            await self._refuse_while_held(visitor.viewer, options.message_id)
+        additions, reply = await self._supervisor.sending(visitor.viewer, self._send(options))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
@@ -79,14 +79,14 @@ class Turns:
             if slot:
                 slot.release()
 
-        writer = self._new_writer(visitor, plan.message_id, plan.private, plan.attempt)
-        run = self._new_run(plan, additions, reply, writer, ended)
+        writer = self._new_writer(visitor, options.message_id, options.private, options.attempt)
+        run = self._new_run(options, additions, reply, writer, ended)
         run.turn.started = min(run.turn.started, started)
         self._supervisor.add(run)
         if slot:
             slot.hold()
-        if plan.message_id:
-            await self._bus.tell(Signal("continued", visitor.viewer, plan.message_id))
+        if options.message_id:
+            await self._bus.tell(Signal("continued", visitor.viewer, options.message_id))
         for turn in replaced:
             await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
             await self._pauses.end(visitor, turn.message_id)
@@ -121,27 +121,29 @@ class Turns:
             raise Failure("not_found")
         return Replay(turn, last_event_id, self._log, self._once)
 
-    async def _replaced_by(self, plan: Plan) -> list[OpenTurn]:
+    async def _replaced_by(self, options: RunOptions) -> list[OpenTurn]:
         """The open turns in the conversation that a new message goes to."""
-        conversation_id = (plan.request.fields or {}).get("conversation_id")
-        if plan.message_id or not conversation_id:
+        conversation_id = (options.request.fields or {}).get("conversation_id")
+        if options.message_id or not conversation_id:
             return []
-        return [turn for turn in await self.open_turns(plan.visitor.viewer) if turn.conversation_id == conversation_id]
+        return [
+            turn for turn in await self.open_turns(options.visitor.viewer) if turn.conversation_id == conversation_id
+        ]
 
     async def _refuse_while_held(self, owner: str, message_id: str) -> None:
         if any(turn.message_id == message_id and turn.state == "held" for turn in await self.open_turns(owner)):
             raise Failure("turn_running")
 
-    async def _send(self, plan: Plan) -> tuple[Additions, JsonReply | OpenStream]:
-        """Send the plan's request with the server's functions and context. Returns those, and AGO's reply."""
-        additions = await plan.additions(self._registry)
-        request = additions.added_to(plan.request)
-        reply = await self._upstream.send(plan.visitor, request)
+    async def _send(self, options: RunOptions) -> tuple[Additions, JsonReply | OpenStream]:
+        """Send the request with the server's functions and context. Returns those, and AGO's reply."""
+        additions = await options.additions(self._registry)
+        request = additions.added_to(options.request)
+        reply = await self._upstream.send(options.visitor, request)
         # AGO's own client gives up on a continue that came too early, and says nothing.
-        for wait in CONTINUE_WAITS if plan.message_id else ():
-            turn = self._store.get(plan.visitor.viewer, plan.message_id or "")
+        for wait in CONTINUE_WAITS if options.message_id else ():
+            turn = self._store.get(options.visitor.viewer, options.message_id or "")
             if not (isinstance(reply, JsonReply) and reply.status == 409 and turn and has_all_results(turn)):
                 break
             await asyncio.sleep(wait)
-            reply = await self._upstream.send(plan.visitor, request)
+            reply = await self._upstream.send(options.visitor, request)
         return additions, reply

@@ -37,7 +37,7 @@ def test_no_object_and_no_log_line_of_a_turn_shows_a_secret(fake, start_site, vi
         decide(alice, question.data["id"])
         list(frames)
 
-    assert {"Tenant", "Visitor", "Plan", "Call", "Settings"} <= {type(each).__name__ for each in ours}
+    assert {"Tenant", "Visitor", "RunOptions", "Call", "Settings"} <= {type(each).__name__ for each in ours}
     assert telling == set()
     wait_until(lambda: records)
     assert "ZeroDivisionError" in caplog.text
