@@ -27,6 +27,7 @@ const CHUNK_LOADER = "chunks.js";
 const ENTRY_POINTS = {
   "client.js": CLIENT,
   "helpers.js": "features/helpers/index.js",
+  "moved-launcher.js": "loader/moved-launcher.js",
   "nudges.js": "features/nudges/bubble.js",
 };
 

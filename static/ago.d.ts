@@ -94,6 +94,8 @@ declare module "ago-asgi/api/client.js" {
     import type { FunctionHandler, Rating, Renderer, Route, SendOptions } from "ago-asgi/core/types.js";
     import type { Events } from "ago-asgi/api/events.js";
     import type { Control, PageStateOptions } from "ago-asgi/api/page-state.js";
+    import type { Role, TextRenderer } from "ago-asgi/api/renderers.js";
+    import type { WidgetOptions } from "ago-asgi/api/widget.js";
     export type Handler = ((data: any) => void) & {
         original?: (data: any) => void;
     };
@@ -604,6 +606,15 @@ declare module "ago-asgi/api/client.js" {
         open(): void;
         /** Closes the panel. */
         close(): void;
+        /** Takes the widget off the page. The chat is kept, and a running answer goes on. */
+        hide(): void;
+        /** Undoes `hide`. */
+        show(): void;
+        /**
+         * Changes the widget's look and words. A key that is left out, or undefined, keeps its value.
+         * @param {WidgetOptions} options
+         */
+        updateWidget(options: WidgetOptions): void;
         /**
          * Starts an empty chat, drops the draft, and has every tab ask again who is here.
          * @param {{ forgetGuest?: boolean }} [options] `forgetGuest` also parts a guest from their history.
@@ -612,14 +623,19 @@ declare module "ago-asgi/api/client.js" {
             forgetGuest?: boolean;
         }): Promise<void>;
         /**
-         * Draws tool calls in the page's own way. Returns the way to undo it.
-         * @param {string | { type?: string, tool?: string }} target A string matches either. A tool wins over a type.
-         * @param {Renderer} renderer
+         * Draws tool calls, or the text of a role's messages, in the page's own way. Returns the way to undo it.
+         * @template {string | { type?: string, tool?: string } | { role: Role }} Target
+         * @param {Target} target A string matches a type or a tool. A tool wins over a type.
+         * @param {Target extends { role: Role } ? TextRenderer : Renderer} renderer
          */
-        registerRenderer(target: string | {
+        registerRenderer<Target extends string | {
             type?: string;
             tool?: string;
-        }, renderer: Renderer): () => void;
+        } | {
+            role: Role;
+        }>(target: Target, renderer: Target extends {
+            role: Role;
+        } ? TextRenderer : Renderer): () => void;
         /**
          * Changes settings. A key that is left out, or undefined, keeps its value.
          * @param {Config} config
@@ -902,6 +918,7 @@ declare module "ago-asgi/core/types.js" {
      * The loader imports nothing from the core. They meet in five places:
      * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
      *   dispatches `ago:options` on `document`. The core takes that as a page swap, and checks who is here.
+     *   The page API changes them through the function at `Symbol.for("ago.adjust")`, and then dispatches `ago:adjust`.
      * - Storage. `ago:v1:chat` is a `Stored`, as JSON. The loader fetches the panel at once when the record in
      *   `sessionStorage` has `open` or `turn`, or either that or the one in `localStorage` has `handoff` or `waiting`.
      *   With the option `notifications`, a `conversationId` in either is enough. Reading may throw. While a guest's chat
@@ -963,6 +980,10 @@ declare module "ago-asgi/core/types.js" {
          * An `inline` panel is always on show.
          */
         placement?: string;
+        /**
+         * The widget is off the page: by `ago.hide()`, or as the page swapped in has no tag.
+         */
+        hidden?: boolean;
         /**
          * Sent as `Accept-Language`.
          */
@@ -1494,6 +1515,11 @@ declare module "ago-asgi/core/types.js" {
         }) => unknown;
         render?: (call: ToolCall) => Node | undefined;
         /**
+         * Returns
+         * whether the page has filled the bubble itself.
+         */
+        drawText?: (bubble: Element, message: Message, text: string, complete: boolean) => boolean;
+        /**
          * Settles the calls that wait for consent.
          */
         approvals: Map<string, (approved: boolean) => void>;
@@ -1529,6 +1555,7 @@ declare module "ago-asgi/core/types.js" {
      * @typedef {object} Options
      * @property {string} [agent] Another agent starts another conversation.
      * @property {string} [placement] An `inline` panel is always on show.
+     * @property {boolean} [hidden] The widget is off the page: by `ago.hide()`, or as the page swapped in has no tag.
      * @property {string} [language] Sent as `Accept-Language`.
      * @property {Route[]} [routes]
      * @property {import("ago-asgi/features/nudges/types.js").Trigger[]} [nudges]
@@ -1819,6 +1846,8 @@ declare module "ago-asgi/core/types.js" {
      * @property {import("ago-asgi/features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
      * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
      * @property {(call: ToolCall) => Node | undefined} [render]
+     * @property {(bubble: Element, message: Message, text: string, complete: boolean) => boolean} [drawText] Returns
+     *   whether the page has filled the bubble itself.
      * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
      * @property {Announcer} [announcer] Set once the page has imported its API.
      * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.
@@ -2011,6 +2040,65 @@ declare module "ago-asgi/api/page-state.js" {
     };
 }
 
+declare module "ago-asgi/api/renderers.js" {
+    /** The page's own views of tool calls, and of the text of messages. */
+    import { snapshot } from "ago-asgi/api/snapshots.js";
+    import type { WholeChat } from "ago-asgi/core/chat.js";
+    import type { Renderer } from "ago-asgi/core/types.js";
+    export type Role = "user" | "assistant" | "staff";
+    export type TextRenderer = (message: ReturnType<typeof snapshot>, state: {
+        complete: boolean;
+        node?: Node;
+    }) => Node | null | undefined;
+    export class Renderers {
+        #private;
+        /** @param {WholeChat} chat */
+        constructor(chat: WholeChat);
+        /**
+         * Returns the way to remove it.
+         * @param {{ type?: string, tool?: string, role?: string }} target
+         * @param {Renderer | TextRenderer} renderer
+         */
+        add({ type, tool, role }: {
+            type?: string;
+            tool?: string;
+            role?: string;
+        }, renderer: Renderer | TextRenderer): () => void;
+    }
+}
+
+declare module "ago-asgi/api/widget.js" {
+    /** Changes that the page's own code makes to the widget. The loader lays them over each tag's options. */
+    export type WidgetOptions = {
+        theme?: "auto" | "light" | "dark" | null;
+        colors?: Record<string, string> | null;
+        title?: string | null;
+        prompt?: string | null;
+        welcome?: string | null;
+        placeholder?: string | null;
+        icon?: string | null;
+        placement?: "bubble" | "left" | "right" | "inline" | null;
+        language?: string | null;
+        strings?: Record<string, string> | null;
+        starters?: (string | {
+            label: string;
+            message?: string;
+            agent?: string;
+        })[] | null;
+        notificationMessage?: string | null;
+    };
+    export type Kind = [string, (value: any) => boolean];
+    export class WidgetChanges {
+        #private;
+        /** @param {import("ago-asgi/core/parts.js").Browser} browser */
+        constructor(browser: import("ago-asgi/core/parts.js").Browser);
+        /** @param {WidgetOptions} options */
+        update(options: WidgetOptions): void;
+        /** @param {boolean} hidden */
+        setHidden(hidden: boolean): void;
+    }
+}
+
 declare module "ago-asgi/features/activity/ledger.js" {
     /** The context entry `activity:recent`: the last things that the visitor and the agent did on this page. */
     import type { Invocation, Page } from "ago-asgi/core/types.js";
@@ -2029,9 +2117,15 @@ declare module "ago-asgi/features/activity/ledger.js" {
         /** @param {Page} page */
         constructor(page: Page);
         /** @param {NewActivity} activity */
-        record({ ts, actor, name, summary, data }: NewActivity): void;
+        record({ ts, actor, name, summary, data }: NewActivity): Activity;
         /** @param {Invocation} call */
-        recordCall({ functionName, arguments: values }: Invocation): void;
+        recordCall({ invocationId, functionName, arguments: values }: Invocation): void;
+        /** @param {{ invocationId: string, result?: unknown, error?: string }} outcome */
+        recordOutcome(outcome: {
+            invocationId: string;
+            result?: unknown;
+            error?: string;
+        }): void;
         clear(): void;
     }
 }
@@ -2161,8 +2255,10 @@ declare module "ago-asgi/features/nudges/controller.js" {
         markConverted: (/** @type {Nudge} */ nudge: Nudge) => Promise<unknown>;
         destroy(): void;
     };
+    /** Whether the widget is on the page, with the `nudges` option. @param {Chat["page"]} page */
+    export const hasNudges: ({ options }: Chat["page"]) => boolean;
     /**
-     * The page's controller. The `nudges` option makes one, which follows the option through page swaps.
+     * The page's controller. The `nudges` option makes one, which follows the option through page swaps and ends with it.
      * @param {Chat} chat
      */
     export function controllerOf(chat: Chat): {
@@ -2480,12 +2576,14 @@ declare module "ago-asgi/api/snapshots.js" {
 declare module "ago-asgi/api/schema.js" {
     /** Checks a value from the agent against the JSON Schema of a page's control. */
     export type Schema = {
-        type: string;
+        type?: string | string[];
         enum?: unknown[];
         items?: Schema;
         properties?: Record<string, Schema>;
         required?: string[];
     } & Record<string, any>;
+    /** Whether null is one of its values. @type {(schema: Schema) => boolean} */
+    export const allowsNull: (schema: Schema) => boolean;
     /**
      * The value as the control wants it. Throws a reason that the agent can act on.
      * @param {Schema} schema @param {unknown} given

@@ -16,8 +16,9 @@ import { followViewer } from "../features/activity/viewers.js";
 import { controllerOf, startNudges } from "../features/nudges/controller.js";
 import { announceChanges, announcerFor, isEndedByAgo } from "./announcements.js";
 import { companionOf, pageState } from "./page-state.js";
-import { createRenderers } from "./renderers.js";
+import { Renderers } from "./renderers.js";
 import { currentConversation, savedConversation, snapshot } from "./snapshots.js";
+import { WidgetChanges } from "./widget.js";
 
 /** @import { Turn } from "../core/answer/turn.js" */
 /** @import { WholeChat } from "../core/chat.js" */
@@ -25,6 +26,8 @@ import { currentConversation, savedConversation, snapshot } from "./snapshots.js
 /** @import { FunctionHandler, Rating, Renderer, Route, SendOptions } from "../core/types.js" */
 /** @import { Events } from "./events.js" */
 /** @import { Control, PageStateOptions } from "./page-state.js" */
+/** @import { Role, TextRenderer } from "./renderers.js" */
+/** @import { WidgetOptions } from "./widget.js" */
 
 /** @typedef {((data: any) => void) & { original?: (data: any) => void }} Handler */
 
@@ -56,7 +59,8 @@ export class AgoClient {
   #chat;
   #parts;
   #page;
-  #addRenderer;
+  #renderers;
+  #widget;
   #ledger;
   #stateChanges = new StateChanges();
 
@@ -65,11 +69,13 @@ export class AgoClient {
     this.#chat = chat;
     this.#parts = chat.parts;
     this.#page = chat.page;
-    this.#addRenderer = createRenderers(chat);
+    this.#renderers = new Renderers(chat);
+    this.#widget = new WidgetChanges(chat.parts.browser);
     chat.page.announcer = announcerFor(chat.parts);
     announceChanges(chat);
     this.#ledger = new Ledger(chat.page);
     this.on("function:invoke", (call) => this.#ledger.recordCall(call));
+    this.on("function:result", (outcome) => this.#ledger.recordOutcome(outcome));
     followViewer(chat, (_, before) => before && this.#forgetActivity());
   }
 
@@ -515,6 +521,24 @@ export class AgoClient {
     this.#chat.setOpen(false);
   }
 
+  /** Takes the widget off the page. The chat is kept, and a running answer goes on. */
+  hide() {
+    this.#widget.setHidden(true);
+  }
+
+  /** Undoes `hide`. */
+  show() {
+    this.#widget.setHidden(false);
+  }
+
+  /**
+   * Changes the widget's look and words. A key that is left out, or undefined, keeps its value.
+   * @param {WidgetOptions} options
+   */
+  updateWidget(options) {
+    this.#widget.update(options);
+  }
+
   /**
    * Starts an empty chat, drops the draft, and has every tab ask again who is here.
    * @param {{ forgetGuest?: boolean }} [options] `forgetGuest` also parts a guest from their history.
@@ -538,16 +562,13 @@ export class AgoClient {
   }
 
   /**
-   * Draws tool calls in the page's own way. Returns the way to undo it.
-   * @param {string | { type?: string, tool?: string }} target A string matches either. A tool wins over a type.
-   * @param {Renderer} renderer
+   * Draws tool calls, or the text of a role's messages, in the page's own way. Returns the way to undo it.
+   * @template {string | { type?: string, tool?: string } | { role: Role }} Target
+   * @param {Target} target A string matches a type or a tool. A tool wins over a type.
+   * @param {Target extends { role: Role } ? TextRenderer : Renderer} renderer
    */
   registerRenderer(target, renderer) {
-    const { type, tool } = typeof target === "string" ? { type: target, tool: target } : target;
-    if (!(type || tool) || typeof renderer !== "function") {
-      throw invalidRegistration("A renderer needs a type or a tool's name, and a function.");
-    }
-    return this.#addRenderer({ type, tool }, renderer);
+    return this.#renderers.add(typeof target === "string" ? { type: target, tool: target } : target, renderer);
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { byteSize, capped, MAX_RESULT_BYTES } from "../core/page/results.js";
 import { until } from "../core/page/waiting.js";
-import { conform } from "./schema.js";
+import { allowsNull, conform } from "./schema.js";
 
 /** @import { Needs } from "../core/parts.js" */
 /** @import { ContextProvider, FunctionDefinition } from "../core/types.js" */
@@ -46,8 +46,9 @@ async function applyValues(controls, values) {
   const rejected = [];
   for (const [name, given] of Object.entries(values)) {
     const control = controls.find((control) => control.name === name);
-    // Models fill the arguments that they mean to leave alone with null or nothing.
-    if (given == null || (given === "" && !control?.clearable)) continue;
+    // Models fill the arguments that they mean to leave alone with null or nothing, so only a control that asks gets those.
+    const isNothing = given === null ? !allowsNull(control?.schema ?? {}) : given === "" && !control?.clearable;
+    if (given === undefined || isNothing) continue;
     try {
       if (!control) throw new Error("This page has no such control.");
       const value = given === "" ? given : conform(control.schema, given);
@@ -63,7 +64,8 @@ async function applyValues(controls, values) {
 }
 
 /** @param {Control} control */
-function parameterOf({ description, schema, clearable }) {
+function parameterOf({ description: own, schema, clearable }) {
+  const description = allowsNull(schema) ? `${own} Null clears it, so leave it out to keep it.` : own;
   if (!clearable) return { ...schema, description };
   const choices = schema.enum && [...new Set([...schema.enum, ""])];
   return { ...schema, enum: choices, description: `${description} An empty string clears it.` };

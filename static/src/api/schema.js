@@ -2,7 +2,7 @@
 
 /**
  * Beside these, the limits on numbers, lengths and items, `const`, `pattern` and `uniqueItems` are checked.
- * @typedef {{ type: string, enum?: unknown[], items?: Schema, properties?: Record<string, Schema>, required?: string[]
+ * @typedef {{ type?: string | string[], enum?: unknown[], items?: Schema, properties?: Record<string, Schema>, required?: string[]
  *   }
  *   & Record<string, any>} Schema
  */
@@ -56,6 +56,8 @@ function asObject({ properties = {}, required = [] }, value) {
  */
 function asType(schema, value) {
   const { type, items } = schema;
+  if (type === "null" && value === null) return value;
+  if (type === "null") throw new Error("Give null.");
   if (type === "array") {
     if (!Array.isArray(value)) throw new Error("Give a list.");
     return items ? value.map((item) => conform(items, item)) : value;
@@ -74,11 +76,38 @@ function asType(schema, value) {
     if (text && Number.isSafeInteger(Number(text))) return Number(text);
     throw new Error("Give a whole number.");
   }
-  if (typeof value === type) return value;
+  if (typeof value === type || !type) return value;
   if (type === "string" && text) return text;
   if (type === "number" && text && Number.isFinite(Number(text))) return Number(text);
   if (type === "boolean" && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
   throw new Error(`Give a ${type}.`);
+}
+
+/** The schemas that this one allows a choice of, if it does. @type {(schema: Schema) => Schema[] | undefined} */
+function alternativesOf({ anyOf, oneOf, ...common }) {
+  if (Array.isArray(common.type)) return common.type.map((type) => ({ ...common, anyOf, oneOf, type }));
+  return (anyOf ?? oneOf)?.map((/** @type {Schema} */ each) => ({ ...common, ...each }));
+}
+
+/** Whether null is one of its values. @type {(schema: Schema) => boolean} */
+export const allowsNull = (schema) => schema.type === "null" || Boolean(alternativesOf(schema)?.some(allowsNull));
+
+/**
+ * A value that one of them takes as it is stays so: 5 is not made "5" where a number will do.
+ * @type {(alternatives: Schema[], given: unknown) => unknown}
+ */
+function conformToAny(alternatives, given) {
+  const values = [];
+  const reasons = new Set();
+  for (const schema of alternatives) {
+    try {
+      values.push(conform(schema, given));
+    } catch (/** @type {any} */ error) {
+      reasons.add(error.message);
+    }
+  }
+  if (!values.length) throw new Error([...reasons].join(" Or: "));
+  return values.includes(given) ? given : values[0];
 }
 
 /**
@@ -87,6 +116,8 @@ function asType(schema, value) {
  * @returns {unknown}
  */
 export function conform(schema, given) {
+  const alternatives = alternativesOf(schema);
+  if (alternatives) return conformToAny(alternatives, given);
   const value = asType(schema, given);
   const limits = LIMITS[Array.isArray(value) ? "array" : typeof value] ?? {};
   for (const [keyword, [holds, advice]] of Object.entries(limits)) {

@@ -13,6 +13,7 @@
  * The loader imports nothing from the core. They meet in five places:
  * - Options. Each time it runs, the loader sets `globalThis[Symbol.for("ago.options")]` to the newest `Options`, then
  *   dispatches `ago:options` on `document`. The core takes that as a page swap, and checks who is here.
+ *   The page API changes them through the function at `Symbol.for("ago.adjust")`, and then dispatches `ago:adjust`.
  * - Storage. `ago:v1:chat` is a `Stored`, as JSON. The loader fetches the panel at once when the record in
  *   `sessionStorage` has `open` or `turn`, or either that or the one in `localStorage` has `handoff` or `waiting`.
  *   With the option `notifications`, a `conversationId` in either is enough. Reading may throw. While a guest's chat
@@ -46,6 +47,7 @@
  * @typedef {object} Options
  * @property {string} [agent] Another agent starts another conversation.
  * @property {string} [placement] An `inline` panel is always on show.
+ * @property {boolean} [hidden] The widget is off the page: by `ago.hide()`, or as the page swapped in has no tag.
  * @property {string} [language] Sent as `Accept-Language`.
  * @property {Route[]} [routes]
  * @property {import("../features/nudges/types.js").Trigger[]} [nudges]
@@ -367,6 +369,8 @@
  * @property {import("../features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
  * @property {(call: ToolCall) => Node | undefined} [render]
+ * @property {(bubble: Element, message: Message, text: string, complete: boolean) => boolean} [drawText] Returns
+ *   whether the page has filled the bubble itself.
  * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
  * @property {Announcer} [announcer] Set once the page has imported its API.
  * @property {Map<string, Set<(data: any) => void>>} handlers The listeners to the page API's events.

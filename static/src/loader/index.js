@@ -14,7 +14,7 @@ function warnOfIdentity() {
 
 /** @param {HTMLScriptElement} tag */
 function settingsOf(tag) {
-  const options = readOptions(tag, page.AGO ?? {});
+  const options = readOptions(tag, page.AGO ?? {}, page[Symbol.for("ago.adjust")]);
   return { options, words: { ...ENGLISH, ...TRANSLATIONS[baseLanguage(options)], ...options.strings } };
 }
 
@@ -26,22 +26,25 @@ function whenThereIsABody(draw) {
 
 /**
  * Returns the function that hands the widget a newer tag.
- * @param {HTMLScriptElement} tag
+ * @param {HTMLScriptElement} firstTag
  */
-function createWidget(tag) {
-  const address = tag.src.split("?")[0];
+function createWidget(firstTag) {
+  const address = firstTag.src.split("?")[0];
   const settings = /** @type {ReturnType<typeof settingsOf>} */ ({});
   const { wrapper, draw } = createLauncher(address, settings);
+  const findTags = () => [...document.scripts].filter(({ src }) => src.startsWith(address));
+  /** A page that was swapped in may have none. @type {HTMLScriptElement | undefined} */
+  let tag = firstTag;
 
   function publishOptions() {
-    Object.assign(settings, settingsOf(tag));
+    // A page without the tag keeps only the agent, so that the conversation goes on.
+    const { agent, language } = settings.options ?? {};
+    Object.assign(settings, tag ? settingsOf(tag) : { options: { agent, language, hidden: true } });
     page[Symbol.for("ago.options")] = settings.options;
     document.dispatchEvent(new Event("ago:options"));
   }
 
-  /** @param {HTMLScriptElement} newest */
-  function run(newest) {
-    tag = newest;
+  function refresh() {
     publishOptions();
     whenThereIsABody(() => draw(tag));
   }
@@ -55,15 +58,26 @@ function createWidget(tag) {
 
   // A page swap takes the widget with it. It comes back if the new page has a tag too.
   new MutationObserver(() => {
-    const newest = !wrapper.isConnected && [...document.scripts].findLast(({ src }) => src.startsWith(address));
-    if (newest && document.body) run(newest);
+    if (wrapper.isConnected || !document.body) return;
+    const before = tag;
+    tag = findTags().pop();
+    if (tag || before) refresh();
   }).observe(document, { childList: true, subtree: true });
+  // Turbo keeps every script that it has seen in the head. In the body, a tag leaves with its page.
+  document.addEventListener("turbo:visit", () =>
+    document.body.append(...findTags().filter((each) => document.head.contains(each) && !each.dataset.turboTrack)),
+  );
+  document.addEventListener("ago:adjust", refresh);
 
   // This page load may follow a sign-out, so other tabs check who is here.
   const tabs = new BroadcastChannel("ago");
   tabs.postMessage(0);
   tabs.close();
-  return run;
+  return (/** @type {HTMLScriptElement} */ newest) => {
+    // A script that was slow to load may run after its page has gone.
+    if (newest.isConnected) tag = newest;
+    refresh();
+  };
 }
 
 // A module has no current script, but a stack names its address.

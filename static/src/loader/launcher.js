@@ -1,28 +1,32 @@
 /** The launcher and its teaser. They outlive page swaps, and fetch the panel when it is wanted. */
 
-import { create } from "./elements.js";
+import { create, keepInside } from "./elements.js";
 import { fetchModule, preload } from "./files.js";
-import css from "./launcher.css";
 import { baseLanguage } from "./options.js";
 import { isChatUnderWay, rememberDismissal, stored } from "./stored.js";
 import { TRANSLATIONS } from "./strings.js";
+import { createStyles } from "./styles.js";
 
-/** @import { Intent, Options, Stage } from "./types.js" */
+/** @import { Intent, Stage } from "./types.js" */
 
 const TEASER_DELAY_MS = 1000;
 
+/** The class of `<ago-chat>`, once it has been fetched. @returns {any} */
+const panel = () => customElements.get("ago-chat");
+
 /**
- * Returns the function that puts the launcher in the page, which is called again after each page swap.
+ * Returns the function that puts the widget in the page or takes it out, after each page swap or change of options.
  * @param {string} address The loader's own.
  * @param {Pick<Stage, "options" | "words">} settings Kept up to date by the caller.
  */
 export function createLauncher(address, settings) {
-  const sheet = new CSSStyleSheet();
   const wrapper = create("div", { id: "ago-wrapper" });
   const launcher = create("button", { id: "ago-chat-button", className: "closed" }, { "aria-expanded": "false" });
   const teaser = create("div", { id: "ago-prompt" });
+  const styles = createStyles(address, launcher);
   /** @type {Stage} */
-  const stage = Object.assign(settings, { wrapper, launcher, tease, open: () => show("open") });
+  const stage = Object.assign(settings, styles, { wrapper, launcher, keepInside, tease, open: () => show("open") });
+  const prompt = create("button", { onclick: stage.open });
   /** @type {Promise<unknown> | undefined} */
   let fetching;
   let wanted = false;
@@ -38,6 +42,7 @@ export function createLauncher(address, settings) {
     };
     teaser.replaceChildren(content, close);
     launcher.before(teaser);
+    styles.followLauncher();
     return () => content.parentNode && teaser.remove();
   }
 
@@ -57,7 +62,7 @@ export function createLauncher(address, settings) {
     if (intent) teaser.remove();
     try {
       await fetchPanel();
-      await /** @type {any} */ (customElements.get("ago-chat")).mount(stage, intent);
+      await panel().mount(stage, intent);
     } catch (/** @type {any} */ error) {
       console.error(error);
       const textContent = stage.words[error.code === "outdated" ? "outdated" : "loadFailed"];
@@ -66,50 +71,62 @@ export function createLauncher(address, settings) {
   }
 
   function showPrompt() {
-    const { prompt } = stage.options;
-    if (!prompt || wanted || teased || stored("sessionStorage")) return;
+    if (!stage.options.prompt || stage.options.hidden || wanted || teased || stored("sessionStorage")) return;
     teased = true;
-    tease(create("button", { textContent: prompt, onclick: stage.open }));
+    tease(prompt);
   }
 
-  wrapper.append(launcher);
+  wrapper.append(styles.usualPlace, launcher);
+  keepInside(wrapper);
+  // Until something stands beside it, it does not matter where the launcher is.
+  const follow = () => (wanted || teaser.parentNode) && styles.followLauncher();
+  launcher.ontransitionend = follow;
+  addEventListener("resize", follow);
   launcher.onclick = () => show("toggle");
   launcher.onpointerenter = launcher.onfocus = () => fetchPanel().catch(() => {});
   document.addEventListener("ago:open", stage.open);
-  document.adoptedStyleSheets.push(sheet);
+
+  /** @param {HTMLScriptElement} [tag] */
+  function draw(tag) {
+    const { hidden, prompt: text = "", nudges } = stage.options;
+    if (hidden || !wrapper.isConnected || (prompt.parentNode && !text)) teaser.remove();
+    wrapper.hidden = Boolean(hidden);
+    prompt.textContent = text;
+    if (tag) place(tag);
+    if (hidden) disposeOfPanel();
+    else if (isPanelWanted()) show();
+    else setTimeout(showPrompt, TEASER_DELAY_MS);
+    if (nudges && !hidden) fetchModule(address, "nudges.js").then((feature) => feature.mount(stage), console.error);
+  }
+
+  function isPanelWanted() {
+    const opened = /** @type {any} */ (window)[Symbol.for("ago.chat")]?.open;
+    return wanted || opened || stage.options.placement === "inline" || isChatUnderWay(stage.options);
+  }
+
+  function disposeOfPanel() {
+    panel()?.dispose();
+    // The body may be a cached copy, from a time when the panel filled the window.
+    document.body.classList.remove("ago-chat-open");
+  }
 
   /** @param {HTMLScriptElement} tag */
-  function draw(tag) {
+  function place(tag) {
     const { options, words } = stage;
     const inline = options.placement === "inline";
     // Turbo and htmx restore pages from copies, which hold a dead copy of the widget.
     for (const other of document.querySelectorAll("#ago-wrapper")) if (other !== wrapper) other.remove();
-    if (inline && document.body.contains(tag)) tag.after(wrapper);
-    else if (wrapper.parentNode !== document.body) document.body.append(wrapper);
+    if (inline && document.body.contains(tag)) {
+      if (tag.nextSibling !== wrapper) tag.after(wrapper);
+    } else if (wrapper.parentNode !== document.body) document.body.append(wrapper);
     wrapper.dataset.placement = options.placement;
     if (/^(ar|fa|he|ur)$/.test(baseLanguage(options))) wrapper.dir = "rtl";
     else wrapper.removeAttribute("dir");
-    paint(sheet, options);
+    styles.paint(options);
     launcher.hidden = inline;
     launcher.setAttribute("aria-label", words.launcher);
     launcher.replaceChildren(options.icon ? create("img", { src: options.icon, alt: "" }) : create("span"));
-
-    const opened = /** @type {any} */ (window)[Symbol.for("ago.chat")]?.open;
-    teaser.remove();
-    if (wanted || inline || opened || isChatUnderWay(options)) show();
-    else setTimeout(showPrompt, TEASER_DELAY_MS);
-    if (options.nudges) fetchModule(address, "nudges.js").then((file) => file.mountNudges(stage), console.error);
   }
 
   return { wrapper, draw };
-}
-
-/** @type {(sheet: CSSStyleSheet, options: Options) => void} */
-function paint(sheet, { theme, colors }) {
-  sheet.replaceSync(`:where(#ago-wrapper,ago-chat){}${css}`);
-  const { style } = /** @type {CSSStyleRule} */ (sheet.cssRules[0]);
-  style.setProperty("--scheme", theme?.match(/light|dark/)?.[0] ?? "light dark");
-  for (const [name, color] of Object.entries(colors ?? {})) {
-    if (CSS.supports("color", color)) style.setProperty(`--ago-${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`, color);
-  }
 }

@@ -18,9 +18,10 @@ const JSON_OPTIONS = [
 /**
  * @param {HTMLScriptElement} tag
  * @param {Record<string, any>} vendor `window.AGO`.
+ * @param {(options: object) => void} [adjust] Makes the changes that the page's own code has asked for.
  * @returns {import("./types.js").Options}
  */
-export function readOptions({ dataset }, vendor) {
+export function readOptions({ dataset }, vendor, adjust) {
   const { title, prompt, icon, colors, notifications, notificationMessage } = vendor;
   const agent = vendor.agent ?? vendor.defaultAgent;
   /** @type {any} */
@@ -33,6 +34,7 @@ export function readOptions({ dataset }, vendor) {
       delete options[name];
     }
   }
+  adjust?.(options);
   for (const name of ["theme", "placement"]) options[name] = options[name]?.trim().toLowerCase();
   if (vendor.metadata) options.metadata = { ...options.metadata, ...vendor.metadata };
   options.language = (options.language || document.documentElement.lang || "en").trim().replace("_", "-");

@@ -33,6 +33,15 @@
  * @property {() => unknown} open Opens the panel, and fetches it first if need be.
  * @property {(content: HTMLElement, onDismiss?: () => void) => () => void} tease Shows a bubble above the launcher, in
  *   place of any other. Returns the way to take it down.
+ * @property {(css: string) => unknown} addStyles Adds rules to the page itself. Adding them again changes nothing.
+ * @property {typeof import("./elements.js").keepInside} keepInside
+ * @property {() => unknown} followLauncher Measures again where the teaser and the panel are to stand.
+ */
+
+/**
+ * What a feature's `mount` returns. It is disposed of when the widget leaves the document or is hidden, and nothing of
+ * it records, reports or locks the page after that.
+ * @typedef {{ dispose(): void }} Mounted
  */
 
 /**

@@ -1,11 +1,11 @@
 /** The block structure, line by line. A line is drawn once its beginning shows what it is, and never read again. */
 
-import { Code } from "./code.js";
 import { Line } from "./line.js";
 import { List } from "./list.js";
 import { add } from "./nodes.js";
 import { Paragraph } from "./paragraph.js";
 
+/** @import { Code } from "./code.js" */
 /** @import { Table } from "./table.js" */
 /** @import { Context } from "./view.js" */
 
@@ -86,7 +86,8 @@ export class Blocks {
     let depth = 1;
     while (depth < this.#containers.length && line.continues(this.#containers[depth])) depth++;
     const leaf = depth === this.#containers.length ? this.#leaf : null;
-    if (leaf instanceof Code && leaf.takes(line)) {
+    const { Code } = this.#context.extensions;
+    if (Code && leaf instanceof Code && leaf.takes(line)) {
       return leaf.isClosedBy(line) ? this.#close(depth) : leaf.addLine(line);
     }
     if (line.indent < 4 && this.#underline(line.content, depth)) return;
@@ -147,6 +148,7 @@ export class Blocks {
   #readLeaf(line, depth) {
     const { content, indent } = line;
     if (!content) return this.#close(depth);
+    const { Code } = this.#context.extensions;
     const opening = indent < 4 ? content : "";
     const [, hashes, title] = opening.match(HEADING) ?? [];
     const [, fence, language] = opening.match(FENCE) ?? [];
@@ -154,11 +156,11 @@ export class Blocks {
       const text = title.trimEnd().replace(/[ \t]#+$/, "");
       if (text) this.#addParagraph(this.#addHeading(depth, hashes.length), text.trim());
       this.#close(depth);
-    } else if (fence) this.#addCode(depth, fence, indent, language);
+    } else if (Code && fence) this.#addCode(depth, (pre) => new Code(pre, fence, indent, language));
     else if (isRule(opening)) this.#add(depth, "hr");
     // A paragraph goes on even where a line leaves out the markers of its containers.
     else if (this.#leaf instanceof Paragraph) this.#leaf.addLine(content);
-    else if (indent >= 4) this.#addCode(depth, "", 4).addLine(line);
+    else if (Code && indent >= 4) this.#addCode(depth, (pre) => new Code(pre, "", 4)).addLine(line);
     else if (this.#table && depth === this.#containers.length) this.#table.addLine(content);
     else {
       const parent = this.#containers[depth - 1];
@@ -186,10 +188,10 @@ export class Blocks {
     return heading;
   }
 
-  /** @type {(depth: number, fence: string, indent: number, language?: string) => Code} */
-  #addCode(depth, fence, indent, language) {
+  /** @type {(depth: number, create: (pre: HTMLElement) => Code) => Code} */
+  #addCode(depth, create) {
     const pre = this.#add(depth, "pre");
-    this.#leaf = new Code(pre, fence, indent, language);
+    this.#leaf = create(pre);
     this.#context.decorateCode?.(pre);
     return this.#leaf;
   }

@@ -31,7 +31,7 @@ export function isOnImageHost(href, imageHosts) {
 
 /** @param {string} href */
 export function createLink(href) {
-  const link = Object.assign(document.createElement("a"), { href });
+  const link = Object.assign(document.createElement("a"), { href, part: "link" });
   if (link.host && link.host !== location.host) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   return link;
 }

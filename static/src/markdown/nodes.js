@@ -3,13 +3,21 @@
 // The browser copies a text node whenever it grows.
 const MAX_NODE_LENGTH = 2000;
 
+/** The names by which a site's CSS reaches them. @type {Record<string, string | undefined>} */
+const PARTS = { table: "table", th: "header-cell", td: "cell", code: "code", pre: "code-block", blockquote: "quote" };
+
 /**
  * Adds an element at the end of another.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Element} parent
  * @param {Tag} tag
  */
-export const add = (parent, tag) => parent.appendChild(document.createElement(tag));
+export function add(parent, tag) {
+  const element = document.createElement(tag);
+  const part = /^h\d/.test(tag) ? "heading" : PARTS[tag];
+  if (part) element.part.value = part;
+  return parent.appendChild(element);
+}
 
 /** Writes text at the end of an element. A preview is text that the next write may take back. */
 export class TextWriter {

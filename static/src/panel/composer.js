@@ -20,7 +20,6 @@ export class Composer {
   #progress = h("progress", "progress", { ariaLabel: t("uploading") });
   /** @type {Promise<import("./files/index.js").FileTray | undefined> | undefined} */
   #tray;
-  #disposed = new AbortController();
   #showsStop = false;
   #allowFiles;
   #context;
@@ -50,13 +49,8 @@ export class Composer {
     };
     if (context.options.dictation) {
       // Without its file there is no microphone button, and the visitor types.
-      import("../features/dictation/index.js").then((file) => file.mountDictation(context.chat, this), console.warn);
+      import("../features/dictation/index.js").then((feature) => context.mount(feature, this), console.warn);
     }
-  }
-
-  /** Aborted when the panel is drawn anew, so that a feature in the box can let go. */
-  get signal() {
-    return this.#disposed.signal;
   }
 
   /** @param {HTMLElement} target */
@@ -81,10 +75,6 @@ export class Composer {
     this.#showsStop = busy;
     const label = t(busy ? "stop" : "send");
     set(this.#action, { title: label, ariaLabel: label }).replaceChildren(icon(busy ? "stop" : "up"));
-  }
-
-  dispose() {
-    this.#disposed.abort();
   }
 
   #hasContent() {

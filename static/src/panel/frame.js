@@ -1,6 +1,8 @@
 /** The box around the panel: where it stands, whether it is modal, and who has the focus. It outlives page swaps. */
 
+import { watchForNews } from "./attention/watch.js";
 import { Colors } from "./colors.js";
+import { createContext } from "./context.js";
 import { h, holdsFocus, set } from "./dom.js";
 import { wording } from "./strings.js";
 import { setVariables, sheet, variableSheet } from "./styles.js";
@@ -15,14 +17,10 @@ const SMALL_WINDOW = "(max-width: 480px), (max-height: 480px)";
 export class Frame {
   #small = matchMedia(SMALL_WINDOW);
   #colors = new Colors();
-  #listeners = new AbortController();
+  #lifetime = new AbortController();
   #ownHost = Object.assign(document.createElement("ago-chat"), { id: "ago-chatbot" });
   /** Whether a modal dialog of the page's would make the panel inert, were it not modal too. */
   #overDialog = false;
-  /** One such dialog, unless a closed shadow root hides it. @type {Element | undefined} */
-  #dialog;
-  /** Sees it close, or leave the page without closing, as when a framework unmounts it. */
-  #dialogWatcher = new MutationObserver(() => this.#leaveDialog());
   #shown = false;
   /** Where the focus was in the page before the panel opened. @type {Element | null} */
   #opener = null;
@@ -30,6 +28,7 @@ export class Frame {
   #focused;
   #chat;
   #stage;
+  #context;
   #view;
   #element;
 
@@ -38,7 +37,8 @@ export class Frame {
     const placement = stage.options.placement?.match(/^(left|right|inline)$/)?.[0] ?? "bubble";
     this.#chat = chat;
     this.#stage = stage;
-    this.#view = new View(chat, stage.options);
+    this.#context = createContext(chat, stage, this.#lifetime.signal, () => this.#view.focus());
+    this.#view = new View(this.#context);
     this.#element = h(
       placement === "inline" ? "section" : "dialog",
       "panel",
@@ -47,20 +47,23 @@ export class Frame {
       ...this.#view.nodes,
     );
     this.#element.dataset.placement = placement;
-    this.#ownHost.toggleAttribute("data-floating", placement !== "inline");
+    setVariables({ display: placement === "inline" ? "block" : "contents" });
     this.#view.acceptDrops(this.#element);
     this.#listenInside();
     this.#listenOutside();
+    watchForNews(this.#context);
   }
 
-  /** Put the panel in the page, or back in it: in the page's own `<ago-chat>` if it is inline and there is one. */
+  /** Put the panel in the page, or back in it: in the page's own `<ago-chat>`, if it is inline or that fills a slot. */
   place() {
     const { options, wrapper } = this.#stage;
     const element = this.#element;
-    const slot = options.placement === "inline" && document.querySelector("ago-chat:not(#ago-chatbot)");
-    if (slot) this.#ownHost.remove();
+    const inline = options.placement === "inline";
+    const pagesHost = document.querySelector(inline ? "ago-chat:not(#ago-chatbot)" : "ago-chat>[slot]");
+    // Sites look at the class of `#ago-chatbot`, so it stays for a floating panel.
+    if (pagesHost && inline) this.#ownHost.remove();
     else if (!this.#ownHost.parentNode) wrapper.append(this.#ownHost);
-    const root = /** @type {ShadowRoot} */ ((slot || this.#ownHost).shadowRoot);
+    const root = /** @type {ShadowRoot} */ ((pagesHost?.closest("ago-chat") ?? this.#ownHost).shadowRoot);
     if (element.parentNode !== root) {
       root.adoptedStyleSheets = [sheet, variableSheet];
       root.replaceChildren(element);
@@ -74,20 +77,27 @@ export class Frame {
   }
 
   /** Give the panel the focus. If it cannot take it, a modal dialog is in the way, and the panel goes above that. */
-  focus() {
-    this.#view.focus();
-    if (holdsFocus(this.#element) || !(this.#element instanceof HTMLDialogElement)) return;
+  async focus() {
+    if (this.#takesFocus()) return;
+    const pageDialogs = await import("./page-dialogs.js");
+    if (this.#takesFocus()) return;
     this.#overDialog = true;
-    this.#watchDialog();
-    this.#element.close();
+    this.#context.mount(pageDialogs, () => {
+      this.#overDialog = false;
+      this.#present();
+    });
     this.#present();
     this.#view.focus();
   }
 
+  #takesFocus() {
+    this.#view.focus();
+    return holdsFocus(this.#element) || !this.#element.matches("dialog[open]") || this.#lifetime.signal.aborted;
+  }
+
   dispose() {
-    this.#listeners.abort();
-    this.#dialogWatcher.disconnect();
-    this.#view.dispose();
+    this.#lifetime.abort();
+    setVariables({ display: "" });
     this.#element.remove();
     this.#ownHost.remove();
   }
@@ -96,16 +106,8 @@ export class Frame {
     const element = this.#element;
     const close = () => this.#chat.setOpen(false);
     element.oncancel = ({ target }) => target === element && close();
-    // Outside the shadow root, nobody can tell that this is typing: a page's shortcuts would fire.
-    for (const type of ["keydown", "keypress", "keyup"]) {
-      element.addEventListener(type, (event) => event.stopPropagation());
-    }
-    element.onkeydown = (event) => {
-      if (event.key !== "Escape" || event.isComposing || event.defaultPrevented) return;
-      // Or the same key would go on to close a dialog of the page's.
-      if (element instanceof HTMLDialogElement) event.preventDefault();
-      close();
-    };
+    this.#stage.keepInside(element, "keydown", "keypress", "keyup", "input", "wheel", "touchmove", "touchend");
+    element.onkeydown = ({ key, isComposing }) => void (key === "Escape" && !isComposing && close());
     element.onclick = ({ target }) => {
       const link = /** @type {Element} */ (target).closest("a");
       if (link && !link.target) this.#uncoverPage();
@@ -120,15 +122,10 @@ export class Frame {
   }
 
   #listenOutside() {
-    const { signal } = this.#listeners;
+    const { signal } = this.#lifetime;
     this.#small.addEventListener("change", () => this.#present(), { signal });
     for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, fitVisibleArea, { signal });
-    // A scripted modal, such as Bootstrap's, pulls the focus back if it hears that it has gone elsewhere.
-    const hideOwnFocus = (/** @type {Event} */ event) => {
-      const path = event.composedPath();
-      if (path.includes(this.#element) || path.includes(this.#stage.wrapper)) event.stopPropagation();
-    };
-    addEventListener("focusin", hideOwnFocus, { signal, capture: true });
+    this.#standBesideScriptedDialogs();
     const unsubscribe = this.#chat.subscribe(({ type }) => {
       if (type === "depart") this.#uncoverPage();
       if (this.#chat.open !== this.#shown) this.#present();
@@ -136,21 +133,25 @@ export class Frame {
     signal.onabort = unsubscribe;
   }
 
-  #watchDialog() {
-    this.#dialogWatcher.disconnect();
-    this.#dialog = modalsIn(document).find((dialog) => dialog !== this.#element);
-    // An observer does not look into shadow roots, so each one around the dialog is named.
-    for (let root = this.#dialog?.getRootNode(); root; root = /** @type {ShadowRoot} */ (root).host?.getRootNode()) {
-      this.#dialogWatcher.observe(root, { subtree: true, childList: true, attributeFilter: ["open"] });
-    }
-  }
-
-  /** Were the panel to stay modal once the page's last dialog has gone, the page would take no clicks. */
-  #leaveDialog() {
-    if (!this.#dialog?.matches(":modal")) this.#watchDialog();
-    if (this.#dialog) return;
-    this.#overDialog = false;
-    this.#present();
+  /** A scripted dialog, such as Bootstrap's or Radix's, listens on the document for what happens outside it. */
+  #standBesideScriptedDialogs() {
+    const { signal } = this.#lifetime;
+    const element = this.#element;
+    /** @param {any} node As the page sees it. */
+    const isOurs = (node) => node?.shadowRoot === element.parentNode || this.#stage.wrapper.contains(node);
+    const capturing = { signal, capture: true };
+    // It pulls the focus back if it hears that it has arrived elsewhere, or that it is about to.
+    addEventListener("focusin", (event) => isOurs(event.target) && event.stopPropagation(), capturing);
+    /** @param {FocusEvent & { target: any }} event */
+    const hideLeaving = (event) =>
+      isOurs(event.relatedTarget) && event.target.closest("[role$=dialog]") && event.stopPropagation();
+    // By this point the dialog's own fields have heard it.
+    document.documentElement.addEventListener("focusout", hideLeaving, { signal });
+    // It closes on an Escape that nobody has claimed, and hears the key before the panel does.
+    /** @param {KeyboardEvent} event */
+    const claimEscape = (event) =>
+      event.key === "Escape" && !event.isComposing && element.matches("dialog:focus-within") && event.preventDefault();
+    addEventListener("keydown", claimEscape, capturing);
   }
 
   /** While it is modal, the panel keeps the visitor from the page that a link or the agent leads to. */
@@ -161,7 +162,7 @@ export class Frame {
   /** Bring the panel and the launcher in line with whether the chat is open. */
   #present() {
     const element = this.#element;
-    const { launcher } = this.#stage;
+    const { launcher, followLauncher } = this.#stage;
     const { open } = this.#chat;
     const floating = element instanceof HTMLDialogElement;
     const showing = floating && open && element.isConnected;
@@ -177,9 +178,7 @@ export class Frame {
     this.#ownHost.classList.toggle("closed", floating && !open);
     document.body.classList.toggle("ago-chat-open", full);
     element.classList.toggle("full", full);
-    // Sites lift the launcher over their own bars, and the panel must not cover it.
-    const lift = parseFloat(getComputedStyle(launcher).bottom);
-    setVariables({ lift: lift < innerHeight / 2 ? `${lift}px` : "" });
+    followLauncher();
     fitVisibleArea();
     if (floating) this.#showDialog(element, full || (showing && this.#overDialog));
     this.#colors.update();
@@ -205,12 +204,6 @@ export class Frame {
     launcher.focus();
     if (!holdsFocus(launcher)) /** @type {HTMLElement | null} */ (this.#opener)?.focus();
   }
-}
-
-/** The modal dialogs under `root`, with those in its shadow roots. @type {(root: ParentNode) => Element[]} */
-function modalsIn(root) {
-  const shadows = [...root.querySelectorAll("*")].flatMap(({ shadowRoot }) => shadowRoot ?? []);
-  return [...root.querySelectorAll(":modal"), ...shadows.flatMap(modalsIn)];
 }
 
 /** A phone's keyboard covers part of the window without resizing it. Zooming in with two fingers is left alone. */

@@ -4,11 +4,8 @@ import { h, icon } from "./dom.js";
 import { t } from "./strings.js";
 import { TextView } from "./text.js";
 
-/**
- * @param {import("./types.js").Context} context
- * @param {AbortSignal} signal Aborted when the panel is drawn anew.
- */
-export function drawGreeting(context, signal) {
+/** @param {import("./types.js").Context} context */
+export function drawGreeting(context) {
   const { welcome, starters, home } = context.options;
   const element = h("div", "greeting");
   if (welcome) {
@@ -22,7 +19,7 @@ export function drawGreeting(context, signal) {
   if (starters || home) {
     // The chat works without them, so a failure is not worth a notice.
     import("../features/home/index.js").then(
-      ({ showHome }) => showHome(element, context, signal),
+      (feature) => context.mount(feature, element),
       () => {},
     );
   }

@@ -1,4 +1,4 @@
-/** `<ago-chat>`, the element that holds the panel. The loader calls its `mount`. */
+/** `<ago-chat>`, the element that holds the panel. The loader calls its `mount` and `dispose`. */
 
 import { pageChat } from "../core/page-chat.js";
 import markdownCss from "../markdown/markdown.css";
@@ -28,25 +28,22 @@ const DRAWN_FROM = /** @type {const} */ ([
 
 /** @type {{ frame: Frame, look: string } | undefined} */
 let drawn;
+/** Set once the panel has been wanted. @type {Stage | undefined} */
+let lastStage;
 
-/** The launcher shows what waits in a closed panel. The code for that is fetched when something first does. */
-function watchForNews(/** @type {Stage} */ stage) {
-  const chat = pageChat();
-  const stop = chat.subscribe(async ({ type }) => {
-    if (type === "text" || chat.open || !(chat.unread || chat.question)) return;
-    // If this fails, the next change tries again.
-    const attention = await import("./attention/index.js").catch(() => {});
-    if (!attention) return;
-    stop();
-    attention.showAttention(chat, stage);
-  });
+/** The page's own `<ago-chat>` has come or gone, as in a swap of part of the page, which brings no new tag. */
+function followHost() {
+  if (!lastStage) return;
+  const isHomeless = lastStage.options.placement === "inline" && !document.querySelector("ago-chat");
+  if (isHomeless) AgoChat.dispose();
+  else AgoChat.mount(lastStage);
 }
 
 class AgoChat extends HTMLElement {
   /**
-   * Called for each click on the launcher, and after each page load or swap on which the panel is wanted.
+   * Called for each click on the launcher, and after each page load, swap or change on which the panel is wanted.
    * @param {Stage} stage
-   * @param {Intent} intent
+   * @param {Intent} [intent]
    * @returns {Promise<void>}
    */
   static async mount(stage, intent) {
@@ -54,21 +51,28 @@ class AgoChat extends HTMLElement {
     const translation = await fetchTranslation(stage.options);
     // A page swap has brought another language meanwhile.
     if (language !== stage.options.language) return AgoChat.mount(stage, intent);
+    if (stage.options.hidden) return;
     const chat = pageChat();
-    if (!drawn) {
-      addStyles(panelCss + markdownCss + PROBE_STYLES);
-      watchForNews(stage);
-    }
     const look = JSON.stringify([DRAWN_FROM.map((name) => stage.options[name]), Boolean(translation)]);
+    const losesFocus = look !== drawn?.look && document.activeElement?.localName === "ago-chat";
+    lastStage = stage;
     if (look !== drawn?.look) {
-      drawn?.frame.dispose();
+      AgoChat.dispose();
+      addStyles(panelCss + markdownCss + PROBE_STYLES);
       chooseWords(stage, translation);
       drawn = { frame: new Frame(chat, stage), look };
     }
     drawn.frame.place();
     chat.start();
-    if (intent) chat.setOpen(intent === "open" || !chat.open);
-    if (intent && chat.open) drawn.frame.focus();
+    // Even with no change, this tells those who wait for the chat to be on show.
+    chat.setOpen(intent === "toggle" ? !chat.open : Boolean(intent) || chat.open);
+    if (losesFocus || (intent && chat.open)) await drawn.frame.focus();
+  }
+
+  /** Ends the panel and its features. The chat goes on, and the next `mount` draws it again. */
+  static dispose() {
+    drawn?.frame.dispose();
+    drawn = undefined;
   }
 
   constructor() {
@@ -76,9 +80,12 @@ class AgoChat extends HTMLElement {
     this.attachShadow({ mode: "open" });
   }
 
-  /** A swap of part of the page may bring a new place for an inline panel, with no new tag. */
   connectedCallback() {
-    if (this.id !== "ago-chatbot") queueMicrotask(() => drawn?.frame.place());
+    if (this.id !== "ago-chatbot") queueMicrotask(followHost);
+  }
+
+  disconnectedCallback() {
+    this.connectedCallback();
   }
 }
 

@@ -68,8 +68,8 @@ export class MessageView {
     setText(this.#author, headingOf(message));
     // History does not name the agent. The title in its place would look like a change of speaker.
     this.#author.classList.toggle("unseen", role === "user" || (role === "assistant" && !agent));
-    if (role === "user") this.#drawPlainText(textOf(message));
-    else if (!this.#drawParts(parts, limit, running)) return false;
+    if (role === "user") this.#drawPlainText(message);
+    else if (!this.#drawParts(message, limit, running)) return false;
 
     set(this.element, { ariaBusy: String(running) });
     const last = parts.at(-1);
@@ -84,7 +84,9 @@ export class MessageView {
     return true;
   }
 
-  redrawCalls() {
+  /** The page's renderers have changed. Its text follows at the next `draw`. */
+  redraw() {
+    this.#drawn = undefined;
     for (const view of this.#views.values()) if (view instanceof ToolView) view.redraw();
   }
 
@@ -96,19 +98,26 @@ export class MessageView {
     this.#views.clear();
   }
 
-  /** @param {string} text */
-  #drawPlainText(text) {
-    if (text !== this.#parts.textContent) this.#parts.replaceChildren(text && h("div", "text", { dir: "auto" }, text));
+  /** @param {Message} message */
+  #drawPlainText(message) {
+    const text = textOf(message);
+    if (!text) return;
+    const bubble = this.#parts.firstElementChild ?? this.#parts.appendChild(h("div", "text", { dir: "auto" }));
+    if (!this.#context.chat.page.drawText?.(bubble, message, text, true)) setText(bubble, text);
   }
 
-  /** @type {(parts: Part[], limit: number, running: boolean) => boolean} */
-  #drawParts(parts, limit, running) {
+  /** @type {(message: Message, limit: number, running: boolean) => boolean} */
+  #drawParts(message, limit, running) {
+    const { parts } = message;
     // Blanks between tool calls would be empty bubbles.
     const shown = parts.filter((part) => (part.type === "text" ? /\S/.test(part.text) : !this.#readOnly));
     const views = this.#views.match(shown, (part) => this.#viewFor(part));
     return shown.every((part, index) => {
       const complete = !running || part !== parts.at(-1);
-      return views[index].draw(/** @type {any} */ (part), limit, complete);
+      const view = views[index];
+      if (part.type === "text" && this.#context.chat.page.drawText?.(view.element, message, part.text, complete))
+        return true;
+      return view.draw(/** @type {any} */ (part), limit, complete);
     });
   }
 

@@ -19,9 +19,9 @@ export function addStyles(css) {
 
 /**
  * Set CSS variables for the panel.
- * @param {Record<string, string>} values By name, without the leading dashes. An empty value unsets one.
+ * @param {Record<string, string>} values By name, without the leading `--_`. An empty value unsets one.
  */
 export function setVariables(values) {
   const { style } = /** @type {CSSStyleRule} */ (variableSheet.cssRules[0]);
-  for (const [name, value] of Object.entries(values)) style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(values)) style.setProperty(`--_${name}`, value);
 }

@@ -27,7 +27,9 @@ export class Thumbs {
 
   update() {
     const given = this.#chat.ratings[this.#messageId];
-    for (const [rating, button] of Object.entries(this.buttons)) set(button, { ariaPressed: String(rating === given) });
+    for (const [rating, button] of Object.entries(this.buttons)) {
+      set(button, { ariaPressed: String(rating === given) }).part.toggle("pressed", rating === given);
+    }
   }
 
   /** @param {Rating} rating */

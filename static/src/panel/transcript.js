@@ -25,7 +25,6 @@ export class Transcript {
   /** @type {Partial<import("../core/types.js").State>} */
   #drawn = {};
   #pacer = new Pacer(() => this.#draw(CHARACTERS_PER_FRAME));
-  #disposed = new AbortController();
   #following = true;
   #top = 0;
   #context;
@@ -39,7 +38,7 @@ export class Transcript {
       context.focusInput();
     });
     latest.hidden = true;
-    const greeting = drawGreeting(context, this.#disposed.signal);
+    const greeting = drawGreeting(context);
     const content = h("div", "content", {}, greeting, this.#earlierList, this.#divider, this.#list);
     log.append(content, h("p", "loading", {}, t("loading")));
     this.element = h("div", "body", {}, log, latest);
@@ -55,6 +54,10 @@ export class Transcript {
     const resized = new ResizeObserver(() => this.#following && log.matches(".begun") && this.#follow());
     resized.observe(content);
     resized.observe(log);
+    context.signal.addEventListener("abort", () => {
+      this.#views.clear();
+      this.#earlierViews.clear();
+    });
     this.update({ type: "reset" });
   }
 
@@ -65,7 +68,10 @@ export class Transcript {
     set(this.#log, { ariaBusy: String(phase === "loading") });
     this.#log.classList.toggle("begun", messages.length + earlier.length > 0);
     if (type === "reset") this.#reset();
-    if (type === "renderers") for (const view of this.#views.values()) view.redrawCalls();
+    if (type === "renderers") {
+      for (const view of [...this.#earlierViews.values(), ...this.#views.values()]) view.redraw();
+      this.#pacer.now();
+    }
     if (ratings !== this.#drawn.ratings) for (const view of this.#views.values()) view.updateRating();
     if (earlier !== this.#drawn.earlier && !this.#drawEarlier()) this.#pacer.now();
     if (messages !== this.#drawn.messages) this.#pacer.now();
@@ -82,12 +88,6 @@ export class Transcript {
     else this.#log.scrollTop = this.#top;
   }
 
-  dispose() {
-    this.#disposed.abort();
-    this.#views.clear();
-    this.#earlierViews.clear();
-  }
-
   /** This cannot wait for a frame: what is on show may be another person's. */
   #reset() {
     this.#views.clear();
@@ -102,7 +102,7 @@ export class Transcript {
    * @param {import("./message.js").Origin} origin Of the messages that have no view yet.
    */
   #draw(limit, origin = "live") {
-    if (this.#disposed.signal.aborted) return true;
+    if (this.#context.signal.aborted) return true;
     const { messages } = this.#context.chat;
     const views = this.#views.match(messages, ({ role }) => {
       if (role === "user") this.#following = true;

@@ -30,20 +30,21 @@ export class View {
   #chat;
   #composer;
   #transcript;
-  #unsubscribe;
 
-  /** @param {Chat} chat @param {import("./types.js").Options} options */
-  constructor(chat, options) {
-    const context = { chat, options, focusInput: () => this.focus() };
+  /** @param {import("./types.js").Context} context */
+  constructor(context) {
+    const { chat, options, signal } = context;
     this.#chat = chat;
     this.#composer = new Composer(context);
     this.#transcript = new Transcript(context);
+    const avatar = h("span", "avatar", {}, options.icon ? h("img", "", { src: options.icon, alt: "" }) : icon("chat"));
+    const titles = h("div", "titles", {}, h("h2", "title", { dir: "auto" }, this.title), this.#subtitle);
+    const footer = h("slot", "", { name: "footer", className: "footer" });
     const header = h(
       "div",
       "header",
       {},
-      h("span", "avatar", {}, options.icon ? h("img", "", { src: options.icon, alt: "" }) : icon("chat")),
-      h("div", "heading", {}, h("h2", "title", { dir: "auto" }, this.title), this.#subtitle),
+      h("slot", "", { name: "header", className: "identity" }, avatar, titles),
       iconButton("plus", "new-chat", t("newChat"), () => {
         chat.newChat();
         this.#leaveHistory();
@@ -51,11 +52,20 @@ export class View {
       this.#historyButton,
       iconButton("close", "close", t("close"), () => chat.setOpen(false)),
     );
-    this.nodes = [header, this.#transcript.element, this.#notice, this.#problem, this.#composer.element, announcer];
-    this.#unsubscribe = chat.subscribe((change) => {
+    this.nodes = [
+      header,
+      this.#transcript.element,
+      this.#notice,
+      this.#problem,
+      this.#composer.element,
+      footer,
+      announcer,
+    ];
+    const unsubscribe = chat.subscribe((change) => {
       this.#transcript.update(change);
       if (change.type !== "text") this.#update();
     });
+    signal.addEventListener("abort", unsubscribe);
     this.#showHistory(undefined);
     this.#update();
   }
@@ -75,12 +85,6 @@ export class View {
   /** @param {HTMLElement} target */
   acceptDrops(target) {
     this.#composer.acceptDrops(target);
-  }
-
-  dispose() {
-    this.#unsubscribe();
-    this.#transcript.dispose();
-    this.#composer.dispose();
   }
 
   #update() {

@@ -10,7 +10,7 @@ METHODS = """
     rejectToolCall removeContext removeDynamicContext reset resumePendingClientFunctions sendMessage setContext stop
     stopMessage submitConversationFeedback submitFeedback submitFormCollector submitToolCallForm unregisterFunction
     unregisterNavigationFunction unregisterPageStateFunction updateConfig waitFor
-    clearActivity getRecentActivity proactive recordActivity
+    clearActivity getRecentActivity proactive recordActivity hide show updateWidget
 """
 HELPERS = """
     copyToClipboard getLocalStorage getUserLocation highlightElement openUrl scrollToElement setLocalStorage setTheme

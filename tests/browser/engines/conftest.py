@@ -31,7 +31,7 @@ async def watched_shop(scope, receive, send):
     return await app(scope, receive, add_script)
 
 
-@pytest.fixture(scope="module", params=[drivers.chromium, drivers.firefox, drivers.webkit])
+@pytest.fixture(scope="package", params=[drivers.chromium, drivers.firefox, drivers.webkit])
 def driver(request):
     with request.param() as driver:
         yield driver

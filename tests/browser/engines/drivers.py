@@ -1,4 +1,4 @@
-"""Chromium, Firefox and WebKit behind the same six commands. An element is named by a JavaScript expression.
+"""Chromium, Firefox and WebKit behind the same few commands. An element is named by a JavaScript expression.
 
 Playwright drives only its own builds of Firefox and WebKit, so Debian's are driven by Puppeteer and Selenium.
 """
@@ -13,7 +13,8 @@ from functools import partialmethod
 from pathlib import Path
 
 from selenium.common import WebDriverException
-from selenium.webdriver import Keys, Proxy, Remote, WebKitGTKOptions
+from selenium.webdriver import ActionChains, Keys, Proxy, Remote, WebKitGTKOptions
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 from selenium.webdriver.remote.remote_connection import RemoteConnection
@@ -59,6 +60,8 @@ class Puppeteer:
     click = partialmethod(_command, "click")
     type = partialmethod(_command, "type")
     upload = partialmethod(_command, "upload")
+    wheel = partialmethod(_command, "wheel")
+    escape = partialmethod(_command, "escape")
 
 
 class Selenium:
@@ -81,6 +84,13 @@ class Selenium:
 
     def upload(self, expression, path):
         self.evaluate(expression).send_keys(path)
+
+    def wheel(self, expression, distance):
+        origin = ScrollOrigin.from_element(self.evaluate(expression))
+        ActionChains(self._session).scroll_from_origin(origin, 0, distance).perform()
+
+    def escape(self):
+        ActionChains(self._session).send_keys(Keys.ESCAPE).perform()
 
 
 @contextmanager

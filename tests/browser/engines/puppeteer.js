@@ -13,6 +13,11 @@ const commands = {
   click: async (expression) => (await page.evaluateHandle(expression)).click(),
   type: async (expression, text) => (await page.evaluateHandle(expression)).type(text),
   upload: async (expression, path) => (await page.evaluateHandle(expression)).uploadFile(path),
+  async wheel(expression, deltaY) {
+    await (await page.evaluateHandle(expression)).hover();
+    await page.mouse.wheel({ deltaY });
+  },
+  escape: () => page.keyboard.press("Escape"),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {

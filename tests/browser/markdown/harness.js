@@ -57,7 +57,7 @@ function expected(text) {
 }
 
 function markup(box) {
-  return new XMLSerializer().serializeToString(box).replace(/^<div[^>]*>|<\/div>$/g, "");
+  return new XMLSerializer().serializeToString(box).replace(/^<div[^>]*>|<\/div>$| part="[\w-]+"/g, "");
 }
 
 /** Each document that we draw unlike the reference. */

@@ -26,5 +26,6 @@ export const createPage = (browser) => ({
 });
 
 /** Whether the visitor can see the chat. @param {Needs<"browser" | "page" | "store">} parts */
-export const isOnShow = ({ browser, page, store }) =>
-  (store.state.open || page.options.placement === "inline") && !browser.document.hidden;
+export const isOnShow = ({ browser: { document }, page: { options }, store }) =>
+  !(document.hidden || options.hidden) &&
+  (options.placement === "inline" ? Boolean(document.querySelector("ago-chat")) : store.state.open);

@@ -1,5 +1,7 @@
 /** The context entry `activity:recent`: the last things that the visitor and the agent did on this page. */
 
+import { statusOfOutcome } from "../../core/model/messages.js";
+
 /** @import { Invocation, Page } from "../../core/types.js" */
 /** @typedef {{ ts: number, actor: "user" | "agent", name: string, summary: string, data?: unknown }} Activity */
 /** @typedef {Partial<Activity> & Pick<Activity, "name" | "summary">} NewActivity */
@@ -10,6 +12,12 @@ const MAX_CHARACTERS = 1000;
 const MAX_ITEMS = 50;
 /** The vendor's names for calls of the built-in functions. @type {Record<string, string | undefined>} */
 const BUILT_IN = { navigateToPage: "navigate", setPageState: "page_state" };
+/** @type {Record<string, (name: string) => string>} */
+const OUTCOMES = {
+  done: (name) => `The agent called ${name}`,
+  failed: (name) => `The agent called ${name}, which failed`,
+  rejected: (name) => `The agent asked to call ${name}. The visitor declined, so it did not run`,
+};
 
 /** @param {unknown} value */
 function shorten(value) {
@@ -45,6 +53,8 @@ function copyOf(activity) {
 export class Ledger {
   /** @type {Activity[]} */
   events = [];
+  /** The calls that have no outcome yet, by id. @type {Map<string, { event: Activity, functionName: string }>} */
+  #openCalls = new Map();
   #page;
 
   /** @param {Page} page */
@@ -64,19 +74,29 @@ export class Ledger {
       data: { events: this.events },
     }));
     page.emit("activity:recorded", event);
+    return event;
   }
 
   /** @param {Invocation} call */
-  recordCall({ functionName, arguments: values }) {
-    this.record({
+  recordCall({ invocationId, functionName, arguments: values }) {
+    const event = this.record({
       actor: "agent",
       name: `agent.${BUILT_IN[functionName] ?? functionName}`,
-      summary: `The agent called ${functionName}`,
+      summary: `The agent asked to call ${functionName}, with no outcome so far`,
       data: Object.keys(values).length ? { arguments: values } : undefined,
     });
+    this.#openCalls.set(invocationId, { event, functionName });
+  }
+
+  /** @param {{ invocationId: string, result?: unknown, error?: string }} outcome */
+  recordOutcome(outcome) {
+    const call = this.#openCalls.get(outcome.invocationId);
+    this.#openCalls.delete(outcome.invocationId);
+    if (call) call.event.summary = OUTCOMES[statusOfOutcome(outcome)](call.functionName);
   }
 
   clear() {
+    this.#openCalls.clear();
     this.events = [];
     this.#page.context.delete(CONTEXT_KEY);
   }

@@ -26,13 +26,13 @@ function microphoneIcon() {
 
 /**
  * Add the button to a message box. It shows while this visitor's tenant and browser can both dictate.
- * @param {Chat} chat
+ * @param {import("../../panel/types.js").Context} context
  * @param {Composer} composer
  */
-export function mountDictation(chat, composer) {
-  if (!recordingType() || composer.signal.aborted) return;
+export function mount({ chat }, composer) {
+  if (!recordingType()) return undefined;
   addStyles(css);
-  new Dictation(chat, composer).follow();
+  return new Dictation(chat, composer);
 }
 
 class Dictation {
@@ -43,6 +43,7 @@ class Dictation {
   /** Set while the microphone records. @type {(() => void) | null} */
   #finish = null;
   #viewer = "";
+  #listeners = new AbortController();
   #chat;
   #composer;
 
@@ -57,19 +58,22 @@ class Dictation {
     this.#showRecording(null);
     composer.buttonSlot.append(this.#button);
     composer.statusSlot.append(this.#status);
+    this.#listen();
   }
 
-  follow() {
-    const { signal } = this.#composer;
+  dispose() {
+    this.#listeners.abort();
+    this.#end();
+  }
+
+  #listen() {
+    const { signal } = this.#listeners;
     const unsubscribe = this.#chat.subscribe(({ type }) => {
       const { open, page } = this.#chat;
       if (type === "reset" || !(open || page.options.placement === "inline")) this.#end();
       this.#followViewer();
     });
-    signal.addEventListener("abort", () => {
-      unsubscribe();
-      this.#end();
-    });
+    signal.addEventListener("abort", unsubscribe);
     document.addEventListener("visibilitychange", () => document.hidden && this.#attempt && this.#end(), { signal });
     // Capturing comes before the panel, which would close on Escape.
     addEventListener("keydown", (event) => this.#cancelOnEscape(event), { capture: true, signal });

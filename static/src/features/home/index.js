@@ -16,11 +16,11 @@ import { t } from "./strings.js";
  * @property {string} [title]
  * @property {string} [subtitle]
  * @property {Starter[]} starters
- * @property {Starter} [opener] Sent by itself, when the visitor first sees an empty chat.
+ * @property {Starter} [opener] Sent by itself, if the chat is empty when the visitor first sees it in a tab.
  */
 
-/** The opener has one chance on each page, however often the panel is drawn anew. */
-let openerHadItsChance = false;
+/** The tab's note that the opener has had its one chance with this visitor. */
+const OPENER_NOTE = "home:opener";
 
 /** Options in a handwritten tag, and AGO's settings, may hold anything. @param {unknown} value */
 const text = (value) => (typeof value === "string" ? value.trim() : "");
@@ -100,20 +100,18 @@ function draw(home, greeting, context) {
 }
 
 /**
- * @param {HTMLElement} element Holds the page's own greeting. The panel hides what is added once the chat has begun.
  * @param {Context} context
- * @param {AbortSignal} signal
+ * @param {HTMLElement} element Holds the page's own greeting. The panel hides what is added once the chat has begun.
  */
-export function showHome(element, context, signal) {
-  if (signal.aborted) return;
+export function mount(context, element) {
   addStyles(css);
-  const { chat, options } = context;
+  const { chat, options, signal } = context;
   const greeting = [...element.childNodes];
   const own = fromOption(options.starters);
   const forAnyone = { starters: own.filter(({ agent }) => !agent) };
   const show = (/** @type {Home} */ home) => element.replaceChildren(...draw(home, greeting, context));
   show(forAnyone);
-  if (!options.home && !own.some(({ agent }) => agent)) return;
+  if (!options.home && !own.some(({ agent }) => agent)) return undefined;
 
   const isOnShow = () => chat.phase === "ready" && (chat.open || options.placement === "inline");
   /** Whose home is drawn. AGO's settings may differ from one visitor to the next. @type {string | undefined} */
@@ -136,10 +134,11 @@ export function showHome(element, context, signal) {
     show(home);
 
     const untouched = !chat.conversationId && !chat.messages.length && !chat.earlier.length && !chat.draft;
-    if (home.opener && untouched && !chat.files.length && isOnShow() && !openerHadItsChance) send(context, home.opener);
-    openerHadItsChance = true;
+    if (!home.opener || chat.recall(OPENER_NOTE)) return;
+    chat.remember(OPENER_NOTE, true);
+    if (untouched && !chat.files.length && isOnShow()) send(context, home.opener);
   }
 
-  signal.addEventListener("abort", chat.subscribe(update));
   update();
+  return { dispose: chat.subscribe(update) };
 }

@@ -1,50 +1,54 @@
-/** Shows nudges above the launcher. The loader fetches this file for a page that has the `nudges` option. */
+/** Shows nudges beside the launcher. The loader fetches this file for a page that has the `nudges` option. */
 
 import { pageChat } from "../../core/page-chat.js";
 import { create } from "../../loader/elements.js";
 import css from "./bubble.css";
-import { controllerOf } from "./controller.js";
+import { controllerOf, hasNudges } from "./controller.js";
 
-/** @import { Chat } from "../../core/types.js" */
+/** @import { Page } from "../../core/types.js" */
 /** @import { Stage } from "../../loader/types.js" */
 /** @import { Nudge } from "./types.js" */
 
+/** @type {(page: Page, event: string, handler: (data: any) => void, signal: AbortSignal) => void} */
+function listen({ handlers }, event, handler, signal) {
+  handlers.set(event, (handlers.get(event) ?? new Set()).add(handler));
+  signal.addEventListener("abort", () => handlers.get(event)?.delete(handler));
+}
+
 /**
- * Called after each page load and page swap.
+ * Called after each page load, swap or change of options. It disposes of itself when the option or the widget goes.
  * @param {Stage} stage
  */
-export function mountNudges(stage) {
+export function mount(stage) {
   const chat = pageChat();
-  controllerOf(chat);
-  if (stage.wrapper.querySelector("#ago-nudge-status")) return;
-
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
-  document.adoptedStyleSheets.push(sheet);
+  if (!hasNudges(chat.page) || stage.wrapper.querySelector("#ago-nudge-status")) return;
+  const mounted = new AbortController();
   // A screen reader speaks a change to a live region that was already there. Focus stays where the visitor has it.
   const status = create("span", { id: "ago-nudge-status" }, { role: "status" });
+  /** @param {Nudge} nudge */
+  const draw = (nudge) => show(nudge, { page: chat.page, stage, status });
+  stage.addStyles(css);
   stage.wrapper.append(status);
-  const handlers = chat.page.handlers.get("nudge:ready") ?? new Set();
-  chat.page.handlers.set(
-    "nudge:ready",
-    handlers.add((nudge) => show(nudge, { chat, stage, status })),
-  );
+  listen(chat.page, "nudge:ready", draw, mounted.signal);
+  // A script's triggers may have fired before this file came.
+  const waiting = controllerOf(chat)?.getActiveNudge();
+  if (waiting) draw(waiting);
+
+  function dispose() {
+    mounted.abort();
+    if (status.textContent) chat.page.proactive?.withdraw();
+    status.remove();
+  }
+  document.addEventListener("ago:options", () => hasNudges(chat.page) || dispose(), { signal: mounted.signal });
 }
 
 /**
  * @param {Nudge} nudge
- * @param {{ chat: Chat, stage: Stage, status: HTMLElement }} surroundings
+ * @param {{ page: Page, stage: Stage, status: HTMLElement }} surroundings
  */
-function show(nudge, { chat, stage, status }) {
-  const controller = chat.page.proactive;
+function show(nudge, { page, stage, status }) {
+  const controller = page.proactive;
   if (!controller || controller.getActiveNudge() !== nudge) return;
-
-  function accept() {
-    const chatHasSomethingToSay = (nudge.source === "agent" || nudge.goal) && (chat.conversationId || nudge.kickoff);
-    controller?.accept(nudge);
-    if (chatHasSomethingToSay || !nudge.action) stage.open();
-    else stage.launcher.focus();
-  }
 
   const content = create(nudge.action ? "aside" : "button", { id: "ago-nudge", textContent: nudge.message });
   const action = nudge.action && create("button", { id: "ago-nudge-action", textContent: nudge.action.label });
@@ -52,22 +56,22 @@ function show(nudge, { chat, stage, status }) {
     content.setAttribute("aria-label", stage.words.launcher);
     content.append(action);
   }
-  (action ?? content).onclick = accept;
+  (action ?? content).onclick = () => {
+    stage.launcher.focus();
+    controller.accept(nudge);
+  };
   const takeDown = stage.tease(content, () => controller.dismiss(nudge));
   status.textContent = nudge.message;
-  controller.shown(nudge);
 
   const showing = new AbortController();
-  const teaser = /** @type {HTMLElement} */ (content.parentElement);
-  teaser.addEventListener(
-    "keydown",
-    ({ key }) => {
-      if (key !== "Escape") return;
-      controller.dismiss(nudge);
-      stage.launcher.focus();
-    },
-    { signal: showing.signal },
-  );
+  const { signal } = showing;
+  /** @param {KeyboardEvent} event */
+  function dismissOnEscape({ key, isComposing, defaultPrevented }) {
+    if (key !== "Escape" || isComposing || defaultPrevented) return;
+    if (content.parentElement?.matches(":focus-within")) stage.launcher.focus();
+    controller?.dismiss(nudge);
+  }
+  addEventListener("keydown", dismissOnEscape, { signal });
 
   // The teaser also goes when the panel opens, the page is swapped, or something else needs its place.
   const observer = new MutationObserver(() => content.isConnected || controller.withdraw());
@@ -79,9 +83,6 @@ function show(nudge, { chat, stage, status }) {
     takeDown();
     status.textContent = "";
   }
-  for (const event of ["nudge:accepted", "nudge:dismissed", "nudge:withdrawn"]) {
-    const handlers = chat.page.handlers.get(event) ?? new Set();
-    chat.page.handlers.set(event, handlers.add(end));
-    showing.signal.addEventListener("abort", () => handlers.delete(end));
-  }
+  for (const event of ["nudge:accepted", "nudge:dismissed", "nudge:withdrawn"]) listen(page, event, end, signal);
+  controller.shown(nudge);
 }

@@ -54,16 +54,27 @@ export function startNudges(chat, options) {
   return controller;
 }
 
+/** Whether the widget is on the page, with the `nudges` option. @param {Chat["page"]} page */
+export const hasNudges = ({ options }) => Boolean(options.nudges) && !options.hidden;
+
 /**
- * The page's controller. The `nudges` option makes one, which follows the option through page swaps.
+ * The page's controller. The `nudges` option makes one, which follows the option through page swaps and ends with it.
  * @param {Chat} chat
  */
 export function controllerOf(chat) {
   const { page } = chat;
-  if (page.proactive !== undefined || !page.options.nudges) return page.proactive ?? null;
-  return startNudges(chat, {
+  if (page.proactive !== undefined || !hasNudges(page)) return page.proactive ?? null;
+  const controller = startNudges(chat, {
     get triggers() {
       return page.options.nudges ?? [];
     },
   });
+  document.addEventListener("ago:options", function dispose() {
+    if (hasNudges(page)) return;
+    document.removeEventListener("ago:options", dispose);
+    if (page.proactive !== controller) return;
+    controller.destroy();
+    page.proactive = undefined;
+  });
+  return controller;
 }

@@ -3,11 +3,12 @@
 import { contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../../core/page/offer.js";
 import { pageStateOf } from "../activity/state-changes.js";
 import { followViewer } from "../activity/viewers.js";
+import { defaultKickoff } from "./kickoff.js";
 import { Pacing } from "./pacing.js";
 import { nudgeHistory } from "./record.js";
 import { Reports } from "./reports.js";
 import { Signals } from "./signals.js";
-import { findProblem, matches } from "./triggers.js";
+import { findProblem, matches, matchesRoute } from "./triggers.js";
 
 /** @import { Chat } from "../../core/types.js" */
 /** @import { Action, Nudge, ProactiveOptions, Trigger } from "./types.js" */
@@ -15,6 +16,7 @@ import { findProblem, matches } from "./triggers.js";
 const TICK_MS = 1000;
 const ASK_TENANT_AGAIN_MS = 60_000;
 const CONTEXT_KEY = "friction_signals";
+const OFFER_KEY = "nudge:accepted";
 
 export class Engine {
   /** The one nudge that waits for the visitor. @type {Nudge | null} */
@@ -79,6 +81,7 @@ export class Engine {
   shown(nudge) {
     if (this.#shown.has(nudge.id)) return;
     this.#shown.add(nudge.id);
+    this.#pacing.stamp("lastFiredAt", nudge.triggerId);
     this.#pacing.countShown();
     this.#announce("shown", nudge);
   }
@@ -91,8 +94,10 @@ export class Engine {
   /** @param {Nudge} nudge */
   async accept(nudge) {
     if (!this.#answer("accepted", nudge)) return;
+    const asksAgent = nudge.source === "agent" || nudge.goal || nudge.kickoff;
+    if (asksAgent || !nudge.action) openPanel();
     // The message goes first, because the action may leave the page.
-    if (nudge.source === "agent" || nudge.goal) await this.#askForHelp(nudge);
+    if (asksAgent) await this.#askForHelp(nudge);
     if (nudge.action) await this.#run(nudge.action);
   }
 
@@ -119,7 +124,14 @@ export class Engine {
     return !(isChatting || document.hidden || this.#running.signal.aborted);
   }
 
+  /** Whether the visitor has left the pages that the waiting nudge is for. */
+  #isOutOfPlace() {
+    const route = this.#triggers().find(({ id }) => id === this.active?.triggerId)?.when.route;
+    return !matchesRoute(route ?? "*", location.pathname);
+  }
+
   async #tick() {
+    if (this.active && this.#isOutOfPlace()) this.withdraw();
     if (this.active || this.#preparing || Date.now() < this.#switchedOffUntil || !this.#visitorIsFree) return;
     const signals = this.snapshot();
     const trigger = this.#triggers().find((each) => matches(each.when, signals) && this.#pacing.allows(each));
@@ -163,9 +175,9 @@ export class Engine {
    * @returns {Promise<Nudge | null>}
    */
   async #prepare(trigger) {
-    if (!(await this.#isSwitchedOn())) return null;
+    if (!(await this.#isSwitchedOn()) || !this.#visitorIsFree) return null;
     const { id: triggerId, intervene, goal, kickoff } = trigger;
-    this.#pacing.stamp("lastFiredAt", triggerId);
+    this.#pacing.noteTry(triggerId);
     const nudge = { id: randomUuid(), triggerId, goal, kickoff, createdAt: new Date() };
     if (intervene !== "agent") {
       return { ...nudge, source: "static", message: intervene.message, action: intervene.action };
@@ -182,8 +194,12 @@ export class Engine {
       client_context: contextSnapshot(page) ?? { entries: {} },
       client_functions: schemas(page),
     };
-    const reply = await this.#chat.json("api/sdk/v1/proactive/evaluate", { body, signal: this.#chat.signal });
-    if (!reply.intervene || !reply.message.trim()) return null;
+    const { signal } = this.#chat;
+    const reply = await this.#chat.json("api/sdk/v1/proactive/evaluate", { body, signal }).catch(() => null);
+    if (!reply?.intervene || !reply.message?.trim()) {
+      this.#pacing.stamp("lastFiredAt", triggerId);
+      return null;
+    }
     const action = this.#agentsAction(reply.action);
     return { ...nudge, source: "agent", message: reply.message, action, serverNudgeId: reply.nudge_id };
   }
@@ -211,6 +227,8 @@ export class Engine {
   #answer(type, nudge) {
     if (this.#answered.has(nudge.id)) return false;
     this.#answered.add(nudge.id);
+    // A page that draws its own nudges need not say that it has.
+    if (!this.#shown.has(nudge.id)) this.#pacing.stamp("lastFiredAt", nudge.triggerId);
     if (this.active?.id === nudge.id) this.active = null;
     this.#announce(type, nudge);
     return true;
@@ -226,7 +244,8 @@ export class Engine {
   }
 
   /**
-   * AGO does not let a conversation begin with a hidden message, so a new one begins with the trigger's `kickoff`.
+   * AGO does not let a conversation begin with a hidden message, so a new one begins with the trigger's `kickoff`, and
+   * has the offer as context.
    * @param {Nudge} nudge
    */
   async #askForHelp({ message, goal, kickoff }) {
@@ -237,8 +256,11 @@ export class Engine {
       goal && `The goal is: ${goal}.`,
       `The context entry ${CONTEXT_KEY} shows where they struggled. Say in a line how you can help, and begin.`,
     ];
-    if (chat.conversationId) await chat.send(prompt.filter(Boolean).join(" "), [], { hidden: true });
-    else if (kickoff) await chat.send(kickoff);
+    const description = prompt.filter(Boolean).join(" ");
+    if (chat.conversationId) return void (await chat.send(description, [], { hidden: true }));
+    chat.page.context.set(OFFER_KEY, () => ({ name: "Accepted offer", description, data: { message, goal } }));
+    await chat.send(kickoff || defaultKickoff(chat.page.options));
+    chat.page.context.delete(OFFER_KEY);
   }
 
   /** @param {Action} action */
@@ -249,9 +271,13 @@ export class Engine {
       await execute(page, functionName, definitionOf(page, functionName), values, (go) => go());
     } catch (error) {
       console.warn("AGO: a nudge's action failed.", error);
+      openPanel();
     }
   }
 }
+
+/** On a page without the widget, nobody listens. */
+const openPanel = () => document.dispatchEvent(new Event("ago:open"));
 
 /** `crypto.randomUUID` is missing on plain HTTP. Every blob's address ends in a UUID. */
 function randomUuid() {

@@ -16,6 +16,8 @@ function today() {
 
 export class Pacing {
   #session = new StoredRecord(() => sessionStorage, "ago:v1:nudges", { shown: 0 });
+  /** When each trigger last fired on this page, whether or not its nudge was drawn. @type {Record<string, number>} */
+  #triedAt = {};
   #history;
   #caps;
 
@@ -35,6 +37,7 @@ export class Pacing {
     const perSession = this.#caps?.perSession ?? Infinity;
     const perDay = this.#caps?.perDay ?? Infinity;
     const resting =
+      Date.now() < this.#triedAt[id] + Math.min(cooldownMs ?? COOLDOWN_MS, COOLDOWN_MS) ||
       Date.now() < lastFiredAt[id] + (cooldownMs ?? COOLDOWN_MS) ||
       Date.now() < dismissedAt[id] + (resurfaceAfterMs ?? RESURFACE_AFTER_MS);
     return !optOut && !resting && this.#session.read().shown < perSession && this.#shownToday() < perDay;
@@ -46,6 +49,11 @@ export class Pacing {
    */
   stamp(event, triggerId) {
     this.#history.update({ [event]: { ...this.#history.read()[event], [triggerId]: Date.now() } });
+  }
+
+  /** A nudge that is never drawn spends no cooldown, but the agent must not be asked at every tick. @param {string} id */
+  noteTry(id) {
+    this.#triedAt[id] = Date.now();
   }
 
   countShown() {

@@ -47,7 +47,7 @@ const segmentsOf = (path) => path.trim().split("/").filter(Boolean);
  * @param {string} pattern
  * @param {string} path
  */
-function matchesRoute(pattern, path) {
+export function matchesRoute(pattern, path) {
   if (pattern.trim() === "*") return true;
   const wanted = segmentsOf(pattern);
   const actual = segmentsOf(path);

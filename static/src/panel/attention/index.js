@@ -15,13 +15,8 @@ const SETTLING_MS = 200;
 /** @param {Chat} chat */
 const lastStaffMessage = ({ messages }) => messages.findLast(({ role }) => role === "staff")?.id ?? "";
 
-/** @type {Attention | undefined} */
-let attention;
-
-/** @type {(chat: Chat, stage: Stage) => void} */
-export function showAttention(chat, stage) {
-  attention ??= new Attention(chat, stage);
-}
+/** @type {(context: import("../types.js").Context, stage: Stage) => Attention} */
+export const mount = ({ chat }, stage) => new Attention(chat, stage);
 
 class Attention {
   #dot = h("b", "", { id: "ago-notification-dot", ariaHidden: "true" });
@@ -29,6 +24,8 @@ class Attention {
   /** @type {{ text: string, remove: () => void } | undefined} */
   #teaser;
   #dismissed = "";
+  #redrawTimer = 0;
+  #unsubscribe;
   #chat;
   #stage;
 
@@ -41,20 +38,30 @@ class Attention {
     } catch {
       // Without storage, a dismissal lasts as long as the page.
     }
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(css);
-    document.adoptedStyleSheets.push(sheet);
+    stage.addStyles(css);
     stage.wrapper.append(this.#news);
-    chat.subscribe(({ type }) => type !== "text" && this.#update());
-    // After a page swap the loader draws the launcher afresh, and takes the teaser down.
-    document.addEventListener("ago:options", () =>
-      setTimeout(() => {
-        this.#tease("");
-        this.#update();
-      }),
-    );
+    this.#unsubscribe = chat.subscribe(({ type }) => type !== "text" && this.#update());
+    document.addEventListener("ago:options", this.#redrawSoon);
     this.#update();
   }
+
+  dispose() {
+    this.#unsubscribe();
+    document.removeEventListener("ago:options", this.#redrawSoon);
+    clearTimeout(this.#redrawTimer);
+    this.#tease("");
+    this.#dot.remove();
+    this.#news.remove();
+  }
+
+  /** After a page swap the loader draws the launcher afresh, and takes the teaser down. */
+  #redrawSoon = () => {
+    clearTimeout(this.#redrawTimer);
+    this.#redrawTimer = setTimeout(() => {
+      this.#tease("");
+      this.#update();
+    });
+  };
 
   #update() {
     const { open, unread, question } = this.#chat;
@@ -80,7 +87,9 @@ class Attention {
     this.#teaser?.remove();
     this.#teaser = undefined;
     if (!text) return;
-    const remove = this.#stage.tease(h("button", "", { onclick: this.#stage.open }, text), () => this.#dismiss());
+    const remove = this.#stage.tease(h("button", "", { type: "button", onclick: this.#stage.open }, text), () =>
+      this.#dismiss(),
+    );
     this.#teaser = { text, remove };
   }
 

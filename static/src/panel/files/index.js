@@ -24,7 +24,7 @@ export class FileTray {
     addStyles(css);
     this.#context = context;
     composer.element.prepend(this.#problem, this.#list);
-    composer.signal.addEventListener(
+    context.signal.addEventListener(
       "abort",
       context.chat.subscribe(() => this.#update()),
     );
