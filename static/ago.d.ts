@@ -944,12 +944,12 @@ declare module "ago-asgi/core/types.js" {
          */
         waiting?: boolean;
         /**
-         * The running answer's id, or true until it has one. This and the rest are the
-         * tab's.
+         * The running answer's id or, until it has one, its message's key in the outbox. This
+         * and the rest are the tab's.
          */
-        turn?: string | boolean;
+        turn?: string | true;
         /**
-         * The visitor's message, until its answer has an id.
+         * The first release wrote the message here, and `true` in `turn`, in place of a key.
          */
         sent?: string;
         /**
@@ -1146,7 +1146,7 @@ declare module "ago-asgi/core/types.js" {
     } & Record<string, any>;
     export type Outgoing = {
         /**
-         * Its answer's.
+         * The server knows it by this, and it is its answer's key on show.
          */
         key: string;
         /**
@@ -1313,6 +1313,10 @@ declare module "ago-asgi/core/types.js" {
         body?: object;
         headers?: Record<string, string>;
         signal?: AbortSignal;
+        /**
+         * Where the message or call in the path is, if not in the conversation on show.
+         */
+        conversationId?: string;
         keepalive?: boolean;
         /**
          * Stands in for `fetch`.
@@ -1365,7 +1369,7 @@ declare module "ago-asgi/core/types.js" {
          * Answers a confirmation or an approval.
          */
         decide: (callId: string, approved: boolean) => Promise<void>;
-        feedback: (messageId: string, rating: Rating, details?: FeedbackDetails) => Promise<void>;
+        feedback: (messageId: string, rating: Rating, details?: FeedbackDetails, conversationId?: string) => Promise<void>;
         /**
          * Records for good how a call ended, and sends nothing.
          */
@@ -1540,9 +1544,9 @@ declare module "ago-asgi/core/types.js" {
      * @property {string} [conversationId]
      * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
      * @property {boolean} [waiting] The launcher has something to show, or soon may.
-     * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
-     *   tab's.
-     * @property {string} [sent] The visitor's message, until its answer has an id.
+     * @property {string | true} [turn] The running answer's id or, until it has one, its message's key in the outbox. This
+     *   and the rest are the tab's.
+     * @property {string} [sent] The first release wrote the message here, and `true` in `turn`, in place of a key.
      * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
      * @property {string} [draft]
      * @property {boolean} [open]
@@ -1571,7 +1575,8 @@ declare module "ago-asgi/core/types.js" {
      * - `stream_error`: the stream broke, and neither replay nor history had the rest.
      * - `answer_failed`: AGO ended the answer with `ERROR`. `answer_unfinished`: it ended with no final status.
      * - `empty_reply`: nothing came, or only blanks and status lines. `headers_error`: the page's `getHeaders` failed.
-     * - `not_sent`, `files_needed`: the text is back in the draft, after a reload during a send or before a retry.
+     * - `not_sent`, `unconfirmed`, `files_needed`: the text is back in the draft. It did not go, it may have gone, or a
+     *   retry lacks its files.
      * - `file_unreadable`: the file `fileName` is a folder, or has changed since it was picked.
      * - `already_decided`: the question has been given the other answer.
      * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
@@ -1661,7 +1666,7 @@ declare module "ago-asgi/core/types.js" {
     /**
      * A message on its way: it has left the box, and the server has not taken it yet.
      * @typedef {object} Outgoing
-     * @property {string} key Its answer's.
+     * @property {string} key The server knows it by this, and it is its answer's key on show.
      * @property {string} said What the visitor says with it. Empty if it is hidden, or from the page's own code.
      * @property {string} text What goes back to the box if it is refused, as `files` do.
      * @property {File[]} files
@@ -1734,6 +1739,7 @@ declare module "ago-asgi/core/types.js" {
      * @property {object} [body] Sent as JSON, unless it is a `FormData`.
      * @property {Record<string, string>} [headers]
      * @property {AbortSignal} [signal]
+     * @property {string} [conversationId] Where the message or call in the path is, if not in the conversation on show.
      * @property {boolean} [keepalive]
      * @property {(url: URL, init: RequestInit) => Promise<Response>} [send] Stands in for `fetch`.
      */
@@ -1758,7 +1764,8 @@ declare module "ago-asgi/core/types.js" {
      *   Rejects with a `ChatError`, as do the next three.
      * @property {(callId: string, values: object) => Promise<unknown>} submitForm The call becomes `done`, for good.
      * @property {(callId: string, approved: boolean) => Promise<void>} decide Answers a confirmation or an approval.
-     * @property {(messageId: string, rating: Rating, details?: FeedbackDetails) => Promise<void>} feedback
+     * @property {(messageId: string, rating: Rating, details?: FeedbackDetails, conversationId?: string) =>
+     *   Promise<void>} feedback
      * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
      * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
      * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
@@ -2303,29 +2310,6 @@ declare module "ago-asgi/core/parts.js" {
     import type { createRecords } from "ago-asgi/core/storage/records.js";
     import type { Page } from "ago-asgi/core/types.js";
     export type Browser = Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location" | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval" | "clearInterval" | "frameElement"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">;
-    export type SendNote = {
-        /**
-         * Empty if the message begins one.
-         */
-        conversationId: string;
-        /**
-         * When it left.
-         */
-        at: number;
-        /**
-         * How often the visitor had already said the same in that conversation.
-         */
-        timesBefore: number;
-        /**
-         * The conversations that the page had shown, and that it cannot have begun.
-         */
-        knownIds: string[];
-        fileNames: string[];
-        /**
-         * It has been given back to the visitor, though it may have arrived.
-         */
-        isInBox?: boolean;
-    };
     export type AllParts = {
         browser: Browser;
         /**
@@ -2384,16 +2368,6 @@ declare module "ago-asgi/core/parts.js" {
      * @typedef {Pick<Window, "fetch" | "localStorage" | "sessionStorage" | "document" | "navigator" | "location"
      *   | "performance" | "addEventListener" | "removeEventListener" | "setTimeout" | "clearTimeout" | "setInterval"
      *   | "clearInterval" | "frameElement"> & Pick<typeof globalThis, "BroadcastChannel" | "XMLHttpRequest">} Browser
-     */
-    /**
-     * What the tab knows of a message until it hears that the server has taken it, or has not.
-     * @typedef {object} SendNote
-     * @property {string} conversationId Empty if the message begins one.
-     * @property {number} at When it left.
-     * @property {number} timesBefore How often the visitor had already said the same in that conversation.
-     * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
-     * @property {string[]} fileNames
-     * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
      */
     /**
      * Each is made from parts that are listed before it.
@@ -2679,7 +2653,7 @@ declare module "ago-asgi/core/model/store.js" {
     /** @import { Change, Page, State } from "ago-asgi/core/types.js" */
     /** @param {Pick<Page, "agent">} page @param {boolean} open */
     export function createStore(page: Pick<Page, "agent">, open: boolean): {
-        dispatch: <Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1], change?: Change["type"]) => void;
+        dispatch: <Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1], change?: Change["type"] | ((before: State, after: State) => Change["type"])) => void;
         notify: (type: Change["type"]) => void;
         leave: () => void;
         /** @returns {State} */
@@ -2708,7 +2682,7 @@ declare module "ago-asgi/core/net/http.js" {
      * @param {(error: ChatError) => void} onViewerRefused Called when the server refuses a request because of who sent it.
      */
     export function createApi({ browser, page, records, store }: Needs<"browser" | "page" | "records" | "store">, mount: URL, onViewerRefused: (error: ChatError) => void): {
-        request: (path: string, { body, send, method, ...init }?: RequestOptions) => Promise<Response>;
+        request: (path: string, { body, send, method, conversationId, ...init }?: RequestOptions) => Promise<Response>;
         /** @param {string} path @param {RequestOptions} [options] @returns {Promise<any>} */
         json(path: string, options?: RequestOptions): Promise<any>;
         /**
@@ -2721,19 +2695,99 @@ declare module "ago-asgi/core/net/http.js" {
 }
 
 declare module "ago-asgi/core/sending/outbox.js" {
-    /** Sends the visitor's messages. Each stays in the outbox until the server has taken it, or it is back in the box. */
+    /**
+     * Sends messages. Each has a random key, under which the tab keeps it until AGO has named its answer.
+     *
+     * If the reply is lost, or the page is left first, `settle.js` asks the server what became of that key.
+     */
+    import type { Turn } from "ago-asgi/core/answer/turn.js";
     import type { Needs } from "ago-asgi/core/parts.js";
     import type { ChatError, Outgoing, SendOptions } from "ago-asgi/core/types.js";
+    export type Entry = {
+        /**
+         * Empty if the message is hidden.
+         */
+        text: string;
+        fileNames: string[];
+        /**
+         * Empty if the message begins one.
+         */
+        conversationId: string;
+        /**
+         * The id of the last message before it.
+         */
+        after?: string;
+        /**
+         * A starter's agent, which keeps the conversation.
+         */
+        agentId?: string;
+        /**
+         * The visitor has stopped its answer, and AGO has yet to hear of that.
+         */
+        stopped?: boolean;
+        /**
+         * It has gone back to its sender, though it may have arrived.
+         */
+        returned?: boolean;
+        /**
+         * Since then, the server has said that it has no record of it.
+         */
+        checked?: boolean;
+        /**
+         * This tab is a copy of the one that sent it, and runs none of its functions.
+         */
+        copied?: boolean;
+    };
+    /** @import { Turn } from "ago-asgi/core/answer/turn.js" */
+    /** @import { Needs } from "ago-asgi/core/parts.js" */
+    /** @import { ChatError, Outgoing, SendOptions, Session } from "ago-asgi/core/types.js" */
+    /**
+     * What the tab keeps of a message.
+     * @typedef {object} Entry
+     * @property {string} text Empty if the message is hidden.
+     * @property {string[]} fileNames
+     * @property {string} conversationId Empty if the message begins one.
+     * @property {string} [after] The id of the last message before it.
+     * @property {string} [agentId] A starter's agent, which keeps the conversation.
+     * @property {boolean} [stopped] The visitor has stopped its answer, and AGO has yet to hear of that.
+     * @property {boolean} [returned] It has gone back to its sender, though it may have arrived.
+     * @property {boolean} [checked] Since then, the server has said that it has no record of it.
+     * @property {boolean} [copied] This tab is a copy of the one that sent it, and runs none of its functions.
+     */
     /** @param {Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">} parts */
     export function createOutbox(parts: Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">): {
         asked: Map<string, {
             text: string;
             options: SendOptions;
-            byVisitor: boolean;
         }>;
-        post: ({ key, said, files: attached }: Outgoing, text: string, options: SendOptions, byVisitor: boolean) => Promise<import("ago-asgi/core/answer/turn.js").Turn>;
-        giveBack: ({ key, said, text, files, viewer: author }: Outgoing, error: ChatError) => void;
+        /** By key. @returns {Record<string, Entry>} */
+        entries: (viewer?: string) => Record<string, Entry>;
+        /** Changes an entry, if it is still there. Null removes it. @param {string} key @param {Partial<Entry> | null} fields */
+        update(key: string, fields: Partial<Entry> | null, viewer?: string): void;
+        /** @param {string} key */
         isQueued: (key: string) => boolean;
+        /** @param {string} key */
+        isFollowed: (key: string) => boolean;
+        /** The key of the message in the conversation on show that the next page would have to ask about. */
+        pendingKey(): string;
+        /** Asks what became of the messages that nothing follows. If that fails, the next check asks again. */
+        settle(): void;
+        /**
+         * Puts a message on show with its empty answer, and returns that answer's turn.
+         * @param {string} key @param {Entry} entry @param {File[]} [files]
+         */
+        show(key: string, entry: Entry, files?: File[]): Turn;
+        /** @param {Turn} turn @param {Response} [response] Without it, the answer is found by its key. */
+        follow(turn: Turn, response?: Response): Promise<void>;
+        /** @param {Outgoing} outgoing @param {string} text @param {SendOptions} options @param {boolean} byVisitor */
+        post({ key }: Outgoing, text: string, options: SendOptions, byVisitor: boolean): Promise<Turn>;
+        /**
+         * Takes back a message that failed, and returns its text and files to their author, wherever they now are.
+         * @param {Outgoing} outgoing
+         * @param {ChatError} error
+         * @returns {boolean} Whether the author is to be told of the failure.
+         */
+        giveBack({ key, text, files, viewer }: Outgoing, error: ChatError): boolean;
     };
 }
 
@@ -2741,8 +2795,8 @@ declare module "ago-asgi/core/sending/sender.js" {
     /** The ways to send a message. Each holds it until its viewer and conversation are there, then hands it to the outbox. */
     import type { Needs } from "ago-asgi/core/parts.js";
     import type { SendOptions } from "ago-asgi/core/types.js";
-    /** @param {Needs<"answers" | "api" | "outbox" | "page" | "records" | "store" | "viewer">} parts */
-    export function createSender(parts: Needs<"answers" | "api" | "outbox" | "page" | "records" | "store" | "viewer">): {
+    /** @param {Needs<"answers" | "api" | "browser" | "outbox" | "page" | "records" | "store" | "viewer">} parts */
+    export function createSender(parts: Needs<"answers" | "api" | "browser" | "outbox" | "page" | "records" | "store" | "viewer">): {
         /**
          * Sends for the page's own code, which hears of a failure by the rejection.
          * @param {string} text
@@ -2762,7 +2816,7 @@ declare module "ago-asgi/core/session/viewer.js" {
     /** Finds out who is at the browser before anything is shown, and empties the chat when that changes. */
     import type { Needs } from "ago-asgi/core/parts.js";
     import type { ChatError } from "ago-asgi/core/types.js";
-    export type Parts = Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">;
+    export type Parts = Needs<"answers" | "api" | "box" | "browser" | "outbox" | "page" | "records" | "store">;
     /** @param {Parts} parts */
     export function createViewer(parts: Parts): {
         /** Whether the chat has been used on this page. */
@@ -2839,6 +2893,8 @@ declare module "ago-asgi/core/storage/records.js" {
     };
     /** In `sessionStorage` it is this tab's chat. In `localStorage` it names the conversation that a new tab opens. */
     export const CHAT = "ago:v1:chat";
+    /** Not `randomUUID`, which plain HTTP pages lack. */
+    export const randomId: () => string;
     /** @param {Browser} browser */
     export function createRecords(browser: Browser): {
         /** Decisions that are on their way. The page may not live to hear the reply. */
@@ -2851,7 +2907,17 @@ declare module "ago-asgi/core/storage/records.js" {
             /** @param {string} viewer */
             keepOnly: (viewer: string) => boolean;
         };
-        /** A `SendNote` for each message on its way, by its text. */
+        /** Messages that are on their way, by key. */
+        outbox: {
+            /** @param {string} viewer @returns {Record<string, any>} */
+            all: (viewer: string) => Record<string, any>;
+            /** Null removes the entry. @param {string} viewer @param {string} id @param {unknown} value */
+            set(viewer: string, id: string, value: unknown): void;
+            entries: () => any[];
+            /** @param {string} viewer */
+            keepOnly: (viewer: string) => boolean;
+        };
+        /** The first release's outbox, by text. `session/restore.js` empties it. */
         sending: {
             /** @param {string} viewer @returns {Record<string, any>} */
             all: (viewer: string) => Record<string, any>;
@@ -3001,6 +3067,8 @@ declare module "ago-asgi/core/answer/turn.js" {
         saved: Message | undefined;
         /** @type {import("ago-asgi/core/answer/calls.js").Calls | undefined} */
         calls: import("ago-asgi/core/answer/calls.js").Calls | undefined;
+        /** Called when AGO names the answer. @type {(conversationId?: string) => void} */
+        onNamed: (conversationId?: string) => void;
         /** Aborted when nothing more should be done for this answer. */
         signal: AbortSignal;
         /** For the send alone, which is delivered even if the visitor goes to another conversation. */
@@ -3028,6 +3096,8 @@ declare module "ago-asgi/core/answer/turn.js" {
             status: string;
             messageStatus?: string;
         } | null>;
+        /** A person replies in place of the agent. */
+        handOver(): void;
         /** @param {ChatError} [failure] */
         end(failure?: ChatError): void;
         /**
@@ -3035,6 +3105,15 @@ declare module "ago-asgi/core/answer/turn.js" {
          */
         abandon(): void;
     }
+    /**
+     * Tells AGO to stop an answer. After a passing failure it resolves with null, and goes on trying.
+     * @param {Needs<"api" | "browser" | "store">} parts @param {string} id @param {string} [conversationId]
+     * @returns {Promise<{ status: string, messageStatus?: string } | null>}
+     */
+    export function postStop(parts: Needs<"api" | "browser" | "store">, id: string, conversationId?: string, attempt?: number): Promise<{
+        status: string;
+        messageStatus?: string;
+    } | null>;
 }
 
 declare module "ago-asgi/core/model/state.js" {
@@ -3092,10 +3171,11 @@ declare module "ago-asgi/core/model/state.js" {
         queued: (state: State, outgoing: Outgoing) => State;
         /**
          * The last of the messages is the empty answer.
-         * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
+         * @type {(state: State, sent: { key: string, own: boolean, messages: Message[] }) => State}
          */
         sent: (state: State, sent: {
             key: string;
+            own: boolean;
             messages: Message[];
         }) => State;
         /** @type {(state: State, upload: { key: string, uploaded: number }) => State} */

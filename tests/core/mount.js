@@ -18,6 +18,7 @@ class Answer {
   readers = new Set();
   results = new Map();
   replayable = true;
+  onFirstFrame = () => {};
 
   constructor(id, conversation, steps) {
     Object.assign(this, { conversation, steps: [{ status: "IN_PROGRESS" }, ...steps, { status: "DONE" }] });
@@ -44,7 +45,7 @@ class Answer {
         content: message.content + (frame.content ?? ""),
         status: frame.status ?? message.status,
       });
-    this.frames.push(frame);
+    if (this.frames.push(frame) === 1) this.onFirstFrame();
     for (const reader of this.readers) this.write(reader, this.frames.length - 1);
   }
 
@@ -84,6 +85,11 @@ export class Mount {
   requests = [];
   /** The answer that AGO has taken for each call, as the mount remembers it. */
   decisions = {};
+  /** What became of each message, by its viewer and key: its answer, or a state. */
+  keys = {};
+  /** Whether a send gets its headers only with the answer's first frame. */
+  lateHeaders = false;
+  onAnswer = () => {};
   /** The steps of the answer to a message: texts and frames. */
   script = (text) => [`You said: ${text}`];
 
@@ -99,18 +105,31 @@ export class Mount {
     const request = { path, url, method, headers, user, body: body && JSON.parse(body), signal };
     const [kind, id, action] = path.split("/");
     const once = url.searchParams.get("once");
-    if (this.decisions[once]) return refusal("already_sent", 409);
-    if (once) this.decisions[once] = action;
+    if (kind === "once") return this.requests.push(request) && json(this.outcome(user, action));
+    if (kind === "messages") {
+      const { state } = this.outcome(user, once);
+      if (!["unknown", "refused"].includes(state))
+        return refusal(state === "done" ? "already_sent" : "maybe_sent", 409);
+    } else if (this.decisions[once]) return refusal("already_sent", 409);
+    else if (once) this.decisions[once] = action;
     this.requests.push(request);
     const route = this[`${method} ${kind}${id ? "/id" : ""}${action ? `/${action}` : ""}`];
     return route ? route.call(this, request, id) : json({});
+  }
+
+  outcome(user, key) {
+    const known = this.keys[user + key] ?? "unknown";
+    if (typeof known === "string") return { state: known, ids: {} };
+    if (!known.frames.length) return { state: "under_way", ids: {} };
+    return { state: "done", ids: { conversation_id: known.conversation.id, message_id: known.frames[0].message_id } };
   }
 
   answer = (id) => this.answers.find(({ message }) => message.id === id);
 
   "GET session"({ user }) {
     const open = this.answers.filter(
-      ({ conversation, message }) => conversation.user === user && /^(IN|WAIT)/.test(message.status),
+      ({ conversation, frames, message }) =>
+        conversation.user === user && frames.length && /^(IN|WAIT)/.test(message.status),
     );
     const turns = open.map(({ message, conversation }) => ({
       message_id: message.id,
@@ -144,7 +163,7 @@ export class Mount {
     return refusal("not_found", 404);
   }
 
-  "POST messages"({ user, body, signal }) {
+  "POST messages"({ user, body, signal, url }) {
     const number = this.answers.length + 1;
     let conversation = this.conversations.find(({ id }) => id === body.conversation_id);
     if (!conversation) this.conversations.push((conversation = { id: `c${number}`, user, messages: [] }));
@@ -152,7 +171,12 @@ export class Mount {
     conversation.messages.push({ id: `q${number}`, role: "user", content: body.content }, answer.message);
     conversation.last_message_at = new Date().toISOString();
     this.answers.push(answer);
-    return answer.stream(0, signal);
+    this.keys[user + url.searchParams.get("once")] = answer;
+    this.onAnswer(answer);
+    if (!this.lateHeaders) return answer.stream(0, signal);
+    return new Promise(
+      (resolve) => (answer.onFirstFrame = () => queueMicrotask(() => resolve(answer.stream(0, signal)))),
+    );
   }
 
   "GET turns/id"({ headers, signal }, id) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { question } from "./mount.js";
 import { begin, World } from "./world.js";
 
 const sentTexts = (mount) => mount.requestsTo("messages").map(({ body }) => body.content);
@@ -111,11 +112,13 @@ test("a conversation that failed to open is the one that Try again and the next 
 
 test("the offline notice goes when the network is back, and the message stays in the box", async () => {
   const { world, mount, tab } = await begin();
+  tab.window.navigator.onLine = false;
   world.fails = () => true;
   await tab.say("Hello");
   assert.equal(tab.chat.error.code, "network_error");
 
   world.fails = () => false;
+  tab.window.navigator.onLine = true;
   tab.fire("online");
   await world.pass(100);
 
@@ -196,4 +199,40 @@ test("a conversation goes on with the page's agent once its starter's is no long
   await tab.say(tab.chat.draft);
 
   assert.deepEqual([mount.requestsTo("messages")[2].body.agent_id, tab.transcript[2]], [undefined, "For ten"]);
+});
+
+test("requests about a message or a call name its conversation, even once that has been left", async () => {
+  const { world, mount, tab } = await begin();
+  mount.script = () => [question("q")];
+  await tab.say("One");
+  await Promise.all([tab.chat.decide("q", true), tab.chat.feedback("m1", "positive"), world.pass(100)]);
+  tab.chat.send("Two");
+  await world.pass(100);
+  tab.chat.stop();
+  tab.chat.newChat();
+  await world.finish();
+  await Promise.all([tab.ago.submitConversationFeedback("c1", "negative", { lastMessageId: "m2" }), world.pass(100)]);
+
+  const named = mount.requests.filter(({ url }) => url.searchParams.get("in_conversation") === "c1");
+  assert.deepEqual(
+    named.map(({ path }) => path),
+    ["tool-calls/q/confirm/", "messages/m1/feedback", "messages/m2/stop", "messages/m2/feedback"],
+  );
+});
+
+test("keys that mean nothing here do not make each token a write to storage", async () => {
+  const writes = [];
+  for (const tokens of [5, 200]) {
+    const { mount, tab } = await begin();
+    const { sessionStorage } = tab.window;
+    const { setItem } = sessionStorage;
+    let count = 0;
+    sessionStorage.setItem = (...given) => (count++, setItem(...given));
+    mount.script = () => Array.from({ length: tokens }, (_, seq) => ({ content: "a", seq, handoff: null }));
+    await tab.say("Hello");
+    assert.equal(tab.transcript[1].length, tokens);
+    writes.push(count);
+  }
+
+  assert.equal(writes[1], writes[0]);
 });

@@ -38,20 +38,21 @@ test("what the first release stored opens whole", async () => {
   assert.deepEqual([mount.requests.at(-1).headers.get("x-user-anon-id"), world.local["ago:v1:forms"]], [guest, forms]);
 });
 
-test("a message that the first release had on its way is found, or comes back to the box", async () => {
-  for (const [sent, draft] of [
-    ["Hello", ""],
-    ["Lost", "Lost"],
-  ]) {
-    const { world, tab } = await begin();
-    await tab.say("Hello");
-    const next = world.tab();
-    next.session["ago:v1:chat"] = `{"viewer":"alice","conversationId":"c1","turn":true,"sent":"${sent}","left":true}`;
+test("messages that the first release had on their way come back to the box, and its answer is followed", async () => {
+  const { world, mount, tab } = await begin();
+  tab.chat.send("Hello");
+  await world.write();
+  const next = world.tab();
+  const note = '"conversationId":"c7","at":1,"timesBefore":0,"knownIds":[],"fileNames":[]';
+  next.session["ago:v1:chat"] = '{"viewer":"alice","turn":true,"sent":"Hello","draft":"Returned","left":true}';
+  next.session["ago:v1:sending"] = `[["alice","Elsewhere",{${note}}],["alice","Returned",{${note},"isInBox":true}]]`;
 
-    await next.visit();
+  await next.visit();
+  await world.finish();
 
-    assert.deepEqual([next.transcript, next.chat.draft], [["Hello", "You said: Hello"], draft]);
-  }
+  assert.deepEqual([next.transcript, next.chat.error.code], [["Hello", "You said: Hello"], "unconfirmed"]);
+  assert.deepEqual((await next.visit()).chat.draft.split("\n").sort(), ["Elsewhere", "Hello", "Returned"]);
+  assert.deepEqual([mount.requestsTo("messages").length, next.session["ago:v1:sending"]], [1, undefined]);
 });
 
 test("no two reads have the same address, so no cache can answer one", async () => {

@@ -16,7 +16,7 @@ import "../../static/src/core/sending/ask-again.js";
 import "../../static/src/core/session/guest-chat.js";
 import "../../static/src/core/session/pick.js";
 import "../../static/src/core/session/restore.js";
-import "../../static/src/core/sending/unheard-messages.js";
+import "../../static/src/core/sending/settle.js";
 import "../../static/src/core/sending/upload.js";
 import "../../static/src/features/takeover/index.js";
 
@@ -41,6 +41,8 @@ class Tab {
   session = {};
   href = "https://shop.test/";
   options = {};
+  /** The way to fail each request that this tab has made. */
+  requests = new Set();
 
   /** `script` stands for the page's own code, and is given `ago` on each load. */
   constructor(world, script) {
@@ -69,6 +71,13 @@ class Tab {
     this.chat.setDraft(text);
     this.chat.send(text);
     await this.world.finish();
+  }
+
+  /** A browser may fail a page's requests before it tells the page that it is being left. */
+  async failRequests() {
+    for (const reject of this.requests) reject(new TypeError("Failed to fetch"));
+    this.requests.clear();
+    await setImmediate();
   }
 
   load() {
@@ -114,10 +123,11 @@ class Tab {
           if (!isAlive()) return;
           if (init.signal?.aborted) return reject(new Error("Aborted"));
           init.signal?.addEventListener("abort", () => isAlive() && reject(new Error("Aborted")));
-          world.after(world.latency, () => {
+          this.requests.add(reject);
+          world.after(world.latency, async () => {
             if (world.fails(url.pathname)) return isAlive() && reject(new TypeError("Failed to fetch"));
-            const response = world.mount.handle(url, init);
             const isLost = world.losesReply(url.pathname);
+            const response = await world.mount.handle(url, init);
             if (isLost || !isAlive()) response.body.cancel();
             setTimeout(() => (isLost ? reject(new TypeError("Failed to fetch")) : resolve(response)), world.latency);
           });

@@ -266,7 +266,7 @@ export class AgoClient {
       details.lastMessageId ??
       (await this.getMessages(conversationId)).findLast(({ role, hidden }) => role === "assistant" && !hidden)?.id;
     if (!id) throw new AgoError("This conversation has no answer to rate.", "feedback_no_message");
-    await this.submitFeedback(id, rating, details);
+    await this.#chat.feedback(id, rating, details, conversationId);
     return id;
   }
 

@@ -31,8 +31,8 @@ function createParts(browser, mount) {
   const config = configReader({ api, page, store });
   const answers = createAnswers({ api, browser, page, records, store });
   const outbox = createOutbox({ answers, api, box, browser, page, records, store });
-  const viewer = createViewer({ answers, api, box, browser, page, records, store });
-  const sender = createSender({ answers, api, outbox, page, records, store, viewer });
+  const viewer = createViewer({ answers, api, box, browser, outbox, page, records, store });
+  const sender = createSender({ answers, api, browser, outbox, page, records, store, viewer });
   // The first subscriber, so that a change is saved before anyone acts on it.
   store.subscribe(({ type }) => (type === "state" || type === "reset") && save({ box, outbox, records, store }));
   return { answers, api, box, browser, config, outbox, page, records, sender, store, viewer };
@@ -79,7 +79,7 @@ function intentsOf({ answers, api, browser, config, page, records, sender, store
     },
     submitForm: async (id, values) => (await decisions()).submitForm(forDecisions, id, values),
     decide: async (id, approved) => (await decisions()).decide(forDecisions, id, approved),
-    feedback: async (id, rating, details) => (await decisions()).rate(forDecisions, id, rating, details),
+    feedback: async (...given) => (await decisions()).rate(forDecisions, ...given),
     settle: (id, status) => remember({ records, store }, "decisions", id, status),
     render: (call) => page.render?.(call),
     json: (path, options) => viewer.ready().then(() => api.json(path, options)),

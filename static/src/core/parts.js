@@ -22,17 +22,6 @@
  */
 
 /**
- * What the tab knows of a message until it hears that the server has taken it, or has not.
- * @typedef {object} SendNote
- * @property {string} conversationId Empty if the message begins one.
- * @property {number} at When it left.
- * @property {number} timesBefore How often the visitor had already said the same in that conversation.
- * @property {string[]} knownIds The conversations that the page had shown, and that it cannot have begun.
- * @property {string[]} fileNames
- * @property {boolean} [isInBox] It has been given back to the visitor, though it may have arrived.
- */
-
-/**
  * Each is made from parts that are listed before it.
  * @typedef {object} AllParts
  * @property {Browser} browser

@@ -31,9 +31,9 @@
  * @property {string} [conversationId]
  * @property {boolean} [handoff] A person has the conversation, or their messages are unread.
  * @property {boolean} [waiting] The launcher has something to show, or soon may.
- * @property {string | boolean} [turn] The running answer's id, or true until it has one. This and the rest are the
- *   tab's.
- * @property {string} [sent] The visitor's message, until its answer has an id.
+ * @property {string | true} [turn] The running answer's id or, until it has one, its message's key in the outbox. This
+ *   and the rest are the tab's.
+ * @property {string} [sent] The first release wrote the message here, and `true` in `turn`, in place of a key.
  * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
  * @property {string} [draft]
  * @property {boolean} [open]
@@ -65,7 +65,8 @@
  * - `stream_error`: the stream broke, and neither replay nor history had the rest.
  * - `answer_failed`: AGO ended the answer with `ERROR`. `answer_unfinished`: it ended with no final status.
  * - `empty_reply`: nothing came, or only blanks and status lines. `headers_error`: the page's `getHeaders` failed.
- * - `not_sent`, `files_needed`: the text is back in the draft, after a reload during a send or before a retry.
+ * - `not_sent`, `unconfirmed`, `files_needed`: the text is back in the draft. It did not go, it may have gone, or a
+ *   retry lacks its files.
  * - `file_unreadable`: the file `fileName` is a folder, or has changed since it was picked.
  * - `already_decided`: the question has been given the other answer.
  * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
@@ -166,7 +167,7 @@
 /**
  * A message on its way: it has left the box, and the server has not taken it yet.
  * @typedef {object} Outgoing
- * @property {string} key Its answer's.
+ * @property {string} key The server knows it by this, and it is its answer's key on show.
  * @property {string} said What the visitor says with it. Empty if it is hidden, or from the page's own code.
  * @property {string} text What goes back to the box if it is refused, as `files` do.
  * @property {File[]} files
@@ -245,6 +246,7 @@
  * @property {object} [body] Sent as JSON, unless it is a `FormData`.
  * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal]
+ * @property {string} [conversationId] Where the message or call in the path is, if not in the conversation on show.
  * @property {boolean} [keepalive]
  * @property {(url: URL, init: RequestInit) => Promise<Response>} [send] Stands in for `fetch`.
  */
@@ -270,7 +272,8 @@
  *   Rejects with a `ChatError`, as do the next three.
  * @property {(callId: string, values: object) => Promise<unknown>} submitForm The call becomes `done`, for good.
  * @property {(callId: string, approved: boolean) => Promise<void>} decide Answers a confirmation or an approval.
- * @property {(messageId: string, rating: Rating, details?: FeedbackDetails) => Promise<void>} feedback
+ * @property {(messageId: string, rating: Rating, details?: FeedbackDetails, conversationId?: string) =>
+ *   Promise<void>} feedback
  * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
  * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
  * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an

@@ -53,7 +53,7 @@ def test_a_tenant_that_cannot_pause_gets_the_result_and_no_continue(open_tab, fa
     fake.supports_pause = False
     fake.script(FunctionCall("now"), "Asked.")
 
-    with tab.page.expect_response("**/submit"):
+    with tab.page.expect_response("**/submit?*"):
         assert tab.ask() == "Asked."
 
     assert fake.requests_to("/submit")[0].body == {"formData": {"_type": "client_function_result", "result": 12}}
@@ -67,7 +67,7 @@ def test_agos_races_around_a_pause_complete_or_fail_visibly(open_tab, fake):
     fake.omits_resume, fake.early_continues = True, 2
     assert outcomes(tab, fake, FunctionCall("now")) == [{"result": 12}]
 
-    tab.page.route("**/continue", lambda route: route.fulfill(status=409, json={"error": {"code": "not_resumable"}}))
+    tab.page.route("**/continue?*", lambda route: route.fulfill(status=409, json={"error": {"code": "not_resumable"}}))
     tab("() => { const wait = setTimeout; window.setTimeout = (then, delay) => wait(then, Math.min(delay, 25)); }")
     fake.script("Wait", FunctionCall("now"))
     assert tab.ask() == "Wait"
@@ -175,10 +175,10 @@ def test_the_agent_goes_to_another_page_and_sets_its_state_in_one_turn(open_tab,
 def test_the_page_stays_until_ago_has_the_result(open_tab, fake):
     tab = open_tab(ROUTES)
     held = []
-    tab.page.route("**/submit", lambda route: held.append(route))
+    tab.page.route("**/submit?*", lambda route: held.append(route))
     fake.script(FunctionCall("navigateToPage", {"page": "order", "id": "a/b?c"}), "There.")
 
-    with tab.page.expect_request("**/submit"):
+    with tab.page.expect_request("**/submit?*"):
         tab.send()
     assert tab("location.pathname") == "/pages/home"
     with tab.page.expect_navigation(url="**/pages/orders/a%2Fb%3Fc"):

@@ -78,7 +78,7 @@ def test_every_example_runs(open_tab, fake):
     }
     fake.script(Pause(*(FunctionCall(*call) for call in calls.items())), "Done")
     tab("ago.on('function:awaiting-approval', ({ invocationId }) => ago.approveFunction(invocationId))")
-    with tab.page.expect_request("**/continue") as continued:
+    with tab.page.expect_request("**/continue?*") as continued:
         assert tab("ago.sendMessage('Go')")["content"] == "Done"
 
     results = [event["result"] for event in tab.events("function:result")]

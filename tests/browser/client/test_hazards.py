@@ -85,8 +85,8 @@ def test_a_file_that_was_saved_again_is_named_and_stays_in_the_box(open_tab, fak
 @pytest.mark.parametrize("arrives", [True, False])
 def test_an_upload_outlives_a_new_chat_or_comes_back(tab, fake, arrives):
     held = []
-    tab.page.route("**/messages", lambda route: held.append(route))
-    with tab.page.expect_request("**/messages"):
+    tab.page.route("**/messages?*", lambda route: held.append(route))
+    with tab.page.expect_request("**/messages?*"):
         tab("() => { window.sent = chat.send('Slow', [new File(['x'], 'x.txt')]); }")
     tab("chat.newChat()")
 

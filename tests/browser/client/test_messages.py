@@ -156,7 +156,7 @@ def test_a_stop_before_the_answer_has_an_id_still_reaches_ago(tab, fake):
     tab("ago.stop()")
     assert tab.ending == ["CANCELED", None]
 
-    with tab.page.expect_response("**/stop"):
+    with tab.page.expect_response("**/stop*"):
         gate.open()
     assert len(fake.requests_to("/stop")) == 1
 
@@ -256,7 +256,7 @@ def test_a_stop_made_offline_reaches_ago_when_the_network_is_back(tab, fake):
     tab.page.context.set_offline(True)
     tab("ago.stop()")
 
-    with tab.page.expect_response("**/stop"):
+    with tab.page.expect_response("**/stop*"):
         tab.page.context.set_offline(False)
 
     assert (len(fake.requests_to("/stop")), tab("chat.error")) == (1, None)

@@ -59,14 +59,13 @@ def test_a_reload_before_the_first_frame_finds_the_answer(tab, fake):
 
 def test_a_reload_before_the_server_has_the_message_gives_it_back(tab, fake):
     tab.ask("First topic")
-    tab.page.route("**/messages", lambda route: None)
-    with tab.page.expect_request("**/messages"):
+    tab.page.route("**/messages?*", lambda route: None)
+    with tab.page.expect_request("**/messages?*"):
         tab("() => { chat.newChat(); chat.send('Second topic'); }")
-    assert tab("JSON.parse(sessionStorage['ago:v1:chat']).sent") == "Second topic"
 
     tab.go()("chat.start()")
 
-    assert tab("[chat.messages, chat.draft, chat.error.code]") == [[], "Second topic", "not_sent"]
+    assert tab("[chat.messages, chat.draft, chat.error.code]") == [[], "Second topic", "unconfirmed"]
 
 
 def test_a_lost_network_shows_and_the_answer_resumes_where_it_broke(tab, fake):

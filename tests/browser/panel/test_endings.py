@@ -17,7 +17,7 @@ def test_stop_keeps_the_text_and_a_double_click_on_send_is_no_stop(widget, fake)
     widget.send("Too early")
     expect(widget.input).to_have_value("Too early")
 
-    with widget.page.expect_response("**/stop"):
+    with widget.page.expect_response("**/stop?*"):
         widget.button("Stop").click()
     expect(widget.answer).to_contain_text("So farStopped")
     expect(widget.button("Send")).to_be_focused()
@@ -66,7 +66,7 @@ def test_a_refused_message_goes_back_to_the_draft_with_the_reason(widget):
         (500, {}, "Something went wrong."),
     ]:
         answer = {"status": status, "headers": headers, "body": PROXY_PAGE}
-        widget.page.route("**/messages", lambda route, _, answer=answer: route.fulfill(**answer), times=1)
+        widget.page.route("**/messages?*", lambda route, _, answer=answer: route.fulfill(**answer), times=1)
         widget.send("My question")
 
         expect(widget.alert).to_have_text(words)

@@ -114,13 +114,16 @@ export async function decide(parts, id, approved) {
   await answerOnce(parts, id, approved ? "confirmed" : "rejected", path, { keepalive: true });
 }
 
-/** @param {Parts} parts @param {string} messageId @param {Rating} rating @param {FeedbackDetails} [details] */
-export async function rate(parts, messageId, rating, { reasons, comment } = {}) {
+/**
+ * @param {Parts} parts @param {string} messageId @param {Rating} rating @param {FeedbackDetails} [details]
+ * @param {string} [conversationId]
+ */
+export async function rate(parts, messageId, rating, { reasons, comment } = {}, conversationId) {
   const body = { rating, reasons: reasons?.length ? reasons : undefined, comment: comment?.trim() || undefined };
   if ([...(body.comment ?? "")].length > MAX_COMMENT_CHARACTERS) {
     throw new AgoError("A comment holds at most 5,000 characters.", "too_large");
   }
-  await parts.api.json(pathTo("messages", messageId, "/feedback"), { body });
+  await parts.api.json(pathTo("messages", messageId, "/feedback"), { body, conversationId });
   // AGO's history does not say how an answer was rated.
   remember(parts, "ratings", messageId, rating);
 }

@@ -4,7 +4,6 @@ import { merged, transcriptOf } from "../model/history.js";
 import { callsOf, isFinal, isOpen, newMessage } from "../model/messages.js";
 import { withQuestions } from "../model/questions.js";
 import { read } from "../net/conversations.js";
-import { dropArrived } from "./in-doubt.js";
 
 /** @import { Needs } from "../parts.js" */
 /** @import { Message, State, TurnState } from "../types.js" */
@@ -53,14 +52,16 @@ function showAndFollow({ answers, store }, messages, running, own, show) {
 }
 
 /**
- * Shows a conversation, and follows its last answer if that is still running.
+ * Shows a conversation, and follows its last answer if that is still running. Resolves with true, or with nothing if
+ * the visitor has gone on meanwhile.
  * @param {Parts} parts
  * @param {string} id
  * @param {object} how
- * @param {boolean} how.own Whether to run the functions that it waits for.
+ * @param {boolean | string} how.own Whether to run the functions that it waits for, or of which answer.
  * @param {string} [how.runningId] The answer that the server says is running.
+ * @param {string} [how.upTo] Leaves out the messages after this one, and follows nothing.
  */
-export async function open(parts, id, { own, runningId }) {
+export async function open(parts, id, { own, runningId, upTo }) {
   const { answers, page, store } = parts;
   const { signal } = store;
   const before = answers.turn;
@@ -69,7 +70,8 @@ export async function open(parts, id, { own, runningId }) {
   });
   if (!conversation || signal.aborted || answers.turn !== before) return;
 
-  const messages = [...conversation.messages];
+  const end = conversation.messages.findIndex((message) => message.id === upTo) + 1;
+  const messages = conversation.messages.slice(0, end || undefined);
   // AGO may not list an answer until it is finished.
   if (runningId && !messages.some((message) => message.id === runningId)) {
     messages.push(
@@ -77,17 +79,18 @@ export async function open(parts, id, { own, runningId }) {
     );
   }
   const last = messages.findLast(({ role }) => role === "user" || role === "assistant");
+  own = own === true || own === last?.id;
   // The visitor is back before the answer that this page asked for has paused, so nothing in it is stale.
   own ||= last?.status === "IN_PROGRESS" && last.id === answers.ownAnswerId;
-  const isAbandoned = !own && !runningId && last?.status === "WAITING_CLIENT";
+  const isAbandoned = upTo !== undefined || (!own && !runningId && last?.status === "WAITING_CLIENT");
   const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;
 
   const { title, handoff = null } = conversation;
   showAndFollow(parts, transcriptOf({ ...conversation, messages }, running?.id), running, own, (fields) =>
     store.show({ ...fields, conversationId: id, title, handoff }),
   );
-  dropArrived(parts, conversation);
   page.announcer?.loaded(conversation);
+  return true;
 }
 
 /**
@@ -111,5 +114,4 @@ export async function refresh(parts) {
   const messages = merged(store.state.messages, transcriptOf(conversation, running?.id));
   const { handoff = store.state.handoff } = conversation;
   showAndFollow(parts, messages, running, false, (fields) => store.dispatch("refreshed", { ...fields, handoff }));
-  dropArrived(parts, conversation);
 }

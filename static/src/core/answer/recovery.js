@@ -3,17 +3,21 @@
 import { AgoError } from "../model/errors.js";
 import { caughtUp } from "../model/history.js";
 import { isFinal, textOf } from "../model/messages.js";
-import { justStarted, read, SEARCHES } from "../net/conversations.js";
+import { read } from "../net/conversations.js";
+import { LOOKS_FOR_NAME, lookUpMessage } from "../net/once.js";
+import { refresh } from "./open.js";
 
 /** @import { Conversation } from "../model/history.js" */
-/** @import { Session } from "../types.js" */
 /** @import { Turn } from "./turn.js" */
+
+/** The longest wait between two looks for an answer that has not begun. */
+const LONGEST_WAIT_SECONDS = 2;
 
 /** One try: it reads a replay to its end, or the history once. @param {Turn} turn */
 export async function reattach(turn) {
   const { parts, signal } = turn;
-  if (turn.over) return;
   if (!turn.answer.id) await nameAnswer(turn);
+  if (turn.over) return;
   const replayed =
     turn.source !== "stream" ? "gone" : await (turn.own ? replay(turn, signal) : replayWhileVisible(turn));
   if (replayed === "more" || turn.over) return;
@@ -89,28 +93,24 @@ function goesOn({ answer }, { messages, blockingId }) {
   return blockingId === answer.id || Boolean(saved && (!isFinal(saved) || caughtUp(answer, saved) !== answer));
 }
 
-/** Finds the answer whose stream broke before its first frame. @param {Turn} turn */
+/** Waits for AGO to name an answer whose first frame this page has not seen. @param {Turn} turn */
 async function nameAnswer(turn) {
-  const { parts, answer, signal } = turn;
-  const { api, store } = parts;
-  /** @param {string} id */
-  const isNew = (id) => !store.state.messages.some((shown) => shown.id === id);
-  for (let attempt = 0; attempt < SEARCHES; attempt++) {
-    /** @type {Session} */
-    const session = await api.json("session", { signal });
-    const running = session.open_turns.findLast(
-      (open) => isNew(open.message_id) && [open.conversation_id, ""].includes(answer.conversationId),
-    );
-    if (running) return turn.apply({ message_id: running.message_id, thread: { id: running.conversation_id } });
-    await api.backOff(attempt);
+  const { parts, key, signal } = turn;
+  for (let look = 0, looksSinceDone = 0; !turn.over; look++) {
+    const { state, ids } = await lookUpMessage(parts, key, signal);
+    const isDone = state === "done";
+    const handoff = isDone && !ids.message_id && (await read(parts, ids.conversation_id ?? "", signal)).handoff;
+    if (turn.over) return;
+    if (isDone) turn.apply({ message_id: ids.message_id, thread: { id: ids.conversation_id } });
+    else if (state !== "under_way") throw new AgoError("The connection broke before the answer began.", "stream_error");
+    if (ids.message_id) return;
+    if (handoff || (isDone && ++looksSinceDone === LOOKS_FOR_NAME)) {
+      turn.handOver();
+      return void refresh(parts).catch(() => {});
+    }
+    turn.setConnected(true);
+    await parts.api.backOff(look, undefined, LONGEST_WAIT_SECONDS);
   }
-  const id = answer.conversationId || (await justStarted(parts));
-  const [asked, last] = id ? (await read(parts, id, signal)).messages.slice(-2) : [];
-  const question = store.state.messages.findLast((shown) => shown.role === "user");
-  if (!last || !question || !isNew(last.id) || textOf(asked) !== textOf(question)) {
-    throw new AgoError("The connection broke before the answer began.", "stream_error");
-  }
-  turn.apply({ message_id: last.id, thread: { id } });
 }
 
 /** Brings an answer up to what history has of it. @param {Turn} turn @param {Conversation} conversation */

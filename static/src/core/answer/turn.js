@@ -10,7 +10,7 @@ import { readFrames, SILENCE_MS } from "../net/event-stream.js";
 import { pathTo } from "../net/http.js";
 
 /** @import { Needs } from "../parts.js" */
-/** @import { ChatError, Message, TurnState } from "../types.js" */
+/** @import { ChatError, Message, State, TurnState } from "../types.js" */
 
 /** @typedef {Needs<"answers" | "api" | "browser" | "page" | "records" | "store">} Parts */
 
@@ -27,6 +27,8 @@ export class Turn {
   saved;
   /** @type {import("./calls.js").Calls | undefined} */
   calls;
+  /** Called when AGO names the answer. @type {(conversationId?: string) => void} */
+  onNamed = () => {};
   /** How it ended. `stopping` waits for AGO to name the answer that it must stop. @type {"" | "stopping" | "over"} */
   #ending = "";
   #answer;
@@ -132,16 +134,17 @@ export class Turn {
     if (!this.over) page.emit("stream:message", frame);
     if (this.#ending === "stopping" && frame.message_id) {
       this.#ending = "over";
+      this.onNamed(frame.thread?.id);
       if (answers.turn === this)
         store.dispatch("received", { key: this.key, frame: { message_id: frame.message_id, thread: frame.thread } });
-      this.#postStop(frame.message_id);
+      this.#postStop(frame.message_id, frame.thread?.id);
     }
     if (this.over) return;
     this.lastEventId = eventId;
     this.attempts = 0;
     this.apply(frame);
     if (frame.tool_call_data || this.over) return;
-    if (frame.handoff_paused) this.#close({ ...this.answer, status: "DONE" }, false);
+    if (frame.handoff_paused) this.handOver();
     else if ((frame.error || frame.status === "ERROR") && !isFinal(this.answer)) {
       // The server has lost its hold on the answer, which goes on at AGO.
       if (frame.error?.code === "overloaded" && this.answer.id) this.source = "history";
@@ -153,7 +156,8 @@ export class Turn {
   apply(frame) {
     const { key, answer: before } = this;
     const { answers, page, store } = this.parts;
-    store.dispatch("received", { key, frame }, isOnlyText(frame, before) ? "text" : "state");
+    if (frame.message_id && !before.id) this.onNamed(frame.thread?.id ?? before.conversationId);
+    store.dispatch("received", { key, frame }, (old, next) => (isOnlyText(old, next, key) ? "text" : "state"));
     page.announcer?.changed(before, this.answer, frame);
     if (!this.own) return;
     answers.ownAnswerId = this.answer.id;
@@ -177,21 +181,16 @@ export class Turn {
     return null;
   }
 
-  /** @param {string} id @returns {Promise<{ status: string, messageStatus?: string } | null>} */
-  async #postStop(id, attempt = 0) {
-    const { api, browser, store } = this.parts;
+  /** @param {string} id */
+  #postStop(id, conversationId = this.answer.conversationId) {
     this.#work.abort();
     this.#request.abort();
-    try {
-      const reply = await api.json(pathTo("messages", id, "/stop"), { method: "POST", keepalive: true });
-      return { status: reply.status, messageStatus: reply.message_status };
-    } catch (caught) {
-      const error = /** @type {ChatError} */ (caught);
-      const triesAgain = isTransient(error) && (attempt <= MAX_ATTEMPTS || !browser.navigator.onLine);
-      if (triesAgain) api.backOff(attempt, error).then(() => this.#postStop(id, attempt + 1));
-      else store.dispatch("noticed", error);
-      return null;
-    }
+    return postStop(this.parts, id, conversationId);
+  }
+
+  /** A person replies in place of the agent. */
+  handOver() {
+    this.#close({ ...this.answer, status: "DONE" }, false);
   }
 
   /** @param {ChatError} [failure] */
@@ -232,15 +231,40 @@ export class Turn {
   }
 }
 
-/** Whether a frame does no more than lengthen the answer's last part. @param {any} frame @param {Message} answer */
-function isOnlyText(frame, answer) {
-  /** @type {Record<string, boolean>} */
-  const changesNothing = {
-    content: typeof frame.content === "string",
-    message_id: Boolean(answer.id),
-    thread: frame.thread?.id === answer.conversationId,
-    status: frame.status === answer.status,
-    agent: frame.agent?.id === answer.agent?.id,
-  };
-  return answer.parts.at(-1)?.type === "text" && Object.keys(frame).every((key) => changesNothing[key]);
+/**
+ * Tells AGO to stop an answer. After a passing failure it resolves with null, and goes on trying.
+ * @param {Needs<"api" | "browser" | "store">} parts @param {string} id @param {string} [conversationId]
+ * @returns {Promise<{ status: string, messageStatus?: string } | null>}
+ */
+export async function postStop(parts, id, conversationId, attempt = 0) {
+  const { api, browser, store } = parts;
+  try {
+    const reply = await api.json(pathTo("messages", id, "/stop"), { method: "POST", keepalive: true, conversationId });
+    return { status: reply.status, messageStatus: reply.message_status };
+  } catch (caught) {
+    const error = /** @type {ChatError} */ (caught);
+    const triesAgain = isTransient(error) && (attempt <= MAX_ATTEMPTS || !browser.navigator.onLine);
+    if (triesAgain) api.backOff(attempt, error).then(() => postStop(parts, id, conversationId, attempt + 1));
+    else store.dispatch("noticed", error);
+    return null;
+  }
+}
+
+/** @type {(before: any, after: any, name: string | number) => boolean} */
+const differOnlyIn = (before, after, name) =>
+  Object.keys({ ...before, ...after }).every((key) => key === String(name) || before?.[key] === after?.[key]);
+
+/**
+ * Whether a frame has done no more than lengthen the last part of an answer. Its effect is judged and not its keys,
+ * since AGO may add keys that mean nothing here.
+ * @param {State} before @param {State} after @param {string} key The answer's.
+ */
+function isOnlyText(before, after, key) {
+  const [old, answer] = [messageWithKey(before, key), messageWithKey(after, key)];
+  return (
+    answer?.parts.at(-1)?.type === "text" &&
+    differOnlyIn(before, after, "messages") &&
+    differOnlyIn(old, answer, "parts") &&
+    differOnlyIn(old?.parts, answer.parts, answer.parts.length - 1)
+  );
 }

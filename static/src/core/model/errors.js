@@ -37,7 +37,8 @@ export const isTransient = (error) =>
   error.code === "network_error" || [408, 429, 502, 503, 504].includes(error.statusCode ?? 0);
 
 /** Whether a request that failed may have been acted on all the same. @param {ChatError} error */
-export const mayHaveArrived = ({ code, statusCode = 0 }) => code === "network_error" || statusCode >= 500;
+export const mayHaveArrived = ({ code, statusCode = 0 }) =>
+  ["network_error", "already_sent", "maybe_sent"].includes(code) || statusCode >= 500;
 
 /** Whether the server refused because of who asked. @param {ChatError} error */
 export const isAboutViewer = (error) => ["viewer_changed", "sign_in_required"].includes(error.code);

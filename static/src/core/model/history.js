@@ -132,29 +132,49 @@ export function caughtUp(answer, saved) {
 }
 
 /**
+ * Where on show each of history's messages is, by its id. What the visitor sent from this page has no id, so it is
+ * found by its answer's: it is the visitor's last message before that answer.
+ * @param {Message[]} shown @param {Message[]} saved
+ */
+function placesOf(shown, saved) {
+  const places = new Map(shown.map(({ id }, index) => [id, index]));
+  places.delete("");
+  let question = "";
+  for (const { id, role } of saved) {
+    if (role === "user") question = id;
+    const place = (places.get(id) ?? 0) - 1;
+    if (role === "assistant" && question && !places.has(question) && isQuestionAt(shown, place)) {
+      places.set(question, place);
+    }
+  }
+  return places;
+}
+
+/** Whether this is a message from this page, directly above its answer. @param {Message[]} shown @param {number} place */
+const isQuestionAt = (shown, place) => !shown[place]?.id && shown[place]?.key === `${shown[place + 1]?.key}:asked`;
+
+/**
  * What is on show, with the messages that history has besides, in history's order.
  * @param {Message[]} shown @param {Message[]} saved
  */
 export function merged(shown, saved) {
-  const places = new Map(shown.map(({ id }, index) => [id, index]));
-  places.delete("");
+  const places = placesOf(shown, saved);
   /** @type {Message[]} */
   const messages = [];
   let next = 0;
-  /** What the visitor sent from this page has no id. @param {Message} message */
-  const placeOfQuestion = (message) =>
-    shown.findIndex(
-      (other, index) =>
-        index >= next && !other.id && other.role === message.role && textOf(other).trim() === textOf(message).trim(),
-    );
+  /** A message to a person has no answer to be found by. @type {(message: Message, index: number) => boolean} */
+  const isUnanswered = ({ id, role }, index) =>
+    index >= next && role === "user" && !id && !(isQuestionAt(shown, index) && shown[index + 1].id);
   for (const message of saved) {
-    const place = places.get(message.id) ?? (message.role === "user" ? placeOfQuestion(message) : -1);
+    const known = places.get(message.id);
+    // History's next new message takes its place, so the words are history's even if another tab wrote that one.
+    const place = known ?? (message.role === "user" ? shown.findIndex(isUnanswered) : -1);
     if (place < 0) {
       // An answer that AGO never named stays under its question.
       while (shown[next]?.role === "assistant" && !shown[next].id) messages.push(shown[next++]);
       messages.push(message);
     } else if (place >= next) {
-      const own = shown[place];
+      const own = known === undefined ? { ...message, key: shown[place].key } : shown[place];
       const isAnswer = own.role === "assistant" && own.status === "DONE" && message.status === "DONE";
       messages.push(
         ...shown.slice(next, place),

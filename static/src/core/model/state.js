@@ -144,13 +144,13 @@ export const ACTIONS = {
 
   /**
    * The last of the messages is the empty answer.
-   * @type {(state: State, sent: { key: string, messages: Message[] }) => State}
+   * @type {(state: State, sent: { key: string, own: boolean, messages: Message[] }) => State}
    */
-  sent: (state, { key, messages }) => ({
+  sent: (state, { key, own, messages }) => ({
     ...state,
     messages: [...state.messages, ...messages],
     outbox: state.outbox.map((entry) => (entry.key === key ? { ...entry, held: false } : entry)),
-    turn: { key, phase: "sending", own: true, source: "stream" },
+    turn: { key, phase: "sending", own, source: "stream" },
     error: null,
   }),
 

@@ -19,12 +19,13 @@ export function createStore(page, open) {
 
   /**
    * @type {<Name extends keyof typeof ACTIONS>(action: Name, payload: Parameters<(typeof ACTIONS)[Name]>[1],
-   *   change?: Change["type"]) => void}
+   *   change?: Change["type"] | ((before: State, after: State) => Change["type"])) => void}
    */
   const dispatch = (action, payload, change = "state") => {
     const reduce = /** @type {(state: State, payload: unknown) => State} */ (ACTIONS[action]);
+    const before = state;
     state = reduce(state, payload);
-    notify(change);
+    notify(typeof change === "string" ? change : change(before, state));
   };
 
   /** Stops all work on the conversation on show. */

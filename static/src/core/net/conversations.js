@@ -7,10 +7,6 @@ import { API, pathTo } from "./http.js";
 /** @import { Needs } from "../parts.js" */
 /** @import { ChatError, ConversationPage } from "../types.js" */
 
-/** How often to look for an answer that AGO had not named yet. */
-export const SEARCHES = 3;
-const JUST_SENT_MS = 60_000;
-
 /** @param {ChatError} error */
 export const isGone = (error) => [403, 404].includes(error.statusCode ?? 0) && error.code !== "refused";
 
@@ -49,12 +45,6 @@ export async function listForViewer(parts, page, pageSize) {
 /** @param {Needs<"api">} parts @param {string} id @param {AbortSignal} [signal] */
 export async function read({ api }, id, signal) {
   return conversationFrom(await api.json(pathTo("conversations", id), { signal }), id);
-}
-
-/** The id of a conversation that began a moment ago, if there is one. @param {Needs<"api">} parts */
-export async function justStarted(parts) {
-  const [newest] = (await list(parts, 1, 1)).data;
-  return newest && Date.now() - newest.lastMessageDate.getTime() < JUST_SENT_MS ? newest.id : undefined;
 }
 
 /** For `catch`: a conversation that is gone is no failure. @param {ChatError} error @returns {false} */

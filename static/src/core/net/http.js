@@ -44,7 +44,16 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
   }
 
   /** Resolves with a response that is no refusal. @param {string} path @param {RequestOptions} [options] */
-  async function request(path, { body, send = browser.fetch, method = body ? "POST" : "GET", ...init } = {}) {
+  async function request(
+    path,
+    {
+      body,
+      send = browser.fetch,
+      method = body ? "POST" : "GET",
+      conversationId = store.state.conversationId,
+      ...init
+    } = {},
+  ) {
     const asksWho = path === "session";
     const viewer = asksWho ? undefined : currentViewer();
     if (!viewer && !asksWho) throw viewerChanged();
@@ -57,6 +66,9 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
     const url = new URL(path, mount);
     // A site's service worker may ignore `no-store`, but it has never seen this address.
     if (method === "GET") url.searchParams.set("_", Math.random().toString(36).slice(2));
+    // The mount looks there for a message or a call that it does not know to be this viewer's.
+    if (conversationId && /\/(messages|tool-calls)\//.test(path))
+      url.searchParams.set("in_conversation", conversationId);
 
     const response = await send(url, {
       ...init,

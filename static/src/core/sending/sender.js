@@ -2,17 +2,17 @@
 
 import { AgoError } from "../model/errors.js";
 import { DERIVED, isAnswering } from "../model/state.js";
+import { randomId } from "../storage/records.js";
 
 /** @import { Needs } from "../parts.js" */
 /** @import { ChatError, Intents, Outgoing, SendOptions } from "../types.js" */
 
 const turnRunning = () => new AgoError("Wait for the answer, or stop it.", "turn_running");
 
-/** @param {Needs<"answers" | "api" | "outbox" | "page" | "records" | "store" | "viewer">} parts */
+/** @param {Needs<"answers" | "api" | "browser" | "outbox" | "page" | "records" | "store" | "viewer">} parts */
 export function createSender(parts) {
-  const { answers, outbox, page, records, store, viewer } = parts;
+  const { answers, outbox, page, store, viewer } = parts;
   const { isQueued } = outbox;
-  let count = 0;
 
   /**
    * Resolves with the turn once the server has taken the message, or with nothing if it was stopped before it went.
@@ -35,13 +35,10 @@ export function createSender(parts) {
         if (conversationId !== store.state.conversationId)
           throw new AgoError("That conversation was left.", "not_found");
       }
-      if (
-        author !== undefined &&
-        Object.values(records.sending.all(store.state.lastViewer)).some(({ isInBox }) => isInBox)
-      ) {
-        const { signal } = store;
-        await import("./unheard-messages.js")
-          .then(({ holdBackRepeat }) => holdBackRepeat(parts, outgoing, signal))
+      if (author !== undefined && Object.values(outbox.entries()).some(({ returned }) => returned)) {
+        const writtenIn = store.state.conversationId;
+        await import("./settle.js")
+          .then(({ settleBeforeSending }) => settleBeforeSending(parts, writtenIn))
           .catch(unlessStopped);
       }
       if (!isQueued(key)) return undefined;
@@ -54,9 +51,14 @@ export function createSender(parts) {
     }
   }
 
+  /** A message that may have arrived goes again under its old key, so the server takes only one. @param {string} said */
+  const keyFor = (said) =>
+    Object.entries(outbox.entries()).find(([, { returned, text }]) => returned && said && text === said)?.[0] ??
+    randomId();
+
   /** @param {string} said @param {string} text @param {File[]} files @returns {Outgoing} */
   const outgoingOf = (said, text, files) => ({
-    key: `sent:${++count}`,
+    key: keyFor(said),
     said,
     text,
     files,
@@ -73,7 +75,7 @@ export function createSender(parts) {
     ask(text, options) {
       const outgoing = outgoingOf("", "", []);
       return deliver(outgoing, text, options).catch((error) => {
-        store.dispatch("withdrawn", outgoing.key);
+        outbox.giveBack(outgoing, error);
         throw error;
       });
     },
@@ -82,13 +84,14 @@ export function createSender(parts) {
     async send(text, files = [], options = {}) {
       const { draft } = store.state;
       const typed = draft.trim() === text.trim() ? draft : "";
-      // A suggested reply is not worth pushing in before the visitor's own words.
+      // If a suggested reply fails to send, do not put it over the visitor's draft.
       const kept = options.hidden ? "" : typed || (draft ? "" : text);
       const outgoing = outgoingOf(options.hidden ? "" : text, kept, files);
       try {
         return Boolean(await deliver(outgoing, text, { ...options, files }, outgoing.viewer));
-      } catch (error) {
-        outbox.giveBack(outgoing, /** @type {ChatError} */ (error));
+      } catch (caught) {
+        const error = /** @type {ChatError} */ (caught);
+        if (outbox.giveBack(outgoing, error)) store.dispatch("noticed", error);
         return false;
       }
     },
@@ -109,7 +112,10 @@ export function createSender(parts) {
         store.dispatch("withdrawn", outgoing.key);
         store.dispatch("givenBack", outgoing);
       }
-      return isAnswering(store.state) && answers.turn ? answers.turn.stop() : null;
+      const { turn } = answers;
+      if (!turn || !isAnswering(store.state)) return null;
+      outbox.update(turn.key, { stopped: true });
+      return turn.stop();
     },
   };
   return sender;

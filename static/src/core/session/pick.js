@@ -16,13 +16,14 @@ export async function pick(parts, id, own, load) {
   const { page, records, store } = parts;
   const { state } = store;
   if (id === state.conversationId && state.phase === "ready") {
-    return isAnswering(state) ? undefined : open(parts, id, { own });
+    if (!isAnswering(state)) await open(parts, id, { own });
+    return;
   }
   const { conversationId, earlier, guestId } = records.chat();
   const carried = records.carried.all(state.lastViewer)[id];
   store.show({ phase: "loading", earlier: [] });
   const { signal } = store;
-  records.updateTab({ conversationId: id, agent: page.agent, turn: false, sent: "", earlier: "", ...carried });
+  records.updateTab({ conversationId: id, agent: page.agent, turn: "", earlier: "", ...carried });
   if (carried) showEarlier(parts);
   const opening = open(parts, id, { own }).catch((error) => {
     if (isGone(error) && !signal.aborted) records.updateTab({ conversationId, earlier, guestId });

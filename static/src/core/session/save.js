@@ -11,11 +11,7 @@ export function save({ box, outbox, records, store: { state } }) {
   const draft = box.text();
   // Until the conversation is back, the record still says what to bring back.
   if (phase !== "ready") return void records.updateTab({ draft });
-  const running = turn?.own && isAnswering(state) && (messageWithKey(state, turn.key)?.id || true);
-  const question = turn ? outbox.asked.get(turn.key) : undefined;
-  // A starter's agent keeps the conversation, while one that the page's code names has only that message.
-  const ownAgent = question?.byVisitor && question.options.agentId;
-  if (ownAgent && conversationId) records.agents.set(session.viewer, conversationId, ownAgent);
+  const running = turn?.own && isAnswering(state) && messageWithKey(state, turn.key)?.id;
   const answer = state.messages.findLast(({ role }) => role === "assistant");
   // History lacks the questions of server functions.
   const asked = answer && callsOf(answer).filter((call) => call.type === "confirmation_input" && needsTurn(call));
@@ -27,8 +23,7 @@ export function save({ box, outbox, records, store: { state } }) {
     conversationId,
     handoff: Boolean(state.handoff || DERIVED.unread(state)),
     waiting: isWaiting(state),
-    turn: running,
-    sent: running === true && !question?.options.hidden ? question?.text : "",
+    turn: running || outbox.pendingKey(),
     earlier,
     guestId,
     draft,

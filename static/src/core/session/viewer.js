@@ -7,7 +7,7 @@ import { recall } from "../storage/recall.js";
 /** @import { Needs } from "../parts.js" */
 /** @import { ChatError, Session, Stored } from "../types.js" */
 
-/** @typedef {Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">} Parts */
+/** @typedef {Needs<"answers" | "api" | "box" | "browser" | "outbox" | "page" | "records" | "store">} Parts */
 
 /** Resolves once the page's own scripts have run, so that its options and `getHeaders` are set. @param {Parts["browser"]} browser */
 function scriptsRan({ document, performance }) {
@@ -18,7 +18,7 @@ function scriptsRan({ document, performance }) {
 
 /** @param {Parts} parts */
 export function createViewer(parts) {
-  const { answers, api, box, browser, page, records, store } = parts;
+  const { answers, api, box, browser, outbox, page, records, store } = parts;
   /** The loading that a send waits for. @type {Promise<void> | undefined} */
   let loading;
   /** A check that the page asked for, which its next call waits for. @type {Promise<unknown> | undefined} */
@@ -71,7 +71,7 @@ export function createViewer(parts) {
     }
     const record = records.chat();
     const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
-    const hasUnanswered = [records.sending, records.deciding].some(
+    const hasUnanswered = [records.outbox, records.sending, records.deciding].some(
       (each) => Object.keys(each.all(session.viewer)).length,
     );
     if (!hasChat && !hasUnanswered && (isStored || !session.open_turns.length)) return viewer.newChat();
@@ -163,6 +163,7 @@ export function createViewer(parts) {
         if (error?.code === "network_error") store.dispatch("noticed", null);
         if (Object.keys(records.deciding.all(now.viewer)).length)
           (await import("../answer/decisions.js")).catchUp(parts);
+        outbox.settle();
         const wasCut = messages.at(-1)?.error?.code === "stream_error" && !isAnswering(store.state);
         if (wasCut && conversationId) await viewer.pick(conversationId, answers.turn?.own);
       } catch (caught) {

@@ -23,6 +23,10 @@ const LEDGER_LENGTH = 300;
 /** @param {object} record */
 const withoutEmptyFields = (record) => Object.fromEntries(Object.entries(record).filter(([, value]) => value));
 
+/** Not `randomUUID`, which plain HTTP pages lack. */
+export const randomId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
 /** @param {Browser} browser */
 export function createRecords(browser) {
   const { read, write } = storageOf(browser);
@@ -64,7 +68,9 @@ export function createRecords(browser) {
   const tabLedgers = {
     /** Decisions that are on their way. The page may not live to hear the reply. */
     deciding: ledger("sessionStorage", "deciding"),
-    /** A `SendNote` for each message on its way, by its text. */
+    /** Messages that are on their way, by key. */
+    outbox: ledger("sessionStorage", "outbox"),
+    /** The first release's outbox, by text. `session/restore.js` empties it. */
     sending: ledger("sessionStorage", "sending"),
     /** How far each browser function call of the running answer has come. */
     calls: ledger("sessionStorage", "calls"),
@@ -97,9 +103,7 @@ export function createRecords(browser) {
     guestId(renew) {
       const stored = read("localStorage", GUEST);
       if (!renew && typeof stored === "string" && /^[\w-]{16,128}$/.test(stored)) return stored;
-      // Not `randomUUID`, which plain HTTP pages lack.
-      const bytes = crypto.getRandomValues(new Uint8Array(16));
-      const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+      const id = randomId();
       write("localStorage", GUEST_CHAT, null);
       write("localStorage", GUEST, id);
       return id;

@@ -1,4 +1,4 @@
-/** A request whose reply is never heard, because the network or the page goes first. */
+/** A request whose reply never comes, because the network or the page goes first. */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -137,7 +137,7 @@ test("a lost message comes back after a reload, though the one before it had the
 
   await tab.visit();
 
-  assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Yes", "not_sent"]);
+  assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Yes", "unconfirmed"]);
 });
 
 test("a decision that is refused as under way is settled when the network is back", async () => {
@@ -164,7 +164,7 @@ test("a first message is not mistaken for an earlier conversation that began wit
   assert.deepEqual([sentTexts(mount).length, tab.chat.conversationId], [2, "c2"]);
 });
 
-test("a message comes back if its conversation is left while history is checked for it", async () => {
+test("a message comes back if its conversation is left while the server is asked about it", async () => {
   const { world, mount, tab } = await begin();
   await tab.say("Hello");
   await losing(world, "fails", () => tab.say("Cancel it"));
@@ -186,4 +186,93 @@ test("a suggested reply that had arrived is not sent again, and leaves the draft
   await world.finish();
 
   assert.deepEqual([sentTexts(mount), tab.transcript, tab.chat.draft], [["Yes"], ["Yes", "You said: Yes"], "Later"]);
+});
+
+test("a message whose reply was lost is shown with its answer, with nothing pressed", async () => {
+  const { world, mount, tab } = await begin();
+  world.losesReply = (path) => path.endsWith("messages");
+
+  await tab.say("Hello");
+
+  assert.deepEqual([tab.transcript, tab.chat.draft, tab.chat.error], [["Hello", "You said: Hello"], "", null]);
+  assert.deepEqual([sentTexts(mount), tab.session["ago:v1:outbox"]], [["Hello"], undefined]);
+});
+
+test("a message that the server has no record of may have been sent, and goes again under the same key", async () => {
+  const { world, mount, tab } = await begin();
+  world.fails = (path) => path.endsWith("messages");
+  await tab.say("Hello");
+  await world.pass(60_000);
+  assert.deepEqual([tab.chat.draft, tab.chat.error.code, sentTexts(mount)], ["Hello", "unconfirmed", []]);
+  const key = mount.requests.at(-1).path.split("/")[2];
+  world.fails = () => false;
+
+  await (await tab.visit()).say(tab.chat.draft);
+
+  assert.deepEqual(
+    mount.requestsTo("messages").map(({ url }) => url.searchParams.get("once")),
+    [key],
+  );
+});
+
+test("a message that arrives just before its repeat is shown once", async () => {
+  const { world, mount, tab } = await begin();
+  await losing(world, "losesReply", () => tab.say("Hello"));
+  const handle = mount.handle.bind(mount);
+  mount.handle = (url, init) => {
+    if (init.method === "POST") delete mount.handle;
+    return url.href.includes("/once/") ? Response.json({ state: "unknown", ids: {} }) : handle(url, init);
+  };
+
+  await tab.say("Hello");
+  await world.pass(1000);
+
+  assert.deepEqual([sentTexts(mount), tab.transcript, tab.chat.draft], [["Hello"], ["Hello", "You said: Hello"], ""]);
+});
+
+for (const [state, code] of [
+  ["in_doubt", "unconfirmed"],
+  ["refused", "upstream_error"],
+]) {
+  test(`a message that fails at AGO and is ${state} comes back with the notice ${code}, and can be sent again`, async () => {
+    const { mount, tab } = await begin();
+    mount["POST messages"] = ({ user, url }) => {
+      mount.keys[user + url.searchParams.get("once")] = state;
+      return Response.json({ error: { code: "upstream_error" } }, { status: 502 });
+    };
+    await tab.say("Hello");
+    assert.deepEqual([tab.chat.draft, tab.chat.error.code], ["Hello", code]);
+    delete mount["POST messages"];
+
+    await tab.say("Hello");
+
+    assert.deepEqual(tab.transcript, ["Hello", "You said: Hello"]);
+  });
+
+  test(`a message that is under way after a reload, and then ${state}, comes back to the box`, async () => {
+    const { world, mount, tab } = await begin();
+    mount["POST messages"] = () => new Promise(() => {});
+    tab.chat.send("Hello");
+    mount.outcome = () => ({ state: "under_way", ids: {} });
+    await tab.visit();
+    assert.deepEqual([tab.transcript, tab.chat.busy], [["Hello", ""], true]);
+
+    mount.outcome = () => ({ state, ids: {} });
+    await world.pass(3000);
+
+    const notice = state === "refused" ? "not_sent" : "unconfirmed";
+    assert.deepEqual([tab.transcript, tab.chat.draft, tab.chat.error.code], [[], "Hello", notice]);
+  });
+}
+
+test("a site whose authorize refuses the question about a key still gives the text back", async () => {
+  const { world, mount, tab } = await begin();
+  const handle = mount.handle.bind(mount);
+  mount.handle = (url, init) => (url.href.includes("/once/") ? Response.json({}, { status: 403 }) : handle(url, init));
+  tab.chat.send("Hello");
+  await world.pass(1);
+
+  await tab.visit();
+
+  assert.deepEqual([tab.chat.phase, tab.chat.draft, tab.chat.error.code], ["ready", "Hello", "unconfirmed"]);
 });
