@@ -23,7 +23,7 @@ export class Inline {
   constructor(element, context) {
     this.element = element;
     this.#context = context;
-    this.#spans = new Spans(element, context.imageHosts);
+    this.#spans = new Spans(element, context);
   }
 
   /** @param {string} text */
@@ -45,7 +45,7 @@ export class Inline {
   redraw(source = this.source) {
     this.source = source;
     this.element.replaceChildren();
-    this.#spans = new Spans(this.element, this.#context.imageHosts);
+    this.#spans = new Spans(this.element, this.#context);
     this.#spans.write(source, this.#closed);
   }
 

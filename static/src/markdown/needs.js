@@ -1,7 +1,7 @@
 /** Tells whether text needs `extensions.js`, without loading it. */
 
-/** Part of a table's rule, of a link's definition, a task's box, or what may begin a block of code. */
-const SIGN = /\||:-|-:|\]:|\[[ x]\]|```|~~~|\t| {4}/i;
+/** Part of a table's rule, of a link's definition, a task's box, or what may begin an image or a block of code. */
+const SIGN = /\||:-|-:|\]:|\[[ x]\]|!\[|```|~~~|\t| {4}/i;
 const LONGEST_SIGN = 4;
 
 /**

@@ -6,7 +6,7 @@
 import { BARE_URL, readAddress } from "./addresses.js";
 import { decode } from "./characters.js";
 import { UNFINISHED_REMARK, canPair, rolesOf } from "./emphasis.js";
-import { TARGET, UNFINISHED_TARGET, completeLink, createLink, safeUrl } from "./links.js";
+import { TARGET, UNFINISHED_TARGET, createLink, safeUrl } from "./links.js";
 import { TextWriter, add } from "./nodes.js";
 
 // These bounds keep the cost linear for any input.
@@ -29,7 +29,7 @@ const PLAIN = /^(\\[!-/:-@[-`{-~]|&#?\w{1,31};|[a-z\d]+|[ \t]+|[^])/i;
 
 export class Spans {
   #parent;
-  #imageHosts;
+  #context;
   #text;
   #unread = "";
   /** The last few characters that were read. */
@@ -41,11 +41,11 @@ export class Spans {
 
   /**
    * @param {Element} parent
-   * @param {string[]} imageHosts
+   * @param {import("./view.js").Context} context
    */
-  constructor(parent, imageHosts = []) {
+  constructor(parent, context) {
     this.#parent = parent;
-    this.#imageHosts = imageHosts;
+    this.#context = context;
     this.#text = new TextWriter(parent);
   }
 
@@ -180,8 +180,17 @@ export class Spans {
     // Links do not nest.
     for (const inner of link.querySelectorAll("a")) inner.replaceWith(...inner.childNodes);
     if (marker === "[") this.#openers = this.#openers.filter((opener) => opener.marker !== "[");
-    if (href) completeLink(link, href, decode(title.slice(1, -1)), marker === "![" ? this.#imageHosts : []);
+    if (href) this.#completeLink(link, href, decode(title.slice(1, -1)), marker === "![");
     return written.length;
+  }
+
+  /** @type {(link: HTMLElement, href: string, title: string, isImage: boolean) => void} */
+  #completeLink(link, href, title, isImage) {
+    const { extensions, imageHosts = [] } = this.#context;
+    if (title) link.title = title;
+    if (isImage && extensions.showImage?.(link, href, imageHosts)) return;
+    // A screen reader needs something to read out.
+    if (!link.textContent.trim() && !link.querySelector("img:not([alt=''])")) link.append(href);
   }
 
   /** @param {Omit<Opener, "node">} opener */

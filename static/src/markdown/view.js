@@ -1,7 +1,6 @@
 /** One run of Markdown text, and the element that shows it. */
 
 import { Blocks } from "./blocks.js";
-import { keepSelection } from "./selection.js";
 
 /** @typedef {Partial<typeof import("./extensions.js")>} Extensions */
 
@@ -81,7 +80,7 @@ export class MarkdownView {
   #keepSelection() {
     if (this.#selectionKept || !this.#source) return;
     this.#selectionKept = true;
-    const restore = keepSelection(this.#container);
+    const restore = this.#context.extensions.keepSelection?.(this.#container);
     queueMicrotask(() => {
       this.#selectionKept = false;
       restore?.();

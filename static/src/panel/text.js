@@ -28,6 +28,8 @@ export class TextView {
    */
   constructor({ chat, options }, earlier) {
     this.#chat = chat;
+    // They keep a selection while the text grows.
+    this.element.onselectstart = () => void fetchExtensions().catch(() => {});
     this.#markdown = new MarkdownView(this.element, {
       extensions,
       imageHosts: options.imageHosts ?? [],

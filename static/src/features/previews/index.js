@@ -1,6 +1,7 @@
 /** Gives the chips of a message's files their pictures, or else their sizes. */
 
-import { isOnImageHost, safeUrl } from "../../markdown/links.js";
+import { isOnImageHost } from "../../markdown/images.js";
+import { safeUrl } from "../../markdown/links.js";
 import { h } from "../../panel/dom.js";
 import { inUnits } from "../../panel/files/checks.js";
 import { addStyles } from "../../panel/styles.js";
