@@ -25,6 +25,7 @@ const CLIENT = "api/index.js";
 const CHUNK_LOADER = "chunks.js";
 /** The files that are asked for by name, by a page or by the loader, besides the two shared ones. */
 const ENTRY_POINTS = {
+  "chat.js": "core/page-chat.js",
   "client.js": CLIENT,
   "helpers.js": "features/helpers/index.js",
   "moved-launcher.js": "loader/moved-launcher.js",

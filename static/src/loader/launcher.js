@@ -3,7 +3,7 @@
 import { create, keepInside } from "./elements.js";
 import { fetchModule, preload } from "./files.js";
 import { baseLanguage } from "./options.js";
-import { isChatUnderWay, rememberDismissal, stored } from "./stored.js";
+import { awaitsSignIn, isChatUnderWay, rememberDismissal, stored } from "./stored.js";
 import { TRANSLATIONS } from "./strings.js";
 import { createStyles } from "./styles.js";
 
@@ -85,6 +85,8 @@ export function createLauncher(address, settings) {
   launcher.onclick = () => show("toggle");
   launcher.onpointerenter = launcher.onfocus = () => fetchPanel().catch(() => {});
   document.addEventListener("ago:open", stage.open);
+  document.addEventListener("ago:waiting", () => wanted || show());
+  document.addEventListener("ago:identity", lookForSignIn);
 
   /** @param {HTMLScriptElement} [tag] */
   function draw(tag) {
@@ -96,7 +98,13 @@ export function createLauncher(address, settings) {
     if (hidden) disposeOfPanel();
     else if (isPanelWanted()) show();
     else setTimeout(showPrompt, TEASER_DELAY_MS);
+    lookForSignIn();
     if (nudges && !hidden) fetchModule(address, "nudges.js").then((feature) => feature.mount(stage), console.error);
+  }
+
+  /** The core asks who is here as soon as it is made, and the panel stays unfetched. */
+  function lookForSignIn() {
+    if (awaitsSignIn()) fetchModule(address, "chat.js").then((file) => file.pageChat(), console.error);
   }
 
   function isPanelWanted() {

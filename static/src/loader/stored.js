@@ -4,10 +4,14 @@ const KEY = "ago:v1:chat";
 /** Until when staff are likely to take the last conversation over. Only a tenant with live handoff has it. */
 const WATCH = "ago:v1:watch";
 
+/** A page in a frame of the same site has keys of its own in the tab's storage. */
+const frame = /** @type {HTMLIFrameElement | null} */ (frameElement);
+const OWN = frame ? `@${frame.id || frame.name}` : "";
+
 /** @type {(area: "sessionStorage" | "localStorage", key?: string) => any} */
 export function stored(area, key = KEY) {
   try {
-    return JSON.parse(window[area][key]);
+    return JSON.parse(window[area][area === "sessionStorage" ? key + OWN : key]);
   } catch {
     return undefined;
   }
@@ -16,7 +20,7 @@ export function stored(area, key = KEY) {
 /** The teaser stays away from a tab that has a record. */
 export function rememberDismissal() {
   try {
-    sessionStorage[KEY] ??= "{}";
+    sessionStorage[KEY + OWN] ??= "{}";
   } catch {
     // Then it is back on the next page.
   }
@@ -30,7 +34,13 @@ export function isChatUnderWay({ notifications }) {
   const tab = stored("sessionStorage");
   const looks = notifications || Date.now() < stored("localStorage", WATCH);
   const mayHaveNews = [tab, stored("localStorage")].some(
-    (record) => record?.handoff || (looks && record?.conversationId),
+    (record) => record?.handoff || record?.waiting || (looks && record?.conversationId),
   );
   return tab?.open || tab?.turn || mayHaveNews;
+}
+
+/** Whether a guest has written something that is for whoever signs in next. */
+export function awaitsSignIn() {
+  const unsent = stored("sessionStorage", "ago:v1:unsent");
+  return stored("localStorage", "ago:v1:guest-chat") || (unsent && !unsent.viewer);
 }

@@ -1,6 +1,5 @@
 /** The box around the panel: where it stands, whether it is modal, and who has the focus. It outlives page swaps. */
 
-import { watchForNews } from "./attention/watch.js";
 import { Colors } from "./colors.js";
 import { createContext } from "./context.js";
 import { h, holdsFocus, set } from "./dom.js";
@@ -51,7 +50,6 @@ export class Frame {
     this.#view.acceptDrops(this.#element);
     this.#listenInside();
     this.#listenOutside();
-    watchForNews(this.#context);
   }
 
   /** Put the panel in the page, or back in it: in the page's own `<ago-chat>`, if it is inline or that fills a slot. */

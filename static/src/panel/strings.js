@@ -38,7 +38,6 @@ export const ENGLISH = {
   handoff_ended: "The assistant is back",
   joined: "{name} joined",
   tookOver: "{name} took over",
-  earlier: "Above: before you signed in",
   reload: "Reload",
   network_error: "The chat cannot be reached. Check your connection.",
 };

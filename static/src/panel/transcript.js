@@ -5,6 +5,7 @@ import { h, iconButton, set } from "./dom.js";
 import { drawGreeting } from "./greeting.js";
 import { KeyedViews } from "./keyed.js";
 import { MessageView } from "./message.js";
+import { mountWhen } from "./mount-when.js";
 import { Pacer } from "./pacer.js";
 import { t } from "./strings.js";
 
@@ -15,11 +16,7 @@ const CHARACTERS_PER_FRAME = 1500;
 
 export class Transcript {
   #log = h("div", "transcript", { role: "log", ariaLive: "off", ariaLabel: t("transcript"), tabIndex: 0 });
-  #earlierList = h("div", "earlier");
-  #divider = h("p", "divider", { dir: "auto" }, t("earlier"));
   #list = h("div", "messages");
-  /** @type {KeyedViews<Message, MessageView>} */
-  #earlierViews = new KeyedViews(this.#earlierList);
   /** @type {KeyedViews<Message, MessageView>} */
   #views = new KeyedViews(this.#list);
   /** @type {Partial<import("../core/types.js").State>} */
@@ -39,7 +36,7 @@ export class Transcript {
     });
     latest.hidden = true;
     const greeting = drawGreeting(context);
-    const content = h("div", "content", {}, greeting, this.#earlierList, this.#divider, this.#list);
+    const content = h("div", "content", {}, greeting, this.#list);
     log.append(content, h("p", "loading", {}, t("loading")));
     this.element = h("div", "body", {}, log, latest);
     log.onscroll = () => {
@@ -54,10 +51,9 @@ export class Transcript {
     const resized = new ResizeObserver(() => this.#following && log.matches(".begun") && this.#follow());
     resized.observe(content);
     resized.observe(log);
-    context.signal.addEventListener("abort", () => {
-      this.#views.clear();
-      this.#earlierViews.clear();
-    });
+    context.signal.addEventListener("abort", () => this.#views.clear());
+    const fetchEarlier = () => import("./earlier/index.js");
+    mountWhen(context, () => context.chat.earlier.length, fetchEarlier, this.#list);
     this.update({ type: "reset" });
   }
 
@@ -69,13 +65,12 @@ export class Transcript {
     this.#log.classList.toggle("begun", messages.length + earlier.length > 0);
     if (type === "reset") this.#reset();
     if (type === "renderers") {
-      for (const view of [...this.#earlierViews.values(), ...this.#views.values()]) view.redraw();
+      for (const view of this.#views.values()) view.redraw();
       this.#pacer.now();
     }
     if (ratings !== this.#drawn.ratings) for (const view of this.#views.values()) view.updateRating();
-    if (earlier !== this.#drawn.earlier && !this.#drawEarlier()) this.#pacer.now();
     if (messages !== this.#drawn.messages) this.#pacer.now();
-    this.#drawn = { messages, earlier, ratings };
+    this.#drawn = { messages, ratings };
   }
 
   focus() {
@@ -108,16 +103,7 @@ export class Transcript {
       if (role === "user") this.#following = true;
       return new MessageView(role, this.#context, origin);
     });
-    const done = views.map((view, index) => view.draw(messages[index], limit));
-    return this.#drawEarlier() && done.every(Boolean);
-  }
-
-  /** What a visitor said as a guest, before signing in. Returns whether it is drawn in full. */
-  #drawEarlier() {
-    const { earlier } = this.#context.chat;
-    const views = this.#earlierViews.match(earlier, ({ role }) => new MessageView(role, this.#context, "guest"));
-    this.#divider.toggleAttribute("hidden", !earlier.length);
-    return views.map((view, index) => view.draw(earlier[index], Infinity)).every(Boolean);
+    return views.map((view, index) => view.draw(messages[index], limit)).every(Boolean);
   }
 
   #follow() {

@@ -4,6 +4,7 @@ import { alertFor } from "./alert.js";
 import { announcer } from "./announcer.js";
 import { Composer } from "./composer.js";
 import { h, icon, iconButton, set, setText } from "./dom.js";
+import { mountWhen } from "./mount-when.js";
 import { t } from "./strings.js";
 import { Transcript } from "./transcript.js";
 
@@ -66,6 +67,8 @@ export class View {
       if (change.type !== "text") this.#update();
     });
     signal.addEventListener("abort", unsubscribe);
+    const mayWait = () => chat.question || chat.unread || chat.elsewhere.length || chat.earlier.length;
+    mountWhen(context, mayWait, () => import("./attention/index.js"), this.#notice);
     this.#showHistory(undefined);
     this.#update();
   }

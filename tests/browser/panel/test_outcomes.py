@@ -18,7 +18,7 @@ def test_a_status_is_never_taken_for_a_success(widget, fake):
     )
     widget.ask()
 
-    expect(widget.part("tool")).to_have_text(["Pending?ConfirmDecline", "Odd?Canceled", "LookingFailed"])
+    expect(widget.part("tool")).to_have_text(["Pending?ConfirmDecline", "Odd?Not done", "LookingFailed"])
 
 
 @pytest.mark.parametrize("answer", [[" \n"], [Tool("status_message", message="Looking")]], ids=["blank", "status"])

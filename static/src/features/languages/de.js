@@ -44,6 +44,13 @@ export const WORDS = {
 
   questionWaiting: "Der Assistent wartet auf Ihre Antwort.",
   unread: "Neue Nachrichten: {count}",
+  answerFirst: "Bitte beantworten Sie zuerst die Frage oben, oder drücken Sie „Stoppen“.",
+  unreadElsewhere: "Neue Nachrichten in einer anderen Unterhaltung: {count}",
+  showUnread: "Anzeigen",
+  leftBehind:
+    "Mit der Anmeldung hat eine neue Unterhaltung begonnen. Das Team sieht nicht mehr, was Sie hier schreiben.",
+  askForPerson: "Mit einem Menschen sprechen",
+  personRequest: "Ich möchte mit einem Menschen sprechen.",
 
   reasoning: "Überlegungen",
   navigateToPage: "Seite wird geöffnet",
@@ -53,7 +60,8 @@ export const WORDS = {
   failed: "Fehlgeschlagen",
   rejected: "Abgelehnt",
   expired: "Abgelaufen",
-  canceled: "Abgebrochen",
+  canceled: "Gestoppt",
+  notDone: "Nicht ausgeführt",
   confirmQuestion: "Möchten Sie fortfahren?",
   confirm: "Bestätigen",
   reject: "Ablehnen",

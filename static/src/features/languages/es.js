@@ -44,6 +44,12 @@ export const WORDS = {
 
   questionWaiting: "El asistente espera tu respuesta.",
   unread: "Mensajes nuevos: {count}",
+  answerFirst: "Responde primero a la pregunta de arriba o pulsa Detener.",
+  unreadElsewhere: "Mensajes nuevos en otra conversación: {count}",
+  showUnread: "Mostrar",
+  leftBehind: "Al iniciar sesión ha empezado una conversación nueva, así que el equipo ya no ve lo que escribes aquí.",
+  askForPerson: "Hablar con una persona",
+  personRequest: "Quiero hablar con una persona.",
 
   reasoning: "Razonamiento",
   navigateToPage: "Abriendo la página",
@@ -53,7 +59,8 @@ export const WORDS = {
   failed: "Ha fallado",
   rejected: "Rechazado",
   expired: "Caducado",
-  canceled: "Cancelado",
+  canceled: "Detenido",
+  notDone: "No realizado",
   confirmQuestion: "¿Quieres continuar?",
   confirm: "Confirmar",
   reject: "Rechazar",

@@ -44,6 +44,12 @@ export const WORDS = {
 
   questionWaiting: "L’assistant attend votre réponse.",
   unread: "Nouveaux messages\u00a0: {count}",
+  answerFirst: "Répondez d’abord à la question ci-dessus, ou appuyez sur Arrêter.",
+  unreadElsewhere: "Nouveaux messages dans une autre conversation : {count}",
+  showUnread: "Afficher",
+  leftBehind: "Votre connexion a ouvert une nouvelle conversation : l’équipe ne voit plus ce que vous écrivez ici.",
+  askForPerson: "Demander un conseiller",
+  personRequest: "Je voudrais parler à un conseiller.",
 
   reasoning: "Raisonnement",
   navigateToPage: "Ouverture de la page",
@@ -53,7 +59,8 @@ export const WORDS = {
   failed: "Échec",
   rejected: "Refusé",
   expired: "Expiré",
-  canceled: "Annulé",
+  canceled: "Arrêté",
+  notDone: "Non effectué",
   confirmQuestion: "Voulez-vous continuer\u00a0?",
   confirm: "Confirmer",
   reject: "Refuser",

@@ -44,6 +44,12 @@ export const WORDS = {
 
   questionWaiting: "L’assistente attende la tua risposta.",
   unread: "Nuovi messaggi: {count}",
+  answerFirst: "Rispondi prima alla domanda qui sopra, oppure premi Interrompi.",
+  unreadElsewhere: "Nuovi messaggi in un’altra conversazione: {count}",
+  showUnread: "Mostra",
+  leftBehind: "Con l’accesso è iniziata una nuova conversazione, quindi il team non vede più ciò che scrivi qui.",
+  askForPerson: "Parla con una persona",
+  personRequest: "Vorrei parlare con una persona.",
 
   reasoning: "Ragionamento",
   navigateToPage: "Apertura della pagina",
@@ -53,7 +59,8 @@ export const WORDS = {
   failed: "Non riuscito",
   rejected: "Rifiutato",
   expired: "Scaduto",
-  canceled: "Annullato",
+  canceled: "Interrotto",
+  notDone: "Non eseguito",
   confirmQuestion: "Vuoi procedere?",
   confirm: "Conferma",
   reject: "Rifiuta",

@@ -44,6 +44,12 @@ export const WORDS = {
 
   questionWaiting: "O assistente aguarda sua resposta.",
   unread: "Novas mensagens: {count}",
+  answerFirst: "Responda primeiro à pergunta acima ou selecione Parar.",
+  unreadElsewhere: "Novas mensagens em outra conversa: {count}",
+  showUnread: "Mostrar",
+  leftBehind: "Ao entrar, você começou uma nova conversa, e a equipe não vê mais o que você escreve aqui.",
+  askForPerson: "Falar com uma pessoa",
+  personRequest: "Quero falar com uma pessoa.",
 
   reasoning: "Raciocínio",
   navigateToPage: "Abrindo a página",
@@ -53,7 +59,8 @@ export const WORDS = {
   failed: "Falhou",
   rejected: "Recusado",
   expired: "Expirado",
-  canceled: "Cancelado",
+  canceled: "Interrompido",
+  notDone: "Não realizado",
   confirmQuestion: "Deseja continuar?",
   confirm: "Confirmar",
   reject: "Recusar",

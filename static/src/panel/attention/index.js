@@ -1,22 +1,24 @@
-/** Shows on the launcher what waits in the closed panel: a question, or a person's unread messages. */
+/** Shows what waits for the visitor, such as a question or a person's unread messages: on the launcher, or in a notice. */
 
 import { h, set, setText } from "../dom.js";
 import css from "./attention.css";
+import { drawNotice, unreadElsewhere } from "./notice.js";
 import { t } from "./strings.js";
 
 /** @import { Chat } from "../../core/types.js" */
-/** @import { Stage } from "../../loader/types.js" */
+/** @import { Context } from "../types.js" */
 
 /** The last message that the visitor knew of when they dismissed the teaser. It returns only for a later one. */
 const DISMISSED = "ago:v1:dismissed";
 /** A screen reader overlooks a live region that arrives with its text. */
 const SETTLING_MS = 200;
 
-/** @param {Chat} chat */
-const lastStaffMessage = ({ messages }) => messages.findLast(({ role }) => role === "staff")?.id ?? "";
+/** Changes with each message from staff. @param {Chat} chat */
+const lastStaffMessage = (chat) =>
+  (chat.messages.findLast(({ role }) => role === "staff")?.id ?? "") + (unreadElsewhere(chat) || "");
 
-/** @type {(context: import("../types.js").Context, stage: Stage) => Attention} */
-export const mount = ({ chat }, stage) => new Attention(chat, stage);
+/** @type {(context: Context, neighbour: HTMLElement) => Attention} */
+export const mount = (context, neighbour) => new Attention(context, neighbour);
 
 class Attention {
   #dot = h("b", "", { id: "ago-notification-dot", ariaHidden: "true" });
@@ -26,11 +28,14 @@ class Attention {
   #dismissed = "";
   #redrawTimer = 0;
   #unsubscribe;
+  #updateNotice;
   #chat;
   #stage;
 
-  /** @param {Chat} chat @param {Stage} stage */
-  constructor(chat, stage) {
+  /** @param {Context} context @param {HTMLElement} neighbour What the notice stands after. */
+  constructor(context, neighbour) {
+    const { chat, stage } = context;
+    this.#updateNotice = drawNotice(context, neighbour);
     this.#chat = chat;
     this.#stage = stage;
     try {
@@ -64,12 +69,15 @@ class Attention {
   };
 
   #update() {
-    const { open, unread, question } = this.#chat;
+    this.#updateNotice();
+    const { open, question, leftBehind } = this.#chat;
+    const unread = this.#chat.unread + unreadElsewhere(this.#chat);
     const { launcher, words, options } = this.#stage;
     const closed = !open && options.placement !== "inline";
     let news = "";
     if (closed && unread) news = t("unread", { count: unread });
     else if (closed && question) news = t("questionWaiting");
+    else if (closed && leftBehind) news = t("leftBehind");
 
     setText(this.#dot, unread ? String(unread) : "!");
     if (!news) this.#dot.remove();

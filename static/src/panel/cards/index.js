@@ -3,7 +3,7 @@
 import { addStyles } from "../styles.js";
 import { drawActivity, drawReasoning, drawUnknown } from "./activity.js";
 import css from "./cards.css";
-import { drawApproval, drawConfirmation } from "./question.js";
+import { drawApproval, drawConfirmation, isUnapproved } from "./question.js";
 
 /** @import { ToolCall } from "../../core/types.js" */
 /** @import { DrawCard } from "./types.js" */
@@ -15,7 +15,7 @@ import { drawApproval, drawConfirmation } from "./question.js";
 const CARDS = [
   [({ type }) => type === "reasoning", () => drawReasoning],
   [({ type }) => type === "confirmation_input", () => drawConfirmation],
-  [({ type, status }) => type === "client_function" && status === "waiting_approval", () => drawApproval],
+  [isUnapproved, () => drawApproval],
   [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
   [
     ({ type, toolName }) => type === "form" && toolName === "ago_ticketing",

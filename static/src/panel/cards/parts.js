@@ -38,7 +38,8 @@ export function standingOf({ status }, success) {
  */
 export function outcomeLine(call, success) {
   const { mark, words } = standingOf(call, success);
-  return h("p", "activity", {}, mark, words);
+  // Under "Cancel order 7?", a word such as "Canceled" would read as a yes.
+  return h("p", "activity", {}, mark, call.status === "canceled" ? t("notDone") : words);
 }
 
 /**

@@ -1,5 +1,6 @@
 /** Cards that ask for a yes or a no: AGO's confirmations, and approvals of functions. */
 
+import { callsOf } from "../../core/model/messages.js";
 import { announce } from "../announcer.js";
 import { button, h } from "../dom.js";
 import { inWords } from "./in-words.js";
@@ -51,13 +52,32 @@ export const drawConfirmation = (first, { chat }) =>
         : cardFrame(questionOf(call), outcomeLine(call, t("confirmed"))),
   );
 
+/** The page's functions that have asked for approval here, and have not begun. @type {Set<string>} */
+const unapproved = new Set();
+
+/** Whether a call waits for approval, or was stopped while it did. @param {ToolCall} call */
+export const isUnapproved = ({ id, status }) =>
+  status === "waiting_approval" || (status === "canceled" && unapproved.has(id));
+
 /** @type {DrawCard} */
-export const drawApproval = (first, { chat }) =>
-  steadyCard(
+export function drawApproval(first, { chat }) {
+  // Drawing may skip a state, and must not miss that the function began.
+  function check() {
+    const call = chat.messages.flatMap(callsOf).find(({ id }) => id === first.id);
+    if (!call || !isUnapproved(call)) unapproved.delete(first.id);
+  }
+  unapproved.add(first.id);
+  check();
+  const card = steadyCard(
     first,
-    (call) => [nameOf(call), call.arguments],
-    (call) => asking(chat, call, { question: t("approveQuestion"), yes: t("approve") }, argumentsOf(call)),
+    (call) => [call.status, nameOf(call), call.arguments],
+    (call) =>
+      call.status === "canceled"
+        ? cardFrame(nameOf(call), outcomeLine(call, ""))
+        : asking(chat, call, { question: t("approveQuestion"), yes: t("approve") }, argumentsOf(call)),
   );
+  return { ...card, dispose: chat.subscribe(check) };
+}
 
 /**
  * What the function would be called with, in full: the visitor approves these values.
