@@ -139,7 +139,7 @@ def test_an_approved_and_a_declined_server_function_both_show_after_a_reload(ope
         tab(f"chat.decide(chat.question.id, {approved})")
     tab.finished()
 
-    assert tab.go()(f"chat.start().then(() => {STATUSES})") == ["done", "rejected"]
+    assert tab.go()(f"chat.start().then(() => {STATUSES})") == ["confirmed", "done", "rejected"]
 
 
 def test_a_reload_while_the_next_page_is_loading_says_that_the_page_did_not_change(open_tab, fake):
