@@ -9,7 +9,8 @@
 export function mountWhen({ chat, signal, mount }, isNeeded, load, target) {
   let isMounted = false;
   async function look() {
-    const feature = !isMounted && isNeeded() && (await load().catch(() => {}));
+    if (isMounted || !isNeeded()) return;
+    const feature = await load().catch(() => {});
     if (!feature || isMounted) return;
     isMounted = true;
     mount(feature, target);

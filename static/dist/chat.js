@@ -1,0 +1,1 @@
+export{M as pageChat}from"./core.js";
