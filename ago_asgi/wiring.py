@@ -18,6 +18,7 @@ from .turns.background import Background
 from .turns.calls import Calls
 from .turns.ending import Endings
 from .turns.erasure import Erasure
+from .turns.outcomes import Outcomes
 from .turns.pauses import Pauses
 from .turns.relay import Relay
 from .turns.responder import Responder
@@ -45,7 +46,8 @@ class Wiring:
         observers: list[Observer] = []
 
         supervisor = Supervisor(store, bus, timeouts)
-        relay = Relay(settings, upstream, screen, supervisor, observers)
+        outcomes = Outcomes(upstream, once, log)
+        relay = Relay(settings, upstream, screen, supervisor, outcomes, observers)
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)
         new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
@@ -54,7 +56,8 @@ class Wiring:
             upstream=upstream,
             registry=registry,
             display=screen.calls,
-            flags=flags,
+            outcomes=outcomes,
+            once=once,
             bus=bus,
             timeouts=timeouts,
         )
@@ -68,7 +71,7 @@ class Wiring:
             background=background,
             new_responder=new_responder,
         )
-        pauses = Pauses(store, log, once, bus, supervisor, endings, new_writer)
+        pauses = Pauses(store, log, once, bus, supervisor, endings, outcomes, new_writer)
         erasure = Erasure(store, log, bus, supervisor, endings, erase=backend.erase, erase_here=backend.erase_here)
         for listener in (erasure.hear, pauses.hear, supervisor.hear):
             backend.listen(listener)
@@ -84,10 +87,11 @@ class Wiring:
             supervisor=supervisor,
             relay=relay,
             pauses=pauses,
+            outcomes=outcomes,
             new_writer=new_writer,
             new_run=new_run,
         )
-        calls = Calls(settings, registry, store, log, flags, bus, supervisor, relay)
+        calls = Calls(settings, registry, store, once, bus, supervisor, relay)
 
         budgets = Budgets(
             limits, backend.rates, backend.leases, telemetry, settings.key_for("addresses"), timeouts.function

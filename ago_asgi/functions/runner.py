@@ -1,15 +1,17 @@
-"""Run the server calls of a pause, and return their results. The runner knows nothing of turns, frames or workers."""
+"""Take one call of a server function in two steps: `prepare` asks all that must be asked, and `execute` runs it.
+
+Nothing here knows of turns, frames or workers. The host's errors never escape: they become the call's `Result`.
+"""
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from ..errors import Failure, log_exception, logger, quoted
-from ..protocol.events import ServerCall
+from ..errors import Failure, log_exception, logger
 from ..protocol.frames import REJECTED, Frame
 from ..runtime.callbacks import HOST_ERRORS
 from .call import Approval, Call, CallOutcome, CallRecord, FunctionError
@@ -18,6 +20,8 @@ from .definition import ServerFunction
 T = TypeVar("T")
 # `not_offered` here means that the function was no longer available to the visitor who confirmed it.
 Decision: TypeAlias = Literal["confirmed", "rejected", "expired", "not_offered"]
+# What a visitor is shown. `in_doubt` is a function that was cut off, and so may have taken effect.
+CallStatus: TypeAlias = Literal["running", "done", "failed", "in_doubt", "rejected", "canceled"]
 
 _FAILED = "The call failed."
 _TOLD_THE_AGENT: dict[CallOutcome, str] = {
@@ -30,40 +34,41 @@ class NoLongerWanted(Exception):
     """The turn was stopped or replaced before a function could start."""
 
 
+class TimedOut(FunctionError):
+    """The host's code outlasted its timeout."""
+
+
 class _FailureInside(Exception):
     """Carries a `Failure` out of the host's code, as from the Python client. It fails that call and not the turn."""
 
 
-class Progress(Protocol):
-    """What the visitor sees of one running function."""
-
-    def step(self, text: str) -> None:
-        """A step has begun. This may be called from any thread."""
-
-    def end(self, status: Literal["done", "failed"], result: object) -> None:
-        """The function has returned, failed or been given up on."""
-
-
-class Audience(Protocol):
-    """Whoever the functions run for."""
-
-    async def decide(self, approval: Approval) -> Decision:
-        """Ask whether a call may run. Raises `NoLongerWanted` or a `Failure` if the turn cannot go on."""
-
-    def begin(self, call: ServerCall) -> Progress:
-        """A function is about to run."""
-
-
 @dataclass(slots=True)
 class Result:
-    """What came of one call. `arguments` are the checked ones, once there are any."""
+    """What came of one call. It stays `canceled` if a step is cut short.
 
-    call: ServerCall
+    Attributes:
+        given: The arguments as they were sent.
+        arguments: The checked ones, once there are any.
+        has_begun: The function itself was started.
+    """
+
+    name: str
+    given: object
     outcome: CallOutcome = "canceled"
     arguments: dict[str, Any] | None = None
     value: Any = None
     error: BaseException | None = None
     seconds: float = 0.0
+    was_confirmed: bool = False
+    has_begun: bool = False
+
+    @property
+    def status(self) -> CallStatus:
+        if self.has_begun and (self.outcome == "canceled" or isinstance(self.error, TimedOut)):
+            return "in_doubt"
+        if self.outcome == "done" or self.outcome == "rejected" or self.outcome == "canceled":
+            return self.outcome
+        return "failed"
 
     @property
     def for_agent(self) -> Frame:
@@ -75,111 +80,69 @@ class Result:
         told = str(self.error)[:2000] if isinstance(self.error, FunctionError) else ""
         return {"error": told or _TOLD_THE_AGENT.get(self.outcome, _FAILED)}
 
-    def record(self, circumstances: Call) -> CallRecord:
+    def record(self, call: Call) -> CallRecord:
         """What the host's `on_call` hooks are told."""
-        arguments = self.call.arguments if self.arguments is None else self.arguments
+        arguments = self.given if self.arguments is None else self.arguments
         if not isinstance(arguments, dict):
             arguments = {} if arguments is None else {"arguments": arguments}
         return CallRecord(
-            name=self.call.function,
+            name=self.name,
             arguments=arguments,
             outcome=self.outcome,
             result=self.value,
             error=self.error,
             seconds=self.seconds,
-            conversation_id=circumstances.conversation_id,
-            message_id=circumstances.message_id,
-            tenant=circumstances.tenant,
+            conversation_id=call.conversation_id,
+            message_id=call.message_id,
+            tenant=call.tenant,
         )
 
 
-class Runner:
-    """Runs the server calls of one segment of a turn. `on_ended` hears of each once, whatever its outcome."""
+async def prepare(
+    function: ServerFunction, result: Result, call: Call, ask: Callable[[Approval], Awaitable[Decision]], timeout: float
+) -> dict[str, Any] | None:
+    """Return the arguments to run with, or else None, and `result` says why not. Cancelling this is harmless.
 
-    def __init__(self, audience: Audience, timeout: float, on_ended: Callable[[Result], None]) -> None:
-        self._on_ended = on_ended
-        self._audience = audience
-        self._timeout = timeout
-        self._running: dict[asyncio.Task[None], Result] = {}
-        self._started: set[str] = set()
+    `ask` may raise `NoLongerWanted` or a `Failure`, which passes.
+    """
+    with _errors_into(result):
+        arguments = function.arguments.validate(result.given)
+        result.arguments = _snapshot(arguments)
+        if function.confirm:
+            question = await _within(timeout, function.name, function.confirm(arguments, call))
+            decision = await ask(Approval(function.name, arguments, question))
+            if decision != "confirmed":
+                result.outcome = decision
+                return None
+            result.was_confirmed = True
+        return arguments
+    return None
 
-    async def run(
-        self, calls: Iterable[ServerCall], offered: Mapping[str, ServerFunction], circumstances: Call
-    ) -> AsyncGenerator[Result, None]:
-        """Run the calls side by side, and yield each result as it comes. Closing this cancels the rest."""
-        waiting = {}
-        for call in calls:
-            result = Result(call)
-            task = asyncio.create_task(self._settle(result, offered.get(call.function), circumstances))
-            waiting[task] = self._running[task] = result
-            self._started.add(call.id)
-            task.add_done_callback(partial(self._task_ended, result))
-        try:
-            while waiting:
-                await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
-                for task in [task for task in waiting if task.done()]:
-                    task.result()
-                    yield waiting.pop(task)
-        finally:
-            self.cancel()
-            await asyncio.gather(*waiting, return_exceptions=True)
 
-    def cancel(self) -> None:
-        """From this moment, no function that has not begun will begin."""
-        for task in self._running:
-            if not task.cancelling():
-                task.cancel()
-
-    def pass_over(self, calls: Iterable[ServerCall]) -> None:
-        """The turn has ended. Those of these calls that were never started count as canceled."""
-        for call in calls:
-            if call.id not in self._started:
-                self._ended(Result(call))
-
-    def _task_ended(self, result: Result, task: asyncio.Task[None]) -> None:
-        del self._running[task]
-        self._ended(result)
-
-    def _ended(self, result: Result) -> None:
-        logger.debug("call function=%s outcome=%s", quoted(result.call.function), result.outcome)
-        self._on_ended(result)
-
-    async def _settle(self, result: Result, function: ServerFunction | None, circumstances: Call) -> None:
-        """Fill in `result`. It stays canceled if the turn ends first."""
-        if function is None:
-            logger.warning("The agent called %s, which this visitor was not offered.", quoted(result.call.function))
-            result.outcome = "not_offered"
-            return
-        try:
-            arguments = function.arguments.validate(result.call.arguments)
-            result.arguments = _snapshot(arguments)
-            if function.confirm:
-                question = await _within(self._timeout, function.name, function.confirm(arguments, circumstances))
-                decision = await self._audience.decide(Approval(function.name, arguments, question))
-                if decision != "confirmed":
-                    result.outcome = decision
-                    return
-            await self._execute(result, function, arguments, circumstances)
-        except FunctionError as error:
-            result.outcome, result.error = "invalid" if result.arguments is None else "failed", error
-        except (NoLongerWanted, Failure):
-            raise
-        except HOST_ERRORS as error:
-            log_exception(f"The server function {function.name} failed. The agent is told only that.", error)
-            result.outcome, result.error = "failed", error.__cause__ if isinstance(error, _FailureInside) else error
-
-    async def _execute(
-        self, result: Result, function: ServerFunction, arguments: dict[str, Any], circumstances: Call
-    ) -> None:
-        progress = self._audience.begin(result.call)
-        work = function.run(arguments, replace(circumstances, _on_progress=progress.step))
-        started = time.monotonic()
-        try:
-            result.value = await _within(self._timeout, function.name, work)
+async def execute(
+    function: ServerFunction, arguments: dict[str, Any], result: Result, call: Call, timeout: float
+) -> None:
+    """Run the function, and fill in `result`. Cancel this only at the shutdown deadline: it cuts the function off."""
+    result.has_begun, started = True, time.perf_counter()
+    try:
+        with _errors_into(result):
+            result.value = await _within(timeout, function.name, function.run(arguments, call))
             result.outcome = "done"
-        finally:
-            result.seconds = time.monotonic() - started
-            progress.end("done" if result.outcome == "done" else "failed", result.value)
+    finally:
+        result.seconds = time.perf_counter() - started
+
+
+@contextmanager
+def _errors_into(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except FunctionError as error:
+        result.outcome, result.error = "invalid" if result.arguments is None else "failed", error
+    except (NoLongerWanted, Failure):
+        raise
+    except HOST_ERRORS as error:
+        log_exception(f"The server function {result.name} failed. The agent is told only that.", error)
+        result.outcome, result.error = "failed", error.__cause__ if isinstance(error, _FailureInside) else error
 
 
 def _snapshot(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -200,7 +163,7 @@ async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
         unfinished = task.cancel()
     if unfinished:
         logger.error("The server function %s outlasted Timeouts.function. Raise it if that is expected.", name)
-        raise FunctionError("The call took too long. It may or may not have taken effect.")
+        raise TimedOut("The call took too long. It may or may not have taken effect.")
     if task.cancelled():
         raise RuntimeError("The function was cancelled.")
     error = task.exception()

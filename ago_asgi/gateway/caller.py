@@ -179,7 +179,7 @@ class Caller:
     async def replay(self, message_id: str, last_event_id: str | None = None) -> tuple[Replay, Slot]:
         slot = await self._budgets.open_stream(self._payer, "replays")
         try:
-            return await self.turns.replay(self.visitor.viewer, message_id, last_event_id), slot
+            return await self.turns.replay(self.visitor, message_id, last_event_id), slot
         except BaseException:
             slot.release()
             raise

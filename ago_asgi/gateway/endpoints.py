@@ -13,7 +13,7 @@ from ..protocol.ids import Id, ids_in_history, ids_in_list, ids_in_message
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import is_ready_to_resume
 from ..protocol.ticket_form import ticket_ids
-from ..state.once import Key, Kind, Record
+from ..state.once import Key, Kind, Record, Repeated
 from ..state.slot import Slot
 from ..turns.run import Run
 from ..upstream.client import JsonReply, OpenStream
@@ -95,12 +95,16 @@ async def submit(caller: Caller, allowed: Allowed) -> JsonReply:
     return await _answer_call(caller, allowed, send)
 
 
-async def confirm(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await _answer_call(caller, allowed, partial(_decide, caller, allowed, approved=True))
-
-
-async def reject(caller: Caller, allowed: Allowed) -> JsonReply:
-    return await _answer_call(caller, allowed, partial(_decide, caller, allowed, approved=False))
+async def decide(caller: Caller, allowed: Allowed) -> JsonReply:
+    """Confirm or reject. An approval of a server function is settled here, and any other question is AGO's."""
+    call_id = allowed.ids["tool_call_id"]
+    if not call_id.startswith(OWN_ID_PREFIX):
+        return await _answer_call(caller, allowed, partial(call, caller, allowed))
+    try:
+        await caller.calls.decide(caller.visitor, call_id, allowed.function, allowed.route.name)
+    except Repeated as repeated:
+        raise once.SentBefore(repeated.record) if allowed.once else Failure("not_found") from None
+    return _SETTLED
 
 
 async def create_ticket(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -121,9 +125,13 @@ async def read_once(caller: Caller, allowed: Allowed) -> ASGIApp:
 
 async def read_decision(caller: Caller, allowed: Allowed) -> ASGIApp:
     """Tell a page that missed the reply what became of its answer to a call."""
-    record = await caller.once.get(Key("decision", caller.visitor.viewer, allowed.ids["call_id"])) or Record("refused")
-    taken = record.facts["action"] if record.state == "done" else None
-    return json_response({"taken": taken, "under_way": record.state == "under_way"})
+    call_id = allowed.ids["call_id"]
+    if call_id.startswith(OWN_ID_PREFIX):
+        record = await caller.calls.decision_on(caller.visitor, call_id)
+    else:
+        record = await caller.once.get(Key("decision", caller.visitor.viewer, call_id))
+    taken = record.facts["action"] if record and record.state == "done" else None
+    return json_response({"taken": taken, "under_way": record is not None and record.state == "under_way"})
 
 
 async def config(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -199,15 +207,6 @@ async def _answer_call(caller: Caller, allowed: Allowed, send: Callable[[], Awai
     if reply.ok:
         await caller.once.put(key, Record("done", facts=facts))
     return reply
-
-
-async def _decide(caller: Caller, allowed: Allowed, *, approved: bool) -> JsonReply:
-    """An approval of a server function is settled here. Any other confirmation is AGO's."""
-    call_id = allowed.ids["tool_call_id"]
-    if not call_id.startswith(OWN_ID_PREFIX):
-        return await call(caller, allowed)
-    await caller.calls.decide(caller.visitor, call_id, allowed.function, approved=approved)
-    return _SETTLED
 
 
 async def _refuse_server_calls(caller: Caller, allowed: Allowed) -> None:

@@ -4,6 +4,7 @@ from ..messages import Conversation, Message
 from .assembly import Assembly
 from .events import AgoCall, AgoEvent, Update, classify_call
 from .frames import Frame, object_at, objects_at, text_at
+from .statuses import FINAL
 
 # In a whole message this key lists the tool calls. In a stream it is a flag on each call.
 CALLS_KEY = "tool_call_data"
@@ -30,7 +31,7 @@ def message_from(message: Frame) -> Message:
         assembly.feed(event)
     return Message(
         id=text_at(message, "id"),
-        role=(text_at(message, "role") or "").lower(),
+        role=_role_of(message),
         text=assembly.text,
         parts=assembly.parts(),
         status=assembly.status,
@@ -62,5 +63,26 @@ def calls_of(message: Frame) -> list[AgoCall]:
     return [classify_call(call) for call in objects_at(message, CALLS_KEY)]
 
 
+def message_in(messages: list[Frame], message_id: str) -> Frame:
+    """The message with this id, or an empty one."""
+    return next((message for message in messages if message.get("id") == message_id), {})
+
+
+def answered_calls(message: Frame) -> set[str]:
+    """The ids of the message's calls that have a result."""
+    return {call.id for call in calls_of(message) if call.is_settled}
+
+
+def is_superseded(messages: list[Frame], message_id: str) -> bool:
+    """Whether an answer has ended, or the visitor has written again since it began."""
+    answer = message_in(messages, message_id)
+    later = messages[messages.index(answer) + 1 :] if answer else []
+    return Update(answer).status in FINAL or any(_role_of(message) == "user" for message in later)
+
+
 def with_calls(message: Frame, calls: list[Frame]) -> Frame:
     return {**message, CALLS_KEY: calls}
+
+
+def _role_of(message: Frame) -> str:
+    return (text_at(message, "role") or "").lower()

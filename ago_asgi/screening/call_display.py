@@ -12,6 +12,8 @@ from ..protocol.events import Activity, AgoCall, AgoEvent, BrowserCall, Confirma
 from ..protocol.frames import REJECTED, Frame, call_frame
 from ..protocol.names import OWN_ID_PREFIX
 
+# The key under which a server call in the history gets its true status, where we know more of it than AGO does.
+KNOWN_STATUS = "known_status"
 _LEAST_SHOWN_FIRST: tuple[Mode, ...] = get_args(Mode)
 
 
@@ -65,7 +67,9 @@ class CallDisplay:
         """What stands in for a server call as AGO recorded it, with its outcome."""
         if not call.id:
             return None
-        if call.result == REJECTED:
+        if KNOWN_STATUS in call.frame:
+            status = call.frame[KNOWN_STATUS]
+        elif call.result == REJECTED:
             status = "rejected"
         elif call.state == "waiting":
             status = "running" if turn_is_running else "canceled"

@@ -33,9 +33,7 @@ class Signal(NamedTuple):
         "end_pause",
         "followed",
         "result",
-        "confirm",
-        "reject",
-        "inquire",
+        "question",
         "make_room",
         "forget",
     ]

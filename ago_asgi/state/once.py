@@ -10,7 +10,7 @@ from collections import OrderedDict, defaultdict, deque
 from collections.abc import Awaitable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 # A `decision` is the visitor's answer to one of AGO's calls, and a `question` is one that a server function asks.
 # A `call` is of a server function. An `ending` is the last frame of a turn that waited for the browser.
@@ -24,7 +24,7 @@ _ERASED_ATTEMPTS = 1000
 
 
 class Key(NamedTuple):
-    """`owner` is a visitor's viewer key."""
+    """`owner` is a visitor's viewer key, or for a `call` the tenant's key."""
 
     kind: Kind
     owner: str
@@ -40,6 +40,7 @@ class Record:
             worker dies.
         ids: What was produced. The visitor may know these.
         facts: What else the server must know, as JSON.
+        is_listed: Whether `Once.listed` finds it under the `conversation_id` in its `ids`.
         attempt: Names the attempt that wrote the record.
         step: Counts that attempt's writes, so that a late one cannot undo a newer one.
     """
@@ -47,6 +48,7 @@ class Record:
     state: State
     ids: Mapping[str, Any] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
+    is_listed: bool = False
     attempt: str = field(default_factory=lambda: secrets.token_hex(8))
     step: int = 0
 
@@ -60,11 +62,22 @@ class Record:
         return is_later_step or self.state == "done" or (old.state == "refused" and self.attempt != old.attempt)
 
 
+def list_of(key: Key, record: Record) -> Key:
+    return key._replace(name=record.ids.get("conversation_id") or "")
+
+
 class Records(Protocol):
     """Where records are kept. While Redis is away this process answers alone, or with `strict` raises `Unreachable`."""
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether the records of other workers can be seen now."""
+
     async def read(self, keys: Collection[Key], *, strict: bool = False) -> dict[Key, Record]:
         """The records of those keys that have one."""
+
+    async def listed(self, list_key: Key) -> set[str]:
+        """The names in the list that `list_of` gives for their records."""
 
     def write(self, key: Key, record: Record, *, strict: bool = False) -> Awaitable[Record]:
         """Compare and set, and give the record that then stands. The write is finished even if nobody awaits it."""
@@ -83,6 +96,11 @@ class Once:
     def __init__(self, records: Records) -> None:
         self._records = records
 
+    @property
+    def is_shared(self) -> bool:
+        """False without Redis, or while it is away. Another worker may then have a record that this one lacks."""
+        return self._records.is_shared
+
     async def get(self, key: Key, *, strict: bool = False) -> Record | None:
         return (await self._records.read([key], strict=strict)).get(key)
 
@@ -91,9 +109,18 @@ class Once:
         found = await self._records.read([Key(kind, owner, name) for name in names])
         return {key.name: record for key, record in found.items()}
 
+    async def listed(self, kind: Kind, owner: str, conversation_id: str) -> list[Record]:
+        """The records of a conversation that have `is_listed`."""
+        found = await self.among(kind, owner, sorted(await self._records.listed(Key(kind, owner, conversation_id))))
+        return [record for record in found.values() if record.is_listed]
+
     async def put(self, key: Key, record: Record, *, strict: bool = False) -> bool:
         """Record something that takes no time. Of all who say `done`, on any worker, one gets True."""
         return await self._records.write(key, record, strict=strict) == record
+
+    def fresh(self, key: Key) -> "Attempt":
+        """An attempt under a random key, which nobody else can hold. Its first `note` makes the record."""
+        return Attempt(self._records, key, Record("under_way"))
 
     async def begin(
         self, key: Key, facts: Mapping[str, Any] | None = None, *, strict: bool = False, repeatable: bool = False
@@ -119,7 +146,7 @@ class Once:
 
 
 class Attempt:
-    """Holds a key while something is under way. Close it, or use it in a `with` block.
+    """Holds a key while something is under way. End it with `done` or `close`.
 
     Set `may_have_happened` just before the step that cannot be taken back. An attempt that is closed before `done`
     is then left in doubt, and otherwise refused, which frees the key.
@@ -129,15 +156,15 @@ class Attempt:
         self.key = key
         self.record = record
         self.may_have_happened = False
+        # Takes effect with the next write.
+        self.is_listed = False
         self._records = records
         # A refusal of a repeat says nothing of the attempt before it.
         self._was_in_doubt = record.step > 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+    def note(self, ids: Mapping[str, Any] | None = None, **facts: Any) -> Awaitable[Record]:
+        """Add to the record while it stays under way."""
+        return self._write("under_way", ids or {}, facts)
 
     def done(self, ids: Mapping[str, Any] | None = None, **facts: Any) -> Awaitable[Record]:
         """Record success. Call it again to add to what is known."""
@@ -151,21 +178,28 @@ class Attempt:
 
     def _write(self, state: State, ids: Mapping[str, Any], facts: Mapping[str, Any]) -> Awaitable[Record]:
         last = self.record
-        self.record = Record(state, {**last.ids, **ids}, {**last.facts, **facts}, last.attempt, last.step + 1)
+        ids, facts = {**last.ids, **ids}, {**last.facts, **facts}
+        self.record = Record(state, ids, facts, self.is_listed, last.attempt, last.step + 1)
         return self._records.write(self.key, self.record)
 
 
 class MemoryRecords:
     """The records that this process wrote. Those under way neither lapse nor make way, since their holder is here."""
 
+    is_shared = False
+
     def __init__(self) -> None:
         self.under_way: dict[Key, Record] = {}
         # Each kind has its own room, oldest first, so that messages cannot push out tickets.
         self._ended: defaultdict[Kind, OrderedDict[Key, tuple[Record, float]]] = defaultdict(OrderedDict)
+        self._lists: dict[Key, set[str]] = {}
         self._erased_attempts: deque[str] = deque(maxlen=_ERASED_ATTEMPTS)
 
     async def read(self, keys: Collection[Key], *, strict: bool = False) -> dict[Key, Record]:
         return {key: record for key in keys if (record := self.get(key))}
+
+    async def listed(self, list_key: Key) -> set[str]:
+        return set(self._lists.get(list_key, ()))
 
     def write(self, key: Key, record: Record, *, strict: bool = False) -> Awaitable[Record]:
         return _ready(self.set(key, record))
@@ -182,18 +216,24 @@ class MemoryRecords:
         if self.is_erased(record):
             return record
         self.drop(key)
+        if record.is_listed:
+            self._lists.setdefault(list_of(key, record), set()).add(key.name)
         if record.state == "under_way":
             self.under_way[key] = record
             return record
         room, now = self._ended[key.kind], time.monotonic()
         while room and (len(room) >= _RECORDS_OF_ONE_KIND or next(iter(room.values()))[1] <= now):
-            room.popitem(last=False)
+            self.drop(next(iter(room)))
         room[key] = record, now + LIFETIME_SECONDS
         return record
 
     def drop(self, key: Key) -> None:
-        self.under_way.pop(key, None)
-        self._ended[key.kind].pop(key, None)
+        record = self.under_way.pop(key, None) or self._ended[key.kind].pop(key, (None, 0))[0]
+        if record and record.is_listed:
+            names = self._lists[list_of(key, record)]
+            names.remove(key.name)
+            if not names:
+                del self._lists[list_of(key, record)]
 
     def erase(self, owner: str) -> None:
         """Drop a visitor's records, and keep nothing more of the attempts that are under way for them."""

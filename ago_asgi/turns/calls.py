@@ -1,7 +1,5 @@
 """Take a visitor's answers to calls: the results of browser functions, and decisions on approvals."""
 
-import asyncio
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ..config.settings import Settings
@@ -11,15 +9,14 @@ from ..functions.registry import Registry
 from ..protocol.frames import to_line
 from ..protocol.names import OWN_ID_PREFIX
 from ..protocol.replies import mentions_resuming, resume_fields
-from ..state import Bus, Flags, NotListening, Signal, TurnLog, TurnStore, Unreachable
+from ..state import Bus, NotListening, Signal, TurnStore, Unreachable
+from ..state.once import Key, Once, Record, Repeated
 from ..upstream.client import JsonReply, Outgoing
-from .audience import UNAVAILABLE, worker_of
+from .approvals import worker_of
+from .outcomes import owner_of_calls
 from .relay import Relay
-from .replay import function_asked_about, has_all_results, server_call_flag
+from .replay import has_all_results
 from .supervisor import Supervisor
-
-_CATCH_UP_WAITS = (0.02, 0.06, 0.2)
-_SLOW_REDIS_WAITS = (0.3, 0.7, 1)
 
 
 class Calls:
@@ -30,8 +27,7 @@ class Calls:
         settings: Settings,
         registry: Registry,
         store: TurnStore,
-        log: TurnLog,
-        flags: Flags,
+        once: Once,
         bus: Bus,
         supervisor: Supervisor,
         relay: Relay,
@@ -39,8 +35,7 @@ class Calls:
         self._settings = settings
         self._registry = registry
         self._store = store
-        self._log = log
-        self._flags = flags
+        self._once = once
         self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
@@ -65,76 +60,62 @@ class Calls:
         if (
             call_id.startswith(OWN_ID_PREFIX)
             or any(call_id in turn.server_call_ids for turn in self._store.turns_of(visitor.viewer))
-            or await self._flags.among([server_call_flag(visitor, call_id)])
+            or await self._once.get(Key("call", owner_of_calls(visitor), call_id))
         ):
             raise Failure("not_found")
 
     async def function_of(self, visitor: Visitor, approval_id: str) -> str | None:
-        """The server function that an open approval of this visitor's asks about, as its turn's log names it.
+        """The server function that an open approval of this visitor's asks about.
 
         Returns None if there is no such approval, and raises `overloaded` if that cannot be known now.
         """
         owner, worker = visitor.viewer, worker_of(approval_id)
         if worker is None:
             return None
-        for turn in self._store.turns_of(owner):
-            function = function_asked_about(turn, approval_id)
-            if function:
-                return function
-        if worker == self._bus.worker:
-            return None
         try:
-            return await self._function_on_another_worker(owner, approval_id, worker)
-        except Unreachable:
-            raise _unreachable() from None
-
-    async def decide(self, visitor: Visitor, approval_id: str, function: str | None, *, approved: bool) -> None:
-        """Settle an approval, once. `function` is what `function_of` said, and what `authorize` was shown."""
-        if function is None:
-            raise self._no_such_approval(approval_id)
-        if approved and not await self._registry.is_available(function, visitor.identity):
-            await self._deliver(Signal("reject", visitor.viewer, approval_id, {UNAVAILABLE: True}))
-            raise Failure("forbidden")
-        await self._deliver(Signal("confirm" if approved else "reject", visitor.viewer, approval_id))
-
-    async def _function_on_another_worker(self, owner: str, approval_id: str, worker: str) -> str | None:
-        function = await self._search_the_log(owner, approval_id, (0, *_CATCH_UP_WAITS))
-        if function:
-            return function
-        try:
-            if not await self._bus.ask(worker, Signal("inquire", owner, approval_id)):
+            record = await self._once.get(Key("question", owner, approval_id), strict=worker != self._bus.worker)
+            if record and record.state != "in_doubt":
+                return record.facts["function"] if record.state == "under_way" else None
+            if worker == self._bus.worker:
                 return None
+            # Redis may have restarted, or the question's worker may be late in renewing it.
+            return await self._bus.ask(worker, Signal("question", owner, approval_id)) or None
         except NotListening:
             return None
-        # The question may be open, and Redis behind, as it is after a restart.
-        function = await self._search_the_log(owner, approval_id, _SLOW_REDIS_WAITS)
-        if function is None:
-            raise Unreachable
-        return function
-
-    async def _search_the_log(self, owner: str, approval_id: str, waits: Iterable[float]) -> str | None:
-        log = self._log
-        for wait in waits:
-            await asyncio.sleep(wait)
-            held = [turn for turn in await log.open_turns(owner, strict=True) if turn.state == "held"]
-            for summary in held:
-                turn = await log.read(owner, summary.message_id, strict=True)
-                function = function_asked_about(turn, approval_id) if turn else None
-                if function:
-                    return function
-        return None
-
-    async def _deliver(self, decision: Signal) -> None:
-        """The worker that waits for a decision is the only judge of which one came first."""
-        if self._supervisor.hear(decision):
-            return
-        bus, worker = self._bus, worker_of(decision.subject)
-        try:
-            is_taken = worker and worker != bus.worker and await bus.ask(worker, decision)
         except Unreachable:
             raise _unreachable() from None
-        if not is_taken:
-            raise Failure("not_found")
+
+    async def decide(self, visitor: Visitor, approval_id: str, function: str | None, action: str) -> None:
+        """Take a `confirm` or a `reject`, or raise `Repeated` if the visitor has decided before.
+
+        `function` is what `function_of` said, and what `authorize` was shown.
+        """
+        key = Key("question", visitor.viewer, approval_id)
+        if function:
+            if action == "confirm" and not await self._registry.is_available(function, visitor.identity):
+                await self._record_decision(key, "unavailable")
+                raise Failure("forbidden")
+            if await self._record_decision(key, action):
+                return
+        if earlier := await self.decision_on(visitor, approval_id):
+            raise Repeated(earlier)
+        raise self._no_such_approval(approval_id)
+
+    async def decision_on(self, visitor: Visitor, approval_id: str) -> Record | None:
+        """The record of an approval, if it was the visitor who ended it."""
+        record = await self._once.get(Key("question", visitor.viewer, approval_id))
+        return record if record and record.facts.get("action") in ("confirm", "reject") else None
+
+    async def _record_decision(self, key: Key, action: str) -> bool:
+        """A decision is taken once it is recorded, however long the run that waits for it takes to look."""
+        decision, is_asked_elsewhere = Record("done", facts={"action": action}), worker_of(key.name) != self._bus.worker
+        try:
+            is_first = await self._once.put(key, decision, strict=is_asked_elsewhere)
+        except Unreachable:
+            raise _unreachable() from None
+        if is_first:
+            await self._supervisor.signal(Signal("question", key.owner, key.name))
+        return is_first
 
     def _no_such_approval(self, approval_id: str) -> Failure:
         is_from_elsewhere = worker_of(approval_id) not in (None, self._bus.worker)

@@ -3,10 +3,16 @@
 from collections.abc import Callable
 
 from ..config.visitors import Visitor
+from ..errors import Failure
+from ..protocol.events import BrowserCall, ServerCall, Update
+from ..protocol.history import answered_calls, calls_of, message_in
+from ..protocol.statuses import CANCELED, FINAL, WAITING_CLIENT
 from ..state import Bus, Signal, TurnLog, TurnStore
 from ..state.once import Attempt, Key, Once, Record
 from .ending import Endings
+from .outcomes import Outcomes
 from .phases import Outcome
+from .replay import has_all_results
 from .supervisor import Supervisor
 from .writer import Writer
 
@@ -20,6 +26,7 @@ class Pauses:
         bus: Bus,
         supervisor: Supervisor,
         endings: Endings,
+        outcomes: Outcomes,
         new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
     ) -> None:
         self._store = store
@@ -28,6 +35,7 @@ class Pauses:
         self._bus = bus
         self._supervisor = supervisor
         self._endings = endings
+        self._outcomes = outcomes
         self._new_writer = new_writer
 
     async def end(self, visitor: Visitor, message_id: str) -> None:
@@ -35,6 +43,33 @@ class Pauses:
         if not await self._cancel(visitor, message_id):
             # It may have paused a moment ago, so that only its own worker knows.
             await self._bus.tell(Signal("end_pause", visitor.viewer, message_id))
+
+    async def went_on_elsewhere(self, visitor: Visitor, message_id: str) -> bool:
+        """Whether a turn that is paused here has been continued on a worker that could not tell us.
+
+        Without Redis only AGO's history knows. What it says of the pause's calls, or of a stop, is taken in too.
+        """
+        turn = self._store.get(visitor.viewer, message_id)
+        if self._once.is_shared or turn is None or turn.state != "paused":
+            return False
+        try:
+            message = message_in(await self._outcomes.history(visitor, turn.conversation_id), message_id)
+        except Failure as failure:
+            failure.log()
+            return False
+        if not message or turn.state != "paused":
+            return False
+        turn.browser_calls.update(dict.fromkeys(answered_calls(message) & turn.browser_calls.keys(), True))
+        status = Update(message).status
+        if not has_all_results(turn):
+            if status == CANCELED:
+                await self._cancel(visitor, message_id)
+            return False
+        if status in FINAL:
+            self._store.forget(turn)
+        calls = [call for call in calls_of(message) if isinstance(call, BrowserCall | ServerCall)]
+        has_paused_again = any(not call.is_settled and call.id not in turn.browser_calls for call in calls)
+        return status != WAITING_CLIENT or has_paused_again
 
     def hear(self, signal: Signal) -> None:
         turn = self._store.get(signal.owner, signal.subject)

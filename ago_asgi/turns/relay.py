@@ -12,6 +12,7 @@ from ..screening.credentials import CredentialFilter
 from ..screening.screen import Screen, needs_screening
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from ..upstream.frames import read_frames
+from .outcomes import Outcomes
 from .supervisor import Supervisor
 from .writer import Observer
 
@@ -25,17 +26,20 @@ class Relay:
         upstream: Upstream,
         screen: Screen,
         supervisor: Supervisor,
+        outcomes: Outcomes,
         observers: Sequence[Observer],
     ) -> None:
         self._settings = settings
         self._upstream = upstream
         self._screen = screen
         self._supervisor = supervisor
+        self._outcomes = outcomes
         self._observers = observers
 
     async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
         """Make a request that has a JSON reply."""
         reply = await self._supervisor.sending(visitor.viewer, self._upstream.call(visitor, request))
+        await self._outcomes.add_to(reply, visitor)
         return self._screen.reply(reply, {})
 
     async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | OpenStream:

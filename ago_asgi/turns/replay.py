@@ -9,7 +9,6 @@ import re
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 
-from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.assembly import Assembly, with_earlier_text
 from ..protocol.events import (
@@ -18,7 +17,6 @@ from ..protocol.events import (
     REWRITE_MARK,
     AgoEvent,
     BrowserCall,
-    Confirmation,
     Paused,
     classify,
 )
@@ -100,11 +98,6 @@ class Replay:
         return self._earlier_texts[segment]
 
 
-def server_call_flag(visitor: Visitor, call_id: str) -> str:
-    """The flag that says a server call has been taken up. Call ids are unique only within a tenant."""
-    return f"server-call:{visitor.key_for(f'calls:{visitor.tenant.base_url}')[:8].hex()}:{call_id}"
-
-
 async def assemble(segments: Iterable[Segment]) -> Assembly:
     """The answer that these segments hold."""
     assembly = Assembly()
@@ -129,15 +122,6 @@ def has_all_results(turn: Turn) -> bool:
         return False
     events = _events_holding(BROWSER_CALL_MARK, turn.segments[-1])
     return all(turn.browser_calls.get(call.id) for call in events if isinstance(call, BrowserCall) and call.id)
-
-
-def function_asked_about(turn: Turn, approval_id: str) -> str | None:
-    """The server function of an approval that this turn is waiting for."""
-    if not turn.running:
-        return None
-    events = _events_holding(approval_id.encode(), turn.segments[-1])
-    questions = [event for event in events if isinstance(event, Confirmation) and event.id == approval_id]
-    return questions[-1].tool_name if questions and questions[-1].state == "waiting" else None
 
 
 def _events_holding(mark: bytes, segment: Segment) -> Iterator[AgoEvent]:

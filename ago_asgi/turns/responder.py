@@ -1,27 +1,36 @@
-"""Answer a pause on the server: have its server calls run, and give AGO a result for every call."""
+"""Answer a pause on the server: have its server calls run, and give AGO a result for every call.
+
+Each server call has a task of its own, which outlives the turn: a function that has begun is finished.
+"""
 
 import asyncio
-from collections.abc import Callable, Mapping
-from contextlib import aclosing
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeAlias
 
 from ..config.limits import Timeouts
-from ..errors import Failure
-from ..functions.call import Call
+from ..errors import Failure, logger, quoted
+from ..functions.call import Approval, Call
 from ..functions.definition import ServerFunction
 from ..functions.registry import OUTPUT_FUNCTION, Registry
-from ..functions.runner import Result, Runner
+from ..functions.runner import CallStatus, Decision, NoLongerWanted, Result, execute, prepare
 from ..protocol.events import AgoCall, ServerCall
-from ..protocol.frames import Frame, result_fields
+from ..protocol.frames import Frame
+from ..protocol.history import answered_calls, is_superseded, message_in
 from ..screening.call_display import CallDisplay
-from ..state import Bus, Flags, Signal
-from ..state.interfaces import Claim
+from ..state import Bus, Signal
 from ..state.log import Turn
-from ..upstream.client import Outgoing, Upstream
-from ..upstream.paths import api_path
-from .audience import TurnAudience
-from .plan import Plan
+from ..state.once import Attempt, Key, Once, Repeated
+from ..upstream.client import Upstream
+from .approvals import Approvals
+from .delivery import deliver
+from .options import RunOptions
+from .outcomes import Outcomes, owner_of_calls
+from .progress import Progress
 from .reader import Pause
-from .replay import server_call_flag
+
+Offered: TypeAlias = Mapping[str, ServerFunction]
 
 
 class Responder:
@@ -29,45 +38,68 @@ class Responder:
 
     def __init__(
         self,
-        plan: Plan,
+        options: RunOptions,
         turn: Turn,
         show: Callable[[AgoCall], None],
         *,
         upstream: Upstream,
         registry: Registry,
         display: CallDisplay,
-        flags: Flags,
+        outcomes: Outcomes,
+        once: Once,
         bus: Bus,
         timeouts: Timeouts,
     ) -> None:
-        self.audience = TurnAudience(plan, turn, show, upstream, registry, display, bus, timeouts)
-        self.runner = Runner(self.audience, timeouts.function, self._report)
-        self._upstream = upstream
-        self._registry = registry
-        self._flags = flags
-        self._timeouts = timeouts
-        self._plan = plan
+        self.approvals = Approvals(options, show, registry, once, bus, timeouts.approval)
+        self._options = options
         self._turn = turn
         self._show = show
+        self._upstream = upstream
+        self._registry = registry
+        self._display = display
+        self._outcomes = outcomes
+        self._once = once
+        self._timeout = timeouts.function
         self._awaited_results: dict[str, asyncio.Future[None]] = {}
-        self._claims: dict[str, asyncio.Task[Claim]] = {}
+        # These three are by the call's id.
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._results: dict[str, Result] = {}
+        self._delivered: set[str] = set()
+        self._preparing: set[asyncio.Task[None]] = set()
+        self._is_withdrawn = False
         self._reports: list[asyncio.Task[None]] = []
+        # Results go one by one, so that AGO sees exactly one of them as the last.
+        self._delivering = asyncio.Lock()
 
-    def hear(self, signal: Signal) -> bool:
-        """Take a decision, or the news that the browser has submitted a result. Returns whether it was awaited."""
+    @property
+    def is_at_work(self) -> bool:
+        return not all(task.done() for task in self._tasks.values())
+
+    def hear(self, signal: Signal) -> bool | str | None:
+        """Take news of a question, or that the browser has submitted a result. Returns something if it was awaited."""
         if signal.kind != "result":
-            return self.audience.hear(signal)
+            return self.approvals.hear(signal)
         result = self._awaited_results.pop(signal.subject, None)
         if result:
             result.set_result(None)
         return result is not None
 
-    async def answer_server_calls(self, pause: Pause, offered: Mapping[str, ServerFunction]) -> None:
-        async with aclosing(self.runner.run(await self._claim(pause), offered, self._circumstances())) as results:
-            # Each as it ends, so that AGO knows what was done even if the turn is stopped before the rest.
-            # One by one, so that AGO sees exactly one of them as the last.
-            async for result in results:
-                await self._submit(result.call.id, result.for_agent)
+    async def answer_server_calls(self, pause: Pause, offered: Offered) -> None:
+        """Carry the calls side by side. If one cannot be answered, this raises once those that began are finished."""
+        owed = pause.waiting.waiting_ids if pause.waiting else None
+        calls = [call for call in pause.server_calls.values() if owed is None or call.id in owed]
+        tasks = self._start([call for call in calls if not call.is_settled], offered)
+        if not tasks:
+            return
+        _, unfinished = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        if unfinished:
+            self.withdraw()
+            await asyncio.wait(unfinished)
+        for task in tasks:
+            if not task.cancelled():
+                task.result()
+        if self._is_withdrawn:
+            raise Failure("action_not_done")
 
     async def answer_for_the_browser(self, pause: Pause, declared: set[str | None]) -> None:
         """For a caller that knows no pauses: wait for the results that it submits, and fail the other calls."""
@@ -78,61 +110,146 @@ class Responder:
                 results[call.id] = self._awaited_results[call.id] = asyncio.get_running_loop().create_future()
                 self._show(call)
         if results:
-            await asyncio.wait(results.values(), timeout=self._timeouts.function)
+            await asyncio.wait(results.values(), timeout=self._timeout)
         for call_id in calls:
             if call_id not in results or not results[call_id].done():
-                await self._submit(call_id, {"error": "The page did not answer this call."})
+                await self._deliver(call_id, {"error": "The page did not answer this call."})
 
-    async def reported(self) -> None:
-        """Wait for the `on_call` hooks of every call that has ended."""
-        if self._reports:
-            await asyncio.wait(self._reports)
+    def pass_over(self, calls: Iterable[ServerCall]) -> None:
+        """AGO does not wait for these calls. Those that were never started count as canceled."""
+        self._start([call for call in calls if call.id not in self._tasks], None)
 
-    async def _claim(self, pause: Pause) -> list[ServerCall]:
-        """The calls to run here. One that any worker has taken up before is dropped, so no call runs twice."""
-        owed = pause.waiting.waiting_ids if pause.waiting else None
-        claimed = []
-        for call in list(pause.server_calls.values()):
-            if call.is_settled or (owed is not None and call.id not in owed):
-                continue
-            if await self._take_up(call):
-                claimed.append(call)
-            else:
-                del pause.server_calls[call.id]
-        return claimed
+    def withdraw(self) -> None:
+        """Cancel the open questions. From this moment, no function that has not begun will begin."""
+        self._is_withdrawn = True
+        while self._preparing:
+            self._preparing.pop().cancel()
 
-    async def _take_up(self, call: ServerCall) -> bool:
-        """Whether the call is this run's, to run and to report."""
-        if call.id not in self._claims:
-            timeouts = self._timeouts
-            lifetime = timeouts.approval + timeouts.function + timeouts.replay
-            flag = server_call_flag(self._plan.visitor, call.id)
-            self._claims[call.id] = asyncio.create_task(self._flags.claim(flag, lifetime))
-        # A stop must not lose the answer, or our own claim would pass for another's and nobody would report the call.
-        return await asyncio.shield(self._claims[call.id]) != "taken"
+    def cut_off(self) -> None:
+        """Cancel even the functions that have begun. Only the shutdown deadline may."""
+        self.withdraw()
+        for task in self._tasks.values():
+            if not task.cancelling():
+                task.cancel()
 
-    def _circumstances(self) -> Call:
-        visitor, turn = self._plan.visitor, self._turn
+    async def finished(self) -> None:
+        """Wait until every call has ended, and the `on_call` hooks have heard of it."""
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        for id, result in self._results.items():
+            if result.has_begun and id not in self._delivered:
+                message = "AGO lacks the result of %s (%s). The agent is told its outcome with the next message."
+                logger.warning(message, result.name, result.status)
+        await asyncio.gather(*self._reports)
+
+    def effects(self, *, in_pause: bool) -> set[CallStatus]:
+        """`done` or `in_doubt`, if a call that the visitor must be told of has taken effect, or may have.
+
+        Outside its pause, a call no longer counts if the visitor was not asked about it and the agent has its result.
+        """
+        results = self._results.items()
+        counted = [result for id, result in results if in_pause or result.was_confirmed or id not in self._delivered]
+        return {result.status for result in counted} & {"done", "in_doubt"}
+
+    def explained(self, failure: Failure, *, in_pause: bool) -> Failure:
+        """The failure to end the turn with. After a function has taken effect, none may say to try again."""
+        if failure.code == "overloaded" and not in_pause:
+            return failure  # AGO finishes the answer for the history.
+        # A lookup beside a canceled question must not pass for the action that was asked about.
+        effects = self.effects(in_pause=in_pause and failure.code != "action_not_done")
+        if not effects:
+            return failure
+        cause = failure.cause and f"{failure.cause} A server function had run by then: do not simply ask again."
+        return Failure("action_in_doubt" if "in_doubt" in effects else "action_done", cause=cause)
+
+    def _start(self, calls: list[ServerCall], offered: Offered | None) -> list[asyncio.Task[None]]:
+        if not calls:
+            return []
+        # All in one step, so that the calls then begin together and in order.
+        claims = asyncio.create_task(self._claim(calls))
+        for call in calls:
+            self._tasks[call.id] = asyncio.create_task(self._carry(call, offered, claims), name="ago-call")
+        return [self._tasks[call.id] for call in calls]
+
+    async def _carry(self, call: ServerCall, offered: Offered | None, claims: Awaitable[dict[str, Attempt]]) -> None:
+        """Take one call from its claim to its result's delivery. With nothing `offered`, it is only reported."""
+        attempt = (await claims).get(call.id)
+        if attempt is None:
+            return
+        result = self._results[call.id] = Result(call.function, call.arguments)
+        try:
+            if offered is None or self._is_withdrawn:
+                return
+            await self._run(call, offered.get(call.function), result, attempt)
+        finally:
+            attempt.is_listed = result.has_begun
+            recorded = attempt.done(status=result.status)
+            self._report(result)
+        await recorded
+        await self._deliver(call.id, result.for_agent)
+        if attempt.is_listed:
+            attempt.is_listed = False
+            await attempt.done()
+
+    async def _claim(self, calls: list[ServerCall]) -> dict[str, Attempt]:
+        """Leaves out a call that AGO repeats, and that some worker has taken up before."""
+        visitor, turn = self._options.visitor, self._turn
+        answered = set()
+        # An earlier part of this turn may have run where no record reached us, or before Redis restarted.
+        if self._options.message_id:
+            history = await self._outcomes.history(visitor, turn.conversation_id)
+            answered = answered_calls(message_in(history, turn.message_id))
+        attempts = {}
+        for call in calls:
+            if call.id not in answered:
+                with suppress(Repeated):
+                    attempts[call.id] = await self._once.begin(Key("call", owner_of_calls(visitor), call.id))
+        return attempts
+
+    async def _run(self, call: ServerCall, function: ServerFunction | None, result: Result, attempt: Attempt) -> None:
+        if function is None:
+            logger.warning("The agent called %s, which this visitor was not offered.", quoted(call.function))
+            result.outcome = "not_offered"
+            return
+        self._preparing.add(self._tasks[call.id])
+        try:
+            arguments = await prepare(function, result, self._call(), self._ask, self._timeout)
+            if arguments is None:
+                return
+            # First, so that if this worker dies, the others know that the function may have run.
+            attempt.is_listed = True
+            await attempt.note({"conversation_id": self._turn.conversation_id}, function=function.name, has_begun=True)
+        finally:
+            self._preparing.discard(self._tasks[call.id])
+        progress = Progress(call, self._display, self._show)
+        try:
+            await execute(function, arguments, result, replace(self._call(), _on_progress=progress.step), self._timeout)
+        finally:
+            progress.end(result.status, result.value)
+
+    async def _ask(self, approval: Approval) -> Decision:
+        decision = await self.approvals.ask(approval)
+        if decision == "confirmed":
+            # A stop or a newer message that reached AGO by a way unknown to us must still prevent the call.
+            history = await self._outcomes.history(self._options.visitor, self._turn.conversation_id)
+            if is_superseded(history, self._turn.message_id):
+                raise NoLongerWanted
+        return decision
+
+    async def _deliver(self, call_id: str, outcome: Frame) -> None:
+        async with self._delivering:
+            await deliver(self._upstream, self._options.visitor, call_id, outcome)
+        self._delivered.add(call_id)
+
+    def _call(self) -> Call:
+        visitor, turn = self._options.visitor, self._turn
         return Call(
-            visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._plan.scope
+            visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._options.scope
         )
 
     def _report(self, result: Result) -> None:
         """Start the `on_call` hooks. The answer does not wait for them."""
-
-        async def run_hooks() -> None:
-            # AGO may repeat a call that another worker has already answered and reported.
-            if await self._take_up(result.call):
-                await registry.report_call(self._plan.visitor.identity, result.record(self._circumstances()))
-
-        registry = self._registry
-        is_typed_result = self._plan.output is not None and result.call.function == OUTPUT_FUNCTION
-        if registry.on_call and not is_typed_result:
-            self._reports.append(asyncio.create_task(run_hooks()))
-
-    async def _submit(self, call_id: str, outcome: Frame) -> None:
-        request = Outgoing("POST", api_path("tool-calls", call_id, "submit"), result_fields(outcome))
-        reply = await self._upstream.call(self._plan.visitor, request)
-        if not reply.ok:
-            cause = f"AGO refused a function's result with status {reply.status}. Check the agent's logs."
-            raise Failure("upstream_error", cause=cause)
+        logger.debug("call function=%s outcome=%s", quoted(result.name), result.outcome)
+        is_typed_result = self._options.output is not None and result.name == OUTPUT_FUNCTION
+        if self._registry.on_call and not is_typed_result:
+            report = self._registry.report_call(self._options.visitor.identity, result.record(self._call()))
+            self._reports.append(asyncio.create_task(report))

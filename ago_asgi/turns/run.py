@@ -16,7 +16,7 @@ from ..errors import Failure, log_exception, logger
 from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..functions.runner import NoLongerWanted
-from ..protocol.events import AgoCall, Confirmation, Failed, Paused
+from ..protocol.events import AgoCall, Failed, Paused
 from ..protocol.statuses import DONE, WAITING_CLIENT
 from ..screening.call_display import CallFilter
 from ..screening.credentials import Credentials
@@ -85,16 +85,23 @@ class Run:
 
     @property
     def awaits_approval(self) -> bool:
-        return self.phase is Phase.HELD and self._responder.audience.is_asking
+        return self.phase is Phase.HELD and self._responder.approvals.is_asking
+
+    @property
+    def has_calls_under_way(self) -> bool:
+        return self._responder.is_at_work
 
     async def finished(self) -> None:
-        """Wait for the end. The request that started a run must, or the server would exit under it."""
+        """Wait for the end, and for the functions that outlast it.
+
+        The request that started a run must, or the server would exit under it.
+        """
         with anyio.CancelScope(shield=True):
             await asyncio.wait([self.task])
 
-    def hear(self, signal: Signal) -> bool:
-        """Act on something that the visitor did. Returns whether it concerned this run."""
-        if signal.kind in ("confirm", "reject", "inquire", "result"):
+    def hear(self, signal: Signal) -> object:
+        """Act on something that the visitor did. The answer is true only if it concerned this run."""
+        if signal.kind in ("question", "result"):
             return self.phase is Phase.HELD and self._responder.hear(signal)
         if signal.kind == "make_room":
             return self._make_room()
@@ -110,16 +117,25 @@ class Run:
         return True
 
     def abort(self, failure: Failure | None = None, *, stop_ago: bool = True) -> None:
-        """End the turn now: with an error frame, or else as canceled."""
+        """End the turn now: with an error frame, or else as canceled. Functions that have begun run on."""
         if Phase.ABORTING not in MOVES[self.phase]:
             return
         self.outcome = self._interrupted(failure, stop_ago=stop_ago)
         self._move(Phase.ABORTING)
-        self._responder.runner.cancel()
+        self._responder.withdraw()
         # Not at once: a task that is cancelled before its first step would never clean up.
         # And AGO can be told to stop only a message that it has named.
         awaits_name = stop_ago and not self.turn.message_id
         asyncio.get_running_loop().call_later(STOP_SECONDS if awaits_name else 0, self._cancel)
+
+    def wind_down(self) -> None:
+        """The server is stopping, and cannot wait for a person. The turn ends once its other calls have."""
+        self._responder.withdraw()
+
+    def cut_off(self) -> None:
+        """The shutdown deadline has passed."""
+        self.abort(restarting(), stop_ago=False)
+        self._responder.cut_off()
 
     async def _run(self, on_end: Callable[["Run"], None]) -> None:
         outcome = None
@@ -140,7 +156,7 @@ class Run:
             on_end(self)
         if outcome.stops_ago and self.turn.message_id:
             await self._endings.stop_ago(self.options.visitor, self.turn.message_id)
-        await self._responder.reported()
+        await self._responder.finished()
         output = self.options.output.value if self.options.output else None
         await self._endings.report_reply(self.options.visitor, self._writer, output)
 
@@ -149,6 +165,8 @@ class Run:
         while True:
             found = await self._reader.read()
             if isinstance(found, Failed):
+                if self._responder.effects(in_pause=False):
+                    return Outcome("error", Failure("upstream_error"))
                 self._writer.fail(found)
                 return Outcome("error")
             if self.phase in (Phase.STOPPING, Phase.ABORTING):
@@ -254,9 +272,6 @@ class Run:
         if self.phase is Phase.ENDED:
             return
         self._writer.write(call)
-        if isinstance(call, Confirmation):
-            # The worker that takes the decision reads the function's name from the log.
-            self._writer.share_now()
         if self._writer.is_full:
             self.abort(outgrown())
 
@@ -291,6 +306,8 @@ class Run:
         if outcome.kind == "canceled" and kind not in ("unfinished", "empty"):
             # The answer had ended, or paused, before the stop could take effect.
             outcome = outcome._replace(kind=kind)
+        if outcome.failure:
+            outcome = outcome._replace(failure=self._responder.explained(outcome.failure, in_pause=outcome.stops_ago))
         self.outcome = outcome
         self._move(Phase.ENDED)
         self._pass_over_held_calls()
@@ -299,7 +316,7 @@ class Run:
 
     def _pass_over_held_calls(self) -> None:
         pause, self._reader.pause = self._reader.pause, None
-        self._responder.runner.pass_over(pause.server_calls.values() if pause else ())
+        self._responder.pass_over(pause.server_calls.values() if pause else ())
 
 
 def restarting() -> Failure:

@@ -69,14 +69,14 @@ class Supervisor:
         if not self.hear(signal):
             await self._bus.tell(signal)
 
-    def hear(self, signal: Signal) -> bool:
-        """Act on a signal here. Returns whether a run was waiting for it."""
+    def hear(self, signal: Signal) -> object:
+        """Act on a signal here. Returns the answer of the run that was waiting for it, or None."""
         if signal.kind == "result":
             for turn in self._store.turns_of(signal.owner):
                 if signal.subject in turn.browser_calls:
                     turn.browser_calls[signal.subject] = True
         heard = [run.hear(signal) for run in self._runs.of(signal.owner)]
-        return any(heard)
+        return next(filter(None, heard), None)
 
     def stop_all(self, owner: str) -> None:
         """Stop a visitor's runs and sends, and have nothing more of them kept. They may be on other event loops."""

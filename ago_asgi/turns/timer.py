@@ -52,8 +52,13 @@ class RunTimer:
             wait.reschedule(0)
 
     async def aclose(self) -> None:
-        for run in filter(None, self._runs.values()):
+        runs = list(filter(None, self._runs.values()))
+        for run in runs:
             run.abort(restarting(), stop_ago=False)
+        if at_work := [run.task for run in runs if run.has_calls_under_way]:
+            await asyncio.wait(at_work, timeout=self._timeouts.shutdown)
+        for run in runs:
+            run.cut_off()
         if self._runs:
             await asyncio.wait(self._runs, timeout=REPORTING_SECONDS)
         if self._timer:
@@ -70,8 +75,10 @@ class RunTimer:
         for task, run in self._runs.items():
             if self._deadline is not None and now > self._deadline + REPORTING_SECONDS:
                 task.cancel()
-            elif run and self._deadline is not None and (now > self._deadline or run.awaits_approval):
-                run.abort(restarting(), stop_ago=False)
+            elif run and self._deadline is not None and now > self._deadline:
+                run.cut_off()
+            elif run and self._deadline is not None and run.awaits_approval:
+                run.wind_down()
             elif run:
                 self._observe(run, now)
         while self._waits and self._deadline is not None and now > self._deadline:

@@ -17,6 +17,7 @@ from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from .ending import EMPTY_REPLY
 from .options import RunOptions
+from .outcomes import Outcomes
 from .pauses import Pauses
 from .relay import Relay
 from .replay import FRAME_ID, Replay, has_all_results
@@ -45,6 +46,7 @@ class Turns:
         supervisor: Supervisor,
         relay: Relay,
         pauses: Pauses,
+        outcomes: Outcomes,
         new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
         new_run: Callable[[RunOptions, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
@@ -59,15 +61,17 @@ class Turns:
         self._supervisor = supervisor
         self._relay = relay
         self._pauses = pauses
+        self._outcomes = outcomes
         self._new_writer = new_writer
         self._new_run = new_run
 
     async def start(self, options: RunOptions, slot: Slot | None = None) -> Run | JsonReply:
         """Send a message or a continue. Returns AGO's reply if that is no stream. A run holds `slot` until it ends."""
         started, visitor = time.time(), options.visitor
-        replaced = await self._replaced_by(options)
-        if options.message_id:
-            await self._refuse_while_held(visitor.viewer, options.message_id)
+        conversation_id = await self._conversation_of(options)
+        replaced = [] if options.message_id else await self._open_in(visitor, conversation_id)
+        if conversation_id:
+            options.context = {**options.context, **await self._outcomes.context_for(visitor, conversation_id)}
         additions, reply = await self._supervisor.sending(visitor.viewer, self._send(options))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
@@ -95,15 +99,16 @@ class Turns:
     async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:
         """Pass on a visitor's stop, and end whatever of the turn waits here or for the browser."""
         await self._supervisor.signal(Signal("stop", visitor.viewer, message_id))
+        went_on = await self._pauses.went_on_elsewhere(visitor, message_id)
         reply = await self._relay.call(visitor, request)
-        if reply.ok:
+        if reply.ok and not went_on:
             await self._pauses.end(visitor, message_id)
         return reply
 
     async def make_room(self, owner: str) -> bool:
         """End the owner's answers that nobody reads and that AGO has left hanging. Returns whether any may have."""
         signal = Signal("make_room", owner, "")
-        ended_here = self._supervisor.hear(signal)
+        ended_here = bool(self._supervisor.hear(signal))
         await self._bus.tell(signal)
         if ended_here:
             await asyncio.sleep(_ABORT_SECONDS)
@@ -113,26 +118,34 @@ class Turns:
         """The owner's turns that are running or paused, oldest first."""
         return await self._log.open_turns(owner)
 
-    async def replay(self, owner: str, message_id: str, last_event_id: str | None = None) -> Replay:
+    async def replay(self, visitor: Visitor, message_id: str, last_event_id: str | None = None) -> Replay:
         """A turn from its start, or from after the frame `last_event_id`. Raises `not_found` if any is missing."""
         seen = FRAME_ID.fullmatch(last_event_id or "")
-        turn = await self._log.find(owner, message_id, seen[1] if seen else None)
-        if turn is None:
+        turn = await self._log.find(visitor.viewer, message_id, seen[1] if seen else None)
+        if turn is None or await self._pauses.went_on_elsewhere(visitor, message_id):
             raise Failure("not_found")
         return Replay(turn, last_event_id, self._log, self._once)
 
-    async def _replaced_by(self, options: RunOptions) -> list[OpenTurn]:
-        """The open turns in the conversation that a new message goes to."""
-        conversation_id = (options.request.fields or {}).get("conversation_id")
-        if options.message_id or not conversation_id:
-            return []
-        return [
-            turn for turn in await self.open_turns(options.visitor.viewer) if turn.conversation_id == conversation_id
-        ]
+    async def _conversation_of(self, options: RunOptions) -> str | None:
+        """Where a message or a continue goes, if that is known. Refuses to continue what the server holds."""
+        if options.message_id is None:
+            return (options.request.fields or {}).get("conversation_id")
+        for turn in await self.open_turns(options.visitor.viewer):
+            if turn.message_id == options.message_id:
+                if turn.state == "held":
+                    raise Failure("turn_running")
+                return turn.conversation_id
+        return None
 
-    async def _refuse_while_held(self, owner: str, message_id: str) -> None:
-        if any(turn.message_id == message_id and turn.state == "held" for turn in await self.open_turns(owner)):
-            raise Failure("turn_running")
+    async def _open_in(self, visitor: Visitor, conversation_id: str | None) -> list[OpenTurn]:
+        """The turns that a new message in this conversation replaces."""
+        turns = await self.open_turns(visitor.viewer) if conversation_id else []
+        return [
+            turn
+            for turn in turns
+            if turn.conversation_id == conversation_id
+            and not await self._pauses.went_on_elsewhere(visitor, turn.message_id)
+        ]
 
     async def _send(self, options: RunOptions) -> tuple[Additions, JsonReply | OpenStream]:
         """Send the request with the server's functions and context. Returns those, and AGO's reply."""

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from ago_asgi.testing import FunctionCall, Gate
+from ago_asgi.testing import FunctionCall, Gate, Pause
 from tests.ops.processes import worker
 from tests.support.servers import redis_server, wait_until
 from tests.support.visitor import API, error_of, events, text_of
@@ -108,11 +108,46 @@ def test_a_pending_approval_and_a_live_stream_end_without_waiting_for_the_deadli
         assert list(live) == []
 
     assert having(rest, id=approval_id, status="canceled")
-    assert_ends_overloaded(rest)
+    assert rest[-1].data["error"]["code"] == "action_not_done"
     assert_exits_cleanly(server)
     assert "The order was canceled." not in server.log
     assert results_of(fake) == []
     assert len(fake.requests_to("/stop")) == 1
+
+
+def test_a_function_is_finished_beside_an_open_question_and_only_the_deadline_cuts_one_off(server, visit, fake):
+    alice, bob = visit(server.address, "alice").like_our_widget(), visit(f"{server.address}/hasty", "bob")
+    fake.script(Pause(FunctionCall("host__refund", {"seconds": 1.5}), FunctionCall("host__cancel_order")))
+    fake.script(FunctionCall("host__refund", {"seconds": 60}))
+
+    with alice.asking() as in_time, bob.like_our_widget().asking() as too_slow:
+        read_until(in_time, type="confirmation_input")
+        wait_until(lambda: server.log.count("Paid.") == 2)
+        terminate(server)
+        finished, cut = list(in_time), list(too_slow)
+
+    assert having(finished, type="confirmation_input", status="canceled")
+    assert [having(frames, tool_name="refund")[-1]["status"] for frames in (finished, cut)] == ["done", "in_doubt"]
+    assert cut[-1].data["error"]["code"] == "action_in_doubt"
+    assert_exits_cleanly(server)
+    assert (server.log.count("Booked."), results_of(fake)) == (1, [{"result": "Refunded"}])
+
+
+def test_a_ticket_that_the_deadline_cuts_off_is_not_created_again(fake, tmp_path, visit):
+    gate = Gate()
+    fake.reply_next(200, after=gate)
+
+    def create_ticket(server):
+        return error_of(visit(f"{server.address}/hasty", "alice").post(f"{API}/tickets?once=t1", json={"subject": "A"}))
+
+    with redis_server() as (url, _), ThreadPoolExecutor() as pool:
+        with worker(tmp_path, fake.base_url, url) as server:
+            first = pool.submit(create_ticket, server)
+            gate.wait_until_reached()
+            terminate(server)
+            assert first.result() == (503, "overloaded")
+        with worker(tmp_path, fake.base_url, url) as server:
+            assert create_ticket(server) == (409, "maybe_sent")
 
 
 def test_requests_that_ago_has_not_begun_to_answer_do_not_hold_the_process(server, visit, fake):

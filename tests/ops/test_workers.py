@@ -2,12 +2,13 @@
 
 import re
 import secrets
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
-from ago_asgi.testing import FakeAgo, FunctionCall, Gate
+from ago_asgi.testing import FakeAgo, FunctionCall, Gate, Pause
 from tests.ops.processes import PASSWORD, Redis, worker
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, events, text_of
@@ -166,6 +167,50 @@ def test_a_pause_is_in_redis_before_the_browser_sees_it(on_both, fake, redis):
         assert '"paused"' in redis.client.hvals(table)[0]
         assert f"id: {last.id}" in str(redis.client.xrange(redis.client.keys(f"*:turn:*{message_id}")[0]))
         stop(here, message_id)
+
+
+def test_a_decision_is_taken_when_it_is_recorded_although_the_waiting_worker_stalls(on_both, workers, fake):
+    here, there = on_both()
+    fake.script(FunctionCall("host__cancel_order"), "It is canceled.")
+
+    with here.asking() as frames:
+        approval_id = read_until(frames, type="confirmation_input")[-1].data["id"]
+        workers[0].process.send_signal(signal.SIGSTOP)
+        try:
+            confirm, reject = (
+                there.post(f"/ago/api/tool-calls/{approval_id}/{action}/?once={approval_id}")
+                for action in ("confirm", "reject")
+            )
+        finally:
+            workers[0].process.send_signal(signal.SIGCONT)
+        assert text_of(frames) == "It is canceled."
+
+    assert (confirm.status_code, error_of(reject)) == (200, (409, "already_sent"))
+    assert there.get(f"/ago/decisions/{approval_id}").json() == {"taken": "confirm", "under_way": False}
+    assert fake.requests_to("/submit")[-1].body["formData"]["result"] == "Canceled"
+
+
+def test_the_calls_of_a_killed_worker_get_an_ending(on_both, workers, fake, redis, tmp_path):
+    fake.script(Pause(FunctionCall("host__cancel_order"), FunctionCall("host__refund", {"seconds": 60})))
+
+    def answer():
+        message = there.get(f"{API}/conversations/{conversation_id}").json()["messages"][1]
+        return message["status"], [call["status"] for call in message["tool_call_data"]]
+
+    with worker(tmp_path, fake.base_url, redis.url) as doomed:
+        here, there = on_both(among=(doomed, workers[1]))
+        with here.asking() as frames:
+            first, *_, question = (frame.data for frame in read_until(frames, type="confirmation_input"))
+        conversation_id = first["thread"]["id"]
+        wait_until(lambda: "Paid." in doomed.log)
+        assert answer() == ("IN_PROGRESS", ["running", "running"])
+        doomed.process.kill()
+
+    wait_until(lambda: answer() == ("CANCELED", ["canceled", "in_doubt"]))
+    assert error_of(decide(there, question["id"])) == (404, "not_found")
+    there.ask(conversation_id=conversation_id)
+    (told,) = fake.last_request.body["client_context"]["entries"]["server:calls_without_result"]["data"]["calls"]
+    assert (told["function"], "may have taken effect" in told["state"]) == ("host__refund", True)
 
 
 def test_the_message_budget_is_spent_across_both_workers(on_both):
@@ -377,7 +422,7 @@ KEYS = {
     f"ago:v2:{SITE}:open:{VIEWER}": "hash",
     f"ago:v2:{SITE}:streams:{PAYER}": "hash",
     f"ago:v2:{SITE}:replays:{PAYER}": "hash",
-    f"ago:v2:{SITE}:once:decision:{VIEWER}:[0-9a-f-]{{36}}": "string",
+    f"ago:v2:{SITE}:once:record:decision:{VIEWER}:[0-9a-f-]{{36}}": "string",
     f"ago:v2:{SITE}:rate:v1:gcra:(messages|requests):{PAYER}:[0-9]+/[0-9]+": "string",
 }
 

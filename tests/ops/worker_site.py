@@ -1,5 +1,6 @@
 """The site that the tests run as a process. `AGO_*` variables say where the stand-in and Redis are."""
 
+import asyncio
 import logging
 import os
 
@@ -21,6 +22,14 @@ def site(base_url=os.environ["AGO_BASE_URL"], **options):
         """Cancel the order."""
         logging.getLogger("site").info("The order was canceled.")
         return "Canceled"
+
+    @ago.function
+    async def refund(seconds: float) -> str:
+        """Pay, and then book."""
+        logging.getLogger("site").info("Paid.")
+        await asyncio.sleep(seconds)
+        logging.getLogger("site").info("Booked.")
+        return "Refunded"
 
     @ago.on_reply
     def record(identity, reply):

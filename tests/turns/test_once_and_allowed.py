@@ -1,13 +1,14 @@
 """A server function runs at most once, and only for a visitor who may still use it."""
 
 import asyncio
+import json
 import threading
 
 import pytest
 
 from ago_asgi import Identity
-from ago_asgi.testing import FunctionCall, Pause
-from tests.support.servers import redis_server
+from ago_asgi.testing import End, FunctionCall, Pause
+from tests.support.servers import redis_server, reserved_port
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
@@ -98,6 +99,31 @@ def test_a_call_that_ago_repeats_after_a_continue_on_another_worker_does_not_run
     assert having(rest, status="WAITING_CLIENT")[0]["waiting_tool_call_ids"] == ["second"]
     assert len(fake.requests_to("/submit")) == 2
     assert "host__" not in str(rest) + there.get(f"{API}/conversations").text
+
+
+@pytest.mark.parametrize("redis", [None, "down"])
+def test_with_no_record_of_it_a_repeated_call_that_has_a_result_in_the_history_does_not_run_again(
+    fake, start_site, visit, shop, redis
+):
+    agos = [make_ago(fake.base_url, redis_url=redis and f"redis://127.0.0.1:{reserved_port()}") for _ in range(2)]
+    for ago in agos:
+        shop.prepare(ago, confirm=False)
+    here, there = (visit(start_site(ago), "alice") for ago in agos)
+
+    def repeat(prompt):
+        # As bytes, which leave the stand-in's history as it is.
+        call = {"tool_call_data": True, "type": "client_function", "status": "waiting_input"}
+        refund = {**call, "id": fake.requests_to("/submit")[0].path.split("/")[-2], "function_name": "host__refund"}
+        frames = refund, {**call, "id": "second", "function_name": "showBasket"}, {"status": "WAITING_CLIENT"}
+        return [*(f"data: {json.dumps(frame)}\n\n".encode() for frame in frames), End()]
+
+    fake.script(Pause(FunctionCall("host__refund"), FunctionCall("showBasket")), repeat)
+    first = here.ask(**BROWSER_FUNCTIONS)
+    submit(there, having(first, type="client_function")[0]["id"])
+
+    rest = continued(there, first[0].data["message_id"])
+
+    assert (shop.refunds, rest[-1].data["waiting_tool_call_ids"]) == (["paid"], ["second"])
 
 
 async def test_the_python_client_asks_again_whether_an_approved_function_is_available(fake, shop):

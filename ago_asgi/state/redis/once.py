@@ -4,9 +4,10 @@ import asyncio
 import json
 from collections.abc import Awaitable, Collection
 from dataclasses import asdict, replace
+from typing import Any
 
 from ..interfaces import Unreachable
-from ..once import LIFETIME_SECONDS, Key, MemoryRecords, Record
+from ..once import LIFETIME_SECONDS, Key, MemoryRecords, Record, list_of
 from .link import Link
 
 # A record that is under way lapses if its worker has not renewed it for this long.
@@ -40,10 +41,17 @@ local function replaces(new, old)
 end
 
 local standing = {}
-for i, key in ipairs(KEYS) do
-  local new, old = ARGV[i + 2], read(key)[1]
-  if old == '' or replaces(cjson.decode(new), cjson.decode(old)) then
-    redis.call('SET', key, string.format('%.0f ', now + ARGV[1]) .. new, 'EX', ARGV[2])
+for i = 1, #KEYS / 2 do
+  local key, list, name, encoded = KEYS[2 * i - 1], KEYS[2 * i], ARGV[2 * i + 1], ARGV[2 * i + 2]
+  local new, old = cjson.decode(encoded), read(key)[1]
+  if old == '' or replaces(new, cjson.decode(old)) then
+    redis.call('SET', key, string.format('%.0f ', now + ARGV[1]) .. encoded, 'EX', ARGV[2])
+    if new.is_listed then
+      redis.call('HSET', list, name, 1)
+      redis.call('PEXPIRE', list, ARGV[2] * 1000)
+    else
+      redis.call('HDEL', list, name)
+    end
   end
   standing[i] = read(key)
 end
@@ -58,6 +66,10 @@ class RedisRecords:
         self._read, self._write = (link.redis.register_script(_COMMON + lua) for lua in (_READ, _WRITE))
         self._renewing: asyncio.Task[None] | None = None
 
+    @property
+    def is_shared(self) -> bool:
+        return self._link.up
+
     async def read(self, keys: Collection[Key], *, strict: bool = False) -> dict[Key, Record]:
         replies = await self._link.attempt(lambda: self._read([self._name(key) for key in keys])) if keys else []
         if replies is None and strict:
@@ -65,6 +77,13 @@ class RedisRecords:
         found = {key: _decoded(*reply) for key, reply in zip(keys, replies or (), strict=False) if reply[0]}
         own = await self._here.read(keys)
         return found | {key: record for key, record in own.items() if record.replaces(found.get(key))}
+
+    async def listed(self, list_key: Key) -> set[str]:
+        def read() -> Any:
+            return self._link.redis.hgetall(self._name(list_key, "list"))
+
+        shared = await self._link.attempt(read) or ()
+        return {json.loads(name) for name in shared} | await self._here.listed(list_key)
 
     def write(self, key: Key, record: Record, *, strict: bool = False) -> Awaitable[Record]:
         return asyncio.shield(self._link.spawn(self._set(key, record, strict)))
@@ -88,11 +107,12 @@ class RedisRecords:
 
     async def _share(self, records: dict[Key, Record]) -> list[Record] | None:
         """Compare and set in Redis. Returns the records that then stand, or None if Redis is away."""
-        names = [self._name(key) for key in records]
-        encoded = [json.dumps(asdict(record)) for record in records.values()]
-        replies = await self._link.attempt(
-            lambda: self._write(names, [_LEASE_MILLISECONDS, LIFETIME_SECONDS, *encoded])
-        )
+        names: list[bytes] = []
+        arguments: list[int | str] = [_LEASE_MILLISECONDS, LIFETIME_SECONDS]
+        for key, record in records.items():
+            names += self._name(key), self._name(list_of(key, record), "list")
+            arguments += json.dumps(key.name), json.dumps(asdict(record))
+        replies = await self._link.attempt(lambda: self._write(names, arguments))
         return None if replies is None else [_decoded(*reply) for reply in replies]
 
     def _share_later(self, key: Key, lifetime: float) -> None:
@@ -112,8 +132,8 @@ class RedisRecords:
                 some = keys[start : start + _RECORDS_PER_COMMAND]
                 await self._share({key: under_way[key] for key in some if key in under_way})
 
-    def _name(self, key: Key) -> bytes:
-        return f"{self._link.prefix}once:{key.kind}:{key.owner}:{key.name}".encode(errors="replace")
+    def _name(self, key: Key, form: str = "record") -> bytes:
+        return f"{self._link.prefix}once:{form}:{key.kind}:{key.owner}:{key.name}".encode(errors="replace")
 
 
 def _decoded(encoded: bytes, is_leased: int) -> Record:
