@@ -41,10 +41,6 @@ export const textOf = (message) => message.parts.map((part) => (part.type === "t
 /** @param {Message} message */
 export const callsOf = (message) => message.parts.flatMap((part) => (part.type === "tool" ? part.call : []));
 
-/** How many of the messages are the visitor saying this. @param {Message[]} messages @param {string} text */
-export const timesSaid = (messages, text) =>
-  messages.filter((each) => each.role === "user" && !each.hidden && textOf(each).trim() === text.trim()).length;
-
 /**
  * Whether an answer gives the visitor nothing: blanks and status lines at most. A server function's call looks like
  * a status line, but it is an action, and asking again would repeat it.

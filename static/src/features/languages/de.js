@@ -80,7 +80,9 @@ export const WORDS = {
   sign_in_required: "Bitte melden Sie sich an, um zu chatten.",
   viewer_changed: "Jetzt ist jemand anderes angemeldet, daher beginnt der Chat von vorn.",
   signedOut: "Sie wurden abgemeldet, daher beginnt der Chat von vorn.",
-  not_sent: "Die Seite wurde verlassen, bevor Ihre Nachricht gesendet war.",
+  not_sent: "Ihre Nachricht wurde nicht gesendet.",
+  unconfirmed:
+    "Ihre Nachricht wurde möglicherweise gesendet. Prüfen Sie die Unterhaltung, bevor Sie sie erneut senden.",
   files_needed: "Hängen Sie Ihre Dateien erneut an und senden Sie dann.",
   file_unreadable:
     "{name} kann nicht gelesen werden. Vielleicht ist es ein Ordner oder wurde geändert. Bitte entfernen und erneut anhängen.",

@@ -79,7 +79,8 @@ export const WORDS = {
   sign_in_required: "Inicia sesión para chatear.",
   viewer_changed: "Otra persona ha iniciado sesión, así que el chat empieza de nuevo.",
   signedOut: "Se ha cerrado tu sesión, así que el chat empieza de nuevo.",
-  not_sent: "Saliste de la página antes de que se enviara tu mensaje.",
+  not_sent: "Tu mensaje no se envió.",
+  unconfirmed: "Puede que tu mensaje se haya enviado. Revisa la conversación antes de volver a enviarlo.",
   files_needed: "Vuelve a adjuntar tus archivos y envía el mensaje.",
   file_unreadable:
     "No se puede leer {name}. Puede que sea una carpeta o que haya cambiado. Quítalo y vuelve a adjuntarlo.",

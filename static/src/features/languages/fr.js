@@ -79,7 +79,8 @@ export const WORDS = {
   sign_in_required: "Connectez-vous pour discuter.",
   viewer_changed: "Une autre personne est connectée\u00a0: la discussion repart de zéro.",
   signedOut: "Votre session a pris fin\u00a0: la discussion repart de zéro.",
-  not_sent: "La page a été quittée avant l’envoi de votre message.",
+  not_sent: "Votre message n’a pas été envoyé.",
+  unconfirmed: "Votre message a peut-être été envoyé. Vérifiez la conversation avant de le renvoyer.",
   files_needed: "Joignez à nouveau vos fichiers, puis envoyez.",
   file_unreadable:
     "{name} est illisible\u00a0: c’est un dossier, ou il a changé. Retirez-le, puis joignez-le à nouveau.",

@@ -79,7 +79,8 @@ export const WORDS = {
   sign_in_required: "Entre na sua conta para conversar.",
   viewer_changed: "Outra pessoa entrou na conta, por isso o chat recomeçou.",
   signedOut: "Sua sessão terminou, por isso o chat recomeçou.",
-  not_sent: "Você saiu da página antes do envio da mensagem.",
+  not_sent: "Sua mensagem não foi enviada.",
+  unconfirmed: "Sua mensagem pode ter sido enviada. Confira a conversa antes de enviá-la de novo.",
   files_needed: "Anexe os arquivos novamente e envie.",
   file_unreadable:
     "Não foi possível ler {name}. Pode ser uma pasta ou ter sido alterado. Remova-o e anexe-o novamente.",
