@@ -138,19 +138,19 @@ def test_a_user_who_has_become_a_guest_gets_the_message_back_on_signing_in(open_
     assert [tab(draft), tab.go()(draft), tab.sign_in("alice").go()(draft)] == ["", "", "Long text"]
 
 
-def test_another_agent_starts_another_conversation(open_tab, fake):
+def test_another_agent_has_another_conversation(open_tab, fake):
     tab = open_tab(
         "setOptions({ agent: location.pathname.slice(7), metadata: { plan: 1 } });", agents=["home", "sales"]
     )
     tab.ask()
     tab.go("/pages/sales").ask()
     tab("setOptions({ agent: 'home' })")
-    tab.until("!chat.messages.length")
+    tab.until("chat.agent === 'home' && chat.messages.length")
     tab.ask()
 
     bodies = [request.body for request in fake.requests_to("/messages")]
     assert [body["agent_id"] for body in bodies] == ["home", "sales", "home"]
-    assert [body.get("conversation_id") for body in bodies] == [None] * 3
+    assert [body.get("conversation_id") for body in bodies] == [None, None, fake.conversation_ids[0]]
     assert bodies[0]["metadata"] == {"plan": 1}
 
 

@@ -67,6 +67,7 @@ class Puppeteer:
 class Selenium:
     def __init__(self, session):
         self._session = session
+        self._wheeled = 0
         self.goto = session.get
         self.reload = session.refresh
 
@@ -86,8 +87,11 @@ class Selenium:
         self.evaluate(expression).send_keys(path)
 
     def wheel(self, expression, distance):
-        origin = ScrollOrigin.from_element(self.evaluate(expression))
-        ActionChains(self._session).scroll_from_origin(origin, 0, distance).perform()
+        box = self.evaluate(f"{expression}.getBoundingClientRect().toJSON()")
+        origin = ScrollOrigin.from_viewport(int(box["x"] + box["width"] / 2), int(box["y"] + box["height"] / 2))
+        # WebKit's driver takes each distance as a total for the session.
+        self._wheeled += distance
+        ActionChains(self._session).scroll_from_origin(origin, 0, self._wheeled).perform()
 
     def escape(self):
         ActionChains(self._session).send_keys(Keys.ESCAPE).perform()

@@ -9,7 +9,6 @@ from starlette.responses import FileResponse, Response
 
 from tests.browser.panel.conftest import Pages
 from tests.support.recipes import ROOT
-from tests.support.servers import wait_until
 from tests.support.site import make_ago
 
 from .tab import BOX, Tab
@@ -49,13 +48,12 @@ def scroll_a_long_answer_up(tab, fake):
     tab.say("Hello")
     tab.reads("The end.")
     tab.find("button", "Copy answer")
+    pages_place = tab.driver.evaluate("scrollY")
 
-    def has_scrolled_up():
-        # WebKit's driver now and then drops a turn of the wheel.
-        tab.driver.wheel(LOG, -300)
-        return tab.texts("[part~=latest]")
+    tab.driver.wheel(LOG, -300)
 
-    wait_until(has_scrolled_up)
+    tab.find("button", "Go to the latest message")
+    assert tab.driver.evaluate("scrollY") == pages_place
 
 
 def test_under_lenis_the_wheel_scrolls_the_transcript_and_not_the_page(open_page, fake):
@@ -64,8 +62,6 @@ def test_under_lenis_the_wheel_scrolls_the_transcript_and_not_the_page(open_page
     tab.open_chat()
 
     scroll_a_long_answer_up(tab, fake)
-
-    assert tab.driver.evaluate("scrollY") == 900
 
 
 @pytest.mark.parametrize("query", ["", "?modeless"])

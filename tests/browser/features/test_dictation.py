@@ -88,6 +88,29 @@ def test_an_interruption_frees_the_microphone_and_uploads_nothing(widget, fake, 
     assert fake.requests_to("/audio/transcriptions") == []
 
 
+@pytest.mark.parametrize(
+    ("placement", "leave"),
+    [
+        ("bubble", "document.body.replaceChildren()"),
+        ("bubble", "ago.hide()"),
+        ("inline", "document.querySelector('ago-chat').remove()"),
+    ],
+    ids=["a page without the tag", "hiding", "a view without the inline panel"],
+)
+def test_leaving_the_document_frees_the_microphone_and_uploads_nothing(load, fake, placement, leave):
+    fake.configure(speech_to_text_enabled=True)
+    body = "<ago-chat></ago-chat>{widget}"
+    widget = load(dictation=True, body=body, placement=placement, browser={"permissions": ["microphone"]})
+    widget.with_client("ago.open()")
+    widget.page.evaluate(WATCH_MICROPHONE)
+    speak(widget)
+
+    widget.with_client(f"{leave}; await ago.getConversations()")
+
+    assert microphone_is_free(widget)
+    assert fake.requests_to("/audio/transcriptions") == []
+
+
 def test_escape_during_transcription_drops_the_text_and_leaves_the_panel_open(widget, fake):
     gate = Gate()
     fake.reply_next(200, {"text": "Too late"}, after=gate, to="/audio/transcriptions")

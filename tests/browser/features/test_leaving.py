@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from ago_asgi.testing import Gate
 from tests.browser.panel.test_loader import SWAPPERS, link
 from tests.browser.panel.widget import PHONE
 
@@ -102,3 +103,27 @@ def test_under_turbo_each_page_has_the_options_of_the_tag_in_its_own_head(start_
 
     go(widget, "/legal")
     expect(widget.launcher).to_have_count(0)
+
+
+@pytest.mark.parametrize("head", [SWAPPERS["turbo"], ""], ids=["turbo", "page loads"])
+def test_each_agents_conversation_and_running_answer_come_back_with_its_page(start_pages, load_any_page, fake, head):
+    pages = start_pages(agents=["sales"])
+    pages.add("/", head=head, body=link("/sales") + "{widget}")
+    pages.add("/sales", head=head, body=link("/") + "{widget}", agent="sales")
+    widget = load_any_page(pages=pages).open()
+    gate = Gate()
+    fake.script("One, ", gate, "two.")
+    widget.send()
+    expect(widget.answer).to_contain_text("One,")
+
+    go(widget, "/sales")
+    expect(widget.part("empty")).to_be_visible()
+    fake.script("Ten euros.")
+    widget.ask("A quote")
+    go(widget, "/")
+    expect(widget.answers.locator(".text")).to_have_text(["One,"])
+    gate.open()
+    expect(widget.answers.locator(".text")).to_have_text(["One, two."])
+
+    go(widget, "/sales")
+    expect(widget.answers.locator(".text")).to_have_text(["Ten euros."])

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from ago_asgi.testing import Gate
 from tests.support.servers import wait_until
 
 from .conftest import STRICT
@@ -95,6 +96,78 @@ def test_a_dismissal_is_reported_as_the_page_is_left_and_holds_for_a_day(visit, 
     wait_until(lambda: reported(fake) == ["shown", "dismissed"])
     assert not here.is_nudged_after(DAY_MS - 5000)
     assert here.is_nudged_after(10_000)
+
+
+def test_escape_dismisses_a_nudge_and_leaves_the_focus_where_it_is(visit):
+    here = visit(static(), body='<input aria-label="Search">{widget}')
+    here.page.get_by_label("Search").focus()
+    assert here.is_nudged_after()
+
+    here.page.keyboard.press("Escape")
+
+    expect(here.page.get_by_label("Search")).to_be_focused()
+    assert not here.is_nudged_after(120_000)
+
+
+@pytest.mark.parametrize(
+    ("keys", "language", "said"),
+    [
+        ({"goal": "Sell a hat"}, "en", "Yes, I would like some help."),
+        ({"goal": "Sell a hat"}, "fr-CA", "Oui, je veux bien de l\u2019aide."),
+        ({"kickoff": "Which size?"}, "en", "Which size?"),
+    ],
+)
+def test_accepting_begins_a_conversation_in_which_the_agent_knows_the_offer(visit, fake, keys, language, said):
+    here = visit(static(**keys), language=language)
+    assert here.is_nudged_after()
+    here.page.clock.resume()
+
+    here.bubble.click()
+
+    expect(here.widget.answer).to_contain_text(f"You said: {said}")
+    expect(here.widget.input).to_be_focused()
+    offer = fake.requests_to("/messages")[0].body["client_context"]["entries"]["nudge:accepted"]["data"]
+    assert (offer["message"], offer.get("goal")) == (OFFER, keys.get("goal"))
+    assert "nudge:accepted" not in here.widget.with_client("return ago.getContextSnapshot().entries")
+
+
+def test_a_button_whose_function_is_missing_opens_the_chat(visit):
+    action = {"label": "Show me", "functionName": "openGuide"}
+    here = visit({"id": "help", "when": {}, "intervene": {"message": OFFER, "action": action}})
+    assert here.is_nudged_after()
+    here.page.clock.resume()
+
+    here.page.get_by_role("button", name="Show me").click()
+
+    expect(here.widget.input).to_be_focused()
+
+
+def test_a_nudge_goes_when_a_router_leaves_the_pages_that_it_is_for(visit):
+    here = visit(static({"route": "/products/:name"}), paths=("/products/hat",))
+    assert here.is_nudged_after()
+
+    here.page.evaluate("history.pushState(null, '', '/products/cap')")
+    assert here.is_nudged_after()
+    here.page.evaluate("history.pushState(null, '', '/checkout')")
+    assert not here.is_nudged_after()
+
+
+def test_a_nudge_that_comes_too_late_to_be_drawn_spends_no_cooldown(visit, fake):
+    gate = Gate()
+    fake.reply_next(200, {"intervene": True, "message": "Too late"}, after=gate, to="/proactive/evaluate")
+    fake.nudge_next("Stuck?")
+    here = visit(by_agent(cooldownMs=DAY_MS))
+    here.wait()
+    wait_until(lambda: fake.requests_to("/evaluate"))
+
+    here.widget.with_client("ago.hide()")
+    with here.page.expect_event("requestfinished", lambda request: request.url.endswith("/evaluate")):
+        gate.open()
+    here.goto("/a").wait()
+
+    expect(here.bubble).to_have_text("Stuck?")
+    here.wait(5000)
+    wait_until(lambda: [event.get("message") for event in fake.nudge_events] == ["Stuck?"])
 
 
 def test_going_back_and_forth_between_whole_pages_is_a_bounce(visit):

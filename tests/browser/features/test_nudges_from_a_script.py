@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 from starlette.responses import Response
 
+from ago_asgi.testing import FunctionCall
 from tests.support.recipes import code_blocks
 
 PAGE = "nudges.md"
@@ -38,6 +39,7 @@ def test_a_page_draws_its_own_nudge_as_the_guide_shows(load, fake):
     widget.with_client("ago.proactive.signalFieldError('promo'); ago.proactive.signalFieldError('promo')")
     widget.page.get_by_role("button", name="Try SPRING10").click()
 
+    expect(widget.answer).to_contain_text("You said: Yes, I would like some help.")
     assert widget.with_client("return ago.proactive.getActiveNudge()") is None
     assert fake.requests_to("/evaluate")[0].body["signals"]["fieldErrors"] == {"promo": 2}
 
@@ -69,6 +71,25 @@ def test_the_caps_count_across_page_loads_and_the_days_cap_across_tabs(load):
     assert [nudges_on(first), nudges_on(first), nudges_on(first.context.new_page())] == [2, 0, 1]
     first.clock.fast_forward(24 * 3_600_000)
     assert nudges_on(first.context.new_page()) == 2
+
+
+def test_the_agent_is_told_how_each_of_its_calls_ended(load, fake):
+    widget = load().open()
+    widget.with_client("""
+      ago.registerFunction("pay", () => "Paid", { parameters: {}, requiresApproval: true });
+      ago.registerFunction("find", () => "Found", { parameters: {} });
+    """)
+    fake.script(FunctionCall("find", {}), FunctionCall("missing", {}), FunctionCall("pay", {}), "Over.")
+    widget.send()
+    widget.button("Decline").click()
+    expect(widget.answer).to_contain_text("Over.")
+
+    activity = fake.requests_to("/continue")[-1].body["client_context"]["entries"]["activity:recent"]
+    assert [event["summary"] for event in activity["data"]["events"]] == [
+        "The agent called find",
+        "The agent called missing, which failed",
+        "The agent asked to call pay. The visitor declined, so it did not run",
+    ]
 
 
 def test_the_next_visitors_agent_hears_nothing_of_the_last_ones_activity_or_pages(load, fake):

@@ -53,6 +53,15 @@ export function createViewer(parts) {
     return isStored;
   }
 
+  /** Each agent has its own conversation. The tab keeps the last one's, for when its page is back. @param {string} name */
+  function followAgent(name) {
+    const { agent = "", conversationId, turn, left, earlier } = records.chat();
+    if (agent === page.agent) return;
+    records.notes.set(name, `agent:${agent}`, { conversationId, turn, left, earlier });
+    const kept = records.notes.all(name)[`agent:${page.agent}`];
+    records.updateTab({ conversationId: "", turn: "", earlier: "", ...kept, agent: page.agent });
+  }
+
   /** @param {Session} [given] What the server has just said, if it has been asked. */
   async function restore(given) {
     const { signal } = store;
@@ -69,8 +78,9 @@ export function createViewer(parts) {
       const own = records.findChat(session) ?? {};
       isStored = name(session, guests ? guests.recordFor(parts, session, own, guestId) : own);
     }
+    followAgent(session.viewer);
     const record = records.chat();
-    const hasChat = (record.agent ?? "") === page.agent && (record.conversationId || record.turn || record.earlier);
+    const hasChat = record.conversationId || record.turn || record.earlier;
     const hasUnanswered = [records.outbox, records.sending, records.deciding].some(
       (each) => Object.keys(each.all(session.viewer)).length,
     );
@@ -154,7 +164,7 @@ export function createViewer(parts) {
       if (store.state.phase === "loading") await loading;
       const { session, agent, phase } = store.state;
       if (phase !== "ready") return;
-      if (agent !== page.agent) viewer.newChat();
+      if (agent !== page.agent) return viewer.restart();
       try {
         const now = await api.json("session");
         if (store.state.session !== session) return;
