@@ -7,6 +7,7 @@ import asyncio
 from typing import Any
 
 from ..config.settings import Action
+from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.history import conversation_from
 from ..protocol.names import CONTEXT_PREFIX
@@ -26,14 +27,20 @@ _LABEL = (
 )
 
 
-async def read_as_guest(caller: Caller, conversation_id: str) -> JsonReply:
-    """Read a conversation as the guest that this browser was, under all the checks that the guest would meet."""
+async def former_guest(caller: Caller, action_name: str, conversation_id: str | None = None) -> Visitor:
+    """The guest that this browser was, if the host allows that guest the action."""
     settings, tenant = caller.settings, caller.visitor.tenant
     if not (settings.carry_guest_chat and caller.visitor.identity.signed_in):
         raise Failure("not_found")
     guest = settings.guest(guard.guest_id(caller.request), tenant)
-    action = Action("read_conversation", conversation_id=conversation_id, tenant=tenant)
+    action = Action(action_name, conversation_id=conversation_id, tenant=tenant)
     await guard.authorize(caller.request, settings, guest, action)
+    return guest
+
+
+async def read_as_guest(caller: Caller, conversation_id: str) -> JsonReply:
+    """Read a conversation as the guest that this browser was, under all the checks that the guest would meet."""
+    guest = await former_guest(caller, "read_conversation", conversation_id)
     await caller.ownership.verify(guest, {"conversation_id": conversation_id})
     return await caller.relay.call(guest, Outgoing("GET", api_path("conversations", conversation_id)))
 

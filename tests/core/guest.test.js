@@ -6,6 +6,8 @@ import { test } from "node:test";
 import { textOf } from "../../static/src/core/model/messages.js";
 import { World } from "./world.js";
 
+import "../../static/src/core/session/guest-outbox.js";
+
 const SAID = ["I am Ann", "You said: I am Ann"];
 const shown = ({ chat }) => [[...chat.earlier, ...chat.messages].map(textOf), chat.draft];
 
@@ -18,7 +20,8 @@ function siteWithGuests() {
   mount.handle = (url, init) => {
     mount.user = world.customer ?? guestOf(init.headers);
     mount.session = { carry_guest_chat: true, signed_in: Boolean(world.customer) };
-    return handle(url, init);
+    const [, key] = url.pathname.split("/once/guest_message/");
+    return key ? Response.json(mount.outcome(guestOf(init.headers), key)) : handle(url, init);
   };
   mount["GET guest-conversations/id"] = ({ headers }, id) =>
     mount["GET conversations/id"]({ user: guestOf(headers) }, id);
@@ -155,6 +158,26 @@ test("an answer that was still streaming at the sign-in becomes whole", async ()
   await world.pass(5000);
 
   assert.deepEqual(shown(tab), [["Hello", "Half and half"], ""]);
+});
+
+test("a first message that had no answer yet follows the guest, or is back in the box if it never arrived", async () => {
+  for (const arrives of [true, false]) {
+    const world = siteWithGuests();
+    const tab = await world.tab().visit();
+    world.fails = (path) => !arrives && path.endsWith("messages");
+    tab.chat.send(SAID[0]);
+    await world.pass(5);
+    leave(tab);
+    await world.pass(100);
+
+    await passThrough(tab, "ann");
+    await world.finish();
+    await world.pass(5000);
+
+    const expected = arrives ? [SAID, ""] : [[], SAID[0]];
+    assert.deepEqual([shown(tab), tab.chat.error?.code], [expected, arrives ? undefined : "unconfirmed"]);
+    assert.deepEqual(shown(await tab.visit()), expected);
+  }
 });
 
 test("the conversation that follows keeps the guest's title and messages, also when picked from the history", async () => {

@@ -141,3 +141,20 @@ def test_only_the_newest_20000_visible_characters_are_given(signed_in_after_chat
 
     expected = [{"role": "assistant", "text": "b" * 19_997}, {"role": "user", "text": "new"}]
     assert earlier_in(fake.last_request)["data"] == expected
+
+
+@pytest.mark.parametrize("carries", [True, False])
+def test_a_guests_message_is_found_by_its_key_after_sign_in_and_only_with_that_guest_id(start_site, visit, carries):
+    browser = visit(start_site(allow_anonymous=True, carry_guest_chat=carries))
+    browser.post(f"{API}/messages?once=k1", json={"content": "Hello"})
+    as_guest = browser.get("/ago/once/message/k1").json()
+    assert error_of(browser.get("/ago/once/guest_message/k1")) == (404, "not_found")
+
+    browser.get("/sign-in/alice")
+    found = browser.get("/ago/once/guest_message/k1")
+    with_another_id = browser.get("/ago/once/guest_message/k1", headers={"x-user-anon-id": "x" * 32})
+
+    if carries:
+        assert (found.json(), as_guest["state"], with_another_id.json()["state"]) == (as_guest, "done", "unknown")
+    else:
+        assert error_of(found) == (404, "not_found")

@@ -14,6 +14,8 @@ import { joinTexts } from "../model/state.js";
 
 /** In the ledger `carried`, the id of the conversation that the viewer's next message will start. */
 const NOT_BEGUN = "";
+/** In the tab's notes, the messages that the viewer had on their way as a guest. */
+const ON_THEIR_WAY = "guest-outbox";
 
 /** The guest id that each guest had, by the viewer who signed in after them. @param {Parts["records"]} records */
 const guestsIn = (records) => records.ledger("localStorage", "guests");
@@ -72,6 +74,30 @@ function withGuestChat({ page, records }, viewer, own) {
   return guestId ? { ...record, viewer: tab.viewer, draft: joinTexts(own.draft, tab.draft) } : record;
 }
 
+/** Takes on the messages of the tab's guest, and settles them once the chat is ready. @param {Parts} parts @param {Session} session */
+function adoptOutbox(parts, session) {
+  const { records, store } = parts;
+  const { viewer } = session;
+  const guest = records.chat().viewer ?? "";
+  const guestId = guestsIn(records).all(viewer)[guest];
+  const adopted = Object.entries(guestId ? records.outbox.all(guest) : {}).flatMap(([key, { text, returned }]) =>
+    returned ? [] : { key, text, guestId },
+  );
+  if (adopted.length) records.notes.set(viewer, ON_THEIR_WAY, adopted);
+  const messages = records.notes.all(viewer)[ON_THEIR_WAY];
+  if (!messages) return;
+
+  async function settle() {
+    const { settleGuestOutbox } = await import("./guest-outbox.js");
+    await settleGuestOutbox(parts, messages, (carried) => records.carried.set(viewer, NOT_BEGUN, carried));
+    if (store.state.session === session) records.notes.set(viewer, ON_THEIR_WAY, null);
+  }
+
+  /** If it fails, the next page tries again. @type {Promise<void> | undefined} */
+  let settling;
+  during(store, session, () => store.state.phase === "ready" && (settling ??= settle().catch(() => {})));
+}
+
 /** Keeps a guest's conversation with the one that it led to. @param {Parts} parts @param {Session} session */
 function keepTogether(parts, session) {
   const { records, store } = parts;
@@ -106,6 +132,7 @@ export function recordFor(parts, session, own, guestId) {
   else if (!session.signed_in) noteGuestChat(parts, session, guestId);
   else {
     handOver(parts, session.viewer);
+    adoptOutbox(parts, session);
     keepTogether(parts, session);
     return withGuestChat(parts, session.viewer, own);
   }
