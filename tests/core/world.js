@@ -18,6 +18,7 @@ import "../../static/src/core/session/pick.js";
 import "../../static/src/core/session/restore.js";
 import "../../static/src/core/sending/settle.js";
 import "../../static/src/core/sending/upload.js";
+import "../../static/src/core/waiting.js";
 import "../../static/src/features/takeover/index.js";
 
 setMaxListeners(0);

@@ -102,9 +102,14 @@ export function createChat(browser, mount) {
   expose("signal", () => store.signal);
   watchViewer(parts);
   watchForStaff(parts);
-  // On a page that has only used its API, the loader must fetch the panel to mark the launcher.
+  /** @type {Promise<unknown> | undefined} */
+  let watching;
   store.subscribe(({ type }) => {
-    if (type !== "text" && isWaiting(store.state)) browser.document.dispatchEvent(new Event("ago:waiting"));
+    if (type === "text" || !isWaiting(store.state)) return;
+    watching ??= import("./waiting.js").then(
+      ({ watch }) => watch(parts),
+      () => (watching = undefined),
+    );
   });
   return /** @type {WholeChat} */ (chat);
 }

@@ -11,8 +11,6 @@ export function watchForStaff(parts) {
   /** The conversation that the feature has been started for. @type {AbortSignal | undefined} */
   let watched;
   let timer = 0;
-  /** The session whose other conversations it has been started for. @type {unknown} */
-  let watchedFor;
   let seen = store.state;
   const takesOver = async () => (await config()).live_handoff?.enabled;
   const hasStaff = () => store.state.handoff || DERIVED.unread(store.state);
@@ -33,11 +31,6 @@ export function watchForStaff(parts) {
     }
   }
 
-  async function beginOthers() {
-    watchedFor = store.state.session;
-    (await import("../features/takeover/index.js")).watchOthers(parts);
-  }
-
   /** The feature notes each conversation that it starts for, but this one was left first. @param {string} id */
   async function noteLeft(id) {
     if (await takesOver()) remember(parts, "watched", id, 0);
@@ -50,9 +43,7 @@ export function watchForStaff(parts) {
     if (timer && state.session && conversationId && conversationId !== state.conversationId) {
       noteLeft(conversationId).catch(() => {});
     }
-    if (type === "text" || state.phase !== "ready") return;
-    if (watchedFor !== state.session && DERIVED.elsewhere(state).length) beginOthers().catch(() => (watchedFor = null));
-    if (watched === store.signal) return;
+    if (type === "text" || state.phase !== "ready" || watched === store.signal) return;
     // A visitor who closes the panel may be about to leave the page, and the next one must know to look.
     const wasClosed = open && !state.open;
     if (hasStaff() || wasClosed || (type === "reset" && page.options.notifications)) begin();

@@ -105,18 +105,22 @@ def test_a_staff_message_in_the_conversation_before_a_new_chat_is_signalled(load
     expect(widget.part("attention")).to_have_text("")
 
 
-def test_a_guest_whom_signing_in_took_from_a_person_is_told_and_offered_the_way_back(load, fake):
-    widget = load(user=None, settings={"allow_anonymous": True, "carry_guest_chat": True})
-    handed_to_sam(widget, fake)
+@pytest.mark.parametrize("carries", [True, False])
+def test_a_guest_whom_signing_in_took_from_a_person_is_told_and_offered_the_way_back(load, fake, carries):
+    widget = load(user=None, settings={"allow_anonymous": True, "carry_guest_chat": carries})
+    conversation = handed_to_sam(widget, fake)
+    fake.staff_says(conversation, "Please sign in.")
+    expect(widget.part("staff")).to_be_visible()
     widget.button("Close chat").click()
     widget.page.goto("/sign-in/alice")
-    widget.page.goto("/")
 
-    expect(dot(widget)).to_have_text("!")
+    for _ in range(2):
+        widget.page.goto("/")
+        expect(dot(widget)).to_have_text("!")
     expect(widget.open().part("attention")).to_contain_text("the team no longer sees what you write here")
     widget.button("Ask for a person").click()
     expect(widget.answer).to_contain_text("You said: I would like to talk to a person.")
-    assert "Anyone there?" in str(fake.requests_to("/messages")[-1].body["client_context"])
+    assert ("Anyone there?" in str(fake.requests_to("/messages")[-1].body)) is carries
 
     fake.take_over(fake.conversation_ids[-1], "Kim")
     widget.send("Hello?")

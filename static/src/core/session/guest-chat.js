@@ -5,7 +5,8 @@
  * id and makes a new one. Other tabs may wake much later, so each asks the ledger `guests` whose its guest became.
  */
 
-import { joinTexts } from "../model/state.js";
+import { newMessage } from "../model/messages.js";
+import { joinTexts, LEFT_BEHIND } from "../model/state.js";
 
 /** @import { Needs } from "../parts.js" */
 /** @import { Session, Stored } from "../types.js" */
@@ -120,6 +121,32 @@ function keepTogether(parts, session) {
 }
 
 /**
+ * On a site that carries nothing over, a guest is noted only while a person has their conversation. Whoever signs in
+ * then is told that it was left behind, on each page until they write or go to another conversation.
+ * @param {Parts} parts @param {Session} session
+ */
+function tellOfLostStaff({ records, store }, session) {
+  const { viewer, signed_in: signedIn } = session;
+  const both = [records.chat(), records.chat("localStorage")];
+  const hasStaff = both.some((record) => record.viewer === records.guestChat() && record.handoff);
+  if (hasStaff && !signedIn) return;
+  const end = () => {
+    records.notes.set(viewer, LEFT_BEHIND, null);
+    records.noteGuestChat(null);
+  };
+  if (!hasStaff && !records.notes.all(viewer)[LEFT_BEHIND]) return end();
+  records.notes.set(viewer, LEFT_BEHIND, true);
+  let isTold = false;
+  during(store, session, () => {
+    const { earlier, messages, phase } = store.state;
+    if (isTold && (messages.length || !earlier.length)) end();
+    if (isTold || phase !== "ready") return;
+    isTold = true;
+    store.dispatch("refreshed", { earlier: [newMessage(LEFT_BEHIND, "system", { event: LEFT_BEHIND })] });
+  });
+}
+
+/**
  * The record to go on from, for a viewer who is about to be named. If they were the tab's guest, it has that guest as
  * its `viewer`.
  * @param {Parts} parts
@@ -128,7 +155,7 @@ function keepTogether(parts, session) {
  * @param {string} guestId The id that the session was named for.
  */
 export function recordFor(parts, session, own, guestId) {
-  if (!session.carry_guest_chat) parts.records.noteGuestChat(null);
+  if (!session.carry_guest_chat) tellOfLostStaff(parts, session);
   else if (!session.signed_in) noteGuestChat(parts, session, guestId);
   else {
     handOver(parts, session.viewer);

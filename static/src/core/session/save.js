@@ -1,6 +1,5 @@
 /** Writes what the next page needs to go on from here. */
 
-import { callsOf, needsTurn } from "../model/messages.js";
 import { DERIVED, isAnswering, isWaiting, messageWithKey } from "../model/state.js";
 
 /** @param {import("../parts.js").Needs<"box" | "outbox" | "records" | "store">} parts */
@@ -12,10 +11,6 @@ export function save({ box, outbox, records, store: { state } }) {
   // Until the conversation is back, the record still says what to bring back.
   if (phase !== "ready") return void records.updateTab({ draft });
   const running = turn?.own && isAnswering(state) && messageWithKey(state, turn.key)?.id;
-  const answer = state.messages.findLast(({ role }) => role === "assistant");
-  // History lacks the questions of server functions.
-  const asked = answer && callsOf(answer).filter((call) => call.type === "confirmation_input" && needsTurn(call));
-  if (asked?.length) records.notes.set(session.viewer, `asked:${answer?.id}`, asked);
   const { earlier, guestId } = records.chat();
   const record = {
     viewer: session.viewer,

@@ -3,6 +3,7 @@
  * the visitor has read them. It lasts as long as the conversation is on show.
  */
 
+import { noteGuestWithStaff } from "./guest.js";
 import { watchIdleChat } from "./idle.js";
 import { followStaff } from "./live.js";
 import { noteForLater } from "./others.js";
@@ -20,7 +21,7 @@ export function watch(parts) {
   const live = followStaff(parts);
   const underWay = trackUnderWay(parts);
   const idle = watchIdleChat(parts, { isLive: live.isLive, isUnderWay: underWay.isUnderWay });
-  const steps = [live.step, underWay.step, idle, sendReceipts(parts), noteForLater(parts)];
+  const steps = [live.step, underWay.step, idle, sendReceipts(parts), noteForLater(parts), noteGuestWithStaff(parts)];
   /** @param {"start" | "change" | "return"} cause */
   const look = (cause) => steps.forEach((step) => signal.aborted || step(cause));
   const unsubscribe = store.subscribe(({ type }) => type === "text" || look("change"));
