@@ -24,7 +24,7 @@ from .caller import Allowed, Caller
 from .responses import EventStream, json_response
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
-_READABLE_KINDS: dict[str, Kind] = {"message": "message", "ticket": "ticket"}
+_READABLE_KINDS: dict[str, Kind] = {"message": "message", "guest_message": "message", "ticket": "ticket"}
 
 
 async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
@@ -119,7 +119,8 @@ async def read_once(caller: Caller, allowed: Allowed) -> ASGIApp:
     kind = allowed.ids["kind"]
     if kind not in _READABLE_KINDS:
         raise Failure("not_found")
-    record = await caller.once.get(Key(_READABLE_KINDS[kind], caller.visitor.viewer, allowed.ids["key"]))
+    sender = await guest_chat.former_guest(caller, "read_once") if kind == "guest_message" else caller.visitor
+    record = await caller.once.get(Key(_READABLE_KINDS[kind], sender.viewer, allowed.ids["key"]))
     return json_response({"state": record.state, "ids": record.ids} if record else {"state": "unknown", "ids": {}})
 
 
