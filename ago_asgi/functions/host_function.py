@@ -3,20 +3,23 @@
 import inspect
 import sys
 import typing
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from dataclasses import is_dataclass
 from enum import Enum, auto
 from functools import partial
 from inspect import Parameter
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from pydantic import BaseModel, PydanticUserError
 from starlette.requests import HTTPConnection
+from typing_extensions import is_typeddict
 
-from ..errors import ConfigurationError
+from ..errors import ConfigurationError, logger
 from ..identity import Identity
 from ..runtime.callbacks import FUNCTIONS, signature_of
 from .call import Call
-from .results import as_result
+from .results import ResultFilter, as_result
 
 T = TypeVar("T")
 
@@ -43,6 +46,7 @@ class HostFunction:
             self.parameters[_who_fills(parameter, name)].append(parameter)
         if len(self.parameters[FilledBy.CALL]) > 1:
             raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
+        self._filter = _result_filter(function, name)
         self._dependencies = None
         if self.parameters[FilledBy.FASTAPI]:
             # FastAPI is an extra, and only a host that has it can have written Depends.
@@ -75,6 +79,11 @@ class HostFunction:
         return await self._dependencies.around(invoke, call._scope)
 
     async def result_of(self, returned: object, max_bytes: int) -> Any:
+        if self._filter and inspect.iscoroutinefunction(self.function):
+            returned = self._filter(returned)
+        elif self._filter:
+            # Reading an attribute of a sync function's row may query its database.
+            returned = await FUNCTIONS.call(self._filter, returned, wait_for_thread=True)
         return as_result(self.name, max_bytes, returned)
 
 
@@ -100,19 +109,16 @@ def _without_partial(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _open_parameters(function: Callable[..., Any], name: str) -> list[Parameter]:
-    """The parameters that are left to fill, with their types evaluated. The return type is never looked at."""
+    """The parameters that are left to fill, with their types evaluated."""
     # To Python a partial's keyword is only a default, which the model could replace.
     bound = function.keywords if isinstance(function, partial) else {}
-    original = inspect.unwrap(_without_partial(function))
-    namespace = getattr(original, "__globals__", None) or vars(sys.modules[original.__module__])
     parameters = signature_of(function).parameters.values()
-    return [_evaluated(parameter, namespace, name) for parameter in parameters if parameter.name not in bound]
+    return [_typed(parameter, function, name) for parameter in parameters if parameter.name not in bound]
 
 
-def _evaluated(parameter: Parameter, namespace: dict[str, Any], function_name: str) -> Parameter:
-    holder = SimpleNamespace(__annotations__={"type": parameter.annotation})
+def _typed(parameter: Parameter, function: Callable[..., Any], function_name: str) -> Parameter:
     try:
-        return parameter.replace(annotation=typing.get_type_hints(holder, namespace, include_extras=True)["type"])
+        return parameter.replace(annotation=_evaluated(parameter.annotation, function))
     except NameError as error:
         # In `db: Session = Depends(get_db)`, nothing needs the type.
         if _is_depends(parameter.default) and parameter.default.dependency:
@@ -122,10 +128,42 @@ def _evaluated(parameter: Parameter, namespace: dict[str, Any], function_name: s
         ) from None
 
 
-def _parts_of(annotation: object) -> Iterator[object]:
+def _result_filter(function: Callable[..., Any], name: str) -> ResultFilter | None:
+    """The filter for a function whose return annotation holds a model."""
+    try:
+        annotation = _evaluated(signature_of(function).return_annotation, function)
+        if typing.get_origin(annotation) in (Awaitable, Coroutine):
+            annotation = typing.get_args(annotation)[-1]
+        return ResultFilter(name, annotation) if any(map(_is_model, _parts_of(annotation))) else None
+    except (NameError, AttributeError, SyntaxError, TypeError, PydanticUserError) as error:
+        logger.warning(
+            "The return annotation of %s cannot be resolved, so it does not filter the result: %s. "
+            "Define its types at module level, above the function and outside TYPE_CHECKING.",
+            name,
+            str(error).partition("\n")[0],
+        )
+        return None
+
+
+def _evaluated(annotation: object, function: Callable[..., Any]) -> Any:
+    original = inspect.unwrap(_without_partial(function))
+    namespace = getattr(original, "__globals__", None) or vars(sys.modules[original.__module__])
+    holder = SimpleNamespace(__annotations__={"type": annotation})
+    return typing.get_type_hints(holder, namespace, include_extras=True)["type"]
+
+
+def _is_model(part: object) -> bool:
+    kind = typing.get_origin(part) or part
+    return isinstance(kind, type) and (issubclass(kind, BaseModel) or is_dataclass(kind) or is_typeddict(kind))
+
+
+def _parts_of(annotation: object, aliases: tuple[object, ...] = ()) -> Iterator[object]:
+    """An annotation and all that it is made of. `aliases` are the `type` statements that led here."""
     yield annotation
-    for argument in typing.get_args(getattr(annotation, "__value__", annotation)):
-        yield from _parts_of(argument)
+    if hasattr(annotation, "__value__") and annotation not in aliases:
+        yield from _parts_of(annotation.__value__, (*aliases, annotation))
+    for argument in typing.get_args(annotation):
+        yield from _parts_of(argument, aliases)
 
 
 def _fastapi_classes_of(marker: object) -> list[str]:

@@ -3,9 +3,13 @@
 import json
 from typing import Any
 
+from pydantic import ConfigDict, ValidationError, create_model
 from pydantic_core import to_json, to_jsonable_python
 
-from ..errors import log_exception
+from ..errors import log_exception, logger
+
+# Told that the call failed, the agent might do it all again.
+NO_RESULT = {"note": "The call succeeded, but its result is not available. Do not repeat it."}
 
 
 def json_data(value: object) -> Any:
@@ -16,20 +20,45 @@ def json_data(value: object) -> Any:
 def as_result(function_name: str, max_bytes: int, returned: object) -> Any:
     """What the agent is told of a call that succeeded."""
     try:
-        return _within(max_bytes, json_data(returned))
+        result = json_data(returned)
+        text = to_json(result)
     except Exception as error:
-        # Told that the call failed, the agent might do it all again.
         log_exception(f"{function_name} ran, but its result has no JSON form. Return a dict or a model.", error)
-        return {"note": "The call succeeded, but its result is not available. Do not repeat it."}
+        return dict(NO_RESULT)
+    return result if len(text) <= max_bytes else truncated(text, len(text), max_bytes)
 
 
-def _within(limit: int, result: Any) -> Any:
-    text = to_json(result)
-    if len(text) <= limit:
-        return result
-    cut = {"truncated": True, "bytes": len(text), "start": ""}
-    start = text[: max(limit - len(to_json(cut)), 0)].decode(errors="ignore")
+def truncated(text: bytes, size: int, max_bytes: int) -> dict[str, Any]:
+    """What stands in for a result of `size` bytes whose JSON begins with `text`."""
+    cut = {"truncated": True, "bytes": size, "start": ""}
+    start = text[: max(max_bytes - len(to_json(cut)), 0)].decode(errors="ignore")
     # Quoting at most doubles a character of JSON text, so dropping half the excess never drops too much.
-    while start and (excess := len(to_json({**cut, "start": start})) - limit) > 0:
+    while start and (excess := len(to_json({**cut, "start": start})) - max_bytes) > 0:
         start = start[: -(excess // 2 + 1)]
     return {**cut, "start": start}
+
+
+class ResultFilter:
+    """Keeps of a returned value only what the function's return annotation declares, as FastAPI does for a route."""
+
+    def __init__(self, function_name: str, annotation: object) -> None:
+        self._name = function_name
+        config = ConfigDict(arbitrary_types_allowed=True)
+        self._model = create_model("Result", __config__=config, result=(annotation, ...))
+
+    def __call__(self, returned: object) -> Any:
+        try:
+            checked = self._model.model_validate({"result": returned}, from_attributes=True, by_name=True)
+            # A field that holds another type than it declares would otherwise be written whole.
+            return checked.model_dump(mode="json", by_alias=True, warnings="error")["result"]
+        except Exception as error:
+            message = "%s ran, but its result does not fit its return annotation (%s). The agent gets none of it."
+            logger.error(message, self._name, _without_values(error))
+            return dict(NO_RESULT)
+
+
+def _without_values(error: Exception) -> str:
+    """Pydantic's own text quotes the value, which may hold what the annotation is there to leave out."""
+    if not isinstance(error, ValidationError):
+        return type(error).__name__
+    return ascii([f"{'.'.join(map(str, problem['loc']))}: {problem['type']}" for problem in error.errors()[:5]])

@@ -1,6 +1,8 @@
 """Rewrite a JSON Schema into the plain form that AGO reads: no references, a `type` for each value, and `required`."""
 
 import json
+from collections import deque
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from .results import json_data
@@ -8,17 +10,19 @@ from .results import json_data
 Schema: TypeAlias = dict[str, Any]
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 _UNION_KEYS = ("anyOf", "oneOf")
-_DROPPED_KEYS = ("$defs", "definitions", "discriminator")
+_DEFINITION_KEYS = ("$defs", "definitions")
+_DROPPED_KEYS = (*_DEFINITION_KEYS, "discriminator")
+_KEYS_OF_NAMED_SCHEMAS = ("properties", "patternProperties")
+_DATA_KEYS = ("default", "const", "enum", "examples")
+# In characters, beside three times the models' own size, so that a small model can be used many times.
+_ROOM_FOR_REPEATS = 8_000
 
 
 def flatten(schema: Schema) -> Schema:
     """The schema of a function's arguments, as AGO wants it."""
     # A default such as `math.inf` has no JSON form. It becomes null here, and a null default is left out.
     schema = json_data(schema)
-    targets = {"#": schema}
-    for section in ("$defs", "definitions"):
-        targets.update({f"#/{section}/{name}": target for name, target in schema.get(section, {}).items()})
-    flat = _flatten(schema, targets)
+    flat = _flatten(_inlined(schema))
     # Some of AGO's backends read a missing `required` as "all of them".
     return {"properties": {}, "required": [], **flat, "type": "object"}
 
@@ -32,31 +36,71 @@ def nested_parameters(schema: Schema) -> list[str]:
     return [name for name, value in schema["properties"].items() if holds_objects(value)]
 
 
-def _flatten(schema: Schema | bool, targets: dict[str, Schema]) -> Schema:
+def _inlined(schema: Schema) -> Schema:
+    """The schema with each reference written out in place, outermost first.
+
+    Models that refer to each other have no end of paths between them. So each is written out where it first occurs,
+    and again only while there is room. Elsewhere, and inside itself, it is just its type.
+    """
+    root = _without(schema, *_DEFINITION_KEYS)
+    texts = {"#": json.dumps(root)}
+    for section in _DEFINITION_KEYS:
+        texts.update({f"#/{section}/{name}": json.dumps(target) for name, target in schema.get(section, {}).items()})
+    room = _ROOM_FOR_REPEATS + 3 * sum(map(len, texts.values()))
+    written: set[str] = set()
+    places = deque((place, frozenset[str]()) for place in _references_in(root))
+    while places:
+        place, outer = places.popleft()
+        reference = place.pop("$ref")
+        text = texts.get(reference, '{"type": "object"}')
+        target = json.loads(text)
+        target = _without(target, "title") if isinstance(target, dict) else {}
+        room -= len(text) if reference in written else 0
+        if reference in outer or (reference in written and room < 0):
+            target = {"type": target.get("type", "object")}
+        written.add(reference)
+        added = _without(target, *place)
+        place.update(added)
+        places.extend((place if inner is added else inner, outer | {reference}) for inner in _references_in(added))
+    return root
+
+
+def _references_in(schema: object) -> Iterator[Schema]:
+    """The parts of a schema that are references. A default or an example is data, whatever its keys."""
+    if isinstance(schema, list):
+        for member in schema:
+            yield from _references_in(member)
+    elif isinstance(schema, dict):
+        if isinstance(schema.get("$ref"), str):
+            yield schema
+        for key, value in schema.items():
+            if key in _KEYS_OF_NAMED_SCHEMAS and isinstance(value, dict):
+                yield from _references_in(list(value.values()))
+            elif key not in _DATA_KEYS:
+                yield from _references_in(value)
+
+
+def _flatten(schema: Schema | bool) -> Schema:
     if isinstance(schema, bool):
         return _typed({})
-    if reference := schema.get("$ref"):
-        # Inside its own definition, a recursive type is just an object.
-        target = _without(targets.get(reference, {"type": "object"}), "title")
-        return _flatten({**target, **_without(schema, "$ref")}, _without(targets, reference))
     if len(schema.get("allOf", ())) == 1:
         # How older generators put a description beside a reference.
-        return _flatten({**schema["allOf"][0], **_without(schema, "allOf")}, targets)
+        return _flatten({**schema["allOf"][0], **_without(schema, "allOf")})
     flat = _without(schema, *_DROPPED_KEYS)
     if "default" in flat and flat["default"] is None:
         del flat["default"]
     if members := [member for member in _members_of(flat) if member.get("type") != "null"]:
         shared = _without(flat, *_UNION_KEYS, "type")
         if len(members) == 1:
-            return _flatten({**members[0], **shared}, targets)
-        return _merged(shared, [_flatten(member, targets) for member in members])
+            return _flatten({**members[0], **shared})
+        return _merged(shared, [_flatten(member) for member in members])
     for key, value in flat.items():
         if key in ("items", "additionalProperties", "propertyNames") and isinstance(value, dict):
-            flat[key] = _flatten(value, targets)
+            flat[key] = _flatten(value)
         elif key == "prefixItems":
-            flat[key] = [_flatten(item, targets) for item in value]
-        elif key in ("properties", "patternProperties"):
-            flat[key] = {name: _flatten(item, targets) for name, item in value.items()}
+            flat[key] = [_flatten(item) for item in value]
+        elif key in _KEYS_OF_NAMED_SCHEMAS:
+            flat[key] = {name: _flatten(item) for name, item in value.items()}
     if "properties" in flat:
         # Null is no longer on offer, so the model says "none" by leaving the value out.
         optional = [name for name, value in schema["properties"].items() if _allows_null(value)]

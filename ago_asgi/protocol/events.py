@@ -17,6 +17,8 @@ _TEXT_KEYS = ("content", "full_content")
 _ANSWER_KEYS = (*_TEXT_KEYS, "knowledge_sources", "follow_up_replies")
 _NAME_KEYS = ("tool_call_data", "id", "type", "status", "tool_name", "tool_display_name", "tool_type")
 _FAILURE_KEYS = ("message", "error")
+# The history puts this in front of a function's name once its call has a result.
+_FINISHED_PREFIX = "client__"
 
 # Only an encoded frame that holds one of these can be such an event, so a search can leave the others unparsed.
 BROWSER_CALL_MARK = b"client_function"
@@ -248,13 +250,16 @@ class AgoCall(AgoEvent):
 
     @property
     def result(self) -> Any:
-        """What a function returned, as the history records it."""
-        return (object_at(self.frame, "data") or {}).get("result")
+        """What a function returned, in either of the places where the history keeps it."""
+        return self._outcome("result")
 
     @property
     def function_error(self) -> Any:
         """What was submitted in place of a function's result, as the history records it."""
-        return (object_at(self.frame, "data") or {}).get("error")
+        return self._outcome("error")
+
+    def _outcome(self, key: str) -> Any:
+        return self.frame[key] if key in self.frame else (object_at(self.frame, "data") or {}).get(key)
 
     @property
     def has_failed(self) -> bool:
@@ -352,6 +357,16 @@ class BrowserCall(AgoCall):
     __slots__ = ()
 
 
+class FinishedBrowserCall(AgoCall):
+    """What a `BrowserCall` becomes in the history once it has a result: a status line, with no `function_name`."""
+
+    __slots__ = ()
+
+    @property
+    def function_name(self) -> str:
+        return (self.tool_name or "").removeprefix(_FINISHED_PREFIX)
+
+
 class ServerCall(AgoCall):
     """A call of one of the host's functions. No browser may see this frame."""
 
@@ -398,6 +413,8 @@ def classify_call(frame: Frame, name: str | None = None) -> AgoCall:
     kind = _CALL_TYPES.get(text_at(frame, "type"), Activity)
     if kind is Form and frame.get("tool_name") == "ago_ticketing":
         kind = TicketOffer
+    if kind is Activity and (text_at(frame, "tool_name") or "").startswith(_FINISHED_PREFIX):
+        kind = FinishedBrowserCall
     return kind(frame, name)
 
 

@@ -58,7 +58,7 @@ class FakeAgo(TenantOptions):
         agents: Collection[str] | None = None,
         respond: Responder = _echo,
         forms: Mapping[str, dict[str, Any]] | None = None,
-        strict: bool = False,
+        strict: bool = True,
     ) -> None:
         super().__init__(strict, forms)
         self.requests: list[Received] = []

@@ -1,4 +1,4 @@
-"""What AGO is known to refuse. Only `FakeAgo(strict=True)` applies these rules."""
+"""What AGO is known to refuse. `FakeAgo(strict=False)` leaves these rules out."""
 
 import json
 from pathlib import PurePosixPath

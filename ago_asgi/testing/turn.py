@@ -22,6 +22,23 @@ class Script:
     raw: bool = False
 
 
+def _answered(call: dict[str, Any], form_data: dict[str, Any]) -> dict[str, Any]:
+    """A call as the history keeps it once something has been submitted for it."""
+    # Nothing public says how AGO keeps a function's error, so such a call stays in the shape that it had.
+    if call.get("type") == "client_function" and "error" not in form_data:
+        return {
+            "id": call["id"],
+            "type": "status_message",
+            "status": "done",
+            "tool_name": f"client__{call.get('function_name')}",
+            "arguments": call.get("arguments"),
+            "result": form_data.get("result"),
+        }
+    if call.get("tool_name") == TICKET_TOOL:
+        form_data = {"success": form_data.get("success") is True, "ticket": form_data}
+    return {**call, "status": "done", "data": form_data}
+
+
 class Turn:
     def __init__(self, conversation: Conversation, request: Received, script: Script, *, can_pause: bool) -> None:
         self.conversation = conversation
@@ -39,9 +56,8 @@ class Turn:
     def submit(self, call_id: str, form_data: dict[str, Any]) -> dict[str, Any] | None:
         """Record a call's result, and return `resume` if a pause was waiting for it."""
         call = self.calls[call_id]
-        call.update(status="done", data=form_data)
-        if call.get("tool_name") == TICKET_TOOL:
-            call["data"] = {"success": form_data.get("success") is True, "ticket": form_data}
+        self.calls[call_id] = _answered(call, form_data)
+        self.message["tool_call_data"] = list(self.calls.values())
         if call_id not in self._owed:
             return None
         self._owed[call_id] = form_data

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ago_asgi.testing import FunctionCall
 from tests.turns.support import results_of
@@ -171,3 +171,38 @@ async def test_a_default_with_no_json_form_is_left_out_of_the_schema(fake, ago, 
     ago.function(taking(float, math.inf))
 
     assert (await declared(fake, client))["properties"]["value"] == {"type": "number"}
+
+
+def models_that_all_refer_to_each_other(count):
+    names = [f"Model{number}" for number in range(count)]
+    links = {name.lower(): (f"{name} | None", None) for name in names}
+    models = {name: create_model(name, **{f"own_{name}": (int, ...)}, **links) for name in names}
+    for model in models.values():
+        model.model_rebuild(_types_namespace=models)
+    return models["Model0"]
+
+
+def models_that_each_hold_the_next_twice(count):
+    model = int
+    for number in range(count):
+        model = create_model(f"Model{number}", **{f"own_Model{number}": (int, ...)}, a=(model, ...), b=(model, ...))
+    return model
+
+
+@pytest.mark.parametrize("make", [models_that_all_refer_to_each_other, models_that_each_hold_the_next_twice])
+async def test_a_schema_grows_with_its_models_and_still_has_every_one_of_them(fake, ago, client, make):
+    model = make(12)
+    ago.function(taking(model))
+
+    text = json.dumps(await declared(fake, client))
+
+    assert len(text) < 8_000 + 4 * len(json.dumps(model.model_json_schema()))
+    assert [number for number in range(12) if f'"own_Model{number}"' not in text] == []
+
+
+async def test_a_model_that_is_used_many_times_is_written_out_each_time(fake, ago, client):
+    ago.function(taking(create_model("Lines", **{f"line{number}": (Line, ...) for number in range(20)})))
+
+    lines = (await declared(fake, client))["properties"]["value"]["properties"]
+
+    assert [list(line["properties"]) for line in lines.values()] == [["sku", "note", "count"]] * 20
