@@ -5,10 +5,12 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from enum import Enum
 from typing import Any, Never, TypeVar, Unpack, overload
 
 import jinja2
 from markupsafe import Markup
+from starlette.applications import Starlette
 from starlette.requests import HTTPConnection, Request
 from starlette.routing import Router
 from starlette.templating import Jinja2Templates
@@ -32,11 +34,14 @@ from .dialects.ai_sdk.functions import clean_functions
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
 from .functions.registry import CallHook, ContextProvider, Registry, ReplyHook
+from .functions.routes.request import VisitorRequest
+from .functions.routes.site import SiteRoutes
 from .gateway.caller import DialectRoute, Route
 from .gateway.mounting import PublicPrefix, Wrapped, path_under_mount, refuse_litestar_mount
 from .gateway.responses import error_response
 from .gateway.routes import ROUTES, clean_extra_routes
 from .identity import Identify, Identity
+from .turns.turns import Turns
 from .widget.assets import ASSET_PATHS, serve_asset
 from .widget.snippet import render_snippet
 from .wiring import Wiring
@@ -134,6 +139,7 @@ class Ago:
             transport=transport,
         )
         self._registry = Registry(self._settings.timeouts.function)
+        self._site_routes = SiteRoutes(self._registry)
         dialects = dialect_routes(clean_functions(ai_sdk_functions))
         self._routes: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
         self._public_path = clean_public_path(public_path)
@@ -143,13 +149,18 @@ class Ago:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             # An empty router completes a lifespan and turns a WebSocket away.
-            return await Router()(scope, receive, send)
+            await Router()(scope, receive, send)
+            return
+        self._site_routes.review(scope.get("router") or scope.get("app"))
+        visitor_request = VisitorRequest.keep_in(scope) if self._site_routes.any_included else None
         try:
             response = await self._response_to(scope, receive)
         except Failure as failure:
             failure.log()
             response = error_response(failure)
-        return await response(scope, receive, send)
+        await response(scope, receive, send)
+        if visitor_request:
+            await visitor_request.finished()
 
     def wrap(self, app: Callable[..., Awaitable[None]], prefix: str = "/ago") -> ASGIApp:
         """Serve the chat in front of any framework's app, in place of mounting it. Give the result to the server.
@@ -216,6 +227,24 @@ class Ago:
 
         return register if function is None else register(function)
 
+    def include_routes(
+        self,
+        app: Starlette,
+        /,
+        *endpoints: Callable[..., Any],
+        tags: str | Enum | Iterable[str | Enum] = (),
+        **options: Unpack[FunctionOptions],
+    ) -> None:
+        """Offer routes of a FastAPI app to the agent. A call is the visitor's own request, through the whole app.
+
+        Args:
+            app: The outermost app: the one that this is mounted in or wraps.
+            *endpoints: The functions of the routes to offer.
+            tags: Also offer every route that has one of these tags.
+            **options: As for `function`. Any method but GET asks the visitor first, unless `confirm` says otherwise.
+        """
+        self._site_routes.include(app, endpoints, tags, options)
+
     def context(self, key: str) -> Callable[[Provider], Provider]:
         """Send what an `(identity) -> data` function returns with every message. It informs, and authorises nothing.
 
@@ -257,12 +286,17 @@ class Ago:
             tenant: The tenant to talk to. It defaults to the one of the `base_url` argument.
             app: The FastAPI app whose `dependency_overrides` apply to the dependencies of server functions.
         """
+
+        def turns() -> Turns:
+            self._site_routes.review(app)
+            return self._enabled().turns
+
         return Client(
             identity,
             app,
             # Looked up at each use, since `FakeAgo.serving` swaps the wiring under a client that already exists.
             visitor=lambda: self._enabled().settings.visitor(identity, tenant),
-            turns=lambda: self._enabled().turns,
+            turns=turns,
             relay=lambda: self._enabled().relay,
         )
 

@@ -10,11 +10,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import ErrorDetails, from_json
 from pydantic_core.core_schema import DataclassSchema
 
-from ..errors import ConfigurationError, logger
+from ..errors import ConfigurationError
 from ..identity import Identity
 from .call import FunctionError
 from .host_function import FilledBy, HostFunction
-from .schema import Schema, flatten, nested_parameters
+from .schema import Schema, flatten, warn_of_nested_parameters
 
 T = TypeVar("T")
 _MAX_PROBLEMS = 20
@@ -38,9 +38,7 @@ class ModelArguments:
             reason = error.message.partition(". ")[0]
             raise ConfigurationError(f"A parameter of {name} has a type with no JSON form: {reason}.") from None
         del self.schema["title"]
-        if nested := nested_parameters(self.schema):
-            message = "%s takes nested objects in %s, and AGO may not show the model their fields. Use flat parameters."
-            logger.warning(message, name, ", ".join(nested))
+        warn_of_nested_parameters(name, self.schema)
 
     def validate(self, arguments: object) -> dict[str, Any]:
         try:
@@ -65,7 +63,12 @@ def read_arguments(adapter: TypeAdapter[T], schema: Schema, arguments: object) -
 
 def invalid_arguments(error: ValidationError) -> FunctionError:
     problems = error.errors(include_input=False)[:_MAX_PROBLEMS]
-    listed = "; ".join(f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg']}" for problem in problems)
+    return invalid(*((".".join(map(str, problem["loc"])), problem["msg"]) for problem in problems))
+
+
+def invalid(*problems: tuple[str, str]) -> FunctionError:
+    """What tells the agent to correct its arguments. Each problem is a dotted path and what is wrong there."""
+    listed = "; ".join(f"{place or 'arguments'}: {problem}" for place, problem in problems)
     return FunctionError(f"Invalid arguments. Correct them and call again. {listed}")
 
 

@@ -57,16 +57,13 @@ class ServerFunction:
     """A function that the agent can call. Its options are checked here, so that no mistake waits for a visitor."""
 
     def __init__(self, name: str, arguments: Arguments, handler: Handler, options: FunctionOptions) -> None:
-        for option in options.keys() - FunctionOptions.__optional_keys__:
-            known = ", ".join(FunctionOptions.__annotations__)
-            raise ConfigurationError(f"ago.function has no option {option}. It has {known}.")
         self.name = name
         self.title = re.sub(r"[_-]+", " ", name).strip().capitalize()
         self.description = options.get("description") or handler.docstring or name
         self.arguments = arguments
         self.handler = handler
         # Writes the question, if a call needs the visitor's approval.
-        self.confirm = confirmation_writer(options.get("confirm"), name, self.title, arguments.schema["properties"])
+        self.confirm = confirmation_writer(options.get("confirm"), name, self.title, arguments.schema)
         display = options.get("display")
         self.display = None if display is None else clean_mode(f"display for {name}", display)
         self.available = options.get("available")
@@ -92,9 +89,16 @@ def define(function: Callable[..., Any], options: FunctionOptions) -> ServerFunc
     """Make a server function of a Python function."""
     if not callable(function):
         raise ConfigurationError('ago.function takes its options by name, as in @ago.function(name="find_order").')
+    check_option_names(options, "ago.function")
     name = name_of(function, options)
     handler = HostFunction(function, name)
     return ServerFunction(name, ModelArguments(handler), handler, options)
+
+
+def check_option_names(options: FunctionOptions, given_to: str) -> None:
+    known = FunctionOptions.__annotations__
+    for option in options.keys() - known:
+        raise ConfigurationError(f"{given_to} has no option {option}. It has {', '.join(known)}.")
 
 
 def name_of(function: Callable[..., Any], options: FunctionOptions) -> str:

@@ -14,6 +14,7 @@ from ..errors import ConfigurationError
 from ..runtime.callbacks import MaybeAwaitable
 from .call import Call
 from .host_function import HostFunction
+from .schema import Schema
 
 Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
 QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
@@ -21,15 +22,18 @@ QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
-def confirmation_writer(confirm: Confirm, name: str, title: str, names: Collection[str]) -> QuestionWriter | None:
-    """Check the `confirm` option of the function called `name`, whose arguments are `names`."""
+def confirmation_writer(confirm: Confirm, name: str, title: str, schema: Schema) -> QuestionWriter | None:
+    """Check the `confirm` option of the function called `name`, whose arguments have this schema."""
     if isinstance(confirm, bool | None):
         return partial(_list_arguments, title) if confirm else None
     if not (callable(confirm) or (isinstance(confirm, str) and confirm.strip())):
         raise ConfigurationError(
             f'confirm for {name} must be True, a question such as "Cancel order {{number}}?", or a function.'
         )
-    return question_writer(confirm, f"confirm for {name}", names)
+    write = question_writer(confirm, f"confirm for {name}", schema["properties"])
+    # A route's arguments hold only what is to be sent, and its question may name the others too.
+    defaults = {argument: described.get("default") for argument, described in schema["properties"].items()}
+    return lambda arguments, call: write({**defaults, **arguments}, call)
 
 
 def question_writer(given: str | Callable[..., Any], label: str, names: Collection[str]) -> QuestionWriter:

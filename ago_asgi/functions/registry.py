@@ -46,9 +46,16 @@ class Registry:
         self._timeout = timeout
 
     def add_function(self, function: ServerFunction) -> None:
-        if function.name in (*self.functions, OUTPUT_FUNCTION):
-            raise ConfigurationError(f"The function name {function.name} is taken. Pass another as name=.")
+        self.require_free_name(function.name)
         self.functions[function.name] = function
+
+    def require_free_name(self, name: str) -> None:
+        if name in (*self.functions, OUTPUT_FUNCTION):
+            raise ConfigurationError(f"The function name {name} is taken. Pass another as name=.")
+
+    def function_for(self, given: Callable[..., Any]) -> ServerFunction | None:
+        """The first server function that was made of this Python function, or of this endpoint's route."""
+        return next((function for function in self.functions.values() if function.handler.function == given), None)
 
     def add_context(self, key: str, provider: ContextProvider) -> None:
         if key in self._providers:
@@ -79,7 +86,7 @@ class Registry:
 
     async def additions_for(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Additions:
         additions = Additions({function.name: function for function in extra})
-        for name, function in self.functions.items():
+        for name, function in list(self.functions.items()):
             if await self.is_available(name, identity):
                 additions.functions[name] = function
         if surplus := list(additions.functions)[MAX_FUNCTIONS:]:

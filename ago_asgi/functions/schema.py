@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from ..errors import logger
 from .results import json_data
 
 Schema: TypeAlias = dict[str, Any]
@@ -27,13 +28,15 @@ def flatten(schema: Schema) -> Schema:
     return {"properties": {}, "required": [], **flat, "type": "object"}
 
 
-def nested_parameters(schema: Schema) -> list[str]:
-    """The parameters of a flattened schema that hold objects, whose inner fields may not reach the model."""
+def warn_of_nested_parameters(function_name: str, schema: Schema) -> None:
+    """Name the parameters of a flattened schema that hold objects, whose inner fields may not reach the model."""
 
     def holds_objects(value: object) -> bool:
         return isinstance(value, dict) and (value.get("type") == "object" or holds_objects(value.get("items")))
 
-    return [name for name, value in schema["properties"].items() if holds_objects(value)]
+    if nested := [name for name, value in schema["properties"].items() if holds_objects(value)]:
+        message = "%s takes nested objects in %s, and AGO may not show the model their fields. Use flat parameters."
+        logger.warning(message, function_name, ", ".join(nested))
 
 
 def _inlined(schema: Schema) -> Schema:

@@ -1,17 +1,16 @@
 """Where the chat is in the host's site: under a mount, or in front of an app that cannot mount it."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any
 from urllib.parse import unquote
 
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..config.settings import clean_path, url_prefix
 from ..errors import ConfigurationError, Failure, logger, quoted
+from ..runtime.host_routes import declared, mount_path, routes_of
 
 
 def path_under_mount(scope: Scope) -> str:
@@ -88,13 +87,13 @@ class Wrapped:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         root_path = scope.get("root_path", "")
-        mount_path = root_path + self._prefix
+        chat_path = root_path + self._prefix
         path = path_under_mount(scope)
         if not path.startswith(self._prefix + "/"):
-            with self._public_prefix.during_request(mount_path):
+            with self._public_prefix.during_request(chat_path):
                 return await self.app(scope, receive, send)
         # As under a Starlette mount. `app` lets callbacks reach the host's state and dependency overrides.
-        mounted = {"app": self.app, **scope, "path": root_path + path, "root_path": mount_path}
+        mounted = {"app": self.app, "app_root_path": root_path, **scope, "root_path": chat_path}
         return await self._chat(mounted, receive, send)
 
 
@@ -109,17 +108,9 @@ def _mount_paths(app: object, node: object) -> Iterator[str]:
     if node is app:
         yield ""
     elif hasattr(node, "routes"):
-        for prefix, mounted in _mounts_among(node.routes):
-            yield from (prefix + rest for rest in _mount_paths(app, mounted))
+        for route in routes_of(node):
+            if isinstance(declared(route), Mount):
+                yield from (mount_path(route) + rest for rest in _mount_paths(app, route.app))
     elif hasattr(node, "app"):
         # Middleware keeps what it wraps in `app`.
         yield from _mount_paths(app, node.app)
-
-
-def _mounts_among(routes: Sequence[BaseRoute]) -> Iterator[tuple[str, object]]:
-    """Each mount's prefix and app. Newer FastAPI keeps an included router whole, and has a function to look inside."""
-    # FastAPI does not document it. `test_a_mount_on_an_included_router_works` fails if a release changes it.
-    iter_route_contexts: Any = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)
-    for route in iter_route_contexts(routes):
-        if isinstance(getattr(route, "original_route", route), Mount):
-            yield route.path_format.removesuffix("/{path}"), route.app

@@ -441,7 +441,3 @@ def _source(document: Frame) -> Source:
 def _file(attachment: Frame) -> File:
     name, url = text_at(attachment, "name"), text_at(attachment, "file_url")
     return File(name, url, text_at(attachment, "content_type"), str(attachment.get("id") or ""))
-
-
-# The old name, until screening/ has moved to `AgoCall`.
-Call = AgoCall

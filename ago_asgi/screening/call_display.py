@@ -8,7 +8,17 @@ from collections.abc import Mapping
 from typing import Protocol, get_args
 
 from ..config.display import Display, Mode
-from ..protocol.events import Activity, AgoCall, AgoEvent, BrowserCall, Confirmation, Form, ServerCall, Thought
+from ..protocol.events import (
+    Activity,
+    AgoCall,
+    AgoEvent,
+    BrowserCall,
+    Confirmation,
+    FinishedBrowserCall,
+    Form,
+    ServerCall,
+    Thought,
+)
 from ..protocol.frames import REJECTED, Frame, call_frame
 from ..protocol.names import OWN_ID_PREFIX
 
@@ -74,7 +84,7 @@ class CallDisplay:
         elif call.state == "waiting":
             status = "running" if turn_is_running else "canceled"
         else:
-            status = "failed" if call.function_error else "done"
+            status = "failed" if call.has_failed or call.function_error else "done"
         return self.server_call(call, status, {"arguments": call.arguments, "result": call.result})
 
     def own_id(self, call_id: str) -> str:
@@ -117,7 +127,9 @@ class CallFilter:
         if isinstance(call, ServerCall):
             return "hidden"
         # The turn depends on these. A ticket form takes the place of a progress indicator, which may be hidden.
-        if isinstance(call, Form | Confirmation) or (isinstance(call, BrowserCall) and call.function_name):
+        if isinstance(call, Form | Confirmation) or (
+            isinstance(call, BrowserCall | FinishedBrowserCall) and call.function_name
+        ):
             return "full"
         if not (call.tool_name or call.function_name):
             if earlier is None and not self._from_start and not isinstance(call, Thought):

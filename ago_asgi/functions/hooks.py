@@ -1,5 +1,0 @@
-"""The old name, until screening/ has moved to `Registry`."""
-
-from .registry import Registry
-
-Hooks = Registry

@@ -1,0 +1,101 @@
+"""Check the model's arguments against a route's JSON Schema, and repair what models often get wrong.
+
+Only types, choices and missing values are judged here, so that a question shows what would be sent. The route's own
+validation judges the rest.
+"""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import from_json
+
+from ..arguments import invalid
+from ..schema import Schema
+
+_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
+    "null": (type(None),),
+    "boolean": (bool,),
+    "integer": (int,),
+    "number": (int, float),
+    "string": (str,),
+    "array": (list,),
+    "object": (dict,),
+}
+
+
+class ValueChecker:
+    """`definitions` are the schemas that references lead to, by name."""
+
+    def __init__(self, definitions: Mapping[str, Schema]) -> None:
+        self._definitions = definitions
+
+    def alternatives(self, schema: Schema) -> list[Schema]:
+        """What a schema allows, with references followed and unions taken apart."""
+        if "$ref" in schema:
+            return self.alternatives(self._definitions.get(schema["$ref"].rpartition("/")[2], {}))
+        members = None if "type" in schema else schema.get("anyOf") or schema.get("oneOf")
+        return [each for member in members for each in self.alternatives(member)] if members else [schema]
+
+    def checked(self, value: Any, schema: Schema, place: str = "") -> Any:
+        """The value as it is to be sent. One that fits is never changed."""
+        alternatives = self.alternatives(schema)
+        for reading in _readings_of(value):
+            fitting = [each for each in alternatives if _fits(reading, each)]
+            if fitting:
+                return self._checked_inside(reading, fitting, place)
+        choices = (json.dumps(each["enum"]) if "enum" in each else str(each.get("type")) for each in alternatives)
+        raise invalid((place, f"Input should be {' or '.join(dict.fromkeys(choices))}"))
+
+    def _checked_inside(self, value: Any, fitting: list[Schema], place: str) -> Any:
+        if len(fitting) > 1:
+            # Which of several models is meant is for the route to say.
+            return value
+        (schema,) = fitting
+        if isinstance(value, list) and isinstance(items := schema.get("items"), dict):
+            return [self.checked(item, items, _inside(place, index)) for index, item in enumerate(value)]
+        if isinstance(value, dict) and "properties" in schema:
+            return self._checked_fields(value, schema, place)
+        return value
+
+    def _checked_fields(self, given: dict[str, Any], schema: Schema, place: str) -> dict[str, Any]:
+        known, fields = schema["properties"], {}
+        for name, value in given.items():
+            if name not in known and schema.get("additionalProperties") is False:
+                raise invalid((_inside(place, name), "There is no such field"))
+            # Models send stray nulls, and a null in a PATCH would erase the field.
+            if (
+                value is not None
+                and (value := self.checked(value, known.get(name, {}), _inside(place, name))) is not None
+            ):
+                fields[name] = value
+        for name in schema.get("required", ()):
+            if name in fields:
+                continue
+            if not any(_fits(None, each) for each in self.alternatives(known.get(name, {}))):
+                raise invalid((_inside(place, name), "Field required"))
+            fields[name] = None
+        return fields
+
+
+def _readings_of(value: Any) -> list[Any]:
+    """The value, and then what the model may have meant by it."""
+    if type(value) is int:
+        return [value, str(value)]
+    if type(value) is float and value.is_integer():
+        return [value, int(value)]
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return [value, from_json(value, allow_inf_nan=False)]
+    return [value]
+
+
+def _fits(value: Any, schema: Schema) -> bool:
+    choices = [schema["const"]] if "const" in schema else schema.get("enum")
+    types = _PYTHON_TYPES.get(str(schema.get("type")))
+    return (choices is None or value in choices) and (types is None or type(value) in types)
+
+
+def _inside(place: str, key: str | int) -> str:
+    return f"{place}.{key}" if place else str(key)
