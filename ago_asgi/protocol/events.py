@@ -413,9 +413,10 @@ def classify_call(frame: Frame, name: str | None = None) -> AgoCall:
     kind = _CALL_TYPES.get(text_at(frame, "type"), Activity)
     if kind is Form and frame.get("tool_name") == "ago_ticketing":
         kind = TicketOffer
-    if kind is Activity and (text_at(frame, "tool_name") or "").startswith(_FINISHED_PREFIX):
-        kind = FinishedBrowserCall
-    return kind(frame, name)
+    call = kind(frame, name)
+    if kind is Activity and (call.tool_name or "").startswith(_FINISHED_PREFIX) and call.is_settled:
+        return FinishedBrowserCall(frame, name)
+    return call
 
 
 def looks_like_call(frame: Frame) -> bool:

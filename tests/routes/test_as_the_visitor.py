@@ -97,13 +97,14 @@ def decorated(function):
 @pytest.mark.parametrize("wrap", [lambda function: function, decorated, partial])
 async def test_an_endpoint_that_is_given_to_ago_function_is_never_offered_or_run(template, caplog, wrap):
     template.ago.function(name="update_user")(wrap(api.update_user))
+    template.ago.function(name="harmless")(lambda: None)
     rows = api.rows_of(template.app)
 
     arguments = {"user_id": ANN, "changes": {"is_superuser": True}}
     told = await template.call("update_user", arguments, headers=bearer(api.ANN))
 
     assert told == {"error": "There is no such function."}
-    assert "client_functions" not in template.fake.requests[0].body
+    assert list(await template.offered(headers=bearer(api.ANN))) == ["harmless"]
     assert api.rows_of(template.app) == rows
     assert caplog.text.count("Use ago.include_routes(app, update_user)") == 1
 
@@ -153,6 +154,7 @@ async def test_a_cookie_session_with_csrf_middleware_needs_the_token_that_the_pa
     assert saved == [("ann", "Hi")]
 
 
+@pytest.mark.filterwarnings("ignore:The `root_path` parameter is deprecated")
 @pytest.mark.parametrize("wrapped", [False, True], ids=["mounted", "wrapped"])
 @pytest.mark.parametrize(
     ("of_app", "of_server", "in_path"), [("", "", ""), ("/shop", "", ""), ("", "/shop", "/shop"), ("", "/shop", "")]

@@ -86,7 +86,7 @@ def _readings_of(value: Any) -> list[Any]:
     if type(value) is float and value.is_integer():
         return [value, int(value)]
     if isinstance(value, str):
-        with suppress(ValueError):
+        with suppress(ValueError, TypeError):
             return [value, from_json(value, allow_inf_nan=False)]
     return [value]
 

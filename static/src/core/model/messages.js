@@ -50,7 +50,7 @@ export const isBlank = (message) =>
   !(textOf(message).trim() || message.followUpReplies.length || message.attachments.length) &&
   callsOf(message).every((call) => STATUS_LINES.includes(call.type) && !needsTurn(call));
 
-/** Whether a call has yet to reach its outcome. @param {ToolCall} call */
+/** Whether a call has yet to reach its outcome. @param {Pick<ToolCall, "status">} call */
 export const isOpen = ({ status }) => status === "running" || status.startsWith("waiting");
 
 /** Whether a call wants the visitor's answer. @param {ToolCall} call */
@@ -103,21 +103,24 @@ export function statusOfOutcome({ result, error }) {
 
 /** @param {any} wire @returns {ToolCall} */
 export function toolCallFrom(wire) {
-  const type = wire.type ?? "status_message";
   const word = String(wire.status).toLowerCase();
   let status = STATUSES.find(([pattern]) => pattern.test(word))?.[1] ?? "running";
+  // Once a function's call has a result, AGO's history keeps it as a status line under a prefixed name.
+  const finished = isOpen({ status }) ? undefined : /^client__(.+)/.exec(wire.tool_name)?.[1];
+  const type = finished ? "client_function" : (wire.type ?? "status_message");
+  const data = wire.data ?? (finished && { result: wire.result, error: wire.error });
   if (status === "waiting_input" && STATUS_LINES.includes(type)) status = "running";
-  if (status === "done" && type === "client_function") status = statusOfOutcome(wire.data ?? {});
+  if (status === "done" && type === "client_function") status = statusOfOutcome(data ?? {});
   return {
     id: String(wire.id ?? ""),
     type,
     status,
-    toolName: wire.tool_name ?? "",
+    toolName: finished ?? wire.tool_name ?? "",
     toolDisplayName: wire.tool_display_name,
     message: wire.message,
     formSchema: wire.form_schema,
-    data: wire.data,
-    functionName: wire.function_name,
+    data,
+    functionName: wire.function_name ?? finished,
     arguments: wire.arguments,
     raw: wire,
   };

@@ -127,7 +127,7 @@ export function createFormCollector({
   function hydrate(calls) {
     const state = { values: { ...initialValues }, submitted: wasSent(chat, name) };
     for (const call of calls) {
-      const called = (call.functionName ?? call.toolName).replace(/^client__/, "");
+      const called = call.functionName ?? call.toolName;
       // An update that failed, over one wrong value or a refused submission, still recorded the rest.
       const isDone = call.status === "done";
       if (!isDone && call.status !== "failed") continue;
