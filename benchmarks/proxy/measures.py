@@ -13,6 +13,7 @@ from ..rig.processes import Server
 from ..rig.script import API, Shape
 from ..rig.wire import Connection, Fault
 from .features import features
+from .routes import route
 from .trial import CONTENDERS, OURS, PROXIES, Trial
 
 Figures: TypeAlias = dict[str, float]
@@ -181,6 +182,7 @@ MEASURES = {
     "calls": Measure(calls, PROXIES),
     "features": Measure(features, ["ours"]),
     "function": Measure(function, OURS, options={"feature": "function"}),
+    "route": Measure(route, ["ours"], options={"feature": "function"}),
     "streams": Measure(streams, PROXIES),
     "crowd": Measure(crowd, PROXIES, once=True, options={"httpx_pools": 25}),
     "length": Measure(length, OURS, once=True),

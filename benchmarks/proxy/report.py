@@ -31,6 +31,8 @@ ROWS = {
     "read_unchecked": "The same without verify_ownership",
     "function_turn": "CPU for a turn with one server function, µs",
     "function_pause": "From its pause to the next text at p50, ms",
+    "route_turn": "CPU for a turn with one call through a route, µs",
+    "function_and_request": "The same as a plain function, plus the route's own request",
     "open_500": "CPU to open a stream, up to 500, µs",
     "memory_500": "Memory per stream at 500, KB",
     "memory_5000": "Memory per stream at 5,000, KB",

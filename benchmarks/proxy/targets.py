@@ -43,6 +43,7 @@ TARGETS = [
     _growth("CPU per JSON call, with tenant= / without", "read_tenant", "read", 1.15),
     _growth("CPU per JSON call, with verify_ownership / without", "read", "read_unchecked", 1.15),
     _growth("CPU per JSON call, 1,000 streams open / none", "call_1000", "call", 1.3),
+    _growth("CPU for a call through a route / a function and a request", "route_turn", "function_and_request", 1.5),
     _growth("CPU per frame, 5,000-frame answer / 500", "frame_5000", "frame_500", 1.3),
     _growth("The same with Redis", "frame_5000", "frame_500", 1.3, "ours-redis"),
     Target("CPU per frame, with Redis / without", ("frame", "ours-redis"), ("frame", "ours"), 1.5),

@@ -5,7 +5,7 @@ import ctypes
 import gc
 import json
 import sys
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -15,6 +15,9 @@ from starlette.types import ASGIApp
 
 from . import relays
 from .visitors import SESSION_KEY
+
+if TYPE_CHECKING:
+    from ago_asgi import Ago
 
 # Every limit is counted, and none is reached.
 HIGH_LIMITS: dict[str, Any] = {"streams_per_visitor": 1000, "messages": "100000/day", "requests": "100000/day"}
@@ -46,8 +49,8 @@ def ours(
     redis_url: str | None = None,
     limits: dict[str, Any] | None = None,
     timeouts: dict[str, float] | None = None,
-    feature: Literal["function", "tenant", "unchecked"] | None = None,
-) -> ASGIApp:
+    feature: Literal["function", "route", "tenant", "unchecked"] | None = None,
+) -> "Ago":
     # Imported here, so that the peers run whatever state the package is in.
     from ago_asgi import Ago, Limits, Timeouts, from_session
 
@@ -89,7 +92,14 @@ def build(relay: str | None = None, upstream: str = "", httpx_pools: int = 1, **
         return site()
     if relay in _HTTPX_PEERS:
         return site(_HTTPX_PEERS[relay](upstream, relays.httpx_client(httpx_pools)))
-    return site(ours(upstream, **options) if relay == "ours" else relays.floor(upstream))
+    if relay != "ours":
+        return site(relays.floor(upstream))
+    ago = ours(upstream, **options)
+    app = site(ago)
+    if options.get("feature") == "route":
+        app.get("/orders/{order_id}")(order_status)
+        ago.include_routes(app, order_status)
+    return app
 
 
 if __name__ == "__main__":

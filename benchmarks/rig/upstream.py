@@ -152,6 +152,9 @@ class Server(asyncio.Protocol):
             self._reply({"data": _CONVERSATIONS, "has_more": False, "total": 5, "owner": self._email})
         elif path.startswith(f"{API}/conversations/"):
             self._reply({"id": path.rpartition("/")[2], "title": "Where is my order?", "messages": _MESSAGES})
+        elif path.endswith("/submit") and b'"error"' in self._body:
+            # A call that fails would look cheap, so it must fail the run.
+            self._transport.abort()
         elif path.endswith("/submit"):
             self._reply({"status": "ok", "resume": {"message_id": path.split("/")[-2], "ready": True}})
         elif path.endswith("/continue"):

@@ -118,6 +118,7 @@ def test_a_run_with_nothing_new_restores_the_thread_from_history(chat, fake):
         ("assistant", "This is a stand-in, not AGO. You said: Unseen"),
         ("assistant", "Sam here."),
     ]
+    assert restored.having(role="assistant")[0]["toolCalls"][0]["function"] == {"name": "showBasket", "arguments": "{}"}
     assert restored.having(content="Half")[0]["metadata"] == {"ago": {"status": "failed"}}
     assert [message["activityType"] for message in restored.having(role="activity")] == [
         "ago.sources",
