@@ -41,7 +41,7 @@ def truncated(text: bytes, size: int, max_bytes: int) -> dict[str, Any]:
 class ResultFilter:
     """Keeps of a returned value only what the function's return annotation declares, as FastAPI does for a route."""
 
-    def __init__(self, function_name: str, annotation: object) -> None:
+    def __init__(self, function_name: str, annotation: Any) -> None:
         self._name = function_name
         config = ConfigDict(arbitrary_types_allowed=True)
         self._model = create_model("Result", __config__=config, result=(annotation, ...))

@@ -60,6 +60,8 @@ class SiteRoutes:
         if wanted:
             self._by_tag.append(_ByTag(app, wanted, options))
             self._add_by_tag(self._by_tag[-1], leave_out=_CannotOffer)
+        # Start-up may go on to add routes inside a router or a mount, which no count would show.
+        self._reviewed = ()
 
     def review(self, host: object) -> None:
         """Catch up with what was registered or routed since. `host` is an app or router that the chat is used with."""

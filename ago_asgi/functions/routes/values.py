@@ -49,14 +49,11 @@ class ValueChecker:
         raise invalid((place, f"Input should be {' or '.join(dict.fromkeys(choices))}"))
 
     def _checked_inside(self, value: Any, fitting: list[Schema], place: str) -> Any:
-        if len(fitting) > 1:
-            # Which of several models is meant is for the route to say.
-            return value
-        (schema,) = fitting
-        if isinstance(value, list) and isinstance(items := schema.get("items"), dict):
+        if isinstance(value, list):
+            items = {"anyOf": [each["items"] if isinstance(each.get("items"), dict) else {} for each in fitting]}
             return [self.checked(item, items, _inside(place, index)) for index, item in enumerate(value)]
-        if isinstance(value, dict) and "properties" in schema:
-            return self._checked_fields(value, schema, place)
+        if isinstance(value, dict) and all("properties" in each for each in fitting):
+            return self._checked_fields(value, fitting[0] if len(fitting) == 1 else _any_of(fitting, value), place)
         return value
 
     def _checked_fields(self, given: dict[str, Any], schema: Schema, place: str) -> dict[str, Any]:
@@ -77,6 +74,16 @@ class ValueChecker:
                 raise invalid((_inside(place, name), "Field required"))
             fields[name] = None
         return fields
+
+
+def _any_of(models: list[Schema], given: dict[str, Any]) -> Schema:
+    """One schema for the given fields of a union of models. Which model is meant is for the route to say."""
+    having = {name: [model for model in models if name in model["properties"]] for name in given}
+    fields = {name: [model["properties"][name] for model in found] for name, found in having.items()}
+    required = [
+        name for name, found in having.items() if found and all(name in model.get("required", ()) for model in found)
+    ]
+    return {"properties": {name: {"anyOf": each} for name, each in fields.items()}, "required": required}
 
 
 def _readings_of(value: Any) -> list[Any]:

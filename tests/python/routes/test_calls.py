@@ -120,7 +120,7 @@ async def test_a_method_that_changes_things_asks_first_unless_confirm_says_other
     assert (orders.questions, orders.records[0].outcome) == (asked, "rejected" if asked else "done")
 
 
-async def test_bodies_that_are_a_list_or_optional_or_embedded(site):
+async def test_bodies_that_are_a_list_or_optional_or_embedded_or_a_union(site):
     @site.app.post("/list", tags=["all"])
     def listed(numbers: list[int]):
         return numbers
@@ -133,6 +133,10 @@ async def test_bodies_that_are_a_list_or_optional_or_embedded(site):
     def embedded(count: Annotated[int, Body()] = 1, size: Annotated[int, Body()] = 2):
         return [count, size]
 
+    @site.app.post("/either", tags=["all"])
+    async def either(given: Address | Change, request: Request):
+        return await request.json()
+
     site.include(tags="all")
 
     assert await site.call("listed", {"body": [1, "2"]}) == {"result": [1, 2]}
@@ -140,6 +144,7 @@ async def test_bodies_that_are_a_list_or_optional_or_embedded(site):
     assert await site.call("optional", {"street": "A"}) == {"result": {"street": "A", "floor": 0}}
     assert (await site.call("optional", {"floor": 1}))["error"].endswith("street: Field required")
     assert await site.call("embedded", {"size": 5}) == {"result": [1, 5]}
+    assert await site.call("either", {"body": {"due": None, "theNote": None}}) == {"result": {"due": None}}
 
 
 async def test_an_argument_cannot_lead_to_another_route(site):
@@ -269,6 +274,34 @@ async def test_a_large_result_is_cut(site):
     site.include(everything, max_result_bytes=60)
 
     assert await site.call("everything") == {"result": {"truncated": True, "bytes": 1_000_002, "start": '"' + "x" * 13}}
+
+
+async def test_a_route_is_found_by_its_endpoint_and_its_response_can_be_streamed_on_without_its_cookie(site):
+    first_part_arrived = asyncio.Event()
+
+    async def parts():
+        yield b"a,"
+        await first_part_arrived.wait()
+        yield b"b"
+
+    @site.app.get("/export")
+    def export():
+        return StreamingResponse(parts(), headers={"Content-Disposition": "attachment", "Set-Cookie": "a=b"})
+
+    async def download(response):
+        received = []
+        async for chunk in response.body_iterator:
+            received.append(chunk)
+            first_part_arrived.set()
+        return [dict(response.headers), b"".join(received).decode()]
+
+    @site.ago.function
+    async def pass_on(call: Call):
+        return await site.ago._registry.function_for(export).handler.run({}, call, download)
+
+    site.include(export)
+
+    assert await site.call("pass_on") == {"result": [{"content-disposition": "attachment"}, "a,b"]}
 
 
 async def test_background_tasks_run_on_after_the_outcome_and_cannot_change_it(site, caplog):
