@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ..messages import File, Part, Source
-from ..protocol.events import AgoCall, BrowserCall, Confirmation, FinishedBrowserCall, Form, TicketOffer
+from ..protocol.events import AgoCall, Confirmation, Form, PageFunctionCall, TicketOffer
 from ..protocol.frames import Frame
 from .encoder import Question, present
 from .handle import Kind
@@ -18,7 +18,7 @@ def question_in(call: AgoCall) -> Question | None:
     """What a call asks of the front end, if anything."""
     kind: Kind
     match call:
-        case BrowserCall() | FinishedBrowserCall():
+        case PageFunctionCall():
             kind, given = "function", call.arguments
         case TicketOffer() if not call.can_be_answered:
             return None

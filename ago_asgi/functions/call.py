@@ -19,6 +19,10 @@ class FunctionError(AgoError):
     code = "function_error"
 
 
+class InDoubt(FunctionError):
+    """The call failed in a way that leaves open whether it took effect."""
+
+
 class _Shown:
     def __await__(self) -> Generator[Any, None, None]:
         yield from ()

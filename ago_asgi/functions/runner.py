@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from ..errors import Failure, log_exception, logger
 from ..protocol.frames import REJECTED, Frame
 from ..runtime.callbacks import HOST_ERRORS
-from .call import Approval, Call, CallOutcome, CallRecord, FunctionError
+from .call import Approval, Call, CallOutcome, CallRecord, FunctionError, InDoubt
 from .definition import ServerFunction
 
 T = TypeVar("T")
@@ -32,10 +32,6 @@ _TOLD_THE_AGENT: dict[CallOutcome, str] = {
 
 class NoLongerWanted(Exception):
     """The turn was stopped or replaced before a function could start."""
-
-
-class TimedOut(FunctionError):
-    """The host's code outlasted its timeout."""
 
 
 class _FailureInside(Exception):
@@ -64,7 +60,7 @@ class Result:
 
     @property
     def status(self) -> CallStatus:
-        if self.has_begun and (self.outcome == "canceled" or isinstance(self.error, TimedOut)):
+        if self.has_begun and (self.outcome == "canceled" or isinstance(self.error, InDoubt)):
             return "in_doubt"
         if self.outcome == "done" or self.outcome == "rejected" or self.outcome == "canceled":
             return self.outcome
@@ -163,7 +159,7 @@ async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
         unfinished = task.cancel()
     if unfinished:
         logger.error("The server function %s outlasted Timeouts.function. Raise it if that is expected.", name)
-        raise TimedOut("The call took too long. It may or may not have taken effect.")
+        raise InDoubt("The call took too long. It may or may not have taken effect.")
     if task.cancelled():
         raise RuntimeError("The function was cancelled.")
     error = task.exception()

@@ -351,13 +351,19 @@ class Confirmation(AgoCall):
         return self.id.startswith(OWN_ID_PREFIX)
 
 
-class BrowserCall(AgoCall):
-    """A call of a function that the page declared."""
+class PageFunctionCall(AgoCall):
+    """A call of a function that the page declared, in either of its shapes."""
 
     __slots__ = ()
 
 
-class FinishedBrowserCall(AgoCall):
+class BrowserCall(PageFunctionCall):
+    """The shape that asks the browser to run the function."""
+
+    __slots__ = ()
+
+
+class FinishedBrowserCall(PageFunctionCall):
     """What a `BrowserCall` becomes in the history once it has a result: a status line, with no `function_name`."""
 
     __slots__ = ()

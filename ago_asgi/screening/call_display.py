@@ -14,8 +14,8 @@ from ..protocol.events import (
     AgoEvent,
     BrowserCall,
     Confirmation,
-    FinishedBrowserCall,
     Form,
+    PageFunctionCall,
     ServerCall,
     Thought,
 )
@@ -127,9 +127,7 @@ class CallFilter:
         if isinstance(call, ServerCall):
             return "hidden"
         # The turn depends on these. A ticket form takes the place of a progress indicator, which may be hidden.
-        if isinstance(call, Form | Confirmation) or (
-            isinstance(call, BrowserCall | FinishedBrowserCall) and call.function_name
-        ):
+        if isinstance(call, Form | Confirmation) or (isinstance(call, PageFunctionCall) and call.function_name):
             return "full"
         if not (call.tool_name or call.function_name):
             if earlier is None and not self._from_start and not isinstance(call, Thought):

@@ -13,7 +13,7 @@ from ..protocol.events import (
     AgoEvent,
     BrowserCall,
     Failed,
-    FinishedBrowserCall,
+    PageFunctionCall,
     ServerCall,
     Update,
     classify_call,
@@ -114,7 +114,7 @@ class Screen:
     def _message(self, frame: Frame) -> Frame:
         message, calls = Update(frame), calls_of(frame)
         ours = [call for call in calls if isinstance(call, ServerCall)]
-        has_browser_calls = any(isinstance(call, BrowserCall | FinishedBrowserCall) for call in calls)
+        has_browser_calls = any(isinstance(call, PageFunctionCall) for call in calls)
         server_is_at_work = bool(ours) and (not has_browser_calls or any(call.state == "waiting" for call in ours))
         if message.status == WAITING_CLIENT and server_is_at_work:
             # The browser must not answer its share of the pause first.

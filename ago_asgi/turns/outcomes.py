@@ -10,7 +10,7 @@ from typing import Any
 from ..config.visitors import Visitor
 from ..errors import Failure
 from ..functions.runner import CallStatus
-from ..protocol.events import BrowserCall, ServerCall, Update
+from ..protocol.events import PageFunctionCall, ServerCall, Update
 from ..protocol.frames import Frame, objects_at
 from ..protocol.history import calls_of
 from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
@@ -93,7 +93,9 @@ class Outcomes:
         ours = _server_calls(message)
         if not ours or Update(message).status != WAITING_CLIENT:
             return False
-        if all(call.is_settled for call in ours) and any(isinstance(call, BrowserCall) for call in calls_of(message)):
+        if all(call.is_settled for call in ours) and any(
+            isinstance(call, PageFunctionCall) for call in calls_of(message)
+        ):
             return False
         with suppress(Unreachable):
             open_turns = await self._log.open_turns(visitor.viewer, strict=True)

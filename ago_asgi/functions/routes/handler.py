@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.responses import StreamingResponse
 
 from ...errors import logger
-from ..call import Call, FunctionError
+from ..call import Call, FunctionError, InDoubt
 from ..results import NO_RESULT, as_result, truncated
 from .arguments import RouteArguments
 from .request import UnfinishedResponse, VisitorRequest
@@ -90,7 +90,7 @@ class RouteHandler:
         logger.error("The route %s %s, so its call failed.", self._name, what)
         if self._arguments.method == "GET":
             return FunctionError(f"The call failed: the site {what}.")
-        return FunctionError(f"The site {what}. The call may have taken effect, so do not repeat it.")
+        return InDoubt(f"The site {what}. The call may have taken effect, so do not repeat it.")
 
 
 async def _read(response: StreamingResponse, max_bytes: int) -> tuple[bytes, int]:

@@ -14,6 +14,7 @@ class Site:
         self.ago, self.fake, self.app = ago, fake, app
         self.records = []
         self.questions = []
+        self.statuses = []
         ago.on_call(lambda identity, record: self.records.append(record))
 
     def include(self, *endpoints, **options):
@@ -27,7 +28,9 @@ class Site:
     async def play(self, step, *, served=None, approve=True, **options):
         told = []
         self.fake.script(step, lambda prompt: told.extend(prompt.results), "Done.")
-        self.questions = (await achat(served or self.app, "Do it", approve=approve, **options)).questions
+        turn = await achat(served or self.app, "Do it", approve=approve, **options)
+        self.questions = turn.questions
+        self.statuses = [frame["status"] for frame in turn.frames if frame.get("type") == "status_message"]
         return [{key: value for key, value in each.items() if key != "_type"} for each in told]
 
     async def offered(self, served=None, **options):

@@ -264,6 +264,7 @@ async def test_the_response_decides_the_outcome(site, method, respond, told):
         told
     )
     assert "private" not in str(outcome)
+    assert (site.statuses[-1] == "in_doubt") == (MAYBE in told)
 
 
 async def test_a_large_result_is_cut(site):
