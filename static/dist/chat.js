@@ -1,1 +1,1 @@
-export{M as pageChat}from"./core.js";
+export{L as pageChat}from"./core.js";

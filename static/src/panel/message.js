@@ -7,7 +7,7 @@ import { chip, drawAttachments } from "./attachments.js";
 import { copyButton } from "./copy.js";
 import { button, h, set, setText } from "./dom.js";
 import { KeyedViews } from "./keyed.js";
-import { known, t } from "./strings.js";
+import { t } from "./strings.js";
 import { TextView } from "./text.js";
 import { Thumbs } from "./thumbs.js";
 import { ToolView } from "./tool.js";
@@ -21,14 +21,10 @@ import { ToolView } from "./tool.js";
 
 const SECTIONS = ["attachments", "sources", "ending", "actions", "follow-ups"];
 
-/** Who wrote a message, or what a system message reports. @param {Message} message */
-function headingOf({ role, agent, author, event }) {
+/** @param {Message} message */
+function authorOf({ role, agent, author }) {
   if (role === "user") return t("you");
-  if (role === "staff") return author || t("staff");
-  if (role === "assistant") return agent?.displayName || agent?.name || t("title");
-  if (author && event === "handoff_accepted") return t("joined", { name: author });
-  if (author && event === "handoff_transferred") return t("tookOver", { name: author });
-  return known(event);
+  return role === "staff" ? author || t("staff") : agent?.displayName || agent?.name || t("title");
 }
 
 export class MessageView {
@@ -65,7 +61,12 @@ export class MessageView {
     if (message === this.#drawn) return true;
     const { role, agent, parts } = message;
     const running = role === "assistant" && !isFinal(message) && !this.#readOnly;
-    setText(this.#author, headingOf(message));
+    if (role !== "system") setText(this.#author, authorOf(message));
+    else
+      import("./handoff/index.js").then(
+        ({ describeEvent }) => setText(this.#author, describeEvent(message)),
+        console.warn,
+      );
     // History does not name the agent. The title in its place would look like a change of speaker.
     this.#author.classList.toggle("unseen", role === "user" || (role === "assistant" && !agent));
     if (role === "user") this.#drawPlainText(message);
@@ -193,7 +194,7 @@ export class MessageView {
     setTimeout(() => {
       const bubbles = /** @type {HTMLElement[]} */ ([...this.#parts.querySelectorAll(".text")]);
       const text = bubbles.map(({ innerText }) => innerText).join("\n");
-      if (text && this.element.isConnected) announce(`${headingOf(message)}: ${text}`);
+      if (text && this.element.isConnected) announce(`${authorOf(message)}: ${text}`);
     });
   }
 }

@@ -1,4 +1,4 @@
-/** The panel's words, in English. A key in snake case is the server's own name for something. */
+/** The panel's words, in English. A key in snake case is an error's code. */
 
 export const ENGLISH = {
   title: "Assistant",
@@ -27,17 +27,6 @@ export const ENGLISH = {
   notHelpful: "Not helpful",
   attach: "Attach files",
   uploading: "Uploading",
-  handoffWaiting: "Waiting for a person to join.",
-  handoffHuman: "A person has this conversation.",
-  handoffNamed: "{name} has this conversation.",
-  handoffOffline: "The team is offline. Leave a message, and they will reply here.",
-  handoff_offline: "The team is offline at the moment",
-  handoff_requested: "A person was asked to join",
-  handoff_accepted: "A person joined",
-  handoff_transferred: "Another person took over",
-  handoff_ended: "The assistant is back",
-  joined: "{name} joined",
-  tookOver: "{name} took over",
   reload: "Reload",
   network_error: "The chat cannot be reached. Check your connection.",
 };
@@ -55,6 +44,3 @@ export const translator = (english) => (key, values) =>
   String(wording.chosen[key] ?? english[key]).replace(/\{(\w+)\}/g, (whole, name) => String(values?.[name] ?? whole));
 
 export const t = translator(ENGLISH);
-
-/** The words for a code or status from the server, if we have any. */
-export const known = (key = "") => (Object.hasOwn(ENGLISH, key) ? t(/** @type {any} */ (key)) : "");

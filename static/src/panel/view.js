@@ -8,16 +8,6 @@ import { mountWhen } from "./mount-when.js";
 import { t } from "./strings.js";
 import { Transcript } from "./transcript.js";
 
-/** @import { Chat } from "../core/types.js" */
-
-/** The line above the message box. @param {Chat} chat */
-function noticeOf({ busy, connected, handoff }) {
-  if (busy && !connected) return t("reconnecting");
-  if (!handoff) return "";
-  if (handoff.state === "waiting") return t(handoff.offline ? "handoffOffline" : "handoffWaiting");
-  return t(handoff.agentName ? "handoffNamed" : "handoffHuman", { name: handoff.agentName });
-}
-
 export class View {
   title = t("title");
   #subtitle = h("p", "subtitle", { dir: "auto" });
@@ -95,9 +85,16 @@ export class View {
     // It may belong to whoever was signed in before.
     if (chat.phase !== "ready") this.#showHistory(undefined);
     setText(this.#subtitle, chat.title);
-    setText(this.#notice, noticeOf(chat));
+    this.#updateNotice();
     this.#updateProblem();
     this.#composer.update();
+  }
+
+  /** The line above the message box. */
+  async #updateNotice() {
+    const words = this.#chat.handoff && (await import("./handoff/index.js").catch(() => {}));
+    const { busy, connected, handoff } = this.#chat;
+    setText(this.#notice, busy && !connected ? t("reconnecting") : (handoff && words?.describeHandoff(handoff)) || "");
   }
 
   #updateProblem() {

@@ -2,7 +2,7 @@
 
 import { guarded } from "../model/errors.js";
 
-/** @import { Browser, Needs } from "../parts.js" */
+/** @import { Browser } from "../parts.js" */
 /** @import { Page } from "../types.js" */
 
 /** @param {Browser} browser @returns {Page} */
@@ -24,8 +24,3 @@ export const createPage = (browser) => ({
     for (const handler of [...(this.handlers.get(event) ?? [])]) guarded(() => handler(data));
   },
 });
-
-/** Whether the visitor can see the chat. @param {Needs<"browser" | "page" | "store">} parts */
-export const isOnShow = ({ browser: { document }, page: { options }, store }) =>
-  !(document.hidden || options.hidden) &&
-  (options.placement === "inline" ? Boolean(document.querySelector("ago-chat")) : store.state.open);

@@ -1,7 +1,7 @@
 /** AGO announces no takeover of an idle chat, so its history is read from time to time while someone is waiting. */
 
 import { refresh } from "../../core/answer/open.js";
-import { isOnShow } from "../../core/page/page.js";
+import { isOnShow } from "./on-show.js";
 
 /** @import { Needs } from "../../core/parts.js" */
 /** @import { Message } from "../../core/types.js" */

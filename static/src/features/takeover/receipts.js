@@ -2,8 +2,8 @@
 
 import { DERIVED } from "../../core/model/state.js";
 import { pathTo } from "../../core/net/http.js";
-import { isOnShow } from "../../core/page/page.js";
 import { remember } from "../../core/storage/recall.js";
+import { isOnShow } from "./on-show.js";
 
 /** Returns the step to take when anything has changed. @param {import("../../core/parts.js").Needs<"api" | "browser" | "page" | "records" | "store">} parts */
 export function sendReceipts(parts) {

@@ -2,7 +2,7 @@
 
 import { alertFor } from "../alert.js";
 import { button, h, holdsFocus, set } from "../dom.js";
-import { known, wording } from "../strings.js";
+import { t as panelWord, wording } from "../strings.js";
 import { addStyles } from "../styles.js";
 import css from "./history.css";
 import { t } from "./strings.js";
@@ -24,7 +24,7 @@ export function historyList(chat, leave) {
   addStyles(css);
   const list = h("ul");
   const foot = h("div", "history-foot");
-  const heading = h("h3", "", { tabIndex: -1 }, known("history"));
+  const heading = h("h3", "", { tabIndex: -1 }, panelWord("history"));
   // A new conversation shifts the pages, so that one may come twice.
   const listed = new Set();
 
@@ -43,7 +43,7 @@ export function historyList(chat, leave) {
 
   /** @param {number} page */
   async function fetchPage(page) {
-    const waiting = h("p", "hint", { tabIndex: -1 }, known("loading"));
+    const waiting = h("p", "hint", { tabIndex: -1 }, panelWord("loading"));
     const hadFocus = holdsFocus(foot);
     foot.replaceChildren(waiting);
     if (hadFocus) waiting.focus();
