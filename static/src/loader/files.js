@@ -30,5 +30,5 @@ export async function fetchModule(loader, name) {
 /** @type {(loader: string, name: string) => Promise<any>} */
 export const importFile = (loader, name) => import(addressOf(loader, name));
 
-/** @type {(loader: string, name: string) => unknown} */
+/** Gives nothing if it fails. @type {(loader: string, name: string) => Promise<any>} */
 export const preload = (loader, name) => importFile(loader, name).catch(() => {});

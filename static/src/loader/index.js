@@ -9,7 +9,7 @@ const page = /** @type {any} */ (window);
 const VENDOR_IDENTITY = ["email", "jwt", "authToken", "permission", "getJwt", "getAuthToken"];
 
 function warnOfIdentity() {
-  console.warn("AGO: identity from the page is ignored. It now comes from the server: Ago(identify=...).");
+  console.warn("AGO: identity from the page is ignored. Use Ago(identify=...).");
 }
 
 /** @param {HTMLScriptElement} tag */

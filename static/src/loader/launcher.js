@@ -11,9 +11,6 @@ import { createStyles } from "./styles.js";
 
 const TEASER_DELAY_MS = 1000;
 
-/** The class of `<ago-chat>`, once it has been fetched. @returns {any} */
-const panel = () => customElements.get("ago-chat");
-
 /**
  * Returns the function that puts the widget in the page or takes it out, after each page swap or change of options.
  * @param {string} address The loader's own.
@@ -27,8 +24,6 @@ export function createLauncher(address, settings) {
   /** @type {Stage} */
   const stage = Object.assign(settings, styles, { wrapper, launcher, keepInside, tease, open: () => show("open") });
   const prompt = create("button", { onclick: stage.open });
-  /** @type {Promise<unknown> | undefined} */
-  let fetching;
   let wanted = false;
   let teased = false;
 
@@ -46,14 +41,12 @@ export function createLauncher(address, settings) {
     return () => content.parentNode && teaser.remove();
   }
 
-  function fetchPanel() {
+  /** Gives the class of `<ago-chat>`. @returns {Promise<any>} */
+  async function fetchPanel() {
     const language = baseLanguage(stage.options);
     if (TRANSLATIONS[language]) preload(address, `languages-${language}.js`);
-    fetching ??= fetchModule(address, "panel.js").catch((error) => {
-      fetching = undefined;
-      throw error;
-    });
-    return fetching;
+    if (!customElements.get("ago-chat")) await fetchModule(address, "panel.js");
+    return customElements.get("ago-chat");
   }
 
   /** @param {Intent} [intent] */
@@ -61,8 +54,7 @@ export function createLauncher(address, settings) {
     wanted = true;
     if (intent) teaser.remove();
     try {
-      await fetchPanel();
-      await panel().mount(stage, intent);
+      await (await fetchPanel()).mount(stage, intent);
     } catch (/** @type {any} */ error) {
       console.error(error);
       const textContent = stage.words[error.code === "outdated" ? "outdated" : "loadFailed"];
@@ -95,11 +87,11 @@ export function createLauncher(address, settings) {
     wrapper.hidden = Boolean(hidden);
     prompt.textContent = text;
     if (tag) place(tag);
-    if (hidden) disposeOfPanel();
-    else if (isPanelWanted()) show();
-    else setTimeout(showPrompt, TEASER_DELAY_MS);
     lookForSignIn();
-    if (nudges && !hidden) fetchModule(address, "nudges.js").then((feature) => feature.mount(stage), console.error);
+    if (hidden) return;
+    if (isPanelWanted()) show();
+    else setTimeout(showPrompt, TEASER_DELAY_MS);
+    if (nudges) fetchModule(address, "nudges.js").then((feature) => feature.mount(stage), console.error);
   }
 
   /** The core asks who is here as soon as it is made, and the panel stays unfetched. */
@@ -112,24 +104,16 @@ export function createLauncher(address, settings) {
     return wanted || opened || stage.options.placement === "inline" || isChatUnderWay(stage.options);
   }
 
-  function disposeOfPanel() {
-    panel()?.dispose();
-    // The body may be a cached copy, from a time when the panel filled the window.
-    document.body.classList.remove("ago-chat-open");
-  }
-
   /** @param {HTMLScriptElement} tag */
   function place(tag) {
     const { options, words } = stage;
     const inline = options.placement === "inline";
     // Turbo and htmx restore pages from copies, which hold a dead copy of the widget.
     for (const other of document.querySelectorAll("#ago-wrapper")) if (other !== wrapper) other.remove();
-    if (inline && document.body.contains(tag)) {
-      if (tag.nextSibling !== wrapper) tag.after(wrapper);
-    } else if (wrapper.parentNode !== document.body) document.body.append(wrapper);
+    if (inline && document.body.contains(tag)) tag.after(wrapper);
+    else if (wrapper.parentNode !== document.body) document.body.append(wrapper);
     wrapper.dataset.placement = options.placement;
-    if (/^(ar|fa|he|ur)$/.test(baseLanguage(options))) wrapper.dir = "rtl";
-    else wrapper.removeAttribute("dir");
+    wrapper.dir = /^(ar|fa|he|ur)$/.test(baseLanguage(options)) ? "rtl" : "";
     styles.paint(options);
     launcher.hidden = inline;
     launcher.setAttribute("aria-label", words.launcher);

@@ -12,27 +12,27 @@ export const TRANSLATIONS = {
   fr: {
     launcher: "Discussion",
     dismiss: "Fermer",
-    loadFailed: "Chargement impossible. Veuillez réessayer.",
+    loadFailed: "Chargement impossible.",
     outdated: "Veuillez recharger la page.",
   },
   de: {
     dismiss: "Schließen",
-    loadFailed: "Fehler beim Laden. Bitte erneut versuchen.",
+    loadFailed: "Fehler beim Laden.",
     outdated: "Bitte die Seite neu laden.",
   },
   es: {
     dismiss: "Cerrar",
-    loadFailed: "Error al cargar. Inténtalo de nuevo.",
+    loadFailed: "Error al cargar.",
     outdated: "Recarga la página.",
   },
   it: {
     dismiss: "Chiudi",
-    loadFailed: "Errore di caricamento. Riprova.",
+    loadFailed: "Errore di caricamento.",
     outdated: "Ricarica la pagina.",
   },
   pt: {
     dismiss: "Fechar",
-    loadFailed: "Erro ao carregar. Tente novamente.",
+    loadFailed: "Erro ao carregar.",
     outdated: "Recarregue a página.",
   },
 };

@@ -1,7 +1,7 @@
 /** The widget's rules in the page itself, as constructed sheets, which no content security policy refuses. */
 
 import { create } from "./elements.js";
-import { importFile } from "./files.js";
+import { preload } from "./files.js";
 import css from "./launcher.css";
 
 /** @param {Element} element */
@@ -46,7 +46,7 @@ export function createStyles(address, launcher) {
   /** Keep the teaser and the panel beside the launcher, wherever the site has moved it. */
   async function followLauncher() {
     const isMoved = launcher.offsetWidth && middleOf(launcher) !== middleOf(usualPlace);
-    const moved = isMoved && (await importFile(address, "moved-launcher.js").catch(console.warn));
+    const moved = isMoved && (await preload(address, "moved-launcher.js"));
     placeRule.style.cssText = moved ? moved.placeBeside(launcher) : "";
   }
 

@@ -1,10 +1,11 @@
-/** `<ago-chat>`, the element that holds the panel. The loader calls its `mount` and `dispose`. */
+/** `<ago-chat>`, the element that holds the panel. The loader calls its `mount`. */
 
 import { pageChat } from "../core/page-chat.js";
 import markdownCss from "../markdown/markdown.css";
 import { PROBE_STYLES } from "./colors.js";
 import { Frame } from "./frame.js";
 import { chooseWords, fetchTranslation } from "./language.js";
+import pageCss from "./page.css";
 import panelCss from "./panel.css";
 import { addStyles } from "./styles.js";
 
@@ -59,6 +60,7 @@ class AgoChat extends HTMLElement {
     if (look !== drawn?.look) {
       AgoChat.dispose();
       addStyles(panelCss + markdownCss + PROBE_STYLES);
+      stage.addStyles(pageCss);
       chooseWords(stage, translation);
       drawn = { frame: new Frame(chat, stage), look };
     }
@@ -88,5 +90,12 @@ class AgoChat extends HTMLElement {
     this.connectedCallback();
   }
 }
+
+document.addEventListener("ago:options", () => {
+  if (!lastStage?.options.hidden) return;
+  AgoChat.dispose();
+  // The body may be a cached copy, from a time when the panel filled the window.
+  document.body.classList.remove("ago-chat-open");
+});
 
 if (!customElements.get("ago-chat")) customElements.define("ago-chat", AgoChat);
