@@ -12,7 +12,7 @@ from pydantic import ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from starlette.requests import Request
 
-from ..errors import ConfigurationError, quoted
+from ..errors import ConfigurationError, logger, quoted
 from ..identity import Identify, Identity, from_session
 from ..runtime.callbacks import MaybeAwaitable, require_parameters
 from .checks import string_list, web_address
@@ -37,6 +37,11 @@ _TYPES = {
     "display": Display,
 }
 _SWITCH_OFF = "To run without AGO, as in CI, set AGO_ENABLED=false or pass enabled=False."
+QUOTED_SECRET = (
+    "The secret (AGO_SECRET) begins and ends with a quote, as when Docker's --env-file keeps them. "
+    "The quotes count as part of it, so visitors get other ids, and other history, than without them."
+)
+QUOTED_SECRET_FIX = "If this site has run without the quotes, remove them. If it has always run with them, keep them."
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +91,19 @@ class Environment(BaseSettings):
 
 def read_environment(**arguments: Any) -> Environment:
     try:
-        return Environment(**{name: value for name, value in arguments.items() if value is not None})
+        environment = Environment(**{name: value for name, value in arguments.items() if value is not None})
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         expected = "true or false" if name == "enabled" else "a string"
         raise ConfigurationError(f"{name} (AGO_{name.upper()}) must be {expected}.") from None
+    # They are not stripped, since that would change the ids of a site that has always had them.
+    if environment.enabled is not False and is_quoted(environment.secret or ""):
+        logger.warning("%s %s", QUOTED_SECRET, QUOTED_SECRET_FIX)
+    return environment
+
+
+def is_quoted(value: str) -> bool:
+    return value.startswith(("'", '"')) and value.endswith(value[0])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,13 +24,14 @@ class NotListening(Unreachable):
 
 
 class Signal(NamedTuple):
-    """Something that a visitor did. `subject` is a message's id, or a call's. `details` must be JSON."""
+    """Something that a visitor did. `subject` is the id of what it concerns. `details` must be JSON."""
 
     kind: Literal[
         "stop",
         "superseded",
         "continued",
         "end_pause",
+        "newer_message",
         "followed",
         "result",
         "question",
@@ -44,7 +45,6 @@ class Signal(NamedTuple):
 
 # Returns the answer for a worker that asked, which must be JSON.
 Listener: TypeAlias = Callable[[Signal], Any]
-Claim: TypeAlias = Literal["new", "taken", "unknown"]
 Release: TypeAlias = Callable[[], None]
 
 
@@ -77,8 +77,8 @@ class TurnLog(Protocol):
     async def open_turns(self, owner: str, *, strict: bool = False) -> list[OpenTurn]:
         """The owner's running and paused turns, oldest first. `strict` raises `Unreachable` rather than miss one."""
 
-    async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
-        """A turn with its segments from every worker. `strict` raises `Unreachable` rather than miss one."""
+    async def read(self, owner: str, message_id: str) -> Turn | None:
+        """A turn with its segments from every worker."""
 
     async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
         """Like `read`, for a reader who may be ahead of the log: it briefly waits for that segment, or the first."""
@@ -102,12 +102,9 @@ class Flags(Protocol):
     async def among(self, names: Collection[str]) -> set[str]:
         """Those of `names` that are set."""
 
-    async def claim(self, name: str, lifetime: float) -> Claim:
-        """Set one flag. Of all who try, one gets `new`. `unknown` means that the other workers could not be asked."""
-
 
 class Bus(Protocol):
-    """Carries signals between workers. Nothing is stored."""
+    """Carries signals between workers."""
 
     @property
     def worker(self) -> str:
@@ -115,6 +112,9 @@ class Bus(Protocol):
 
     async def tell(self, signal: Signal) -> None:
         """Pass a signal to every other worker."""
+
+    async def announce(self, signal: Signal) -> None:
+        """Like `tell`, but a worker that is away gets it on its return. Raises `Unreachable`."""
 
     async def ask(self, worker: str, signal: Signal) -> Any:
         """Pass a signal to one worker, and return what its listener returns. Raises `Unreachable`."""

@@ -131,6 +131,8 @@ class OpenTurn(NamedTuple):
     conversation_id: str | None
     state: State
     label: str | None
+    # The worker that last ran it, if Redis lists it.
+    worker: str | None = None
 
 
 class Turn:

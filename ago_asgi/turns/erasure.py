@@ -33,23 +33,34 @@ class Erasure:
 
     async def forget(self, visitor: Visitor) -> None:
         owner = visitor.viewer
-        paused = [turn for turn in await self._log.open_turns(owner) if turn.state == "paused"]
+        signal, turns = Signal("forget", owner, ""), await self._log.open_turns(owner)
         self._supervisor.stop_all(owner)
-        await self._bus.tell(Signal("forget", owner, ""))
+        self._erase_here(owner)
         try:
+            await self._bus.announce(signal)
+            # Redis lists these turns until their workers have answered, so that a second call asks them again.
+            for worker in {turn.worker for turn in turns if turn.state != "paused"} - {self._bus.worker}:
+                if worker:
+                    await self._bus.ask(worker, signal)
             await self._erase(owner)
         except Unreachable:
-            cause = "Redis could not be reached, so only this process has forgotten the visitor. Call forget again."
+            cause = "Redis, or a worker that is answering this visitor, could not be reached. Call forget again."
             raise Failure("overloaded", cause=cause) from None
-        await asyncio.gather(*(self._endings.stop_ago(visitor, turn.message_id) for turn in paused))
+        finally:
+            paused = [turn.message_id for turn in turns if turn.state == "paused"]
+            await asyncio.gather(*(self._endings.stop_ago(visitor, message_id) for message_id in paused))
 
     def hear(self, signal: Signal) -> None:
         if signal.kind != "forget":
             return
-        had_turns = bool(self._store.turns_of(signal.owner))
+        turns = list(self._store.turns_of(signal.owner))
         self._supervisor.stop_all(signal.owner)
         self._erase_here(signal.owner)
-        if had_turns:
+        for turn in turns:
+            # Redis may not have listed the pause yet, and then no other worker knows to stop it.
+            if turn.paused_for:
+                self._supervisor.spawn(self._endings.stop_ago(turn.paused_for, turn.message_id))
+        if turns:
             # A batch of ours may have been on its way to Redis while the other worker erased.
             self._supervisor.spawn(self._erase_again(signal.owner))
 

@@ -1,4 +1,4 @@
-"""End the turns that wait for the browser. Such a turn has no run to hear that it is over."""
+"""End the turns that a stop or a newer message leaves behind. One that waits for the browser has no run to do that."""
 
 from collections.abc import Callable
 
@@ -71,7 +71,19 @@ class Pauses:
         has_paused_again = any(not call.is_settled and call.id not in turn.browser_calls for call in calls)
         return status != WAITING_CLIENT or has_paused_again
 
+    async def supersede(self, visitor: Visitor, conversation_id: str, sent_at: float, listed: list[str]) -> None:
+        """End the turns that a newer message replaces: the `listed` ones, and any that only its own worker knows."""
+        signal = Signal("newer_message", visitor.viewer, conversation_id, {"sent_at": sent_at, "listed": listed})
+        self.hear(signal)
+        self._supervisor.spawn(self._bus.tell(signal))
+        for message_id in listed:
+            # Its worker may have died.
+            await self._cancel(visitor, message_id)
+
     def hear(self, signal: Signal) -> None:
+        if signal.kind == "newer_message":
+            self._supersede_here(signal.owner, signal.subject, **signal.details)
+            return
         turn = self._store.get(signal.owner, signal.subject)
         if not (turn and turn.paused_for):
             return
@@ -80,6 +92,13 @@ class Pauses:
         elif signal.kind == "continued":
             # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
             self._store.forget(turn)
+
+    def _supersede_here(self, owner: str, conversation_id: str, sent_at: float, listed: list[str]) -> None:
+        for turn in list(self._store.turns_of(owner)):
+            if turn.message_id in listed or (turn.conversation_id == conversation_id and turn.started < sent_at):
+                self._supervisor.hear(Signal("superseded", owner, turn.message_id))
+                if turn.paused_for:
+                    self._supervisor.spawn(self._cancel(turn.paused_for, turn.message_id))
 
     async def _cancel(self, visitor: Visitor, message_id: str) -> bool:
         """Write a paused turn's last frame. Of all the workers that try, one does. Returns whether it was paused."""

@@ -52,7 +52,9 @@ class Relay:
         settings = self._settings
         calls = CallFilter(self._screen.calls, from_start=False)
         credentials = CredentialFilter(response.credentials)
-        frames = read_frames(response, settings.limits, settings.timeouts)
+        frames = self._supervisor.until_forgotten(
+            visitor.viewer, read_frames(response, settings.limits, settings.timeouts)
+        )
         async with aclosing(frames):
             async for name, frame, whole_line in frames:
                 event, line = credentials.screen(classify(frame, name), whole_line)

@@ -1,9 +1,11 @@
 """The runs of this process, by visitor, and the signals that reach them from this worker or another."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any, Generic, TypeVar
+
+import anyio
 
 from ..config.limits import Timeouts
 from ..runtime.loops import PerLoop
@@ -33,14 +35,14 @@ class _ByOwner(Generic[T]):
 
 
 class Supervisor:
-    """Knows which runs and sends each visitor has here. Each event loop's `RunTimer` keeps their time."""
+    """Knows which runs and requests each visitor has here. Each event loop's `RunTimer` keeps their time."""
 
     def __init__(self, store: TurnStore, bus: Bus, timeouts: Timeouts) -> None:
         self._store = store
         self._bus = bus
         self._runs: _ByOwner[Run] = _ByOwner()
-        # For each message that AGO has not answered yet, a function that gives up on it.
-        self._sends: _ByOwner[Callable[[], object]] = _ByOwner()
+        # For each reply that is awaited from AGO, and each stream that is no turn, a function that gives up on it.
+        self._requests: _ByOwner[Callable[[], object]] = _ByOwner()
         self._timer = PerLoop(lambda: RunTimer(timeouts))
 
     def add(self, run: Run) -> None:
@@ -58,11 +60,29 @@ class Supervisor:
         """Wait until AGO replies to a request. A shutdown ends the wait, and so does forgetting the visitor."""
         timer, wait = self._timer.current(), asyncio.timeout(None)
         give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, timer.give_up, wait)
-        self._sends.add(owner, give_up)
+        self._requests.add(owner, give_up)
         try:
             return await timer.until_shutdown(reply, wait)
         finally:
-            self._sends.remove(owner, give_up)
+            self._requests.remove(owner, give_up)
+
+    async def until_forgotten(self, owner: str, items: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
+        """Pass on the items of a stream that is no turn. Forgetting the visitor ends it."""
+        # A scope must not span a `yield`, so each item has its own.
+        scope = anyio.CancelScope()
+        give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, lambda: scope.cancel())
+        self._requests.add(owner, give_up)
+        try:
+            while not scope.cancel_called:
+                item = None
+                with anyio.CancelScope() as scope:
+                    item = await anext(items, None)
+                if item is None:
+                    return
+                yield item
+        finally:
+            self._requests.remove(owner, give_up)
+            await items.aclose()
 
     async def signal(self, signal: Signal) -> None:
         """Deliver a signal to the run that it concerns, on whichever worker that is."""
@@ -79,8 +99,8 @@ class Supervisor:
         return next(filter(None, heard), None)
 
     def stop_all(self, owner: str) -> None:
-        """Stop a visitor's runs and sends, and have nothing more of them kept. They may be on other event loops."""
-        for give_up in self._sends.of(owner):
+        """Stop a visitor's runs and requests, and have nothing more of them kept. They may be on other event loops."""
+        for give_up in self._requests.of(owner):
             give_up()
         for run in self._runs.of(owner):
             run.turn.erased = True

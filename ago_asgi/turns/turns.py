@@ -91,9 +91,8 @@ class Turns:
             slot.hold()
         if options.message_id:
             await self._bus.tell(Signal("continued", visitor.viewer, options.message_id))
-        for turn in replaced:
-            await self._supervisor.signal(Signal("superseded", visitor.viewer, turn.message_id))
-            await self._pauses.end(visitor, turn.message_id)
+        elif conversation_id:
+            await self._pauses.supersede(visitor, conversation_id, started, [turn.message_id for turn in replaced])
         return run
 
     async def stop(self, visitor: Visitor, message_id: str, request: Outgoing) -> JsonReply:

@@ -131,3 +131,17 @@ def test_a_tenant_on_plain_http_draws_a_warning(caplog):
     make_ago("http://tenant.invalid")
 
     assert "unencrypted" in our_log(caplog)
+
+
+@pytest.mark.parametrize("quote", ['"', "'"])
+def test_quotes_around_the_secret_are_warned_of_and_kept(quote, monkeypatch, caplog, fake, start_site, visit):
+    def viewer(secret):
+        monkeypatch.setenv("AGO_SECRET", secret)
+        return visit(start_site(make_ago(fake.base_url, secret=None)), "alice").get("/ago/session").json()["viewer"]
+
+    without = viewer(SECRET)
+    assert "--env-file" not in caplog.text
+
+    assert viewer(f"{quote}{SECRET}{quote}") != without
+    assert caplog.text.count("--env-file") == 1
+    assert SECRET not in caplog.text

@@ -11,8 +11,9 @@ from ago_asgi import Limits, Timeouts
 from ago_asgi.config.limits import Window
 from ago_asgi.state import NotListening, Signal, Unreachable, open_backend
 from ago_asgi.state.log import Segment, Turn
+from ago_asgi.state.once import Key, Record
 from tests.ops.network import Network
-from tests.ops.processes import Redis
+from tests.ops.processes import ROOT, Redis
 from tests.support.servers import process, reserved_port
 
 pytestmark = pytest.mark.anyio
@@ -61,6 +62,14 @@ def start_turn(worker, owner, message_id, frames=1, size=1):
     return turn, segment
 
 
+async def can_record(worker):
+    """Whether a write reaches Redis."""
+    try:
+        return await worker.once.put(Key("ticket", "alice", secrets.token_hex()), Record("done"), strict=True)
+    except Unreachable:
+        return False
+
+
 async def until(condition):
     async with asyncio.timeout(30):
         while not await condition():  # noqa: ASYNC110
@@ -72,17 +81,6 @@ async def test_a_rate_is_counted_once_for_all_workers(pair):
 
     assert waits[:3] == [0, 0, 0]
     assert 1100 < waits[3] <= 1200
-
-
-async def test_of_all_who_claim_a_flag_one_wins_until_it_expires(pair):
-    claims = await asyncio.gather(*(worker.flags.claim("ran:alice:call", 0.5) for worker in pair * 5))
-
-    assert sorted(claims) == ["new"] + ["taken"] * 9
-
-    async def can_be_claimed_again():
-        return await pair[0].flags.claim("ran:alice:call", 0.5) == "new"
-
-    await until(can_be_claimed_again)
 
 
 async def test_a_flood_of_one_kind_of_flag_pushes_out_only_its_own_oldest(new_worker):
@@ -151,15 +149,52 @@ async def test_without_redis_whoever_must_know_is_told_so(new_worker, redis):
     worker = new_worker()
 
     with redis.stopped():
-        assert await worker.flags.claim("ran:alice:call", 60) == "unknown"
-        assert await worker.flags.claim("ran:alice:call", 60) == "taken"
+        assert not await can_record(worker)
         assert await worker.log.read("alice", "m1") is None
         with pytest.raises(Unreachable):
-            await worker.log.read("alice", "m1", strict=True)
+            await worker.bus.announce(Signal("forget", "alice", ""))
         with pytest.raises(Unreachable):
             await worker.log.open_turns("alice", strict=True)
         with pytest.raises(Unreachable):
             await worker.erase("alice")
+
+
+RULES = ("~ago:*", "&ago:*", "+@all", "-@dangerous")
+
+
+def url_of_user(redis, *rules):
+    name = secrets.token_hex(4)
+    redis.client.execute_command("ACL", "SETUSER", name, "on", ">hush", "resetchannels", *RULES, *rules)
+    return f"redis://{name}:hush@127.0.0.1:{redis.port}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "named"), [("-@scripting", "scripts"), ("resetkeys", "the keys ago:*"), ("resetchannels", "the channels")]
+)
+async def test_the_warning_names_the_right_that_a_redis_user_lacks(new_worker, redis, caplog, rule, named):
+    worker = new_worker(url_of_user(redis, rule))
+
+    async def has_warned():
+        await worker.rates.spend("requests:alice", Window(100, 60, 100))
+        return DOWN in caplog.text
+
+    await until(has_warned)
+    assert f"its user may not use {named}" in caplog.text
+    assert "ago-asgi check" in caplog.text
+    assert "hush" not in caplog.text
+
+
+async def test_the_documented_rules_are_enough(new_worker, redis, caplog):
+    worker = await subscribed(new_worker(url_of_user(redis)), lambda signal: None)
+
+    start_turn(worker, "alice", "m1")
+    await worker.log.published()
+    await worker.rates.spend("requests:alice", Window(100, 60, 100))
+    await worker.bus.announce(Signal("forget", "alice", ""))
+    await worker.erase("alice")
+
+    assert DOWN not in caplog.text
+    assert " ".join(RULES) in (ROOT / "docs/deployment.md").read_text()
 
 
 async def test_connections_that_a_load_balancer_has_dropped_are_replaced_with_no_warning(
@@ -170,12 +205,12 @@ async def test_connections_that_a_load_balancer_has_dropped_are_replaced_with_no
     await asyncio.gather(*(worker.rates.spend("requests:alice", window) for _ in range(5)))
 
     network.forget_connections()
-    claims = await asyncio.gather(*(worker.flags.claim(f"ran:alice:{number}", 60) for number in range(5)))
+    written = await asyncio.gather(*(can_record(worker) for _ in range(5)))
     network.forget_connections()
     await worker.rates.spend("requests:alice", window)
 
     assert network.resets >= 6
-    assert claims == ["new"] * 5
+    assert all(written)
     assert DOWN not in caplog.text
 
 
@@ -192,7 +227,7 @@ async def test_more_than_a_seconds_worth_of_answers_crosses_a_slow_link_both_way
         return len(await there.log.open_turns("alice")) == turns
 
     await until(all_are_listed)
-    last = await there.log.read("alice", f"m{turns - 1}", strict=True)
+    last = await there.log.read("alice", f"m{turns - 1}")
 
     assert last.segments[0].frames == segments[-1].frames
     assert DOWN not in caplog.text
@@ -207,7 +242,7 @@ async def test_after_a_restart_a_backlog_crosses_a_slow_link_without_losing_redi
     await here.log.published()
 
     async def is_missed():
-        return await here.flags.claim(secrets.token_hex(), 1) == "unknown"
+        return not await can_record(here)
 
     async def all_are_copied_again():
         return len(await there.log.open_turns("alice", strict=True)) == 200
@@ -219,7 +254,7 @@ async def test_after_a_restart_a_backlog_crosses_a_slow_link_without_losing_redi
     await until(all_are_copied_again)
     await here.log.published()
 
-    copies = [await there.log.read("alice", f"m{number}", strict=True) for number in (0, 199)]
+    copies = [await there.log.read("alice", f"m{number}") for number in (0, 199)]
     assert [copy.segments[0].frames for copy in copies] == [segments[0].frames, segments[-1].frames]
     assert DOWN not in caplog.text
 
@@ -240,10 +275,9 @@ def redis_over_tls(tmp_path):
 async def test_over_tls_redis_is_used_only_if_its_certificate_is_trusted_and_names_it(new_worker, redis_over_tls):
     port, certificate = redis_over_tls
 
-    async def claim(host, options=""):
-        worker = new_worker(f"rediss://{host}:{port}/0?ssl_check_hostname=true{options}")
-        return await worker.flags.claim("ran:alice:call", 60)
+    async def is_used(host, options=""):
+        return await can_record(new_worker(f"rediss://{host}:{port}/0?ssl_check_hostname=true{options}"))
 
-    assert await claim("localhost") == "unknown"
-    assert await claim("127.0.0.1", f"&ssl_ca_certs={certificate}") == "unknown"
-    assert await claim("localhost", f"&ssl_ca_certs={certificate}") == "new"
+    assert not await is_used("localhost")
+    assert not await is_used("127.0.0.1", f"&ssl_ca_certs={certificate}")
+    assert await is_used("localhost", f"&ssl_ca_certs={certificate}")

@@ -174,9 +174,18 @@ def test_redis_is_checked_when_it_is_set(check):
 
 def test_a_redis_that_refuses_one_kind_of_command_fails(check):
     with redis_server() as (url, _), Redis.from_url(url) as admin:
-        for refused in ("-@stream", "-@hash", "-subscribe"):
+        for refused, named in (("-@stream", "XADD"), ("-@hash", "HSET"), ("-subscribe", "SUBSCRIBE")):
             admin.execute_command("ACL", "SETUSER", "default", "+@all", refused)
-            assert only_failure(check(AGO_REDIS_URL=url))[0] == "redis"
+            step, said = only_failure(check(AGO_REDIS_URL=url))
+            assert step == "redis"
+            assert f"may not use the command {named}" in said
+
+
+def test_a_secret_in_quotes_is_a_warning(check):
+    step = check(AGO_SECRET=f'"{SECRET}"')["settings"]
+
+    assert step["status"] == "warning"
+    assert "--env-file" in step["detail"]
 
 
 def test_a_closed_port_fails_at_the_connection(check):

@@ -9,7 +9,7 @@ from ago_asgi import AgoError, ConfigurationError, Identity
 from ago_asgi.testing import FunctionCall, Gate
 from tests.support.servers import reserved_port, wait_until
 from tests.support.site import make_ago
-from tests.support.visitor import error_of, text_of
+from tests.support.visitor import API, error_of, text_of
 
 from .support import BROWSER_FUNCTIONS, decide, final_status, open_turns, read_until, replayed, when_known
 
@@ -50,6 +50,23 @@ def test_nothing_of_a_forgotten_visitor_runs_or_is_kept(fake, start_workers, vis
     assert (ran, sorted(replies)) == ([], ["Bob's", "Finished"])
     assert text_of(replayed(bob, bobs_id)) == "Bob's"
     assert final_status(here.ask()) == "DONE"
+
+
+def test_the_live_stream_of_a_forgotten_visitor_ends_and_anothers_goes_on(fake, start_workers, visit):
+    agos = []
+    first, _ = start_workers(agos.append)
+    alice, bob = visit(first, "alice"), visit(first, "bob")
+    hers, his = (each.ask()[0].data["thread"]["id"] for each in (alice, bob))
+
+    live = f"{API}/conversations/{{}}/live".format
+
+    with alice.stream("GET", live(hers)) as ended, bob.stream("GET", live(his)):
+        wait_until(lambda: fake.live_streams(hers) == fake.live_streams(his) == 1)
+        asyncio.run(agos[-1].forget(Identity("alice")))
+
+        ended.raise_for_status().read()
+        wait_until(lambda: fake.live_streams(hers) == 0)
+        assert fake.live_streams(his) == 1
 
 
 async def test_a_message_that_is_still_on_its_way_is_given_up(fake):

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from importlib.util import find_spec
 
-from ...config.settings import Settings
+from ...config.settings import QUOTED_SECRET, QUOTED_SECRET_FIX, Settings, is_quoted
 from ...config.tenant import MIN_SECRET_LENGTH
 from ...errors import ConfigurationError, Failure
 from ...identity import Identity
@@ -74,13 +74,15 @@ def _settings(settings: Settings) -> Finding:
     if len(settings.secret) < MIN_SECRET_LENGTH:
         detail = f"AGO_SECRET is missing, or has under {MIN_SECRET_LENGTH} characters, so the site will not start."
         return Finding("settings", "failed", detail, "Set it to the output of `openssl rand -hex 32`, and keep it.")
+    if is_quoted(settings.secret):
+        return Finding("settings", "warning", QUOTED_SECRET, QUOTED_SECRET_FIX)
     return Finding("settings", "ok", "The address and the secret are set.")
 
 
 async def _redis(url: str) -> Finding:
     if not find_spec("redis"):
         return Finding("redis", "failed", "The redis extra is not installed.", 'pip install "ago-asgi[redis]"')
-    from ...state.redis.link import FAILURES, Link, check_url
+    from ...state.redis.link import FAILURES, Link, check_url, describe, missing_right
 
     try:
         async with aclosing(Link(check_url(url), "check")) as link:
@@ -92,5 +94,7 @@ async def _redis(url: str) -> Finding:
             "Check the host, port and password in AGO_REDIS_URL. Redis must be one primary, not a cluster, "
             "with room to write, and allow scripts, strings, hashes, streams and pub/sub."
         )
-        return Finding("redis", "failed", f"Redis cannot be used ({type(error).__name__}).", fix)
+        if missing_right(error):
+            fix = "Give that user the rules ~ago:* &ago:* +@all -@dangerous."
+        return Finding("redis", "failed", f"Redis cannot be used ({describe(error)}).", fix)
     return Finding("redis", "ok", "Redis takes every kind of command that the workers send.")

@@ -59,6 +59,9 @@ class MemoryBus:
     async def tell(self, signal: Signal) -> None:
         pass
 
+    async def announce(self, signal: Signal) -> None:
+        pass
+
     async def ask(self, worker: str, signal: Signal) -> Any:
         raise NotListening
 

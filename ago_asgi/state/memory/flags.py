@@ -4,8 +4,6 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection
 
-from ..interfaces import Claim
-
 # Beyond this number, the oldest make way.
 _FLAGS_OF_ONE_KIND = 50_000
 
@@ -22,12 +20,6 @@ class MemoryFlags:
     async def among(self, names: Collection[str]) -> set[str]:
         now = time.monotonic()
         return {name for name in names if self._of_kind(name).get(name, now) > now}
-
-    async def claim(self, name: str, lifetime: float) -> Claim:
-        if await self.among([name]):
-            return "taken"
-        self._set(name, lifetime)
-        return "new"
 
     def renew(self, names: Collection[str], lifetime: float) -> None:
         for name in self.due_for_renewal(names, lifetime):

@@ -23,7 +23,7 @@ class MemoryTurnLog:
     async def open_turns(self, owner: str, *, strict: bool = False) -> list[OpenTurn]:
         return open_ones(turn.summary() for turn in self._store.turns_of(owner))
 
-    async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
+    async def read(self, owner: str, message_id: str) -> Turn | None:
         return self._store.get(owner, message_id)
 
     async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:

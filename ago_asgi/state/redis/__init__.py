@@ -7,8 +7,10 @@ then ignore each other.
     open:<viewer>                 lease table of open turns, by message id
     streams:<payer>, replays:…    lease tables of open streams
     mark:<kind>:<viewer>:…        flags
+    once:…                        the records of what must happen once
+    announced                     stream of the signals that a worker must get even if it was away
     rate:…                        throttled-py's counters
 
 A lease table is a hash whose values are "<expiry in ms> <payload>", so a dead worker's entries lapse by themselves.
-The channels `signals:all` and `signals:<worker>` have the same prefix, and carry JSON.
+The channels `signals:all` and `signals:<worker>` have the same prefix, and carry JSON or the word "announced".
 """

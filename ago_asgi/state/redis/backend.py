@@ -59,7 +59,7 @@ class _OnOneLoop:
         self._memory = memory
         tables = LeaseTables(link)
         self.bus = RedisBus(link, listener)
-        self._publisher = Publisher(link, tables, timeouts.replay)
+        self._publisher = Publisher(link, tables, self.bus.worker, timeouts.replay)
         self.rates = RedisRateLimits(link, memory.rates)
         self.leases = RedisLeases(link, tables, self.bus.worker)
         self.log = RedisTurnLog(link, tables, self._publisher, self.bus, memory.store)

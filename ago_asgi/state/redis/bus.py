@@ -1,19 +1,31 @@
-"""Carry stops, results and decisions between workers, over one subscription each. Nothing here is stored."""
+"""Carry stops, results and decisions between workers, over one subscription each."""
 
 import asyncio
 import json
 import secrets
-from contextlib import suppress
+import time
 from typing import Any
 
 from ...errors import log_exception
 from ..interfaces import Listener, NotListening, Signal, Unreachable
 from ..memory.backend import new_worker_name
-from .link import FAILURES, PATIENCE_SECONDS, Link
+from .link import FAILURES, PATIENCE_SECONDS, Link, missing_right
 
 _RETRY_SECONDS = 0.25
 # A subscriber only reads, so it would never notice by itself that its connection has died.
 _PING_SECONDS = 5
+# A worker holds nothing of a visitor for longer than this.
+_ANNOUNCED_MILLISECONDS = 24 * 60 * 60 * 1000
+_ANNOUNCED_PER_COMMAND = 500
+# Published in place of an announcement, to have every worker read the stream.
+_READ_THE_STREAM = b"announced"
+
+_ANNOUNCE = """
+local oldest = string.format('%.0f', redis.call('TIME')[1] * 1000 - ARGV[1])
+redis.call('XADD', KEYS[1], 'MINID', oldest, '*', 'message', ARGV[2])
+redis.call('PEXPIRE', KEYS[1], ARGV[1])
+return redis.call('PUBLISH', ARGV[3], ARGV[4])
+"""
 
 
 class RedisBus:
@@ -23,10 +35,20 @@ class RedisBus:
         self._listener = listener
         self._subscribed = asyncio.Event()
         self._answers: dict[str, asyncio.Future[Any]] = {}
+        self._announce = link.redis.register_script(_ANNOUNCE)
+        self._stream = f"{link.prefix}announced"
+        self._last_announced: str | None = None
+        self._began = time.monotonic()
         link.spawn(self._keep_listening())
 
     async def tell(self, signal: Signal) -> None:
         await self._publish("all", self._message(signal))
+
+    async def announce(self, signal: Signal) -> None:
+        message, channel = json.dumps(self._message(signal)), self._channel("all")
+        arguments: list[int | str | bytes] = [_ANNOUNCED_MILLISECONDS, message, channel, _READ_THE_STREAM]
+        if await self._link.attempt(lambda: self._announce([self._stream], arguments)) is None:
+            raise Unreachable
 
     async def ask(self, worker: str, signal: Signal) -> Any:
         question = secrets.token_hex(8)
@@ -55,9 +77,12 @@ class RedisBus:
 
     async def _keep_listening(self) -> None:
         while True:
-            # Whoever next needs Redis reports that it is down.
-            with suppress(*FAILURES):
+            try:
                 await self._listen()
+            except FAILURES as error:
+                # Whoever next needs Redis reports that it is down, but only a subscriber learns of this.
+                if missing_right(error):
+                    self._link.set_down(error)
             self._subscribed.clear()
             await asyncio.sleep(_RETRY_SECONDS)
 
@@ -70,10 +95,24 @@ class RedisBus:
                 pinged = message is None
                 if message is None:
                     await subscription.ping()
+                elif message["type"] == "subscribe" or message["data"] == _READ_THE_STREAM:
+                    await self._read_announcements()
+                    self._subscribed.set()
                 elif message["type"] == "message":
                     await self._receive(message["data"])
-                else:
-                    self._subscribed.set()
+
+    async def _read_announcements(self) -> None:
+        """Those since the last that was read, or since this worker began."""
+        redis: Any = self._link.redis
+        async with asyncio.timeout(_PING_SECONDS):
+            if self._last_announced is None:
+                seconds, microseconds = await redis.time()
+                began = seconds + microseconds / 1e6 - (time.monotonic() - self._began)
+                self._last_announced = f"{int(began * 1000)}-0"
+            while entries := await redis.xrange(self._stream, f"({self._last_announced}", count=_ANNOUNCED_PER_COMMAND):
+                for id, fields in entries:
+                    self._last_announced = id.decode()
+                    await self._receive(fields[b"message"])
 
     async def _receive(self, data: bytes) -> None:
         try:

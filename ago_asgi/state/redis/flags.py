@@ -1,10 +1,8 @@
 """Flags that every worker sees. Each is also kept in the memory of the worker that set it."""
 
-import secrets
 from collections.abc import Collection
 from typing import Any
 
-from ..interfaces import Claim
 from ..memory.flags import MemoryFlags
 from .lease_tables import milliseconds
 from .link import Link
@@ -35,25 +33,6 @@ class RedisFlags:
             return found
         values: Any = await self._link.attempt(lambda: self._link.redis.mget([self._key(name) for name in others]))
         return found | {name for name, value in zip(others, values or (), strict=False) if value}
-
-    async def claim(self, name: str, lifetime: float) -> Claim:
-        if await self._here.claim(name, lifetime) == "taken":
-            return "taken"
-        # The winner is known by its token, so a command that is sent twice still gives the right answer.
-        key, token = self._key(name), secrets.token_hex(8).encode()
-
-        async def set_and_read() -> Any:
-            pipeline = self._link.redis.pipeline(transaction=False)
-            pipeline.set(key, token, px=milliseconds(lifetime), nx=True)
-            pipeline.get(key)
-            return await pipeline.execute()
-
-        replies = await self._link.attempt(set_and_read)
-        if replies is None:
-            self._share_later([name], lifetime)
-            return "unknown"
-        was_new, holder = replies
-        return "new" if was_new or holder == token else "taken"
 
     async def _share(self, names: Collection[str], lifetime: float) -> None:
         async def set_all() -> Any:

@@ -1,6 +1,7 @@
 """The connection to Redis, and what happens when it fails: one warning, no waiting, and a quiet recovery."""
 
 import asyncio
+import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
@@ -12,7 +13,7 @@ from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import ConnectionError as RedisConnectionError
-from redis.exceptions import RedisError
+from redis.exceptions import NoPermissionError, RedisError
 from throttled.exceptions import StoreUnavailableError
 
 from ...errors import ConfigurationError, logger
@@ -37,7 +38,12 @@ for _, command in ipairs({
   {'XADD', stream, '*', 'a', 1}, {'PEXPIRE', stream, 0}, {'XRANGE', stream, '-', '+'},
   {'HSET', hash, 'a', 1}, {'PEXPIRE', hash, 0}, {'HGETALL', hash}, {'HDEL', hash, 'a'},
   {'TIME'}, {'PUBLISH', ARGV[1], ''},
-}) do redis.call(unpack(command)) end
+}) do
+  local reply = redis.pcall(unpack(command))
+  if type(reply) == 'table' and reply.err then
+    return redis.error_reply(reply.err .. " (the '" .. command[1] .. "' command)")
+  end
+end
 """
 # They would change the shape of replies.
 _FIXED_OPTIONS = {"decode_responses", "protocol", "legacy_responses"}
@@ -57,6 +63,34 @@ def check_url(url: str) -> str:
     if fixed := sorted(pool.connection_kwargs.keys() & _FIXED_OPTIONS):
         raise ConfigurationError(f"redis_url (AGO_REDIS_URL) may not set {fixed[0]}. Remove it.")
     return url
+
+
+def describe(error: Exception) -> str:
+    """What went wrong, in words of our own: an error's text may quote the address, and so a password."""
+    right = missing_right(error)
+    return f"its user may not use {right}" if right else type(_unwrapped(error)).__name__
+
+
+def missing_right(error: Exception) -> str | None:
+    """What Redis's access rules refused, if that is the error."""
+    cause = _unwrapped(error)
+    text = str(cause).lower()
+    # Within a script, a refusal is an ordinary error.
+    if not (isinstance(cause, NoPermissionError) or "user executing the script" in text or "acl failure" in text):
+        return None
+    if re.search(r"\bchannels?\b", text):
+        return "the channels ago:*"
+    if re.search(r"\bkeys?\b", text):
+        return "the keys ago:*"
+    found = re.search(r"the '([a-z|_]+)' command", text)
+    if found is None:
+        return "a command that our scripts send"
+    command = found[1].upper().replace("|", " ")
+    return f"scripts, by {command}" if command.startswith(("EVAL", "SCRIPT")) else f"the command {command}"
+
+
+def _unwrapped(error: Exception) -> BaseException:
+    return (error.__cause__ or error) if isinstance(error, StoreUnavailableError) else error
 
 
 class Link:
@@ -94,15 +128,19 @@ class Link:
             finally:
                 self._connections.release()
         except FAILURES as error:
-            if self.up:
-                self.up = False
-                # Only the kind of error: its text may quote the address, and so a password.
-                logger.warning(
-                    "Redis cannot be used (%s). Chat goes on, with replay and limits per process, until it can.",
-                    type(error).__name__,
-                )
-                self.spawn(self._probe())
+            self.set_down(error)
             return None
+
+    def set_down(self, error: Exception) -> None:
+        """Do without Redis until it passes `try_out`."""
+        if self.up:
+            self.up = False
+            logger.warning(
+                "Redis cannot be used (%s). Chat goes on, with replay and limits per process, until it can. "
+                "If this lasts, run `ago-asgi check`.",
+                describe(error),
+            )
+            self.spawn(self._probe())
 
     def on_recovery(self, retry: Callable[[float], object], lifetime: float, size: int) -> None:
         """Call `retry` with what is left of `lifetime`, if anything. It holds `size` bytes; the oldest make room."""

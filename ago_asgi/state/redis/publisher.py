@@ -85,7 +85,8 @@ def _take_pieces(queue: deque[_Copy]) -> list[_Piece]:
 
 
 class Publisher:
-    def __init__(self, link: Link, tables: LeaseTables, replay_seconds: float) -> None:
+    def __init__(self, link: Link, tables: LeaseTables, worker: str, replay_seconds: float) -> None:
+        self._worker = worker
         self._link = link
         self._tables = tables
         self._replay_seconds = replay_seconds
@@ -211,7 +212,8 @@ class Publisher:
             return []
         copy.listed_as_paused = segment.state == "paused"
         lifetime = {"over": 0, "paused": self._replay_seconds}.get(segment.state, LEASE_SECONDS)
-        return [Entry(open_key(turn.owner), ascii(turn.message_id), lifetime, json.dumps(turn.summary()))]
+        listed = turn.summary()._replace(worker=self._worker)
+        return [Entry(open_key(turn.owner), ascii(turn.message_id), lifetime, json.dumps(listed))]
 
 
 def turn_key(owner: str, message_id: str) -> str:

@@ -48,15 +48,13 @@ class RedisTurnLog:
         turns |= {turn.message_id: turn.summary() for turn in self._store.turns_of(owner)}
         return open_ones(turns.values())
 
-    async def read(self, owner: str, message_id: str, *, strict: bool = False) -> Turn | None:
+    async def read(self, owner: str, message_id: str) -> Turn | None:
         local = self._store.get(owner, message_id)
         if local and _ran_only_here(local):
             return local
         try:
             return await self._mirrors.load(owner, message_id, local)
         except Unreachable:
-            if strict:
-                raise
             return local
 
     async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
