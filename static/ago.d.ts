@@ -1008,7 +1008,7 @@ declare module "ago-asgi/core/types.js" {
         retryAfter?: number;
         fileName?: string;
     };
-    export type CallStatus = "running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed" | "expired" | "canceled";
+    export type CallStatus = "running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed" | "expired" | "canceled" | "in_doubt";
     export type ToolCall = {
         id: string;
         /**
@@ -1586,7 +1586,7 @@ declare module "ago-asgi/core/types.js" {
      * Whatever AGO sends becomes one of these, and a word that is not known becomes `running`. `waiting_input` on a form
      * or a confirmation, and `waiting_approval` on a `client_function`, want the visitor's answer.
      * @typedef {"running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed"
-     *   | "expired" | "canceled"} CallStatus
+     *   | "expired" | "canceled" | "in_doubt"} CallStatus
      */
     /**
      * @typedef {object} ToolCall

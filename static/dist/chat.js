@@ -1,1 +1,1 @@
-export{L as pageChat}from"./core.js";
+export{M as pageChat}from"./core.js";

@@ -1,6 +1,7 @@
 /** Makes a chat from its parts, and gives it the face that `types.js` describes. */
 
 import { createAnswers } from "./answer/answers.js";
+import { runningOn } from "./model/messages.js";
 import { DERIVED, INITIAL, isWaiting } from "./model/state.js";
 import { createStore } from "./model/store.js";
 import { configReader } from "./net/config.js";
@@ -105,7 +106,7 @@ export function createChat(browser, mount) {
   /** @type {Promise<unknown> | undefined} */
   let watching;
   store.subscribe(({ type }) => {
-    if (type === "text" || !isWaiting(store.state)) return;
+    if (type === "text" || !(isWaiting(store.state) || runningOn(store.state.messages)[0])) return;
     watching ??= import("./waiting.js").then(
       ({ watch }) => watch(parts),
       () => (watching = undefined),

@@ -77,7 +77,7 @@
  * Whatever AGO sends becomes one of these, and a word that is not known becomes `running`. `waiting_input` on a form
  * or a confirmation, and `waiting_approval` on a `client_function`, want the visitor's answer.
  * @typedef {"running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed"
- *   | "expired" | "canceled"} CallStatus
+ *   | "expired" | "canceled" | "in_doubt"} CallStatus
  */
 
 /**

@@ -1,5 +1,6 @@
-/** What the core does from the moment that something first waits for the visitor. */
+/** What the core does from the moment that something first waits for the visitor, or outlasts its answer. */
 
+import { awaitOutcomes } from "./answer/outcomes.js";
 import { callsOf, needsTurn } from "./model/messages.js";
 import { DERIVED } from "./model/state.js";
 
@@ -22,6 +23,7 @@ export function watch(parts) {
   function step() {
     const { state } = store;
     noteQuestions(parts);
+    awaitOutcomes(parts);
     if (state.phase !== "ready" || watchedFor === state.session || !DERIVED.elsewhere(state).length) return;
     watchedFor = state.session;
     import("../features/takeover/index.js").then(

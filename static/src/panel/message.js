@@ -1,6 +1,6 @@
 /** One message. Drawing is incremental: what has not changed is not touched, so focus and selection survive. */
 
-import { isFinal, textOf } from "../core/model/messages.js";
+import { callsOf, isFinal, textOf } from "../core/model/messages.js";
 import { alertFor } from "./alert.js";
 import { announce } from "./announcer.js";
 import { chip, drawAttachments } from "./attachments.js";
@@ -157,11 +157,15 @@ export class MessageView {
       focusInput();
       if (!chat.busy) send();
     };
-    const retry = sending(() => chat.retry(key));
+    // Asking again could repeat what a server function has done, even one that is not shown.
+    const hasActed =
+      /^action_(done|in)/.test(error?.code ?? "") ||
+      callsOf(message).some((call) => call.id.startsWith("host-") && /running|done|doubt|confirmed/.test(call.status));
+    const retry = hasActed ? undefined : sending(() => chat.retry(key));
 
-    this.#section("ending", [status, error?.code], () => {
+    this.#section("ending", [status, error?.code, hasActed], () => {
       if (status === "ERROR") return [alertFor(error ?? { code: "answer_failed" }, retry)];
-      return status === "CANCELED" ? [t("stopped"), button("button retry", t("retry"), retry)] : [];
+      return status === "CANCELED" ? [t("stopped"), retry ? button("button retry", t("retry"), retry) : ""] : [];
     });
     const answered = !running && /\S/.test(textOf(message));
     this.#section("actions", [answered, id], () => this.#actions(answered, id));

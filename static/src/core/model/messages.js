@@ -13,6 +13,7 @@ const STATUSES = [
   [/waiting|pending/, "waiting_input"],
   [/^confirmed$/, "confirmed"],
   [/^expired$/, "expired"],
+  [/^in_doubt$/, "in_doubt"],
   [/^cancell?ed$/, "canceled"],
 ];
 const STATUS_LINES = ["status_message", "progress_indicator", "reasoning"];
@@ -63,6 +64,12 @@ export const isQuestion = ({ type, status }) =>
  */
 export const needsTurn = ({ id, type }) => type === "client_function" || id.startsWith("host-");
 
+/** Whether a server function is at work. It runs on even if its answer ends. @param {ToolCall} call */
+const isActing = ({ id, status }) => id.startsWith("host-") && status === "running";
+
+/** The server functions that are at work although their answer has ended. @param {Message[]} messages */
+export const runningOn = (messages) => messages.filter(isFinal).flatMap(callsOf).filter(isActing);
+
 /**
  * The message with each call's status as `statusOf` gives it. If none changes, it is the same object.
  * @param {Message} message
@@ -84,7 +91,7 @@ export function withStatuses(message, statusOf) {
  * @param {Message} answer
  */
 export function lastStatus(call, answer) {
-  if (!isOpen(call)) return call.status;
+  if (!isOpen(call) || isActing(call)) return call.status;
   if (needsTurn(call)) return "canceled";
   if (isQuestion(call)) return call.status;
   return answer.status === "DONE" && STATUS_LINES.includes(call.type) ? "done" : "canceled";

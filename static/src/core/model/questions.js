@@ -9,7 +9,7 @@ import { callsOf, isOpen } from "./messages.js";
 
 /** How history shows the call, by how its question ended. @type {Partial<Record<CallStatus, CallStatus[]>>} */
 const CALL_STATUSES = {
-  confirmed: ["running", "done", "failed", "canceled"],
+  confirmed: ["running", "done", "failed", "in_doubt", "canceled"],
   rejected: ["rejected"],
   expired: ["failed", "expired"],
   canceled: ["canceled"],

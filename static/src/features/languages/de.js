@@ -62,6 +62,7 @@ export const WORDS = {
   expired: "Abgelaufen",
   canceled: "Gestoppt",
   notDone: "Nicht ausgeführt",
+  inDoubt: "Möglicherweise ausgeführt",
   confirmQuestion: "Möchten Sie fortfahren?",
   confirm: "Bestätigen",
   reject: "Ablehnen",
@@ -90,6 +91,10 @@ export const WORDS = {
   already_sent: "Der erste Versuch war bereits angekommen. Spätere Änderungen wurden daher nicht gesendet.",
   maybe_sent:
     "Ihre Antwort ist möglicherweise schon angekommen und wurde daher nicht erneut gesendet. Bitte fragen Sie den Assistenten.",
+  action_done: "Die Aktion wurde ausgeführt, aber der Assistent konnte seine Antwort nicht beenden.",
+  action_in_doubt: "Die Aktion wurde möglicherweise ausgeführt. Bitte prüfen Sie das, bevor Sie erneut darum bitten.",
+  action_not_done:
+    "Der Server wurde vor Ihrer Antwort neu gestartet, daher wurde nichts ausgeführt. Bitte fragen Sie erneut.",
   unverified: "Der Assistent konnte Ihr Konto nicht prüfen. Bitte versuchen Sie es später erneut.",
   forbidden: "Dazu sind Sie nicht berechtigt.",
   agent_not_allowed: "Dieser Assistent ist hier nicht verfügbar.",

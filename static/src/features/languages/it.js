@@ -61,6 +61,7 @@ export const WORDS = {
   expired: "Scaduto",
   canceled: "Interrotto",
   notDone: "Non eseguito",
+  inDoubt: "Forse eseguito",
   confirmQuestion: "Vuoi procedere?",
   confirm: "Conferma",
   reject: "Rifiuta",
@@ -86,6 +87,10 @@ export const WORDS = {
   already_decided: "È già stata data una risposta.",
   already_sent: "Il primo invio era già arrivato, quindi le modifiche successive non sono state inviate.",
   maybe_sent: "La risposta potrebbe essere già arrivata, quindi non è stata inviata di nuovo. Chiedi all’assistente.",
+  action_done: "L’azione è stata eseguita, ma l’assistente non ha potuto completare la risposta.",
+  action_in_doubt: "L’azione potrebbe essere stata eseguita. Controlla prima di richiederla.",
+  action_not_done:
+    "Il server si è riavviato prima della tua risposta, quindi non è stato fatto nulla. Ripeti la richiesta.",
   unverified: "L’assistente non ha potuto verificare il tuo account. Riprova più tardi.",
   forbidden: "Non hai il permesso di farlo.",
   agent_not_allowed: "Questo assistente non è disponibile qui.",

@@ -26,6 +26,7 @@ export const cardFrame = (title, ...content) =>
  */
 export function standingOf({ status }, success) {
   if (status === "done" || status === "confirmed") return { mark: icon("check"), words: success, setback: false };
+  if (status === "in_doubt") return { mark: icon("clock"), words: t("inDoubt"), setback: true };
   if (status === "failed" || status === "rejected" || status === "expired" || status === "canceled") {
     return { mark: icon("close"), words: t(status), setback: true };
   }

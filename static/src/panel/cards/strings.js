@@ -11,6 +11,7 @@ export const ENGLISH = {
   expired: "Expired",
   canceled: "Stopped",
   notDone: "Not done",
+  inDoubt: "May have been done",
   confirmQuestion: "Do you want to go ahead?",
   confirm: "Confirm",
   reject: "Decline",
