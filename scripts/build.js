@@ -11,7 +11,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
-import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 
 import { build } from "esbuild";
 import { minifySync } from "vite";
@@ -181,6 +181,14 @@ const built = new Map([...scripts, ["version.txt", version]]);
 // Python has no Brotli of its own, so each script is compressed here.
 for (const [name, text] of scripts) built.set(`${name}.br`, text);
 
+/** Brotli leaves the coding of distances to its caller, and the best choice differs from file to file. */
+function compress(text) {
+  const tries = [0, 8, 15].map((codes) =>
+    brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_NDIRECT]: codes } }),
+  );
+  return tries.sort((one, other) => one.length - other.length)[0];
+}
+
 /** What a file holds is compared, since another Node may compress the same text to other bytes. */
 function readBuilt(name) {
   const bytes = readFileSync(DIST + name);
@@ -196,7 +204,7 @@ if (!process.argv.includes("--check")) {
   for (const name of stale) {
     const text = built.get(name);
     if (text === undefined) rmSync(DIST + name);
-    else writeFileSync(DIST + name, name.endsWith(".br") ? brotliCompressSync(text) : text);
+    else writeFileSync(DIST + name, name.endsWith(".br") ? compress(text) : text);
   }
 } else if (stale.length) {
   console.error(`static/dist is stale (${stale.join(", ")}). Run scripts/build, and commit what it changes.`);

@@ -1,20 +1,14 @@
 /** The text of one paragraph, heading or cell. It keeps its source, so that it can be drawn again. */
 
-import { entitiesLoading } from "./characters.js";
 import { Spans } from "./spans.js";
 
 /** @import { Context } from "./view.js" */
-
-const MAX_ENTITY_LENGTH = 33;
 
 export class Inline {
   source = "";
   #context;
   #spans;
   #closed = false;
-  /** Enough of the latest text to hold an entity that was cut in two. */
-  #recent = "";
-  #awaitsEntities = false;
 
   /**
    * @param {Element} element
@@ -30,7 +24,7 @@ export class Inline {
   write(text) {
     this.source += text;
     if (text.includes("]")) this.#context.answer.bracketed.add(this);
-    this.#fetchEntitiesFor(text);
+    this.#context.extensions.fetchEntitiesFor?.(this, text);
     // A translator has taken the nodes. Drawing afresh also gives it whole sentences to work on.
     if (!this.#spans.isIntact) this.redraw();
     else this.#spans.write(text, this.#closed);
@@ -47,14 +41,5 @@ export class Inline {
     this.element.replaceChildren();
     this.#spans = new Spans(this.element, this.#context);
     this.#spans.write(source, this.#closed);
-  }
-
-  /** @param {string} text */
-  #fetchEntitiesFor(text) {
-    this.#recent = this.#recent.slice(-MAX_ENTITY_LENGTH) + text;
-    const loading = !this.#awaitsEntities && entitiesLoading(this.#recent);
-    if (!loading) return;
-    this.#awaitsEntities = true;
-    loading.then(() => this.redraw());
   }
 }

@@ -1,8 +1,8 @@
 /** Tells whether text needs `extensions.js`, without loading it. */
 
-/** Part of a table's rule, of a link's definition, a task's box, or what may begin an image or a block of code. */
-const SIGN = /\||:-|-:|\]:|\[[ x]\]|!\[|```|~~~|\t| {4}/i;
-const LONGEST_SIGN = 4;
+/** Part of a table's rule, of a link's definition, a task's box, an entity, or what may begin an image or a block of code. */
+const SIGN = /\||:-|-:|\]:|\[[ x]\]|!\[|```|~~~|\t| {4}|&#?\w+;/i;
+const LONGEST_SIGN = 33;
 
 /**
  * Looks only at the piece from `start` to `end`, and at a sign that the cut before it has split.

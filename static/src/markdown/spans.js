@@ -111,7 +111,7 @@ export class Spans {
       return address.written.length;
     }
     const [plain = ""] = address ? [address.written] : (source.match(PLAIN) ?? []);
-    this.#text.add(decode(plain));
+    this.#text.add(decode(plain, this.#context));
     return plain.length;
   }
 
@@ -172,7 +172,7 @@ export class Spans {
     }
     const [written, bracketed, plain, title = ""] = target;
     const { node, marker } = this.#openers[index];
-    const href = safeUrl(decode(bracketed ?? plain));
+    const href = safeUrl(decode(bracketed ?? plain, this.#context));
     const link = href ? createLink(href) : document.createElement("span");
     this.#wrap(index, link);
     this.#openers.pop();
@@ -180,7 +180,7 @@ export class Spans {
     // Links do not nest.
     for (const inner of link.querySelectorAll("a")) inner.replaceWith(...inner.childNodes);
     if (marker === "[") this.#openers = this.#openers.filter((opener) => opener.marker !== "[");
-    if (href) this.#completeLink(link, href, decode(title.slice(1, -1)), marker === "![");
+    if (href) this.#completeLink(link, href, decode(title.slice(1, -1), this.#context), marker === "![");
     return written.length;
   }
 
