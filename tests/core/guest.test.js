@@ -82,6 +82,16 @@ test("a tab that slept through the sign-in gives its chat and draft only to that
   }
 });
 
+test("an open tab follows a sign-in in another, and so does a page with another agent", async () => {
+  const { world, tab } = await guestWhoWrote();
+  const other = world.tab();
+  await passThrough(other, "ann");
+  other.options.agent = "sales";
+
+  assert.deepEqual(shown(await other.visit()), [SAID, ""]);
+  assert.deepEqual([tab.chat.session.viewer, shown(tab)], ["ann", [SAID, "1 High Street"]]);
+});
+
 test("a page that comes back from the back-forward cache shows nothing to the next customer", async () => {
   const { world, tab } = await guestWhoWrote();
   tab.fire("pagehide");

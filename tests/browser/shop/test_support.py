@@ -70,5 +70,4 @@ def test_a_guest_signs_in_writes_done_and_is_understood_and_signing_out_shows_no
     expect(transcript(page)).to_have_attribute("aria-busy", "false")
     expect(transcript(page)).not_to_contain_text("You have 5 orders.")
     page.get_by_role("button", name="History").click()
-    expect(page.locator("ago-chat [part~=conversation]")).to_contain_text(["Where are my orders?"])
-    expect(page.locator("ago-chat [part~=conversation]")).to_have_count(1)
+    expect(page.locator("ago-chat [part~=history]")).to_contain_text("No conversations yet.")

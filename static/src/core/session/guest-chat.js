@@ -67,8 +67,11 @@ function withGuestChat({ page, records }, viewer, own) {
   const guestId = guestsIn(records).all(viewer)[tab.viewer ?? ""];
   // Each tab carries the conversation that it showed, unless that has gone on in another tab.
   const isNews = guestId && tab.conversationId && carried[own.conversationId ?? ""]?.earlier !== tab.conversationId;
-  const isBusy = tab.viewer === viewer && (tab.conversationId || tab.turn || tab.earlier);
-  const fresh = isNews ? { earlier: tab.conversationId, guestId } : !isBusy && carried[NOT_BEGUN];
+  const ownTab = tab.viewer === viewer ? tab : {};
+  const isBusy = ownTab.conversationId || ownTab.turn;
+  // Until the first message it is shown with any page's agent, since a sign-in may end on any page.
+  const waiting = ownTab.earlier ? { earlier: ownTab.earlier, guestId: ownTab.guestId } : carried[NOT_BEGUN];
+  const fresh = isNews ? { earlier: tab.conversationId, guestId } : !isBusy && waiting;
   const record = fresh
     ? { ...fresh, agent: page.agent, draft: own.draft }
     : { ...own, ...(own.conversationId && carried[own.conversationId]) };

@@ -57,7 +57,7 @@ export function createViewer(parts) {
   function followAgent(name) {
     const { agent = "", conversationId, turn, left, earlier } = records.chat();
     if (agent === page.agent) return;
-    records.notes.set(name, `agent:${agent}`, { conversationId, turn, left, earlier });
+    records.notes.set(name, `agent:${agent}`, conversationId || turn ? { conversationId, turn, left, earlier } : null);
     const kept = records.notes.all(name)[`agent:${page.agent}`];
     records.updateTab({ conversationId: "", turn: "", earlier: "", ...kept, agent: page.agent });
   }
