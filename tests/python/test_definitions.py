@@ -150,7 +150,7 @@ def test_the_exported_names_are_the_promised_ones():
         Timeouts from_session"""
     messages = """Conversation Event File Finished Message Part Reasoning Reply Source Started Text TextDelta
         TextReplaced ToolCall"""
-    methods = "aclose client context forget function install on_call on_reply widget wrap"
+    methods = "aclose client context forget function include_routes install on_call on_reply widget wrap"
 
     assert ago_asgi.__all__ == root.split()
     assert ago_asgi.messages.__all__ == messages.split()
