@@ -19,7 +19,7 @@ _closing: set[asyncio.Task[Any]] = set()
 
 
 class Interrupted(Exception):
-    """What a `yield` dependency sees when its function was stopped or took too long."""
+    """What a `yield` dependency sees when its function took too long, or a shutdown cut it off."""
 
 
 class Dependencies:
