@@ -134,7 +134,7 @@ def test_an_open_chat_goes_on_after_a_deploy_and_offers_a_reload_for_what_it_lac
     expect(widget.answer).to_contain_text("Still here.")
     expect(widget.alert).to_have_text("The chat was updated. Reload the page.")
 
-    widget.page.unroute(BUILT_FILES)
+    widget.page.unroute_all(behavior="wait")
     widget.button("Reload").click()
     expect(widget.button("Confirm")).to_be_visible()
     expect(widget.input).to_have_value("My draft")

@@ -62,6 +62,17 @@ def test_the_handwritten_tag_with_the_renderer(load_example, fake):
     expect(widget.button("Attach files")).to_have_count(0)
 
 
+def test_the_slots_with_the_change_at_run_time_and_the_moved_launcher(load_example):
+    script = f'<script type="module">{example("Changes at run time", "js")}</script>'
+    widget = load_example("Your own header and footer", head=f"{script}<style>{example('Placements', 'css')}</style>")
+    widget.open()
+
+    expect(widget.page.get_by_role("dialog", name="Night desk")).to_have_css("color-scheme", "dark")
+    expect(widget.page.get_by_role("link", name="terms")).to_be_visible()
+    expect(widget.launcher).to_have_css("background-color", "rgb(159, 212, 189)")
+    expect(widget.panel).to_have_css("bottom", "158px")
+
+
 def test_the_inline_panel(load_example):
     widget = load_example("Placements")
 
@@ -107,7 +118,7 @@ def test_the_table_of_strings_lists_every_key():
     ]
     keys = {key for table in tables for key in re.findall(r'(?:^|",) *(\w+):', table, re.M)}
 
-    assert names_in("Strings", 1) == keys | {"oldBrowser"}
+    assert names_in("Strings", 1) == keys | {"oldBrowser", "nudgeAccepted"}
 
 
 def test_the_starters(load_example):
@@ -118,7 +129,7 @@ def test_the_starters(load_example):
 
 
 def test_every_listed_part_exists(load, fake):
-    widget = load(prompt="Need help?")
+    widget = load(prompt="Need help?", welcome="# Hello")
     missing = {name for name in names_in("Variables and parts") if not name.startswith("--")}
     assert "panel" in missing
 
