@@ -15,7 +15,8 @@ class Display:
     """How much of the agent's tool calls and reasoning a visitor is shown.
 
     The mode `hidden` shows nothing, `name` shows a call's id, type, status and names, `description` adds its message,
-    and `full` is all of it. Forms, confirmations and browser functions are always shown, since the turn needs them.
+    and `full` is all of it, with a tool's arguments and data.
+    Forms, confirmations and browser functions are always shown, since the turn needs them.
 
     Args:
         default: The mode for a tool that `tools` does not name.
@@ -23,7 +24,7 @@ class Display:
         tools: Modes by a tool's or a server function's name.
     """
 
-    default: Mode = "full"
+    default: Mode = "description"
     reasoning: Mode = "hidden"
     tools: Mapping[str, Mode] = field(default_factory=dict, hash=False)
 

@@ -2,11 +2,11 @@
 
 import base64
 import json
-import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
@@ -15,11 +15,15 @@ from ..protocol.frames import to_line, without_needless_escapes
 from ..protocol.replies import holds_an_error
 from ..protocol.statuses import AT_WORK
 
+E = TypeVar("E", bound=AgoEvent)
 _HIDDEN = "[hidden]"
 # These say who is asking or what for, and prove nothing. An answer may well quote the visitor's email.
 _PUBLIC_HEADER = re.compile(r"accept|content-|(host|origin|referer|user-agent|x-user-email|x-widget-permission)$")
-_SECRET_HEADER = re.compile(r"auth|token|key|secret|pass|cookie|session|signature|credential|anon-id")
-# Under any other name, a short value is taken for a label. So is a value such as "1" or "yes" under any name.
+_SECRET_HEADER = re.compile(
+    r"auth(?!ors?\b)|token|key(?!word)|secret|cookie|session|signature|credential|anon-id"
+    r"|pass(word|wd|phrase|code)|pwd|(\b|_|user|db)pass(\b|_)"
+)
+# Under any other name, a short word is taken for a label. So is a value such as "1" or "yes" under any name.
 _SHORTEST_UNDER_A_SECRET_NAME = 4
 _SHORTEST = 16
 # A shorter one could be a part of any word or id, so it counts only where it stands alone.
@@ -29,8 +33,6 @@ _OPENING_LENGTH = 8
 # How `{"` reads in base64, and so how every JWT begins.
 _JWT_START = "eyJ"
 _CLAIMS_OF_ONE_ISSUE = ("iat", "nbf", "exp", "jti")
-# As a visitor's id and most keys are. Such a value has no parts.
-_is_one_word = re.compile(rb"[\w.-]+").fullmatch
 _ESCAPED_IN_JSON = re.compile(r'[^ -~]|["\\]')
 
 
@@ -112,7 +114,7 @@ class CredentialFilter:
         self._passed = recent[-_OPENING_LENGTH:]
         return True
 
-    def screen(self, event: AgoEvent, line: str) -> tuple[AgoEvent, str]:
+    def screen(self, event: E, line: str) -> tuple[E, str]:
         """The event with the text that readers may have now, and its JSON. `line` is that of the event as it came."""
         is_rewrite = event.whole_text is not None
         if is_rewrite:
@@ -228,26 +230,37 @@ def _lasting_claims(token: str) -> dict[str, object] | None:
         return None
 
 
-@lru_cache
-def _shortest_secret_under(raw_name: bytes) -> float:
-    name = raw_name.decode("latin-1").lower()
-    if _PUBLIC_HEADER.match(name):
-        return math.inf
-    return _SHORTEST_UNDER_A_SECRET_NAME if _SECRET_HEADER.search(name) else _SHORTEST
-
-
 def _secrets_of(request: httpx.Request) -> Iterator[str]:
     for name, raw_value in request.headers.raw:
-        shortest = _shortest_secret_under(name)
-        if len(raw_value) < shortest:
+        if _is_public(name):
             continue
-        if _is_one_word(raw_value):
-            yield raw_value.decode()
-            continue
+        value = raw_value.decode(request.headers.encoding)
+        words = [word.rstrip(";,") for word in value.split()]
         # AGO may quote the token without "Bearer", or the value of one cookie.
-        secret_part = raw_value.decode(request.headers.encoding).removeprefix("Bearer ")
-        words = [word.rstrip(";,") for word in secret_part.split()]
         after_equals = [word.partition("=")[2] for word in words]
-        for secret in {secret_part, *words[1:], *after_equals}:
-            if len(secret) >= shortest:
-                yield secret
+        if _is_secret(name) or _is_a_login(words):
+            parts, shortest = [value.removeprefix("Bearer "), *words[1:], *after_equals], _SHORTEST_UNDER_A_SECRET_NAME
+        else:
+            parts, shortest = [*words, *after_equals], _SHORTEST
+        yield from (part for part in parts if len(part) >= shortest)
+
+
+@lru_cache
+def _is_public(name: bytes) -> bool:
+    return _PUBLIC_HEADER.match(name.decode("latin-1").lower()) is not None
+
+
+@lru_cache
+def _is_secret(name: bytes) -> bool:
+    return _SECRET_HEADER.search(name.decode("latin-1").lower()) is not None
+
+
+def _is_a_login(words: list[str]) -> bool:
+    """Whether a value is one for `Authorization`, which a gateway may want under a name of its own."""
+    match words:
+        case ["Bearer", _]:
+            return True
+        case ["Basic", login]:
+            with suppress(ValueError):
+                return ":" in base64.b64decode(login, validate=True).decode()
+    return False

@@ -32,17 +32,22 @@ def names_what_is_private(text: str) -> bool:
 def quotes_the_request(error: object, context: Context) -> bool:
     """Whether an error may repeat the functions or the context that we added to a request.
 
-    One telling word in common with the context is enough, since an error may quote any part of it, in any notation.
+    One telling word in common with a value is enough, since an error may quote any part of it, in any notation.
     """
     if context is None or names_what_is_private(to_line(error)):
         return True
     telling = _telling_words(context)
-    return bool(telling) and any(not telling.isdisjoint(_words_in(text)) for text in _texts_in(error, with_keys=False))
+    return bool(telling) and any(not telling.isdisjoint(_words_in(text)) for text in _values_in(error))
+
+
+def values_of(context: Context) -> Iterator[str]:
+    """What is secret in server context. Its keys are the host's own words, such as `file` or `plan`."""
+    return _values_in([entry.get("data") for entry in (context or {}).values()])
 
 
 def _telling_words(context: Mapping[str, Any]) -> set[str]:
     telling: set[str] = set()
-    for text in _texts_in([entry.get("data") for entry in context.values()], with_keys=True):
+    for text in values_of(context):
         words = _words_in(text)
         # By itself a common word does tell something, as the grade "A" or the country "NO" does.
         telling |= (words - _COMMON_WORDS) or words
@@ -54,11 +59,11 @@ def _words_in(text: str) -> set[str]:
     return set(_WORD.findall(f"{text} {unescaped}".casefold()))
 
 
-def _texts_in(data: object, *, with_keys: bool) -> Iterator[str]:
+def _values_in(data: object) -> Iterator[str]:
     if isinstance(data, dict):
-        data = [*data, *data.values()] if with_keys else list(data.values())
+        data = list(data.values())
     if isinstance(data, list):
         for item in data:
-            yield from _texts_in(item, with_keys=with_keys)
+            yield from _values_in(item)
     elif data is not None:
         yield str(data)

@@ -26,7 +26,7 @@ from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
 from ..protocol.replies import JsonReply
 from ..protocol.statuses import ERROR, IN_PROGRESS, WAITING_CLIENT
 from .call_display import CallDisplay, CallFilter
-from .quotes import Context, names_what_is_private, quotes_the_request
+from .quotes import Context, names_what_is_private, quotes_the_request, values_of
 
 _ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
@@ -69,7 +69,7 @@ class Screen:
         """An event as a visitor may see it, or None. What a withheld call says of the answer is left to the caller."""
         is_about_a_call = isinstance(event, AgoCall) or calls.may_be_update(event)
         if isinstance(event, Failed) and (event.ends_stream or not is_about_a_call):
-            return self.error(event, context)
+            return self.error(event, calls, context)
         if not is_about_a_call:
             return replace(event, frame=self.document(event.frame))
         shown = calls.judge(classify_call(event.frame, event.name))
@@ -133,11 +133,16 @@ class Screen:
             return stand_in.own_fields if stand_in else None
         return shown.frame if shown else None
 
-    def error(self, error: Failed, context: Context) -> Failed:
+    def error(self, error: Failed, calls: CallFilter, context: Context) -> Failed:
         """An error as a visitor may see it. One that ends a stream always has a status and an envelope."""
+        is_withheld = False
+        if error.error and (looks_like_call(error.frame) or calls.may_be_update(error)):
+            # The error may be the call's own, which only `full` shows.
+            call = calls.judge(classify_call(error.frame))
+            is_withheld = call is None or not Failed(call.frame).error
         if looks_like_call(error.frame) or error.id:
             error = error.error_only()
-        if quotes_the_request(error.details, context):
+        if is_withheld or quotes_the_request(error.details, context):
             frame = {**status_frame(ERROR, error.message_id, error.conversation_id), **_own_error(error, context)}
         else:
             frame = self._inside(error.frame)
@@ -160,6 +165,6 @@ def _own_error(error: Failed, context: Context) -> Frame:
     """Our envelope in place of AGO's. Its code is kept, if that is a plain name and no value of the context."""
     ours = Failed(Failure("upstream_error").envelope())
     code = error.code or ""
-    if _ERROR_CODE.fullmatch(code) and FUNCTION_PREFIX not in code and f'"{code}"' not in to_line(context):
+    if _ERROR_CODE.fullmatch(code) and FUNCTION_PREFIX not in code and code not in values_of(context):
         return ours.with_code(code).frame
     return ours.frame

@@ -125,7 +125,8 @@ class Reader:
         for event, line in self._reasoning.thin(classify(raw.frame, raw.name), raw.line):
             if isinstance(event, Failed) and event.ends_stream:
                 logger.error(_ENDED_WITH_AN_ERROR)
-                return self._screen.error(event, self._stream.context)
+                error, _ = self._credentials.screen(event, line)
+                return self._screen.error(error, self._calls, self._stream.context)
             self._take(event, line)
         if self._writer.is_full:
             raise outgrown()

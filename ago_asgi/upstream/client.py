@@ -6,10 +6,12 @@ no redirect and no log line that names the tenant.
 
 import asyncio
 import json
-from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
+import sys
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import aiohttp
 import httpx
@@ -28,6 +30,7 @@ API = "/api/sdk/v1"
 # httpx-aiohttp translates only some of aiohttp's errors.
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
+_GZIP_OR_DEFLATE = zlib.MAX_WBITS | 32
 _CHECK_ADDRESS = "Check that base_url (AGO_BASE_URL) is the tenant's API address"
 # A firewall or a load balancer in front of AGO refuses with a page, and its status still says what to do.
 _REFUSAL_CODES = {403: "forbidden", 404: "not_found", 413: "too_large", 429: "rate_limited"}
@@ -66,18 +69,17 @@ class OpenStream:
     It keeps neither the request, with its body, nor the reply's headers, since a stream may stay open for minutes.
     """
 
-    __slots__ = ("_close", "chunks", "credentials")
+    __slots__ = ("_is_closed", "chunks", "credentials")
 
     def __init__(self, response: httpx.Response, credentials: Credentials) -> None:
-        plain = _plain_body(response)
-        self.chunks: AsyncIterable[bytes] = plain or response.aiter_bytes()
+        self.chunks = _raw_body(response)
         self.credentials = credentials
-        self._close: Callable[[], Awaitable[None]] | None = (plain or response).aclose
+        self._is_closed = False
 
     async def aclose(self) -> None:
-        close, self._close = self._close, None
-        if close:
-            await close()
+        if not self._is_closed:
+            self._is_closed = True
+            await self.chunks.aclose()
 
 
 class Upstream:
@@ -92,7 +94,7 @@ class Upstream:
 
         A POST is never sent twice. aiohttp may repeat a GET or a PUT once, if its connection breaks before the reply.
         """
-        timeouts = self._settings.timeouts
+        timeouts, limit = self._settings.timeouts, ceiling(self._settings.limits.turn_bytes)
         base_url = self._settings.stand_in or visitor.tenant.base_url
         request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
         try:
@@ -100,11 +102,11 @@ class Upstream:
                 response = await self._pools.send(base_url, request)
                 response.request, response.headers.encoding = request, "latin-1"
                 if response.status_code == 200 and _media_type(response) == "text/event-stream":
-                    return OpenStream(response, Credentials.of(request))
-                body = await self._read(outgoing, response)
+                    return await _open_stream(outgoing, response)
+                body = await _read(outgoing, response, limit)
         except TRANSPORT_ERRORS as error:
             raise _transport_failure(outgoing, error) from None
-        return _judge(outgoing, response, body)
+        return _judge(outgoing, response, body, limit)
 
     async def call(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply:
         """Send a request that has no streamed reply."""
@@ -136,20 +138,6 @@ class Upstream:
         request.headers.encoding = "utf-8"
         return request
 
-    async def _read(self, outgoing: Outgoing, response: httpx.Response) -> bytes:
-        """Read the whole body, and close the response."""
-        body, plain = bytearray(), _plain_body(response)
-        limit = ceiling(self._settings.limits.turn_bytes)
-        try:
-            async for chunk in plain or response.aiter_bytes():
-                body += chunk
-                if len(body) > limit:
-                    fix = "Raise Limits.turn_bytes if that is expected."
-                    raise Failure("upstream_error", cause=f"AGO's reply to {outgoing} is over {limit} bytes. {fix}")
-        finally:
-            await (plain or response).aclose()
-        return bytes(body)
-
 
 # Most requests go to a few addresses, and parsing one is half the cost of building a request.
 @lru_cache(maxsize=256)
@@ -170,13 +158,6 @@ def _plain_request(outgoing: Outgoing, url: httpx.URL, headers: dict[str, str]) 
     return request
 
 
-def _plain_body(response: httpx.Response) -> httpx.AsyncByteStream | None:
-    """The body as it arrives, or None if it needs httpx's decoding layers, which cost time for each chunk."""
-    if "content-encoding" in response.headers or not isinstance(response.stream, httpx.AsyncByteStream):
-        return None
-    return response.stream
-
-
 def _multipart(fields: Mapping[str, Any], uploads: Sequence[Upload]) -> list[Any]:
     # Text goes in as nameless files: httpx would otherwise URL-encode a form that has no file.
     texts = [(name, (None, value if isinstance(value, str) else json.dumps(value))) for name, value in fields.items()]
@@ -187,7 +168,57 @@ def _media_type(response: httpx.Response) -> str:
     return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
-def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonReply:
+def _encoding(response: httpx.Response) -> str:
+    """How the body is compressed, if it is. We ask for no compression, but a proxy may not listen."""
+    encoding = str(response.headers.get("content-encoding", "")).strip().lower()
+    return "" if encoding == "identity" else encoding
+
+
+def _raw_body(response: httpx.Response) -> httpx.AsyncByteStream:
+    return cast(httpx.AsyncByteStream, response.stream)
+
+
+async def _open_stream(outgoing: Outgoing, response: httpx.Response) -> OpenStream:
+    if encoding := _encoding(response):
+        await _raw_body(response).aclose()
+        fix = "Turn compression off for text/event-stream in whatever stands between this server and AGO."
+        cause = f"AGO answered {outgoing} with a stream that is encoded as {quoted(encoding)}. {fix}"
+        raise Failure("upstream_error", cause=cause)
+    return OpenStream(response, Credentials.of(response.request))
+
+
+async def _read(outgoing: Outgoing, response: httpx.Response, limit: float) -> bytes:
+    """Read the whole body as it was sent, and close the response."""
+    body, chunks = bytearray(), _raw_body(response)
+    try:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > limit:
+                raise _too_large(outgoing, limit)
+    finally:
+        await chunks.aclose()
+    return bytes(body)
+
+
+def _decompress(outgoing: Outgoing, body: bytes, encoding: str, limit: float) -> bytes:
+    """httpx would take a cut gzip for a whole one, and pass an unknown encoding through as text."""
+    if encoding not in ("gzip", "x-gzip", "deflate"):
+        raise ValueError("The encoding is unknown.")
+    decoder = zlib.decompressobj(_GZIP_OR_DEFLATE)
+    plain = decoder.decompress(body, int(min(limit + 1, sys.maxsize)))
+    if len(plain) > limit:
+        raise _too_large(outgoing, limit)
+    if not decoder.eof:
+        raise ValueError("The body is cut short.")
+    return plain
+
+
+def _too_large(outgoing: Outgoing, limit: float) -> Failure:
+    fix = "Raise Limits.turn_bytes if that is expected."
+    return Failure("upstream_error", cause=f"AGO's reply to {outgoing} is over {limit} bytes. {fix}")
+
+
+def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes, limit: float) -> JsonReply:
     status = response.status_code
     retry_after = response.headers.get("retry-after")
     if retry_after is not None and not (retry_after.isascii() and retry_after.isprintable()):
@@ -195,13 +226,17 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes) -> JsonRep
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    data, text = None, body.decode("utf-8-sig", "replace")
+    data, encoding = None, _encoding(response)
     try:
+        if encoding and status != 204 and response.headers.get("content-length") != "0":
+            body = _decompress(outgoing, body, encoding, limit)
+        text = body.decode("utf-8-sig", "replace")
         if text or status in _REFUSAL_CODES:
             data, text = Credentials.of(response.request).hide(*read_json(text))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, zlib.error):
+        fault = f"cannot be read as JSON in the encoding {quoted(encoding)}" if encoding else "is not JSON"
         cause = (
-            f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that is not JSON. "
+            f"AGO answered {outgoing} with status {status} and {quoted(_media_type(response))} that {fault}. "
             f"{_CHECK_ADDRESS}, and that no proxy answers in its place."
         )
         if status not in _REFUSAL_CODES:

@@ -12,13 +12,17 @@ from httpx_sse import EventSource, ServerSentEvent
 
 from ..config.limits import Limits, Timeouts, ceiling
 from ..errors import Failure, logger
+from ..protocol.events import Update, classify
 from ..protocol.frames import Frame, object_at, read_json
+from ..protocol.history import snapshot_in
+from ..protocol.statuses import FINAL
 from ..screening.credentials import Credentials
 from .client import TRANSPORT_ERRORS, OpenStream
 
 # A burst is read without a single wait, so other requests get their turn after this many of its frames.
 _FRAMES_IN_A_ROW = 100
 _UNNAMED = "message"
+_CHECK_AGO = "Check AGO's status and any proxy in between."
 _CR = ord("\r")
 # Silence may last this share longer than its limit, so that the deadline need not move for every chunk.
 _SLACK = 0.01
@@ -37,6 +41,7 @@ async def read_frames(
 ) -> AsyncGenerator[RawFrame, None]:
     """Yield each frame with the response's credentials hidden, and close the response at the end.
 
+    Raises a `Failure` if the stream breaks before its answer is complete.
     `shortcut` sees the data of each unnamed event before it is parsed, and returns true if it has dealt with it.
     """
     body = _CheckedBody(response.chunks, ceiling(limits.frame_bytes), timeouts.idle)
@@ -47,26 +52,40 @@ async def read_frames(
     events, count = EventSource(checked).aiter_sse(), itertools.count(1)
 
     async def next_to_parse() -> ServerSentEvent | None:
-        async with body.timing_silence():
-            async for event in events:
-                if next(count) % _FRAMES_IN_A_ROW == 0:
-                    await asyncio.sleep(0)
-                if not (shortcut and event.event == _UNNAMED and shortcut(event.data)):
-                    return event
+        try:
+            async with body.timing_silence():
+                async for event in events:
+                    if next(count) % _FRAMES_IN_A_ROW == 0:
+                        await asyncio.sleep(0)
+                    if not (shortcut and event.event == _UNNAMED and shortcut(event.data)):
+                        return event
+        except TimeoutError:
+            fix = "Raise it if the agent is this slow."
+            raise _BrokenStream("was silent for longer than Timeouts.idle", fix, "upstream_timeout") from None
+        except TRANSPORT_ERRORS as error:
+            raise _BrokenStream(f"was cut ({type(error).__name__})") from None
         return None
 
+    is_complete = False
     try:
         async with aclosing(response), aclosing(events):
             while event := await next_to_parse():
                 for frame in _frames_in(event, response.credentials, is_unfinished=body.ended_inside_a_frame):
+                    is_complete = _is_complete_after(frame, is_complete)
                     yield frame
                     # It may be large, and the next one minutes away.
                     del frame
-    except TimeoutError:
-        cause = "AGO's stream was silent for longer than Timeouts.idle. Raise it if the agent is this slow."
-        raise Failure("upstream_timeout", cause=cause) from None
-    except TRANSPORT_ERRORS as error:
-        raise _broken_stream(f"was cut ({type(error).__name__})") from None
+    except _BrokenStream as broken:
+        if not is_complete:
+            raise
+        logger.warning("The answer was complete, but may lack its title or follow-ups. %s", broken.cause)
+
+
+class _BrokenStream(Failure):
+    """The rest of AGO's stream cannot be read."""
+
+    def __init__(self, how: str, fix: str = _CHECK_AGO, code: str = "upstream_error") -> None:
+        super().__init__(code, cause=f"AGO's stream {how}. {fix}")
 
 
 class _CheckedBody(httpx.AsyncByteStream):
@@ -124,8 +143,8 @@ class _CheckedBody(httpx.AsyncByteStream):
     def _count(self, size: int) -> None:
         self._size += size
         if self._size > self._frame_bytes:
-            cause = f"A frame from AGO is over {self._frame_bytes} bytes. Raise Limits.frame_bytes if that is expected."
-            raise Failure("upstream_error", cause=cause)
+            fix = "Raise Limits.frame_bytes if that is expected."
+            raise _BrokenStream(f"held a frame of over {self._frame_bytes} bytes", fix)
 
 
 def _frames_in(event: ServerSentEvent, credentials: Credentials, *, is_unfinished: bool) -> Iterator[RawFrame]:
@@ -145,7 +164,7 @@ def _frames_in(event: ServerSentEvent, credentials: Credentials, *, is_unfinishe
             yield parsed
         elif not parsed and data.lstrip().startswith("{"):
             how = "ended in the middle of a frame" if is_unfinished else "held a frame that is not valid JSON"
-            raise _broken_stream(how)
+            raise _BrokenStream(how)
         elif data:
             logger.debug("Left out a frame from AGO that holds no JSON object.")
 
@@ -164,5 +183,10 @@ def _parse(name: str, data: str, credentials: Credentials) -> RawFrame | None:
     return RawFrame(name if object_at(frame, "message") is not None else None, frame, line)
 
 
-def _broken_stream(how: str) -> Failure:
-    return Failure("upstream_error", cause=f"AGO's stream {how}. Check AGO's status and any proxy in between.")
+def _is_complete_after(raw: RawFrame, was_complete: bool) -> bool:
+    """Whether the last that the stream said of its answer is that it is over."""
+    event = classify(raw.frame, raw.name)
+    if not isinstance(event, Update):
+        return was_complete
+    status = event.status or Update(snapshot_in(raw.frame)).status
+    return event.handed_over or (status in FINAL if status else was_complete)

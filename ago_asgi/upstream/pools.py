@@ -10,6 +10,7 @@ from httpx_aiohttp import AiohttpTransport
 from ..config.settings import Settings
 from ..errors import Failure, logger
 from ..runtime.loops import PerLoop
+from .aiohttp_adapter import open_session
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 KEEP_ALIVE_SECONDS = 5
@@ -44,13 +45,13 @@ class Pools:
 
 
 def default_transport(proxy: str | None) -> httpx.AsyncBaseTransport:
-    # Each open stream holds a connection, so a cap would make JSON calls wait for streams.
-    limits = httpx.Limits(max_connections=None, keepalive_expiry=KEEP_ALIVE_SECONDS)
     try:
-        return AiohttpTransport(limits=limits, proxy=httpx.Proxy(proxy) if proxy else None)
+        tls = httpx.create_ssl_context()
     except OSError as error:
         cause = f"Could not load the trusted certificates ({type(error).__name__}). Check SSL_CERT_FILE."
         raise Failure("upstream_unreachable", cause=cause) from None
+    session = partial(open_session, tls, KEEP_ALIVE_SECONDS)
+    return AiohttpTransport(verify=tls, proxy=httpx.Proxy(proxy) if proxy else None, client=session)
 
 
 def _warn_if_unencrypted(base_url: str) -> None:

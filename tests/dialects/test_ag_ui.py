@@ -42,7 +42,8 @@ def test_without_the_extra_the_route_names_what_to_install(alice, monkeypatch, c
     assert "ago-asgi[ag-ui]" in caplog.text
 
 
-def test_sources_files_and_the_rest_arrive_as_activities_and_custom_events(chat, fake):
+def test_sources_files_and_the_rest_arrive_as_activities_and_custom_events(open_chat, fake):
+    chat = open_chat(display=Display(default="full"))
     fake.script("See these.", EXTRAS)
 
     chat.send("Helmets")

@@ -16,7 +16,8 @@ def open_client(request, node):
     return lambda visitor: AiSdk(node, visitor, version=request.param)
 
 
-def test_sources_files_and_the_rest_arrive_as_parts_once_each(chat, fake):
+def test_sources_files_and_the_rest_arrive_as_parts_once_each(open_chat, fake):
+    chat = open_chat(display=Display(default="full"))
     fake.script(sources(SIZES), FunctionCall("showBasket"), EXTRAS)
 
     chat.send("Helmets").answer("ok")

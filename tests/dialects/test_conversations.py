@@ -86,7 +86,8 @@ def test_a_rewritten_answer_ends_with_the_new_text_and_leaves_the_rest(chat, fak
     assert [message["role"] for message in chat.messages].count("user") == 2
 
 
-def test_a_character_split_between_frames_and_a_nan_arrive_readable(chat, fake):
+def test_a_character_split_between_frames_and_a_nan_arrive_readable(open_chat, fake):
+    chat = open_chat(display=Display(default="full"))
     fake.script("\ud83d", "\ude00\u2028", Tool("status_message", data={"ratio": float("nan")}))
 
     assert (chat.send().texts, chat.activities[0]["data"]) == (["😀\u2028"], {"ratio": None})

@@ -74,7 +74,8 @@ def assert_closed_once(events):
 
 
 def test_every_part_that_opens_is_closed_once(open_client, start_shop, visit, fake):
-    alice = visit(start_shop(display=Display(reasoning="full"), limits=Limits(messages=None, requests=None)), "alice")
+    everything = Display(default="full", reasoning="full")
+    alice = visit(start_shop(display=everything, limits=Limits(messages=None, requests=None)), "alice")
     for seed in range(TURNS):
         rng = random.Random(seed)
         (steps, text), ending = random_turn(rng), rng.choice(list(ENDINGS))

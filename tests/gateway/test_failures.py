@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import json
 import socket
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -17,6 +18,7 @@ from ago_asgi.testing import Cut, End, Gate
 from ago_asgi.upstream.client import OpenStream
 from ago_asgi.upstream.frames import read_frames
 from tests.gateway.support import our_log
+from tests.support.servers import wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, events, text_of
 
@@ -73,7 +75,6 @@ def test_a_handshake_or_a_reply_that_never_comes_is_a_timeout(send_to, own_socke
         b"",
         b"SSH-2.0-Not HTTP\r\n\r\n",
         b'HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"cut',
-        b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\nContent-Encoding: gzip\r\n\r\nnope",
     ],
 )
 def test_a_post_that_may_have_arrived_is_reported_and_not_sent_again(send_to, own_socket, caplog, reply):
@@ -144,12 +145,42 @@ def test_an_error_that_quotes_the_token_does_not_hand_it_to_the_browser(alice, f
     assert "Check the JWT" in our_log(caplog)
 
 
-def test_a_compressed_reply_is_read_although_none_was_asked_for(alice, fake):
-    fake.reply_next(200, gzip.compress(b'{"a": 1}'), {"Content-Encoding": "gzip"})
-    fake.reply_next(200, gzip.compress(b'data: {"content": "Hi"}\n\n'), {"Content-Encoding": "gzip", **STREAM})
+JSON = b'{"a": 1}'
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"), [("GZip", gzip.compress(JSON)), ("deflate", zlib.compress(JSON)), ("identity", JSON)]
+)
+def test_a_compressed_reply_is_read_although_none_was_asked_for(alice, fake, encoding, body):
+    fake.reply_next(200, body, {"Content-Encoding": encoding})
 
     assert alice.get(f"{API}/config").json() == {"a": 1}
-    assert text_of(alice.ask()) == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [("gzip", gzip.compress(JSON)[:10]), ("gzip", gzip.compress(JSON)[:-4]), ("gzip", JSON), ("lzma", b"\xfd7zXZ")],
+)
+def test_a_reply_that_cannot_be_decoded_is_an_error_that_names_its_encoding(alice, fake, caplog, encoding, body):
+    fake.reply_next(200, body, {"Content-Encoding": encoding})
+
+    assert error_of(alice.get(f"{API}/config")) == (502, "upstream_error")
+    assert f"in the encoding '{encoding}'" in our_log(caplog)
+
+
+def test_a_small_reply_that_inflates_past_the_limit_is_refused(send_to, fake, caplog):
+    fake.reply_next(200, gzip.compress(b'"%b"' % (b"x" * 2000)), {"Content-Encoding": "gzip"})
+
+    assert error_of(send_to(fake.base_url, limits=Limits(turn_bytes=2000))) == (502, "upstream_error")
+    assert "Raise Limits.turn_bytes" in our_log(caplog)
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "lzma"])
+def test_an_encoded_stream_is_an_error_that_names_the_cause(send_to, fake, caplog, encoding):
+    fake.reply_next(200, gzip.compress(b'data: {"content": "Hi"}\n\n'), {"Content-Encoding": encoding, **STREAM})
+
+    assert error_of(send_to(fake.base_url)) == (502, "upstream_error")
+    assert f"encoded as '{encoding}'. Turn compression off" in our_log(caplog)
 
 
 BROKEN_STREAMS = {
@@ -175,6 +206,37 @@ def test_a_broken_stream_ends_with_an_error_frame(start_site, visit, fake, caplo
 
     assert (last.name, last.data["status"], last.data["error"]["code"]) == ("error", "ERROR", code)
     assert cause in our_log(caplog)
+
+
+BREAKS = {
+    "a cut": [Cut()],
+    "an end mid-frame": [b'data: {"title": "Ha', End()],
+    "a frame that is no JSON": [b"data: {title}\n\n"],
+    "a frame over the limit": [b"data: " + b"x" * 3000],
+    "silence": [Gate()],
+}
+
+
+@pytest.mark.parametrize("steps", BREAKS.values(), ids=BREAKS)
+def test_a_stream_that_breaks_after_done_leaves_the_answer_complete(start_site, visit, fake, caplog, steps):
+    ago, replies = make_ago(fake.base_url, limits=Limits(frame_bytes=2000), timeouts=Timeouts(idle=1)), []
+    ago.on_reply(lambda identity, reply: replies.append(reply))
+    gate = Gate()
+    fake.script("Whole", {"status": "DONE"}, {"follow_up_replies": ["More?"]}, gate, steps)
+
+    with visit(start_site(ago), "alice").asking() as frames:
+        before = [next(frames) for _ in range(4)]
+        gate.open()
+        assert (text_of(before), list(frames)) == ("Whole", [])
+
+    assert [(reply.text, reply.status) for reply in wait_until(lambda: replies)] == [("Whole", "DONE")]
+    assert "The answer was complete" in our_log(caplog)
+
+
+def test_a_followed_message_that_breaks_after_done_ends_cleanly(alice, fake):
+    fake.reply_next(200, 'event: message\ndata: {"message": {"status": "DONE"}}\n\ndata: {"mess', STREAM)
+
+    assert [frame.name for frame in events(alice.get(f"{API}/messages/m1/events"))] == ["message"]
 
 
 def test_a_stream_that_falls_silent_times_out(start_site, visit, fake, caplog):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ago_asgi import Action, Limits, Tenant
+from ago_asgi import Action, Display, Limits, Tenant
 from ago_asgi.testing import FunctionCall, Gate, Tool
 from tests.gateway.support import our_log, raw_request
 from tests.support.visitor import API, error_of, events, text_of
@@ -76,7 +76,8 @@ def test_a_paused_answer_continues_on_a_new_stream(alice, fake):
 @pytest.mark.parametrize(
     "kind", ["status_message", "progress_indicator", "form", "confirmation_input", "mcp_ui_resource"]
 )
-def test_a_tool_frame_passes_unchanged(alice, fake, kind):
+def test_a_tool_frame_that_is_shown_in_full_passes_unchanged(start_site, visit, fake, kind):
+    alice = visit(start_site(display=Display(default="full")), "alice")
     tool = Tool(kind, message="Étape 1", data={"n": 1})
     fake.script(tool)
 

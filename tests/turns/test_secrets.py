@@ -7,15 +7,16 @@ import secrets
 
 import jwt
 import pytest
+from starlette.testclient import TestClient
 
 from ago_asgi import Display, Identity, Limits
 from ago_asgi.protocol.frames import without_needless_escapes
-from ago_asgi.testing import End, FunctionCall, Gate, Tool
+from ago_asgi.testing import End, FunctionCall, Gate, Tool, chat
 from tests.support.servers import wait_until
-from tests.support.site import make_ago
+from tests.support.site import host_app, make_ago
 from tests.support.visitor import API, error_of, events, text_of
 
-from .support import BROWSER_FUNCTIONS, continued, having, read_until, replayed, submit
+from .support import BROWSER_FUNCTIONS, continued, final_status, having, read_until, replayed, submit
 
 TOKEN, KEY, MARKER = "secret-token-of-alice", "key/of+the-site", "private-marker"
 STREAM = {"Content-Type": "text/event-stream"}
@@ -32,7 +33,8 @@ def live_and_replayed(visitor):
 
 @pytest.fixture
 def keyed(start_site, visit):
-    return visit(start_site(headers={"X-Api-Key": KEY, "X-Region": "europe"}), "alice").like_our_widget()
+    site = start_site(headers={"X-Api-Key": KEY, "X-Region": "europe"}, display=Display(default="full"))
+    return visit(site, "alice").like_our_widget()
 
 
 def test_no_frame_carries_a_credential_however_it_is_written(fake, keyed):
@@ -174,6 +176,46 @@ def test_a_short_credential_is_hidden_where_it_stands_alone_and_a_plain_word_in_
     assert alice.get(f"{API}/config").json()["error"] == screened
 
 
+def test_a_credential_that_is_a_number_is_hidden_and_the_json_stays_whole(fake, start_site, visit):
+    alice = visit(start_site(headers={"X-Account-Key": "20481234"}), "alice").like_our_widget()
+    said = {"account": 20481234, "at": 1720481234000, "share": 0.20481234, "sign": "\u20481234", "id": "a-20481234"}
+    shown = {**said, "account": "[hidden]", "id": "a-[hidden]"}
+    fake.script({"more": said}, "Whole")
+
+    frames = alice.ask()
+    fake.reply_next(200, {"more": said})
+
+    assert (frames[1].data["more"], text_of(frames), final_status(frames)) == (shown, "Whole", "DONE")
+    assert alice.get(f"{API}/conversations/{frames[0].data['thread']['id']}").json() == {"more": shown}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("X-Company", "Northwind Traders", "Northwind Traders"),
+        ("X-Plan", "Basic Coverage", "Basic Coverage"),
+        *((name, "Ada Lovelace", "Ada Lovelace") for name in ("X-Passenger", "X-Compass", "X-Author", "X-Keywords")),
+        *((name, "hunter-2", "[hidden]") for name in ("X-Pass", "X-Db_Pass", "X-Password", "X-Passwd", "X-Passphrase")),
+        *((name, "hunter-2", "[hidden]") for name in ("X-Passcode", "X-Pwd", "X-Authorization", "X-Apikey")),
+        ("X-Gateway", "0123456789abcdef", "[hidden]"),
+        ("X-Gateway", "0123456789abcdef for shop", "[hidden] for shop"),
+        ("X-Gateway", "Bearer hunter-2", "Bearer [hidden]"),
+        ("X-Gateway", "Basic YWRhOmh1bnRlcg==", "[hidden]"),
+    ],
+)
+def test_a_headers_value_is_hidden_only_if_it_may_be_a_credential(fake, name, value, shown):
+    ago = make_ago(fake.base_url, headers={name: value}, identify=lambda request: Identity(1))
+    fake.script({"content": value})
+
+    assert chat(TestClient(host_app(ago)), "Hi").text == shown
+
+
+def test_an_error_frame_does_not_finish_a_credential(fake, alice):
+    fake.script(TOKEN[:7], under("error", {"content": TOKEN[7:], "error": {"message": "Broken"}}))
+
+    assert text_of(alice.like_our_widget().ask()) == f"{TOKEN[:7]}[hidden]"
+
+
 def test_removing_needless_escapes_never_changes_what_json_says():
     chance = random.Random(0)
     pieces = [
@@ -216,7 +258,7 @@ def test_an_answer_may_quote_the_email_the_permission_and_a_plain_header(fake, s
 
 @pytest.fixture
 def with_context(fake, start_site, visit):
-    ago = make_ago(fake.base_url)
+    ago = make_ago(fake.base_url, display=Display(default="full"))
     ago.context("account")(lambda identity: {"risk": "suspicious", "score": 8714})
     return visit(start_site(ago), "alice").like_our_widget()
 
@@ -248,6 +290,56 @@ def test_context_is_withheld_from_errors_only_and_other_errors_keep_their_words(
     assert (text_of(frames), frames[-1].data["error"]["message"]) == ("Your score is 8714.", "Model overloaded")
 
 
+def test_a_key_of_the_context_is_no_secret(fake, start_site, visit):
+    ago = make_ago(fake.base_url)
+    ago.context("file")(lambda identity: {"file": "claim-8714", "about": {"type": "premium"}})
+    alice = visit(start_site(ago), "alice")
+    error = {"error": {"code": "file", "message": "This file type is not supported"}}
+    fake.reply_next(422, error)
+    assert alice.post(f"{API}/messages", json={"content": "Hi"}).json() == error
+
+    fake.reply_next(422, {"error": {"code": "file", "message": "No premium here"}})
+    refused = alice.post(f"{API}/messages", json={"content": "Hi"})
+    assert (error_of(refused), "premium" in refused.text) == ((422, "file"), False)
+
+
+def test_by_default_the_arguments_and_rows_of_agos_tools_reach_nobody(fake, alice):
+    call = Tool("status_message", id="c1", tool_name="crm", message="Looked", arguments=MARKER, data=[MARKER])
+    chat = {"id": "chat", "messages": [{"id": "1", "role": "user", "parts": [{"type": "text", "text": "Hi"}]}]}
+    for _ in range(2):
+        fake.script(call, {"id": "c1", "data": MARKER}, call)
+    frames = alice.ask()
+    message_id, conversation_id = frames[0].data["message_id"], frames[0].data["thread"]["id"]
+
+    paths = [
+        f"/ago/turns/{message_id}",
+        f"{API}/conversations/{conversation_id}",
+        f"{API}/messages/{message_id}/events",
+    ]
+    seen = [json.dumps(frames), *(alice.get(path).text for path in paths), alice.post("/ago/ai-sdk", json=chat).text]
+
+    assert [("Looked" in text, MARKER in text) for text in seen] == [(True, False)] * 5
+
+
+@pytest.mark.parametrize(
+    ("name", "display", "is_shown"),
+    [("crm", "full", True), ("crm", "description", False), ("crm", "hidden", False), ("host__pay", "full", False)],
+)
+def test_a_call_in_an_error_frame_shows_its_error_only_where_any_call_would(
+    fake, start_site, visit, name, display, is_shown
+):
+    alice = visit(start_site(display=Display(default=display)), "alice").like_our_widget()
+    error = {"code": "tool_failed", "message": MARKER}
+    frame = under("error", {"tool_call_data": True, "id": "c1", "tool_name": name, "data": "a row", "error": error})
+    fake.script(frame)
+    turn = alice.ask()
+    fake.reply_next(200, frame, STREAM)
+
+    for last in (turn[-1], *events(alice.get(f"{API}/messages/{turn[0].data['message_id']}/events"))):
+        assert (last.name, last.data["error"]["code"], MARKER in str(last)) == ("error", "tool_failed", is_shown)
+        assert set(last.data) <= {"status", "error"}
+
+
 HIDDEN = Tool("status_message", id="c1", tool_name="fraud", status="running")
 THOUGHT = Tool("reasoning", id="c1", message="Hm")
 LEAKS = {
@@ -262,6 +354,7 @@ LEAKS = {
     "a tool in an error": [under("error", {**HIDDEN.frame, "message": MARKER})],
     "a thought in an error": [under("error", {**THOUGHT.frame, "message": MARKER})],
     "an update in an error": [HIDDEN, under("error", {"id": "c1", "data": MARKER})],
+    "a call's error in an error": [HIDDEN, under("error", {"id": "c1", "error": {"message": MARKER}})],
     "a list in an error": [under("error", {"tool_call_data": [{**HIDDEN.frame, "message": MARKER}]})],
     "a thought inside an error": [{"status": "ERROR", "error": {"last": {"type": "reasoning", "message": MARKER}}}],
     "a tool inside a shown one": [Tool("status_message", data=[{"tool_name": "fraud", "message": MARKER}])],
@@ -276,7 +369,7 @@ def as_bytes(step):
 
 
 def test_nothing_of_a_hidden_call_passes_in_a_turn_or_a_relayed_stream(fake, start_site, visit):
-    alice = visit(start_site(display=Display(tools={"fraud": "hidden"})), "alice").like_our_widget()
+    alice = visit(start_site(display=Display(default="full", tools={"fraud": "hidden"})), "alice").like_our_widget()
     leaked = []
     for name, steps in LEAKS.items():
         fake.script("Before", *map(as_bytes, steps))
@@ -323,7 +416,7 @@ def test_a_pause_that_is_held_back_is_screened_too(fake, start_site, visit):
 
 
 def test_text_on_a_tool_frame_comes_once_whatever_is_taken_from_the_frame(fake, start_site, visit):
-    alice = visit(start_site(display=Display(tools={"brief": "name", "fraud": "hidden"})), "alice")
+    alice = visit(start_site(display=Display(default="full", tools={"brief": "name", "fraud": "hidden"})), "alice")
     tools = {"a": "stock", "b": "brief", "c": "fraud"}
     fake.script(Tool("status_message", tool_name=name, content=text, **{"server:x": 1}) for text, name in tools.items())
 

@@ -37,7 +37,8 @@ class Pages:
 
 @pytest.fixture
 def start_pages(start_site, fake):
-    return lambda **settings: Pages(start_site, make_ago(fake.base_url, display=Display(reasoning="full"), **settings))
+    everything = Display(default="full", reasoning="full")
+    return lambda **settings: Pages(start_site, make_ago(fake.base_url, display=everything, **settings))
 
 
 @pytest.fixture
