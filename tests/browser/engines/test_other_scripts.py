@@ -88,7 +88,7 @@ def test_the_launcher_keeps_its_look_when_the_page_assigns_its_own_style_sheets(
     for _ in range(2):
         tab.driver.evaluate("void (document.adoptedStyleSheets = [(window.own = new CSSStyleSheet())])")
         tab.wait_for(f"{launcher}.offsetWidth === 56")
-        assert tab.driver.evaluate(f"getComputedStyle({launcher}).backgroundColor") == "rgb(1, 2, 3)"
+        tab.wait_for(f"getComputedStyle({launcher}).backgroundColor === 'rgb(1, 2, 3)'")
         assert tab.driver.evaluate("document.adoptedStyleSheets.includes(own)")
 
 

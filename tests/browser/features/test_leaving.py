@@ -63,7 +63,7 @@ def test_a_page_without_the_tag_has_no_nudge_and_spends_no_cooldown(site, fake):
     expect(page.locator("#ago-nudge")).to_be_visible()
 
 
-@pytest.mark.parametrize("placement", ["bubble", "inline"])
+@pytest.mark.parametrize(("site", "placement"), [("turbo", "bubble"), ("htmx", "inline")], indirect=["site"])
 def test_a_persons_message_is_not_reported_as_read_from_a_page_without_the_tag(site, fake, placement):
     widget = site(placement=placement)
     if placement == "bubble":

@@ -97,5 +97,7 @@ def test_the_dashboards_opening_message_is_sent_once_into_an_untouched_chat(load
     widget.button("New chat").click()
     widget.page.reload()
     expect(widget.part("home-title")).to_be_visible()
+    widget.with_client("await ago.reset()")
+    expect(widget.part("home-title")).to_be_visible()
     widget.ask("My own")
     assert sent(fake) == [("Show me around", None), ("My own", None)]

@@ -21,6 +21,8 @@ import { t } from "./strings.js";
 
 /** The tab's note that the opener has had its one chance with this visitor. */
 const OPENER_NOTE = "home:opener";
+/** `ago.reset()` wipes the note, and must not send the opener again. */
+let openerHadItsChance = false;
 
 /** Options in a handwritten tag, and AGO's settings, may hold anything. @param {unknown} value */
 const text = (value) => (typeof value === "string" ? value.trim() : "");
@@ -134,9 +136,11 @@ export function mount(context, element) {
     show(home);
 
     const untouched = !chat.conversationId && !chat.messages.length && !chat.earlier.length && !chat.draft;
-    if (!home.opener || chat.recall(OPENER_NOTE)) return;
+    if (!home.opener) return;
+    const isFirstChance = !openerHadItsChance && !chat.recall(OPENER_NOTE);
+    openerHadItsChance = true;
     chat.remember(OPENER_NOTE, true);
-    if (untouched && !chat.files.length && isOnShow()) send(context, home.opener);
+    if (isFirstChance && untouched && !chat.files.length && isOnShow()) send(context, home.opener);
   }
 
   update();
