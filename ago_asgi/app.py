@@ -33,6 +33,7 @@ from .dialects import dialect_routes
 from .dialects.ai_sdk.functions import clean_functions
 from .errors import ConfigurationError, Failure
 from .functions.definition import FunctionOptions, define
+from .functions.message_hooks import MessageHook
 from .functions.registry import CallHook, ContextProvider, Registry, ReplyHook
 from .functions.routes.request import VisitorRequest
 from .functions.routes.site import SiteRoutes
@@ -48,6 +49,7 @@ from .wiring import Wiring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Provider = TypeVar("Provider", bound=ContextProvider)
+OnMessage = TypeVar("OnMessage", bound=MessageHook)
 OnReply = TypeVar("OnReply", bound=ReplyHook)
 OnCall = TypeVar("OnCall", bound=CallHook)
 
@@ -92,7 +94,7 @@ class Ago:
         agent: str | None = None,
         agents: Mapping[str, str] | Iterable[str] | None = None,
         starter_agents: bool = False,
-        verify_ownership: bool = False,
+        verify_ownership: bool = True,
         carry_guest_chat: bool = False,
         identify: Identify | None = None,
         tenant: ChooseTenant | None = None,
@@ -260,6 +262,16 @@ class Ago:
 
         return register
 
+    def on_message(self, hook: OnMessage) -> OnMessage:
+        """Register a function that sees each message before AGO does, however it was sent.
+
+        Args:
+            hook: Takes the visitor's `Identity` and a `NewMessage`. It returns a text to send in its place, returns
+                `None` to keep it, or raises a `Refusal`. If it fails, nothing is sent.
+        """
+        self._registry.on_message.add(hook)
+        return hook
+
     def on_reply(self, hook: OnReply) -> OnReply:
         """Register a function to call once for each finished turn.
 
@@ -298,6 +310,7 @@ class Ago:
             visitor=lambda: self._enabled().settings.visitor(identity, tenant),
             turns=turns,
             relay=lambda: self._enabled().relay,
+            on_message=self._registry.on_message,
         )
 
     async def forget(self, identity: Identity, *, tenant: Tenant | None = None) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from .config.visitors import Visitor
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
 from .functions.call import Approval
+from .functions.message_hooks import MessageHooks
 from .functions.output import MAX_TRIES, Output
 from .functions.registry import refuse_hook_loop
 from .identity import Identity
@@ -57,6 +58,7 @@ class Client:
         visitor: Callable[[], Visitor],
         turns: Callable[[], Turns],
         relay: Callable[[], Relay],
+        on_message: MessageHooks,
     ) -> None:
         if not (isinstance(identity, Identity) and (identity.signed_in or identity.anon_id)):
             raise ConfigurationError('ago.client takes an Identity with an id, such as Identity("nightly-job").')
@@ -65,6 +67,7 @@ class Client:
         self._visitor = visitor
         self._turns = turns
         self._relay = relay
+        self._on_message = on_message
         self._identity = identity
         self._app = app
 
@@ -161,9 +164,11 @@ class Client:
         fields = {"content": content, **{name: value for name, value in given.items() if value}}
         with ExitStack() as open_files:
             uploads = open_attachments(options.get("files") or (), open_files)
+            request = Outgoing("POST", api_path("messages"), fields, uploads or None)
+            await self._on_message.apply(visitor, request)
             run_options = RunOptions(
                 visitor,
-                Outgoing("POST", api_path("messages"), fields, uploads or None),
+                request,
                 private=True,
                 approve=options.get("approve") or _refuse,
                 output=output,

@@ -34,6 +34,7 @@ _CODES = {
     "too_large": (413, "This is too large to send."),
     "rate_limited": (429, "You are going too fast. Please try again shortly."),
     "identity_error": (500, "We could not tell who you are. Please try again later."),
+    "hook_error": (500, "Your message was not sent. Please try again later."),
     "upstream_unreachable": (502, "The assistant cannot be reached. Please try again later."),
     "upstream_error": (502, "The assistant ran into a problem. Please try again."),
     "action_done": (502, "The action was done, but the assistant could not finish its answer."),
@@ -147,7 +148,7 @@ class Failure(AgoError):
 
 
 class Refusal(Failure):
-    """Raise it in `identify`, `tenant` or `authorize` to turn a visitor down in your own words.
+    """Raise it in `identify`, `tenant`, `authorize` or an `on_message` hook to turn a visitor down in your own words.
 
     Args:
         message: What the visitor reads, as plain text, such as "Your plan's monthly quota is used up."

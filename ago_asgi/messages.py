@@ -1,9 +1,12 @@
-"""What the Python client and `on_reply` receive: typed events, the parts of a reply, and history."""
+"""What the Python client and the hooks receive: new messages, typed events, the parts of a reply, and history."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 from typing_extensions import TypeVar
+
+if TYPE_CHECKING:
+    from .config.tenant import Tenant
 
 __all__ = [
     "Conversation",
@@ -11,6 +14,8 @@ __all__ = [
     "File",
     "Finished",
     "Message",
+    "NewFile",
+    "NewMessage",
     "Part",
     "Reasoning",
     "Reply",
@@ -23,6 +28,40 @@ __all__ = [
 ]
 
 Output_co = TypeVar("Output_co", covariant=True, default=Any)
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """A file that goes with a new message. Its name and type are the sender's word.
+
+    Args:
+        name: The file's name.
+        content_type: Its media type.
+        size: Its length in bytes. It is None only for a stream that cannot seek, given to the Python client.
+    """
+
+    name: str
+    content_type: str | None
+    size: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewMessage:
+    """A message on its way to AGO, as an `on_message` hook sees it.
+
+    Args:
+        text: What the visitor wrote, as the earlier hooks left it. It is blank for files alone.
+        files: What they attached.
+        conversation_id: The conversation that it goes on with, or None if it starts one.
+        agent: The real id of the agent that it is for, or None for the tenant's default.
+        tenant: The tenant that it goes to.
+    """
+
+    text: str
+    files: list[NewFile]
+    conversation_id: str | None
+    agent: str | None
+    tenant: "Tenant"
 
 
 @dataclass(frozen=True)

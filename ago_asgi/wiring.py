@@ -108,6 +108,7 @@ class Wiring:
             once=once,
             budgets=budgets,
             ownership=ownership,
+            on_message=registry.on_message,
             starters=StarterAgents(settings, relay, flags),
         )
 

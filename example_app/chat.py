@@ -25,8 +25,6 @@ ago = Ago(
     allow_anonymous=True,
     # A guest who is asked to sign in keeps what was said, and the agent still knows what they wanted.
     carry_guest_chat=True,
-    # Check here, and not only at AGO, that a conversation is the visitor's own.
-    verify_ownership=True,
     # Without a tenant, chat stays off until the stand-in takes over in `app.py`. A real site leaves this out.
     enabled=False if USES_STAND_IN else None,
 )

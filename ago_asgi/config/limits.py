@@ -27,8 +27,8 @@ class Limits:
         json_bytes: The size of a JSON body, or of all the text fields of an upload.
         json_values: The number of values in those.
         upload_bytes: The size of a whole upload.
-        bodies: Large bodies that are arriving at once, in one process.
-        bodies_per_visitor: Bodies that are arriving at once from one visitor.
+        bodies: Large bodies that are arriving, or waiting for AGO's reply, in one process.
+        bodies_per_visitor: One visitor's bodies that are arriving, and their uploads that wait for AGO's reply.
         body_bytes: The memory for parsed bodies that await a response, in one process.
         visitor_body_bytes: The memory for the parsed bodies of one visitor, or of all the guests at one address.
         frame_bytes: The size of one frame from AGO.

@@ -80,7 +80,7 @@ class Exchange:
             id: given for id, given in intent.responses.items() if handle.waiting[id] in ("form", "confirmation")
         }
         calls = await self._allow_responses(handle, lasting)
-        await self._caller.pay_for_message()
+        await self._caller.accept_message(send)
         if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         for id, call in calls.items():

@@ -10,23 +10,27 @@ from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 from starlette.requests import Request
 
-from ..errors import Failure, quoted
+from ..errors import ConfigurationError, Failure, quoted
 from ..identity import Identity, TokenSource
 from ..runtime.callbacks import require_parameters
 from .connections import manage_connections
 
 
-def from_auth(jwt: TokenSource | None = None) -> Callable[[Request], Identity | None]:
+def from_auth(jwt: TokenSource | None = None, *, verified_email: bool = False) -> Callable[[Request], Identity | None]:
     """Identify visitors by `django.contrib.auth`'s session, for `Ago(identify=...)`.
 
-    The identity has the user's primary key as `id`, their email, and the user itself as `data`.
+    The identity has the user's primary key as `id`, and the user itself as `data`.
     A request whose host is not in `ALLOWED_HOSTS` is refused.
 
     Args:
         jwt: A function from the `Identity` to a token, if the tenant expects one.
+        verified_email: Whether the site verifies its users' addresses. Only then does the identity have the email,
+            because AGO takes it as fact.
     """
     if jwt is not None:
         require_parameters("from_auth's jwt", jwt, "identity")
+    if not isinstance(verified_email, bool):
+        raise ConfigurationError("from_auth's verified_email must be True or False.")
     manage_connections()
 
     def identify(request: Request) -> Identity | None:
@@ -36,7 +40,7 @@ def from_auth(jwt: TokenSource | None = None) -> Callable[[Request], Identity | 
         user = get_user(django_request)
         if not user.is_authenticated:
             return None
-        email = getattr(user, user.get_email_field_name(), None)
+        email = getattr(user, user.get_email_field_name(), None) if verified_email else None
         return Identity(user.pk, email, jwt, data=user)
 
     return identify

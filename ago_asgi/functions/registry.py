@@ -13,6 +13,7 @@ from ..runtime.callbacks import HOOKS, HOST_ERRORS, PROVIDERS, require_parameter
 from .additions import MAX_FUNCTIONS, Additions, log_dropped
 from .call import CallRecord
 from .definition import ServerFunction
+from .message_hooks import MessageHooks
 from .results import json_data
 
 T = TypeVar("T")
@@ -40,6 +41,7 @@ class Registry:
 
     def __init__(self, timeout: float) -> None:
         self.functions: dict[str, ServerFunction] = {}
+        self.on_message = MessageHooks(timeout)
         self.on_reply: list[ReplyHook] = []
         self.on_call: list[CallHook] = []
         self._providers: dict[str, ContextProvider] = {}

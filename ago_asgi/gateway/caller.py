@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from ..config.settings import Action, Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
+from ..functions.message_hooks import MessageHooks
 from ..state.once import Attempt, Once
 from ..state.slot import Slot
 from ..turns.calls import Calls
@@ -98,6 +99,7 @@ class Caller:
         budgets: Budgets,
         ownership: Ownership,
         starters: StarterAgents,
+        on_message: MessageHooks,
     ) -> None:
         self.request = request
         self.body = body
@@ -108,10 +110,13 @@ class Caller:
         self.relay = relay
         self.once = once
         self.ownership = ownership
+        # The conversation in which `ownership` looks first for a message or a call. A dialect sets it from its handle.
+        self.conversation_hint: str | None = None
         self._starters = starters
+        self._on_message = on_message
         self._budgets = budgets
         self._payer = payer
-        self._has_paid = False
+        self._has_accepted = False
 
     async def allow(self, route: Route, ids: dict[str, str], body: Body, *, with_query: bool = True) -> Allowed:
         """Build the request to AGO, ask `authorize` once for each agent that it names, and verify its ids."""
@@ -125,6 +130,7 @@ class Caller:
             agents = AgentPolicy(self.visitor, starter_agent=refused.name)
             fields, query = policy.clean(route.body, body, query_string, identity, agents)
         key = once.take_key(query) if route.keyed else None
+        hint = policy.take_conversation_hint(query) or self.conversation_hint
         conversation_id, message_id, tool_call_id = [policy.one_id(name, ids, fields, query) for name in _ID_NAMES]
         function = await self.calls.function_of(self.visitor, ids.get("tool_call_id", ""))
         used: list[str | None] = list(agents.used) or [None]
@@ -132,7 +138,9 @@ class Caller:
             await self.authorize(
                 Action(route.name, agent, conversation_id, message_id, tool_call_id, self.visitor.tenant, function)
             )
-        await self.ownership.verify(self.visitor, ids, fields, query)
+        # A replay never reaches AGO, and a turn is kept under its visitor's key.
+        if route.name != "replay":
+            await self.ownership.verify(self.visitor, ids, fields, query, hint=conversation_id or hint)
         outgoing = Outgoing(
             route.method,
             route.path(ids),
@@ -146,11 +154,15 @@ class Caller:
     async def authorize(self, action: Action) -> None:
         await guard.authorize(self.request, self.settings, self.visitor, action)
 
-    async def pay_for_message(self) -> None:
-        """`start` does this, unless it was done before something that a refused message must not cause."""
-        if not self._has_paid:
+    async def accept_message(self, allowed: Allowed) -> None:
+        """Count a message, and put it through the host's hooks.
+
+        `start` does this, unless it was done before something that a refused message must not cause.
+        """
+        if not self._has_accepted:
             await self._budgets.spend(self._payer, "messages")
-            self._has_paid = True
+            await self._on_message.apply(self.visitor, allowed.request)
+            self._has_accepted = True
 
     async def open_stream(self) -> Slot:
         return await self._budgets.open_stream(self._payer)
@@ -163,7 +175,7 @@ class Caller:
         slot = await (self._open_stream_to_send() if message_id is None else self._open_stream_to_continue(message_id))
         try:
             if message_id is None:
-                await self.pay_for_message()
+                await self.accept_message(allowed)
             options = RunOptions(
                 self.visitor, allowed.request, message_id, attempt, scope=self.request.scope, **more_options
             )

@@ -28,8 +28,6 @@ _CALLERS_OWN_KEYS = ("clientfunctions", "clientcontext")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 # The widget adds this key so that no cache can answer in our place.
 _CACHE_BUSTER = "_"
-# With this key, a page says which conversation the message or call in the path belongs to.
-_CONVERSATION_HINT = "in_conversation"
 _Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
@@ -126,6 +124,14 @@ def clean(
     return fields, query
 
 
+def take_conversation_hint(query: dict[str, Any]) -> str | None:
+    """Take out the key with which a page says where a message or a call belongs. AGO knows nothing of it."""
+    hint: object = query.pop("in_conversation", None) or None
+    if hint is None or (isinstance(hint, str) and re.fullmatch(ID_PATTERN, hint)):
+        return hint
+    raise invalid("The query's in_conversation must be the id of one conversation.")
+
+
 def language_of(request: Request) -> str | None:
     language = request.headers.get("accept-language", "")
     return language if _LANGUAGES.fullmatch(language) else None
@@ -141,7 +147,6 @@ def _read_query(raw: bytes) -> dict[str, Any]:
     for key, value in parse_qsl(raw.decode(errors="replace"), keep_blank_values=True):
         values.setdefault(key, []).append(value)
     values.pop(_CACHE_BUSTER, None)
-    values.pop(_CONVERSATION_HINT, None)
     return {key: given[0] if len(given) == 1 else given for key, given in values.items()}
 
 

@@ -96,7 +96,7 @@ def _attempt(work: Callable[[], T]) -> T | _Raised:
 
 # Apart, so that one kind that hangs leaves the others running.
 GUARDS = CallbackGroup("identify, jwt, tenant, authorize and rates")
-PROVIDERS = CallbackGroup("available and context")
+PROVIDERS = CallbackGroup("available, context and on_message")
 FUNCTIONS = CallbackGroup("server functions and their questions")
 HOOKS = CallbackGroup("on_reply and on_call")
 
@@ -120,30 +120,39 @@ def require_parameters(name: str, callback: Callable[..., object], *parameters: 
         pass  # Some built-in callables have no signature to check.
 
 
-async def call_guard(name: str, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, within: float) -> T:
+async def call_guard(
+    name: str,
+    callback: Callable[..., MaybeAwaitable[T]],
+    *arguments: object,
+    within: float,
+    group: CallbackGroup = GUARDS,
+    code: str = "identity_error",
+) -> T:
     """Call code that decides who a visitor is or what they may do.
 
-    Whatever it raises refuses the request, and so does taking longer than `within` seconds.
+    Whatever it raises refuses the request, and so does taking longer than `within` seconds. `code` is the error
+    for a fault of its own.
     """
     deadline = asyncio.timeout(within)
     try:
         async with deadline:
-            return await GUARDS.call(callback, *arguments)
+            return await group.call(callback, *arguments)
     except Failure:
         raise
     except AgoError as error:
-        raise Failure("identity_error", cause=f"{name} failed. {error}") from None
+        raise Failure(code, cause=f"{name} failed. {error}") from None
     except HOST_ERRORS as error:
         if deadline.expired():
             cause = f"{name} took longer than Timeouts.function ({within:g} s). Check what it waits for."
-            raise Failure("identity_error", cause=cause) from None
+            raise Failure(code, cause=cause) from None
         status = error.status_code if isinstance(error, HTTPException) else 500
         if status == 401 or 300 <= status < 400:
             raise Failure("sign_in_required") from None
         if 400 <= status < 500:
             raise Failure("forbidden") from None
-        # This code handles tokens, and an exception's text often quotes its input: keep only where it came from.
+        # This code handles tokens and messages, which an exception's text often quotes: keep only where it came from.
         place = traceback.extract_tb(error.__traceback__)[-4:]
         trail = " > ".join(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in place)
-        cause = f"{name} raised {type(error).__name__} in {trail}. Fix it, or raise HTTPException(401) for a sign-out."
-        raise Failure("identity_error", cause=cause) from None
+        fix = "Fix it, or raise a Refusal, or HTTPException(401) for a sign-out."
+        cause = f"{name} raised {type(error).__name__} in {trail}. {fix}"
+        raise Failure(code, cause=cause) from None

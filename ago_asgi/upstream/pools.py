@@ -1,5 +1,6 @@
 """The connection pools that all tenants share: one for direct connections, and one for each proxy."""
 
+import re
 import urllib.request
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -8,13 +9,18 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from ..config.settings import Settings
-from ..errors import Failure, logger
+from ..errors import ConfigurationError, Failure
 from ..runtime.loops import PerLoop
 from .aiohttp_adapter import open_session
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 KEEP_ALIVE_SECONDS = 5
 _REMEMBERED_TENANTS = 4096
+_THIS_MACHINE = re.compile(r"localhost|::1|127(\.\d+){3}")
+_UNENCRYPTED = (
+    "base_url is plain HTTP, so visitors' tokens would travel unencrypted. Use https://. "
+    "If your own network protects them, pass a transport to Ago: any address is then allowed."
+)
 
 
 class Pools:
@@ -24,9 +30,8 @@ class Pools:
         self._custom = settings.transport
         self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
         self._pool_for = lru_cache(_REMEMBERED_TENANTS)(self._choose_pool)
-        self._own_address = settings.base_url
-        if settings.base_url:
-            _warn_if_unencrypted(settings.base_url)
+        if not self._custom and _is_unencrypted(settings.base_url):
+            raise ConfigurationError(_UNENCRYPTED)
 
     async def send(self, base_url: str, request: httpx.Request) -> httpx.Response:
         return await self._pool_for(base_url).current().handle_async_request(request)
@@ -36,8 +41,8 @@ class Pools:
             await pool.aclose()
 
     def _choose_pool(self, base_url: str) -> PerLoop[httpx.AsyncBaseTransport]:
-        if base_url != self._own_address:
-            _warn_if_unencrypted(base_url)
+        if not self._custom and _is_unencrypted(base_url):
+            raise Failure("upstream_unreachable", cause=_UNENCRYPTED)
         proxy = None if self._custom else proxy_for(base_url)
         if proxy not in self._by_proxy:
             self._by_proxy[proxy] = PerLoop(self._custom or partial(default_transport, proxy))
@@ -54,10 +59,9 @@ def default_transport(proxy: str | None) -> httpx.AsyncBaseTransport:
     return AiohttpTransport(verify=tls, proxy=httpx.Proxy(proxy) if proxy else None, client=session)
 
 
-def _warn_if_unencrypted(base_url: str) -> None:
+def _is_unencrypted(base_url: str) -> bool:
     url = httpx.URL(base_url)
-    if url.scheme == "http" and url.host not in LOOPBACK:
-        logger.warning("base_url is plain HTTP, so visitors' tokens travel unencrypted. Use https://.")
+    return url.scheme == "http" and not _THIS_MACHINE.fullmatch(url.host)
 
 
 def proxy_for(base_url: str) -> str | None:

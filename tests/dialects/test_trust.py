@@ -79,7 +79,7 @@ def test_a_saved_handle_keeps_its_meaning(wire, post, start_site, visit):
         sent.append(request.url.path.removeprefix("/api/sdk/v1"))
         return httpx.Response(200, json={})
 
-    site = start_site(make_ago(PINNED_TENANT, transport=lambda: httpx.MockTransport(tenant)))
+    site = start_site(make_ago(PINNED_TENANT, verify_ownership=False, transport=lambda: httpx.MockTransport(tenant)))
 
     post(wire.result("call-1"), handle=PINNED_HANDLE, visitor=visit(site, "alice"))
 
@@ -159,7 +159,7 @@ def test_the_gateways_checks_apply(wire, post, start_shop, visit, fake):
 
 
 def test_a_stream_over_the_cap_is_refused_before_ago_hears_of_it(start_shop, visit, fake):
-    alice = visit(start_shop(limits=Limits(streams_per_visitor=1)), "alice")
+    alice = visit(start_shop(verify_ownership=False, limits=Limits(streams_per_visitor=1)), "alice")
     # A refusal by AGO gives its place back.
     assert alice.get(f"{API}/conversations/unknown/live").status_code == 404
     fake.script("One", Gate())

@@ -74,7 +74,7 @@ def test_eight_abandoned_sends_do_not_lock_a_visitor_out(alice, fake, gate, begi
     ids=["a read, at once", "a write", "a message"],
 )
 def test_an_abandoned_request_lets_go_of_its_socket(start_site, visit, fake, gate, begin, caplog, request_, grace):
-    alice = visit(start_site(timeouts=Timeouts(abandoned=grace)), "alice")
+    alice = visit(start_site(verify_ownership=False, timeouts=Timeouts(abandoned=grace)), "alice")
     hang(fake, gate)
     connection = begin(alice, *request_)
     gate.wait_until_reached()
@@ -165,7 +165,7 @@ def test_any_other_guard_that_hangs_refuses_in_time_and_is_named(
 
 
 def test_continues_for_made_up_ids_count_like_any_other_stream(start_site, visit, fake, gate, begin):
-    site = start_site(limits=Limits(streams=3, streams_per_visitor=2))
+    site = start_site(verify_ownership=False, limits=Limits(streams=3, streams_per_visitor=2))
     alice = visit(site, "alice")
     hang(fake, gate, 2)
     for made_up in ("a", "b"):

@@ -308,6 +308,43 @@ def test_authorize_can_read_the_message_that_it_is_asked_about(start_site, visit
     assert error_of(alice.post(f"{API}/messages", json={"content": "Something rude"})) == (403, "forbidden")
 
 
+@pytest.mark.parametrize("wire", [None, AG_UI, AI_SDK], ids=["upload", "ag-ui", "ai-sdk"])
+def test_authorize_that_reads_any_other_body_is_pointed_to_on_message(start_site, visit, fake, caplog, wire):
+    async def authorize(request, identity, action):
+        return b"rude" not in await request.body()
+
+    alice = visit(start_site(authorize=authorize), "alice")
+
+    if wire:
+        response = alice.post(wire.path, json=wire.body(wire.message("user", "Hi")))
+    else:
+        response = alice.post(f"{API}/messages", data={"content": "Hi"}, files={"files": b"x"})
+
+    assert (error_of(response), fake.requests) == ((500, "identity_error"), [])
+    assert "use @ago.on_message" in our_log(caplog)
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "refusal"),
+    [("bodies_per_visitor", 10, (429, "rate_limited")), ("bodies", 100_000, (503, "overloaded"))],
+)
+def test_an_upload_counts_for_as_long_as_it_waits_for_ago(start_site, visit, fake, limit, size, refusal):
+    alice, gate = visit(start_site(limits=Limits(**{limit: 1})), "alice"), Gate()
+    fake.reply_next(200, {"text": "Hello"}, after=gate)
+
+    def transcribe():
+        return alice.post(f"{API}/audio/transcriptions", files={"file": ("recording.webm", bytes(size), "audio/webm")})
+
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(transcribe)
+        gate.wait_until_reached()
+        second = transcribe()
+        gate.open()
+
+    assert (waiting.result().status_code, error_of(second)) == (200, refusal)
+    assert transcribe().status_code == 200
+
+
 def test_with_nowhere_to_keep_a_large_body_it_is_refused_and_the_log_says_why(alice, monkeypatch, tmp_path, caplog):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
 

@@ -2,10 +2,11 @@
 
 import traceback
 
+import httpx
 import jinja2
 import pytest
 
-from ago_asgi import Ago, AgoError, ConfigurationError, Limits, Timeouts, from_session
+from ago_asgi import Ago, AgoError, ConfigurationError, Limits, Tenant, Timeouts, from_session
 from tests.gateway.support import our_log
 from tests.support.site import SECRET, make_ago
 from tests.support.visitor import API, error_of
@@ -127,10 +128,22 @@ def test_a_disabled_ago_needs_nothing_renders_nothing_and_answers_404(start_site
     }
 
 
-def test_a_tenant_on_plain_http_draws_a_warning(caplog):
-    make_ago("http://tenant.invalid")
+def test_a_tenant_on_plain_http_stops_the_start():
+    with pytest.raises(ConfigurationError, match="unencrypted"):
+        make_ago("http://tenant.invalid")
 
-    assert "unencrypted" in our_log(caplog)
+
+@pytest.mark.parametrize(("has_transport", "status"), [(False, 502), (True, 200)])
+def test_only_the_sites_own_transport_reaches_a_tenant_on_plain_http(start_site, visit, caplog, has_transport, status):
+    def transport():
+        return httpx.MockTransport(lambda request: httpx.Response(200, json={}))
+
+    ago = make_ago(
+        None, tenant=lambda *_: Tenant("http://tenant.invalid"), transport=transport if has_transport else None
+    )
+
+    assert visit(start_site(ago), "alice").get(f"{API}/config").status_code == status
+    assert ("unencrypted" in our_log(caplog)) is not has_transport
 
 
 @pytest.mark.parametrize("quote", ['"', "'"])

@@ -233,7 +233,8 @@ def test_a_stream_that_breaks_after_done_leaves_the_answer_complete(start_site, 
     assert "The answer was complete" in our_log(caplog)
 
 
-def test_a_followed_message_that_breaks_after_done_ends_cleanly(alice, fake):
+def test_a_followed_message_that_breaks_after_done_ends_cleanly(start_site, visit, fake):
+    alice = visit(start_site(verify_ownership=False), "alice")
     fake.reply_next(200, 'event: message\ndata: {"message": {"status": "DONE"}}\n\ndata: {"mess', STREAM)
 
     assert [frame.name for frame in events(alice.get(f"{API}/messages/m1/events"))] == ["message"]
@@ -258,7 +259,8 @@ def test_a_frame_of_exactly_the_limit_passes_and_one_byte_more_does_not(start_si
 
 
 @pytest.mark.parametrize("path", ["messages/m1/events", "conversations/c1/live"])
-def test_a_broken_live_stream_is_a_frame_for_our_client_and_a_cut_for_any_other(alice, fake, path):
+def test_a_broken_live_stream_is_a_frame_for_our_client_and_a_cut_for_any_other(start_site, visit, fake, path):
+    alice = visit(start_site(verify_ownership=False), "alice")
     for _ in range(2):
         fake.reply_next(200, 'data: {"type": "ready"}\n\ndata: {"ty', STREAM)
 

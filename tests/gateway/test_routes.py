@@ -45,7 +45,7 @@ def test_an_allowed_route_needs_a_sign_in_and_authorize_and_is_then_relayed(
         asked.append(action)
         return identity.id == "alice"
 
-    site = start_site(authorize=only_alice)
+    site = start_site(authorize=only_alice, verify_ownership=False)
     fake.reply_next(200, {"from": "AGO"})
 
     assert error_of(visit(site).request(method, f"/ago{path}", json=body)) == (401, "sign_in_required")
@@ -166,6 +166,7 @@ def test_an_extra_route_is_relayed_under_the_same_rules(start_site, visit, fake)
     site = start_site(
         extra_routes=[f" delete {SDK}/conversations/{{id}} ", f"POST {SDK}/voice/mint-session-token"],
         authorize=lambda request, identity, action: not asked.append(action),
+        verify_ownership=False,
     )
     alice = visit(site, "alice")
     fake.reply_next(204)

@@ -159,7 +159,7 @@ def test_a_dialects_handle_is_no_good_at_another_tenant(open_orgs, other_fake, w
 
 
 def test_a_server_calls_id_at_one_tenant_does_not_block_the_same_id_at_another(open_orgs, tenants, fake, other_fake):
-    ago = make_ago(None, tenant=choose_among(tenants))
+    ago = make_ago(None, tenant=choose_among(tenants), verify_ownership=False)
     ago.function(name="refund", description="Refund.", confirm="Refund?")(lambda: None)
     at_acme, at_zeta = open_orgs(ago)
     fake.script(FunctionCall("host__refund"))

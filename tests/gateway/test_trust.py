@@ -59,7 +59,7 @@ def test_the_hosts_metadata_wins_key_by_key(start_site, visit, fake):
 
 
 def test_a_guest_cannot_claim_a_users_history(start_site, visit, fake):
-    site = start_site(allow_anonymous=True)
+    site = start_site(allow_anonymous=True, verify_ownership=False)
     conversation_id = visit(site, "alice").ask()[0].data["thread"]["id"]
     guest = visit(site, guest_id=fake.last_request.headers["x-user-anon-id"])
 

@@ -109,7 +109,7 @@ def test_a_signed_in_user_gets_the_widget_and_a_streamed_answer(alice, fake):
     assert "ago-chat-button" in alice.get("/ago/widget.js").text
     assert alice.get("/static/admin/css/base.css").status_code == 200
     assert stream_an_answer(alice, fake) == "It ships tomorrow."
-    assert fake.last_request.headers["x-user-email"] == "alice@example.com"
+    assert "x-user-email" not in fake.last_request.headers
 
 
 def test_an_option_stays_text(alice):
@@ -136,16 +136,16 @@ def test_a_change_of_password_ends_the_chats_session(site, visit, project):
     assert error_of(carol.get(f"{API}/config")) == (401, "sign_in_required")
 
 
-def test_the_recipe_for_unverified_addresses_sends_no_email(alice, fake, project, cleanup, visit):
+def test_the_recipe_for_verified_addresses_sends_the_email(alice, fake, project, cleanup, visit):
     setup = "import django\ndjango.setup()\n"
-    recipe = printed("hosts.md", "mysite/chat_without_email.py")
-    append(project.folder, "without_email.py", setup + recipe + "application = ago.wrap(lambda *_: None)\n")
+    recipe = printed("hosts.md", "mysite/chat_with_email.py")
+    append(project.folder, "with_email.py", setup + recipe + "application = ago.wrap(lambda *_: None)\n")
     environment = {**project.environment, "DJANGO_SETTINGS_MODULE": "mysite.settings"}
-    visitor = visit(run_uvicorn(cleanup, project.folder, "without_email:application", environment))
+    visitor = visit(run_uvicorn(cleanup, project.folder, "with_email:application", environment))
 
     assert visitor.get(f"{API}/config").status_code == 401
     assert visitor.get(f"{API}/config", headers={"Cookie": cookie_of(alice)}).status_code == 200
-    assert "x-user-email" not in fake.last_request.headers
+    assert fake.last_request.headers["x-user-email"] == "alice@example.com"
 
 
 def test_a_host_that_is_not_allowed_is_refused(alice, project):

@@ -276,8 +276,8 @@ async def test_over_tls_redis_is_used_only_if_its_certificate_is_trusted_and_nam
     port, certificate = redis_over_tls
 
     async def is_used(host, options=""):
-        return await can_record(new_worker(f"rediss://{host}:{port}/0?ssl_check_hostname=true{options}"))
+        return await can_record(new_worker(f"rediss://{host}:{port}/0?{options}"))
 
     assert not await is_used("localhost")
-    assert not await is_used("127.0.0.1", f"&ssl_ca_certs={certificate}")
-    assert await is_used("localhost", f"&ssl_ca_certs={certificate}")
+    assert not await is_used("127.0.0.1", f"ssl_ca_certs={certificate}")
+    assert await is_used("localhost", f"ssl_ca_certs={certificate}")

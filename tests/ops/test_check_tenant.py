@@ -61,9 +61,11 @@ def test_it_says_first_that_it_sends_messages_and_prints_each_fault_with_its_fix
 
     assert "sends a few messages" in notice
     # Lines are wrapped to the terminal's width.
-    assert re.search(r"FAIL isolation A second test visitor can read.* Fix: .*authorize", " ".join(rest.split()))
-    assert rest.endswith("\n1 failed, 7 passed.\n")
-    assert command.returncode == 1
+    assert re.search(
+        r"warn isolation AGO lets a second test visitor read.* Fix: Keep verify_ownership on", " ".join(rest.split())
+    )
+    assert rest.endswith("\n1 with a warning, 7 passed.\n")
+    assert command.returncode == 0
 
 
 def test_an_empty_reply_means_that_the_agent_is_unknown(check):

@@ -103,7 +103,7 @@ def test_a_resume_waits_for_frames_that_are_slow_to_reach_redis(on_both, redis):
     here, there = on_both()
     answer = here.ask()
     message_id = answer[0].data["message_id"]
-    (turn,) = wait_until(lambda: redis.client.keys(f"*{message_id}"))
+    (turn,) = wait_until(lambda: redis.client.keys(f"*:turn:*{message_id}"))
     wait_until(lambda: redis.client.xrevrange(turn, count=1)[0][1]["head"].endswith(" over"))
     redis.client.rename(turn, "on-its-way")
     earlier = reads()
@@ -243,7 +243,7 @@ def test_a_stream_that_has_just_ended_on_another_worker_does_not_count(on_both, 
     here, _ = on_both("/strict")
     answer = here.ask()
     message_id = answer[0].data["message_id"]
-    (turn,) = wait_until(lambda: redis.client.keys(f"*{message_id}"))
+    (turn,) = wait_until(lambda: redis.client.keys(f"*:turn:*{message_id}"))
     table = turn.replace(":turn:", ":streams:").removesuffix(f":{message_id}")
 
     seconds, microseconds = redis.client.time()
@@ -423,6 +423,7 @@ KEYS = {
     f"ago:v2:{SITE}:streams:{PAYER}": "hash",
     f"ago:v2:{SITE}:replays:{PAYER}": "hash",
     f"ago:v2:{SITE}:once:record:decision:{VIEWER}:[0-9a-f-]{{36}}": "string",
+    f"ago:v2:{SITE}:mark:own-(conversation|message|call):{VIEWER}:[0-9a-f-]{{36}}": "string",
     f"ago:v2:{SITE}:rate:v1:gcra:(messages|requests):{PAYER}:[0-9]+/[0-9]+": "string",
 }
 
@@ -439,7 +440,7 @@ def test_every_key_has_its_documented_form_and_expires(workers, visit, fake, red
     submit(there, paused[-1].data["waiting_tool_call_ids"][0])
     with there.stream("POST", f"{API}/messages/{message_id}/continue", json={}), following(there, message_id):
         keys = {key: (redis.client.type(key), redis.client.pttl(key)) for key in redis.client.keys("*")}
-        (turn,) = [key for key in keys if key.endswith(message_id)]
+        (turn,) = [key for key in keys if ":turn:" in key]
         _, batch = redis.client.xrange(turn)[0]
         gate.open()
 

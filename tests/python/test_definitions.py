@@ -148,9 +148,9 @@ def test_the_exported_names_are_the_promised_ones():
     root = """Action Ago AgoError Approval Call CallRecord Client ConfigurationError CutReply Display EmptyReply
         FailedReply Failure FunctionError Identity InvalidOutput Limits Refusal Refused Reply ReplyError Tenant
         Timeouts from_session"""
-    messages = """Conversation Event File Finished Message Part Reasoning Reply Source Started Text TextDelta
-        TextReplaced ToolCall"""
-    methods = "aclose client context forget function include_routes install on_call on_reply widget wrap"
+    messages = """Conversation Event File Finished Message NewFile NewMessage Part Reasoning Reply Source Started
+        Text TextDelta TextReplaced ToolCall"""
+    methods = "aclose client context forget function include_routes install on_call on_message on_reply widget wrap"
 
     assert ago_asgi.__all__ == root.split()
     assert ago_asgi.messages.__all__ == messages.split()

@@ -13,7 +13,7 @@ from sentry_sdk.transport import Transport
 from sqlalchemy import create_engine, text
 from sqlalchemy.orm import Session
 
-from ago_asgi import Identity
+from ago_asgi import Identity, Refusal
 from ago_asgi.testing import FakeAgo, FunctionCall, Tool
 from tests.turns.support import results_of
 
@@ -96,6 +96,16 @@ async def test_sentry_hears_of_a_crash_and_not_of_a_refusal(fake, host, client):
     (event,) = filter(None, heard)
     assert (event["exception"]["values"][-1]["type"], event["tags"]) == ("OSError", {"ago.function": "find_order"})
     assert "a-token" not in str(event)
+
+
+async def test_card_numbers_never_reach_ago_and_a_guest_sends_no_files(fake, host, client):
+    await follow(host, "Before each message")
+
+    await client.send("Order 1042, card 4242 4242 4242 4242.")
+    with pytest.raises(Refusal, match="sign in"):
+        await host.ago.client(Identity(None, anon_id="a-guest-0123456789")).send("Look", files=[("a.txt", b"A")])
+
+    assert [request.body["content"] for request in fake.requests] == ["Order 1042, card [card number]."]
 
 
 async def test_display(host, monkeypatch):

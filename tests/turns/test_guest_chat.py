@@ -83,11 +83,12 @@ def test_after_signing_out_nothing_of_the_users_can_be_read(signed_in_after_chat
         assert error_of(browser.get(path)) == (404, "not_found")
 
 
-def test_the_guests_conversation_cannot_go_on(signed_in_after_chatting):
-    browser, earlier = signed_in_after_chatting()
+@pytest.mark.parametrize(("verifies", "refusal"), [(True, (404, "not_found")), (False, (400, "invalid_request"))])
+def test_the_guests_conversation_cannot_go_on(signed_in_after_chatting, verifies, refusal):
+    browser, earlier = signed_in_after_chatting(verify_ownership=verifies)
     fields = {"content": "done", "conversation_id": earlier, "guest_conversation_id": earlier}
 
-    assert error_of(browser.post(f"{API}/messages", json=fields)) == (400, "invalid_request")
+    assert error_of(browser.post(f"{API}/messages", json=fields)) == refusal
 
 
 def refuse_guests_history(request, identity, action):
@@ -97,7 +98,7 @@ def refuse_guests_history(request, identity, action):
 @pytest.mark.parametrize(
     ("options", "guest_id", "status"),
     [
-        ({}, "another-guest-0123456789", 403),
+        ({"verify_ownership": False}, "another-guest-0123456789", 403),
         ({"verify_ownership": True}, "another-guest-0123456789", 404),
         ({}, "", 400),
         ({"authorize": refuse_guests_history}, None, 403),
@@ -108,7 +109,7 @@ def refuse_guests_history(request, identity, action):
 def test_what_the_guest_could_not_read_is_left_out_and_the_message_goes(
     signed_in_after_chatting, fake, options, guest_id, status
 ):
-    fake.checks_ownership = "verify_ownership" not in options
+    fake.checks_ownership = not options.get("verify_ownership")
     browser, earlier = signed_in_after_chatting(**options)
     if guest_id is not None:
         browser.headers["x-user-anon-id"] = guest_id

@@ -53,8 +53,9 @@ def test_a_number_that_no_browser_reads_does_not_cost_its_frame(fake, alice):
     ("number", "status"), [("NaN", "DONE"), ("-Infinity", "DONE"), ("NaN", "ERROR"), ("1e999", "ERROR")]
 )
 def test_a_number_that_no_browser_reads_is_null_in_a_json_reply_whether_or_not_it_is_screened(
-    fake, alice, number, status
+    fake, start_site, visit, number, status
 ):
+    alice = visit(start_site(verify_ownership=False), "alice")
     fake.reply_next(200, f'{{"status": "{status}", "title": "NaN", "score": {number}}}')
 
     reply = alice.get(f"{API}/conversations/c-1")

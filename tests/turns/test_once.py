@@ -43,7 +43,7 @@ def outcome(visitor):
 
 @pytest.mark.parametrize("action", ["confirm", "reject", "submit"])
 def test_a_call_takes_one_answer_and_only_its_visitor_learns_which(start_workers, visit, fake, action):
-    first, second = start_workers()
+    first, second = start_workers(verify_ownership=False)
     here, there = visit(first, "alice"), visit(second, "alice")
     fake.reply_next(200, {})
 
@@ -56,7 +56,7 @@ def test_a_call_takes_one_answer_and_only_its_visitor_learns_which(start_workers
 
 
 def test_no_answer_goes_while_one_is_under_way_and_any_may_after_a_refusal(visit_both, fake):
-    here, there = visit_both()
+    here, there = visit_both(verify_ownership=False)
     gate = Gate()
     fake.reply_next(422, {}, after=gate)
     with ThreadPoolExecutor() as pool:
@@ -71,7 +71,7 @@ def test_no_answer_goes_while_one_is_under_way_and_any_may_after_a_refusal(visit
 
 
 def test_after_a_failure_at_ago_only_the_same_answer_goes_again_and_no_ticket_does(visit_both, fake):
-    here, there = visit_both()
+    here, there = visit_both(verify_ownership=False)
     for status in (500, 500, 200):
         fake.reply_next(status, {})
 
@@ -82,7 +82,7 @@ def test_after_a_failure_at_ago_only_the_same_answer_goes_again_and_no_ticket_do
 
 
 def test_an_offer_makes_one_ticket_and_its_call_can_still_be_settled(visit_both, fake):
-    here, there = visit_both()
+    here, there = visit_both(verify_ownership=False)
 
     assert create_ticket(here).is_success
     assert error_of(create_ticket(there)) == ALREADY_SENT
@@ -107,7 +107,7 @@ def test_nor_is_one_whose_connection_was_never_made(start_site, visit):
 
 
 def test_while_redis_is_down_a_decision_and_a_message_go_and_a_ticket_waits(start_site, visit, fake):
-    alice = visit(start_site(redis_url=f"redis://127.0.0.1:{reserved_port()}"), "alice")
+    alice = visit(start_site(verify_ownership=False, redis_url=f"redis://127.0.0.1:{reserved_port()}"), "alice")
     fake.reply_next(200, {})
 
     assert [error_of(create_ticket(alice)) for _ in range(2)] == [(503, "overloaded")] * 2

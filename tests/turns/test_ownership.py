@@ -1,6 +1,7 @@
 """`verify_ownership`, against an AGO that lets anybody use any id."""
 
 import asyncio
+import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,7 +18,7 @@ from tests.support.visitor import API, error_of, text_of
 from tests.turns.support import BROWSER_FUNCTIONS, continued, decide, final_status, read_until, stop, submit, when_known
 
 NOT_FOUND = (404, "not_found")
-ON = {"verify_ownership": True, "allow_anonymous": True}
+ON = {"allow_anonymous": True}
 BODIES = {"feedback": {"rating": "positive"}, "submit": {"formData": {}}, "decide_approval": {"decision": "approve"}}
 ID_NAMES = ("conversation_id", "message_id", "tool_call_id", "approval_id")
 
@@ -43,8 +44,8 @@ def chat(fake, visitor):
     }
 
 
-def rate(visitor, message_id):
-    return visitor.post(f"{API}/messages/{message_id}/feedback", json={"rating": "positive"})
+def rate(visitor, message_id, **query):
+    return visitor.post(f"{API}/messages/{message_id}/feedback", params=query, json={"rating": "positive"})
 
 
 def read(visitor, conversation_id):
@@ -56,7 +57,7 @@ def scans(fake):
 
 
 def test_without_it_a_careless_ago_hands_over_anybodys_conversation(start_site, visit, fake):
-    site = start_site()
+    site = start_site(verify_ownership=False)
     ids = chat(fake, visit(site, "alice"))
 
     assert read(visit(site, "bob"), ids["conversation_id"]).status_code == 200
@@ -169,18 +170,80 @@ def test_after_a_restart_300_conversations_are_still_the_visitors(start_site, vi
 
     assert rate(alice, newest.message_id).status_code == 200
     assert error_of(rate(alice, oldest.message_id)) == NOT_FOUND
-    assert read(alice, oldest.conversation_id).status_code == 200
-    assert rate(alice, oldest.message_id).status_code == 200
+    assert rate(alice, oldest.message_id, in_conversation=oldest.conversation_id).status_code == 200
+    assert not fake.last_request.query
     before = scans(fake)
     assert {read(alice, id).status_code for id in fake.conversation_ids[::10]} == {200}
     assert scans(fake) == before
+
+
+def test_a_page_that_names_its_conversation_costs_a_worker_without_redis_one_read_and_is_never_held_up(
+    start_site, visit, fake
+):
+    here, there = (visit(start_site(), "alice") for _ in range(2))
+
+    for _ in range(6):
+        ids = chat(fake, here)
+        before, named = len(fake.requests), {"in_conversation": ids["conversation_id"]}
+        result = there.post(f"{API}/tool-calls/{ids['tool_call_id']}/submit", params=named, json={"formData": {}})
+        rest = there.post(f"{API}/messages/{ids['message_id']}/continue", params=named)
+
+        assert (result.status_code, rest.status_code) == (200, 200)
+        reads = [request.path for request in fake.requests[before:] if request.method == "GET"]
+        assert reads[:2] == ["/api/sdk/v1/conversations", f"/api/sdk/v1/conversations/{ids['conversation_id']}"]
+    assert scans(fake) == 6
+
+
+def test_naming_a_conversation_makes_nothing_ones_own(site, visit, fake):
+    ids, bob = chat(fake, visit(site, "alice")), visit(site, "bob")
+    own = bob.ask()[0].data["thread"]["id"]
+
+    for named in (ids["conversation_id"], own):
+        assert error_of(rate(bob, ids["message_id"], in_conversation=named)) == NOT_FOUND
+    assert error_of(rate(bob, ids["message_id"], in_conversation="../x")) == (400, "invalid_request")
+    assert fake.requests_to(ids["conversation_id"]) == fake.requests_to("/feedback") == []
+
+
+def test_a_page_that_names_the_wrong_conversation_of_its_own_is_still_served(start_site, visit, fake):
+    alice = visit(start_site(), "alice")
+    first, second = alice.ask()[0].data, alice.ask()[0].data
+
+    restarted = visit(start_site(), "alice")
+
+    assert rate(restarted, first["message_id"], in_conversation=second["thread"]["id"]).status_code == 200
+
+
+@pytest.mark.parametrize("wire", [AG_UI, AI_SDK], ids=["ag-ui", "ai-sdk"])
+def test_a_dialect_answers_a_call_in_an_old_conversation_after_a_restart(start_site, visit, fake, wire):
+    functions = [{"name": "showBasket", "description": "Show it."}]
+    alice = visit(start_site(ai_sdk_functions=functions), "alice")
+    fake.script(FunctionCall("showBasket"), "Shown.")
+    paused = alice.post(wire.path, json=wire.body(wire.message("user", "Hi"), tools=functions))
+    result = wire.result(re.search(r'"toolCallId":"(.+?)"', paused.text)[1])
+    for _ in range(5):
+        alice.ask()
+
+    restarted = visit(start_site(ai_sdk_functions=functions), "alice")
+
+    assert "Shown." in restarted.post(wire.path, json=wire.body(result, handle=wire.handle_in(paused))).text
+
+
+async def test_the_python_client_is_the_sites_own_code_and_needs_no_look_up(fake):
+    identity = Identity("alice", jwt="secret-token-of-alice")
+    reply = await make_ago(fake.base_url).client(identity).send("Hello")
+
+    restarted = make_ago(fake.base_url).client(identity)
+    await restarted.feedback(reply.message_id, "positive")
+    await restarted.send("Again", conversation_id=reply.conversation_id)
+
+    assert scans(fake) == 0
 
 
 def test_made_up_ids_do_not_multiply_requests_and_a_scan_that_must_wait_is_a_429(visit_both, fake):
     here, there = visit_both(**ON)
     own = here.ask()[0].data["thread"]["id"]
 
-    refusals = [read(visitor, secrets.token_hex()) for visitor in (here, there) * 15]
+    refusals = [rate(visitor, secrets.token_hex()) for visitor in (here, there) * 15]
 
     assert [error_of(refusal) for refusal in refusals] == [NOT_FOUND] * 4 + [(429, "rate_limited")] * 26
     assert 0 < int(refusals[-1].headers["retry-after"]) <= 10
@@ -194,7 +257,7 @@ def test_requests_that_miss_together_share_one_scan(start_site, visit, fake):
     fake.reply_next(200, {"data": [], "has_more": False}, after=gate)
 
     with ThreadPoolExecutor(10) as pool:
-        refusals = [pool.submit(read, alice, f"made-up-{number}") for number in range(10)]
+        refusals = [pool.submit(rate, alice, f"made-up-{number}") for number in range(10)]
         wait_until(lambda: len(asked) == 10)
         gate.wait_until_reached()
         alice.get("/ago/session")

@@ -33,7 +33,9 @@ def live_and_replayed(visitor):
 
 @pytest.fixture
 def keyed(start_site, visit):
-    site = start_site(headers={"X-Api-Key": KEY, "X-Region": "europe"}, display=Display(default="full"))
+    site = start_site(
+        headers={"X-Api-Key": KEY, "X-Region": "europe"}, display=Display(default="full"), verify_ownership=False
+    )
     return visit(site, "alice").like_our_widget()
 
 
@@ -369,7 +371,8 @@ def as_bytes(step):
 
 
 def test_nothing_of_a_hidden_call_passes_in_a_turn_or_a_relayed_stream(fake, start_site, visit):
-    alice = visit(start_site(display=Display(default="full", tools={"fraud": "hidden"})), "alice").like_our_widget()
+    site = start_site(display=Display(default="full", tools={"fraud": "hidden"}), verify_ownership=False)
+    alice = visit(site, "alice").like_our_widget()
     leaked = []
     for name, steps in LEAKS.items():
         fake.script("Before", *map(as_bytes, steps))

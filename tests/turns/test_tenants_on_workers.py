@@ -62,7 +62,7 @@ def open_orgs(start_workers, visit, tenants, agos, records):
 
 
 def test_a_turn_is_seen_replayed_and_stopped_only_in_its_tenant(open_orgs, fakes):
-    (acme_here, acme_there), (zeta_here, zeta_there) = open_orgs()
+    (acme_here, acme_there), (zeta_here, zeta_there) = open_orgs(verify_ownership=False)
     gate = Gate()
     fakes["acme"].script(SAME_IDS, "For Acme", gate, {"status": "DONE"}, raw=True)
     fakes["zeta"].script(SAME_IDS, "For Zeta", {"status": "DONE"}, raw=True)

@@ -149,7 +149,7 @@ class AgentCheck:
         if self._settings.verify_ownership:
             detail = "AGO lets a second test visitor read the first one's conversation. verify_ownership prevents it."
             return Finding("isolation", "warning", detail, "Keep verify_ownership on, and tell AGO.")
-        fix = "Pass verify_ownership=True to Ago, which needs no authorize function or database, and tell AGO."
+        fix = "Take verify_ownership=False out of Ago's arguments, and tell AGO."
         return Finding("isolation", "failed", "A second test visitor can read the first one's conversation.", fix)
 
     async def _send(self, content: str, **fields: Any) -> _Answer:

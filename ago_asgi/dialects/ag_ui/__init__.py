@@ -33,6 +33,7 @@ async def run(caller: Caller) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
     request = await check_long_shape(RunInput, transcript.fields)
     intent = await read_request(request, transcript, Handles(caller.visitor))
+    caller.conversation_hint = intent.handle.conversation_id
     events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
     exchange = Exchange(caller, events)
     if not (intent.message or intent.responses) and (restored := await restore(exchange, events, intent)):

@@ -1,6 +1,7 @@
 """`verify_ownership`: let a request name only what is its visitor's own, whatever AGO checks itself.
 
 The ids that a visitor has been given are remembered as flags. For any other, their history at AGO is the judge.
+Only AGO's list of a visitor's conversations is trusted, since a careless AGO lets anybody read a conversation.
 """
 
 import asyncio
@@ -45,6 +46,7 @@ _DATA_FIELDS = frozenset(
         *("formData", "values", "custom_fields", "arguments", "result", "error"),
     }
 )
+_CALL_NAMES = ("tool_call_id", "approval_id")
 _VALUES_PER_PASS = 2000
 _Scan: TypeAlias = Callable[[Visitor], Awaitable[set[Id]]]
 
@@ -70,62 +72,90 @@ class Ownership:
         if self._is_on:
             self._flags.renew([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
 
-    async def verify(self, visitor: Visitor, path: Mapping[str, str], *others: Mapping[str, object]) -> None:
-        """Raise `not_found` unless each id in a request's path, fields and query is the visitor's."""
+    async def verify(
+        self, visitor: Visitor, path: Mapping[str, str], *others: Mapping[str, object], hint: str | None = None
+    ) -> None:
+        """Raise `not_found` unless each id in a request's path, fields and query is the visitor's.
+
+        `hint` is the conversation in which to look first for a message or a call. It proves nothing.
+        """
         if not self._is_on:
             return
         # An approval of ours never reaches AGO, and the worker that waits for it knows whose it is.
-        path = {name: id for name, id in path.items() if not (name == "tool_call_id" and id.startswith(OWN_ID_PREFIX))}
+        path = {name: id for name, id in path.items() if name not in _CALL_NAMES or not id.startswith(OWN_ID_PREFIX)}
         for id in await _ids_named_in(path, *others):
-            if not (await self._is_remembered(visitor, id) or await self._is_found(visitor, id)):
+            if not await self._owns(visitor, id, hint):
                 raise Failure("not_found")
 
-    async def _is_remembered(self, visitor: Visitor, id: Id) -> bool:
-        return bool(await self._flags.among([_flag(visitor, id)]))
+    async def _owns(self, visitor: Visitor, id: Id, hint: str | None = None) -> bool:
+        """One read of AGO costs no more than the request itself would, so only a longer scan is rationed."""
+        if await self._is_known(visitor, id):
+            return True
+        if id.kind == "conversation":
+            listed, has_more = await self._read_list(visitor, 1)
+            return id in listed or (has_more and await self._is_in_scan(visitor, id, self._scan_older_pages))
+        if (
+            hint
+            and await self._owns(visitor, Id("conversation", hint))
+            and id in await self._read_conversation(visitor, hint)
+        ):
+            return True
+        return await self._is_in_scan(visitor, id, self._scan_recent)
 
-    async def _is_found(self, visitor: Visitor, id: Id) -> bool:
+    async def _is_known(self, visitor: Visitor, id: Id) -> bool:
+        if await self._is_remembered(visitor, id):
+            return True
         if self._has_other_workers:
             await asyncio.sleep(_CATCH_UP_SECONDS)
             if await self._is_remembered(visitor, id):
                 return True
         # An open turn may not be in AGO's history yet.
-        for turn in await self._log.open_turns(visitor.viewer):
-            if id in (("message", turn.message_id), ("conversation", turn.conversation_id)):
-                return True
-        scan = self._scan_list if id.kind == "conversation" else self._scan_recent
-        found = await self._scans.current().share((visitor.viewer, scan), lambda: self._run(scan, visitor))
+        turns = await self._log.open_turns(visitor.viewer)
+        return any(id in (("message", turn.message_id), ("conversation", turn.conversation_id)) for turn in turns)
+
+    async def _is_remembered(self, visitor: Visitor, id: Id) -> bool:
+        return bool(await self._flags.among([_flag(visitor, id)]))
+
+    async def _is_in_scan(self, visitor: Visitor, id: Id, scan: _Scan) -> bool:
+        async def run() -> set[Id]:
+            if wait := await self._rates.spend(f"scans:{visitor.viewer}", _SCANS_PER_VISITOR):
+                raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
+            return await scan(visitor)
+
+        found = await self._scans.current().share((visitor.viewer, scan), run)
         return id in found or await self._is_remembered(visitor, id)
 
-    async def _run(self, scan: _Scan, visitor: Visitor) -> set[Id]:
-        wait = await self._rates.spend(f"scans:{visitor.viewer}", _SCANS_PER_VISITOR)
-        if wait:
-            raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
-        found = await scan(visitor)
-        self.remember(visitor, found)
-        return found
-
-    async def _scan_list(self, visitor: Visitor) -> set[Id]:
+    async def _scan_older_pages(self, visitor: Visitor) -> set[Id]:
         found: set[Id] = set()
-        for number in range(1, _PAGES + 1):
-            page = await self._read_page(visitor, number, _PAGE_SIZE)
-            found.update(ids_in_list(page))
-            if not has_more_pages(page):
+        for page in range(2, _PAGES + 1):
+            listed, has_more = await self._read_list(visitor, page)
+            found.update(listed)
+            if not has_more:
                 break
         return found
 
     async def _scan_recent(self, visitor: Visitor) -> set[Id]:
-        listed = list(ids_in_list(await self._read_page(visitor, 1, _RECENT_CONVERSATIONS)))
-        found = set(listed)
+        found: set[Id] = set()
+        listed, _ = await self._read_list(visitor, 1, _RECENT_CONVERSATIONS)
         for conversation in listed[:_RECENT_CONVERSATIONS]:
-            reply = await self._relay.call(visitor, Outgoing("GET", api_path("conversations", conversation.value)))
-            # It may have been deleted since it was listed.
-            if reply.status != 404:
-                found.update(ids_in_history(_data_of(reply)))
+            found.update(await self._read_conversation(visitor, conversation.value))
         return found
 
-    async def _read_page(self, visitor: Visitor, number: int, size: int) -> object:
-        request = Outgoing("GET", api_path("conversations"), query=f"page={number}&page_size={size}")
-        return _data_of(await self._relay.call(visitor, request))
+    async def _read_list(self, visitor: Visitor, page: int, size: int = _PAGE_SIZE) -> tuple[list[Id], bool]:
+        """The conversations on one page, and whether another page follows."""
+        request = Outgoing("GET", api_path("conversations"), query=f"page={page}&page_size={size}")
+        data = _data_of(await self._relay.call(visitor, request))
+        listed = list(ids_in_list(data))
+        self.remember(visitor, listed)
+        return listed, has_more_pages(data)
+
+    async def _read_conversation(self, visitor: Visitor, conversation_id: str) -> list[Id]:
+        """The ids in a conversation that is known to be the visitor's."""
+        reply = await self._relay.call(visitor, Outgoing("GET", api_path("conversations", conversation_id)))
+        # It may have been deleted since it was listed.
+        ids = [] if reply.status == 404 else list(ids_in_history(_data_of(reply)))
+        self.remember(visitor, ids)
+        return ids
 
 
 class _RunningScans:

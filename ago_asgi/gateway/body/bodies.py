@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 
 from ...config.limits import Limits, ceiling
+from ...errors import ConfigurationError
 from ...upstream.client import Upload
 from ..bad_input import invalid
 from .body_budget import BodyAccount
@@ -40,6 +42,7 @@ class BodyReader:
         self._connection = connection
         self._limits = limits
         self._spool = Spool()
+        self._counted = ExitStack()
 
     async def read(self, *, uploads: bool) -> Body:
         """Read a JSON object, an empty body or, if `uploads` allows it, an upload."""
@@ -73,18 +76,22 @@ class BodyReader:
     def close(self) -> None:
         """Call this when the response begins. The uploads have been sent by then."""
         self._spool.close()
+        self._counted.close()
         self.account.response_began()
 
     async def _receive(self, take: Callable[[bytes], None]) -> None:
         connection = self._connection
         connection.read_again = _refuse_second_read
-        with self.account.arriving(connection.declared_bytes):
-            if connection.body_ended.is_set():
-                # One of the host's callbacks has read it, and the request has kept it.
-                await _in_slices(await self._request.body(), take)
-            # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
-            while not connection.body_ended.is_set():
-                await _in_slices(await self._next_chunk(), take)
+        self._counted.enter_context(self.account.counting(connection.declared_bytes))
+        if connection.body_ended.is_set():
+            # One of the host's callbacks has read it, and the request has kept it.
+            await _in_slices(await self._request.body(), take)
+        # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
+        while not connection.body_ended.is_set():
+            await _in_slices(await self._next_chunk(), take)
+        # An upload or a temporary file is held until AGO replies, so it counts until then. A short text is not.
+        if connection.media_type != MULTIPART and self._spool.size <= MEMORY_BYTES:
+            self._counted.close()
 
     async def _next_chunk(self) -> bytes:
         message = await self._connection.receive()
@@ -138,4 +145,7 @@ async def _let_others_run(raw: bytes) -> None:
 
 
 def _refuse_second_read() -> bytes:
-    raise RuntimeError("An upload or a dialect's body can be read only once.")
+    raise ConfigurationError(
+        "It read the body of an upload, or of a request from AG-UI or the AI SDK, which cannot be read again. "
+        "To see each message, however it was sent, use @ago.on_message."
+    )

@@ -1,4 +1,4 @@
-"""Bound what request bodies cost this process: how many are arriving, and the memory that they take once parsed."""
+"""Bound what request bodies cost this process: how many are open, and the memory that they take once parsed."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class BodyBudget:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.arriving: Counter[str] = Counter()
+        self.open: Counter[str] = Counter()
         self.memory: Counter[str] = Counter()
 
 
@@ -51,9 +51,9 @@ class BodyAccount:
         return not self._memory
 
     @contextmanager
-    def arriving(self, declared_bytes: float | None) -> Iterator[None]:
-        """Count a body while it arrives. A small one needs no temporary file, so a full process still takes it."""
-        limits, arriving = self._budget.limits, self._budget.arriving
+    def counting(self, declared_bytes: float | None) -> Iterator[None]:
+        """Count a body as open. A small one needs no temporary file, so a full process still takes it."""
+        limits, counts = self._budget.limits, self._budget.open
         per_visitor = ceiling(limits.bodies_per_visitor)
         caps = {self._payer.viewer: per_visitor}
         if self._payer.address:
@@ -61,13 +61,13 @@ class BodyAccount:
         if declared_bytes is None or declared_bytes > MEMORY_BYTES:
             caps[_PROCESS] = ceiling(limits.bodies)
         for key, cap in caps.items():
-            if arriving[key] >= cap:
+            if counts[key] >= cap:
                 raise _process_is_full("bodies") if key == _PROCESS else _too_much_at_once()
-        _add(arriving, list(caps), 1)
+        _add(counts, list(caps), 1)
         try:
             yield
         finally:
-            _add(arriving, list(caps), -1)
+            _add(counts, list(caps), -1)
 
     def reserve(self, *, text_bytes: int = 0, values: int = 0) -> None:
         """Count the memory that parsing is about to take, or refuse the request."""

@@ -108,6 +108,8 @@ class Link:
             # A load balancer resets idle connections, so a command gets a second, fresh one. Each is safe to repeat.
             retry=Retry(NoBackoff(), 1),
             retry_on_error=[RedisConnectionError],
+            # redis-py checks it only from version 6. An option in the address still wins.
+            **({"ssl_check_hostname": True} if url.startswith("rediss:") else {}),
         )
         self.redis = Redis(connection_pool=pool)
         # The subscription has the last connection.
