@@ -12,8 +12,12 @@ _UPDATE_KEYS = ("status", "sources", "knowledge_sources", "attachments", "follow
 
 
 def conversations_in(page: object) -> list[Conversation]:
+    return [conversation_from(item) for item in items_in(page)]
+
+
+def items_in(page: object) -> list[Frame]:
     """The conversations on one page of the list, in either of the shapes that AGO has used."""
-    return [conversation_from(item) for item in objects_at(page, "data") or objects_at(page, "items")]
+    return objects_at(page, "data") or objects_at(page, "items")
 
 
 def conversation_from(data: object) -> Conversation:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from .events import AgoCall, AgoEvent, Failed, Update
 from .frames import object_at, objects_at, text_at
-from .history import calls_of, conversations_in, snapshot_in
+from .history import calls_of, items_in, snapshot_in
 
 Kind: TypeAlias = Literal["conversation", "message", "call", "approval"]
 
@@ -31,8 +31,8 @@ def ids_in_event(event: AgoEvent) -> Iterator[Id]:
 
 def ids_in_list(page: object) -> Iterator[Id]:
     """The conversations on one page of a visitor's list, in its order."""
-    for conversation in conversations_in(page):
-        yield from _present("conversation", conversation.id)
+    for conversation in items_in(page):
+        yield from _present("conversation", text_at(conversation, "id"))
 
 
 def has_more_pages(page: object) -> bool:

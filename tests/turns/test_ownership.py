@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import redis
 
-from ago_asgi import Identity, Tenant
+from ago_asgi import Display, Identity, Tenant
 from ago_asgi.gateway.routes import ROUTES
 from ago_asgi.testing import FunctionCall, Gate, Tool
 from tests.dialects.wire import AG_UI, AI_SDK
@@ -136,7 +136,8 @@ def test_a_visitors_own_ids_work_on_any_worker_with_no_scan(visit_both, fake):
     assert scans(fake) == 0
 
 
-def test_an_id_in_text_data_arguments_or_an_error_makes_nothing_ones_own(site, visit, fake):
+def test_an_id_in_text_data_arguments_or_an_error_makes_nothing_ones_own(start_site, visit, fake):
+    site = start_site(**ON, display=Display(default="full"))
     ids = chat(fake, visit(site, "alice"))
     bob, quoted = visit(site, "bob"), {**ids, "id": ids["message_id"], "thread": {"id": ids["conversation_id"]}}
     fake.script(ids["message_id"], Tool("status_message", data=quoted), FunctionCall("showBasket", quoted))
@@ -194,7 +195,8 @@ def test_a_page_that_names_its_conversation_costs_a_worker_without_redis_one_rea
     assert scans(fake) == 6
 
 
-def test_naming_a_conversation_makes_nothing_ones_own(site, visit, fake):
+def test_naming_a_conversation_makes_nothing_ones_own(start_site, visit, fake):
+    site = start_site(**ON, display=Display(default="full"))
     ids, bob = chat(fake, visit(site, "alice")), visit(site, "bob")
     own = bob.ask()[0].data["thread"]["id"]
 
