@@ -1007,6 +1007,7 @@ declare module "ago-asgi/core/types.js" {
         statusCode?: number;
         retryAfter?: number;
         fileName?: string;
+        fields?: Record<string, string>;
     };
     export type CallStatus = "running" | "waiting_input" | "waiting_approval" | "done" | "confirmed" | "rejected" | "failed" | "expired" | "canceled" | "in_doubt";
     export type ToolCall = {
@@ -1580,7 +1581,9 @@ declare module "ago-asgi/core/types.js" {
      * - `file_unreadable`: the file `fileName` is a folder, or has changed since it was picked.
      * - `already_decided`: the question has been given the other answer.
      * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
-     * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number, fileName?: string }} ChatError
+     * `fields` has the reasons for an `invalid_answer`, by dotted path.
+     * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number, fileName?: string,
+     *   fields?: Record<string, string> }} ChatError
      */
     /**
      * Whatever AGO sends becomes one of these, and a word that is not known becomes `running`. `waiting_input` on a form

@@ -1,1 +1,1 @@
-export{M as pageChat}from"./core.js";
+export{N as pageChat}from"./core.js";

@@ -70,7 +70,9 @@
  * - `file_unreadable`: the file `fileName` is a folder, or has changed since it was picked.
  * - `already_decided`: the question has been given the other answer.
  * `message` is English and fit for a visitor. `retryAfter` is in seconds from when the error was made.
- * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number, fileName?: string }} ChatError
+ * `fields` has the reasons for an `invalid_answer`, by dotted path.
+ * @typedef {Error & { code: string, statusCode?: number, retryAfter?: number, fileName?: string,
+ *   fields?: Record<string, string> }} ChatError
  */
 
 /**

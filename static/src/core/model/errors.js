@@ -25,11 +25,14 @@ export const emptyReply = () => new AgoError("The assistant sent no answer.", "e
  * @param {Response} [response]
  */
 export const errorFrom = (body, response) =>
-  new AgoError(
-    body?.error?.message || "The request failed.",
-    body?.error?.code || (response ? "http_error" : "answer_failed"),
-    response?.status,
-    Number(response?.headers.get("retry-after")) || undefined,
+  Object.assign(
+    new AgoError(
+      body?.error?.message || "The request failed.",
+      body?.error?.code || (response ? "http_error" : "answer_failed"),
+      response?.status,
+      Number(response?.headers.get("retry-after")) || undefined,
+    ),
+    { fields: body?.error?.fields },
   );
 
 /** Whether the same request may work later. @param {ChatError} error */

@@ -34,13 +34,15 @@ const INPUTS = {
 INPUTS.url = INPUTS.uri;
 INPUTS["idn-email"] = INPUTS.email;
 
+/** @returns {Choice[]} */
+export const yesAndNo = () => [true, false].map((value) => ({ value, label: t(value ? "yes" : "no") }));
+
 /** @type {(shape: Shape, form: Form) => Control} It starts with the schema's `default`. */
 export function controlFor(shape, form) {
   if (shape.choices) return select(shape.choices, shape.default);
   if (shape.type === "boolean") {
-    const answers = [true, false].map((value) => ({ value, label: t(value ? "yes" : "no") }));
     // A box cannot be left unanswered.
-    return shape.nullable ? select(answers, shape.default) : checkbox(shape.default === true);
+    return shape.nullable ? select(yesAndNo(), shape.default) : checkbox(shape.default === true);
   }
   if (shape.const != null) return select([{ value: shape.const, label: String(shape.const) }], shape.const);
   if (shape.type === "array") {
@@ -124,11 +126,9 @@ function textBox(shape, language) {
   }
   // Phones leave the minus sign out of their number pads.
   if ((minimum ?? exclusiveMinimum) >= 0) element.inputMode = type === "integer" ? "numeric" : "decimal";
-  const control = holdingText(element, () =>
+  return holdingText(element, () =>
     element.validity.badInput ? { problem: { key: "invalid" } } : readText(element.value, shape, language),
   );
-  // A password is never written to storage.
-  return format === "password" ? { ...control, save: () => "" } : control;
 }
 
 /** @param {Date} date Gives it as `YYYY-MM-DDThh:mm:ss.sss` on the visitor's clock. */

@@ -4,8 +4,8 @@ import { inWords } from "../../panel/cards/in-words.js";
 import { button, h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { controlFor, select } from "./controls.js";
-import { focusWithin, labelled } from "./labelled.js";
-import { isGroup, propertiesOf, shapeOf } from "./schema.js";
+import { focusWithin, labelled, problemLine } from "./labelled.js";
+import { isGroup, isSecret, propertiesOf, shapeOf } from "./schema.js";
 import { ENGLISH } from "./strings.js";
 import { problemWith } from "./values.js";
 
@@ -20,6 +20,8 @@ import { problemWith } from "./values.js";
  * @property {() => boolean} isFilled Whether the visitor has put anything in it.
  * @property {() => boolean} hasValue Whether it shows anything, be it only a default.
  * @property {(inUse: boolean) => void} check Shows its problems. In a group that is not in use, it has none.
+ * @property {(path: string) => ((text: string) => void) | undefined} problemAt Shows a problem at the field nearest to
+ *   a dotted path within this one.
  * @property {Control["save"]} save
  * @property {Control["restore"]} restore
  */
@@ -38,6 +40,12 @@ const say = (problem) => (problem ? t(problem.key, problem.values) : "");
 
 /** @param {Slot} slot To JSON Schema, a required value may still be null. */
 const isMandatory = ({ required, shape }) => required && !shape.nullable;
+
+/** @type {(path: string, members: [name: string, field: Field][]) => ReturnType<Field["problemAt"]>} */
+function problemAmong(path, members) {
+  const member = members.find(([name]) => path === name) ?? members.find(([name]) => path.startsWith(`${name}.`));
+  return member?.[1].problemAt(path.slice(member[0].length + 1));
+}
 
 /** @type {(slot: Slot, place: Place) => Field} */
 function fieldFor(slot, place) {
@@ -74,11 +82,14 @@ function valueField(slot, place, control = controlFor(slot.shape, place)) {
   element.oninput = () => control.element.hasAttribute("aria-invalid") && showProblem(problem());
   return {
     ...control,
+    // A secret is never written to storage.
+    ...(isSecret(shape, place.root) && !shape.variants && { save: () => null, restore() {} }),
     element,
     read: () => control.read().value,
     isFilled: () => ![untouched, "{}"].includes(JSON.stringify(control.read())),
     hasValue: () => !element.hidden && (control.read().value ?? false) !== false,
     check: (inUse) => showProblem(inUse ? problem() : ""),
+    problemAt: () => (element.hidden ? undefined : showProblem),
   };
 }
 
@@ -103,15 +114,24 @@ export function groupField(slot, place) {
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   const legend = label && h("legend", "", {}, label);
+  const element = h("fieldset", "field group", {}, legend, ...members.map(({ field }) => field.element));
+  const { line, showProblem } = problemLine(element);
+  element.append(line);
+  element.oninput = () => showProblem("");
+  /** @type {[string, Field][]} */
+  const named = members.map(({ name, field }) => [name, field]);
   return {
-    element: h("fieldset", "field group", {}, legend, ...members.map(({ field }) => field.element)),
+    element,
     read: () => (isInUse() ? read() : undefined),
     isFilled,
     hasValue,
     check(inUse) {
       const counts = inUse && isInUse();
+      showProblem("");
       for (const { field } of members) field.check(counts);
     },
+    // A group without a label is the whole of something else, which has its own place for problems.
+    problemAt: (path) => problemAmong(path, named) ?? (label ? showProblem : undefined),
     save: () => members.map(({ field }) => field.save()),
     restore: (saved) => members.forEach(({ field }, index) => field.restore(saved[index])),
   };
@@ -186,6 +206,11 @@ function listField(slot, item, place) {
       showProblem(counts ? say(problemWith(values(), shape, place.language)) : "");
       for (const { field } of rows) field.check(inUse);
     },
+    problemAt(path) {
+      /** @type {[string, Field][]} */
+      const numbered = rows.map(({ field }, index) => [String(index), field]);
+      return problemAmong(path, numbered) ?? showProblem;
+    },
     save: () => rows.map(({ field }) => field.save()),
     restore(saved) {
       for (const { field } of rows.splice(0)) field.element.remove();
@@ -200,7 +225,7 @@ function foldedField(slot, place) {
   const { nullable, description, default: initial } = slot.shape;
   const shape = { nullable, description, maxItems: 1, minItems: 1, default: initial && [initial] };
   const list = listField({ ...slot, shape }, slot.shape, place);
-  return { ...list, read: () => list.read()?.[0] };
+  return { ...list, read: () => list.read()?.[0], problemAt: (path) => list.problemAt(`0.${path}`) };
 }
 
 /** @type {(slot: Slot, place: Place) => Field} The visitor picks a model, then fills it in. */
@@ -234,6 +259,7 @@ function unionField(slot, place) {
       picker.check(inUse);
       chosen()?.check(inUse);
     },
+    problemAt: (path) => chosen()?.problemAt(path) ?? picker.problemAt(""),
     save: () => [picker.save(), chosen()?.save()],
     restore([picked, saved]) {
       picker.restore(picked);

@@ -2,18 +2,20 @@
 
 import { h, set } from "../../panel/dom.js";
 
+const newId = () => `field-${Math.random().toString(36).slice(2)}`;
+
 /**
  * @param {HTMLElement} control An input, a select, a text area, or a fieldset of them.
  * @param {{ label: string, required?: boolean, hint?: string }} words
  */
 export function labelled(control, { label, required = false, hint = "" }) {
-  const id = `field-${Math.random().toString(36).slice(2)}`;
+  const id = newId();
   const hintLine = h("p", "hint", { id: `${id}-hint`, dir: "auto" }, hint);
-  const problemLine = h("p", "field-problem", { id: `${id}-problem` });
+  const { line, showProblem } = problemLine(control);
   const caption = [label, required ? h("span", "", { ariaHidden: "true" }, " *") : ""];
-  const element = h("div", "field", {}, control, hintLine, problemLine);
+  const element = h("div", "field", {}, control, hintLine, line);
   control.id = id;
-  control.setAttribute("aria-describedby", `${problemLine.id} ${hintLine.id}`);
+  control.setAttribute("aria-describedby", `${line.id} ${hintLine.id}`);
   if (control instanceof HTMLFieldSetElement) control.prepend(h("legend", "", {}, ...caption));
   else {
     const isBox = control.matches("[type=checkbox]");
@@ -22,11 +24,18 @@ export function labelled(control, { label, required = false, hint = "" }) {
     );
     set(control, { ariaRequired: String(required) });
   }
+  return { element, showProblem };
+}
+
+/** The line that says what is wrong with a control, or with a group of them. @param {HTMLElement} control */
+export function problemLine(control) {
+  const line = h("p", "field-problem", { id: newId(), dir: "auto" });
+  control.setAttribute("aria-describedby", line.id);
   return {
-    element,
+    line,
     /** @param {string} text Empty when all is well. */
     showProblem(text) {
-      problemLine.textContent = text;
+      line.textContent = text;
       set(control, { ariaInvalid: text ? "true" : null });
     },
   };

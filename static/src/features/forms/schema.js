@@ -75,7 +75,8 @@ function unionOf(members) {
   if (others.length > 1 && others.every((member) => member.properties)) return { nullable, variants: others };
   // One box must serve them all. A `Decimal` is "number or string", and any other union with text takes text.
   const [widest] = ["number", "string"].flatMap((type) => others.filter((one) => one.type === type && !one.choices));
-  return { ...(widest ?? others[0]), nullable };
+  const secret = others.some(({ format }) => format === "password") && { format: "password" };
+  return { ...(widest ?? others[0]), ...secret, nullable };
 }
 
 /** @type {(shape: Shape, root: Schema) => Property[]} The members of an object, or of a tuple. */
@@ -83,11 +84,24 @@ export function propertiesOf(shape, root) {
   const isTuple = !shape.properties;
   return Object.entries(shape.properties ?? listOf(shape.prefixItems)).map(([name, schema]) => {
     const inner = shapeOf(schema, root);
-    if ((inner.type ?? "string") === "string" && PASSWORD_NAME.test(name)) inner.format ??= "password";
+    if (PASSWORD_NAME.test(name) && inner.type !== "boolean") inner.format ??= "password";
     // A title behind a reference names the class, such as "Address", and not this use of it.
     const label = String(schema?.title ?? (isTuple ? Number(name) + 1 : inWords(name)));
     return { name, label, required: isTuple || listOf(shape.required).includes(name), shape: inner };
   });
+}
+
+/**
+ * Whether a password or another secret can be anywhere in a value of this schema.
+ * @type {(schema: any, root: Schema, seen?: Set<unknown>) => boolean}
+ */
+export function isSecret(schema, root, seen = new Set()) {
+  if (!schema || typeof schema !== "object" || seen.has(schema)) return false;
+  seen.add(schema);
+  if (schema.format === "password" || schema.writeOnly === true) return true;
+  if (Object.keys(schema.properties ?? {}).some((name) => PASSWORD_NAME.test(name))) return true;
+  const referred = typeof schema.$ref === "string" && lookUp(schema.$ref, root);
+  return [referred, ...Object.values(schema)].some((inner) => isSecret(inner, root, seen));
 }
 
 /** @param {Shape} shape */

@@ -1,9 +1,7 @@
 /** The words of forms. A key that is also a JSON Schema keyword is the complaint when that keyword is not met. */
 
 export const ENGLISH = {
-  formTitle: "Please fill in this form",
   submit: "Submit",
-  submitted: "Sent",
   choose: "Choose…",
   yes: "Yes",
   no: "No",

@@ -2,8 +2,8 @@
 
 import { addStyles } from "../styles.js";
 import { drawActivity, drawReasoning, drawUnknown } from "./activity.js";
+import { drawAsked, isAsked } from "./asked.js";
 import css from "./cards.css";
-import { drawApproval, drawConfirmation, isUnapproved } from "./question.js";
 
 /** @import { ToolCall } from "../../core/types.js" */
 /** @import { DrawCard } from "./types.js" */
@@ -14,17 +14,12 @@ import { drawApproval, drawConfirmation, isUnapproved } from "./question.js";
  */
 const CARDS = [
   [({ type }) => type === "reasoning", () => drawReasoning],
-  [({ type }) => type === "confirmation_input", () => drawConfirmation],
-  [isUnapproved, () => drawApproval],
-  [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
   [
     ({ type, toolName }) => type === "form" && toolName === "ago_ticketing",
     async () => (await import("../../features/tickets/card.js")).drawCard,
   ],
-  [
-    ({ type, formSchema }) => type === "form" && (formSchema?.properties || formSchema?.$ref),
-    async () => (await import("../../features/forms/card.js")).drawCard,
-  ],
+  [isAsked, () => drawAsked],
+  [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
 ];
 
 /** @param {ToolCall} call */

@@ -8,6 +8,8 @@ import { t } from "./strings.js";
 
 /** @import { ToolCall } from "../../core/types.js" */
 
+/** @typedef {[label: string, text: string]} Line */
+
 /** @param {ToolCall} call */
 export function nameOf({ toolDisplayName, functionName, toolName, type }) {
   const name = functionName || toolName || type;
@@ -18,6 +20,12 @@ export function nameOf({ toolDisplayName, functionName, toolName, type }) {
 /** @type {(title: string, ...content: (Node | string)[]) => HTMLElement} */
 export const cardFrame = (title, ...content) =>
   h("div", "card", { role: "group", ariaLabel: title }, h("p", "card-title", { dir: "auto" }, title), ...content);
+
+/** @param {Line[]} lines */
+export function detailList(lines) {
+  const rows = lines.flatMap(([label, text]) => [h("dt", "", {}, label), h("dd", "", { dir: "auto" }, text)]);
+  return rows.length ? h("dl", "", {}, ...rows) : "";
+}
 
 /**
  * How a call stands, as an icon and in words. Only a call that is known to have succeeded gets the tick.
@@ -50,7 +58,7 @@ export function outcomeLine(call, success) {
  */
 export function requester(element) {
   const problem = element.appendChild(h("div", "card-problem"));
-  return async (/** @type {() => Promise<unknown>} */ request) => {
+  return async (/** @type {() => unknown} */ request) => {
     if (element.hasAttribute("aria-busy")) return;
     set(element, { ariaBusy: "true" });
     problem.replaceChildren();
@@ -58,7 +66,18 @@ export function requester(element) {
       await request();
     } catch (error) {
       problem.append(alertFor(error));
+      bringIntoView(problem);
     }
     set(element, { ariaBusy: null });
   };
+}
+
+/** The end of a long form may be far from where the visitor pressed Enter. @param {HTMLElement} problem */
+function bringIntoView(problem) {
+  // An alert has its full size only once its words have been fetched.
+  const observer = new ResizeObserver(() => {
+    problem.scrollIntoView({ block: "nearest" });
+    if (!problem.querySelector(".wordless")) observer.disconnect();
+  });
+  observer.observe(problem);
 }

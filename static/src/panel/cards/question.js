@@ -1,82 +1,98 @@
-/** Cards that ask for a yes or a no: AGO's confirmations, and approvals of functions. */
+/**
+ * Draws a question that waits for the visitor. It knows nothing of where the question comes from or the answer goes.
+ * A new kind of question is one more row in `KINDS`.
+ */
 
-import { callsOf } from "../../core/model/messages.js";
-import { announce } from "../announcer.js";
+import { needsTurn } from "../../core/model/messages.js";
 import { button, h } from "../dom.js";
 import { inWords } from "./in-words.js";
-import { cardFrame, nameOf, outcomeLine, requester } from "./parts.js";
+import { detailList, nameOf, requester } from "./parts.js";
 import { t } from "./strings.js";
 
-/** @import { Chat, ToolCall } from "../../core/types.js" */
-/** @import { Card, DrawCard } from "./types.js" */
+/** @import { ToolCall } from "../../core/types.js" */
+/** @import { Line } from "./parts.js" */
 
 /**
- * A card that is drawn again only if `shown`, the part of the call that it shows, has changed.
- * @type {(first: ToolCall, shown: (call: ToolCall) => unknown, draw: (call: ToolCall) => Node) => Card}
+ * The question stays open, and says why, if one of the two callbacks rejects.
+ * @typedef {object} Asking
+ * @property {ToolCall} question
+ * @property {(values?: object, summary?: Line[]) => unknown} onAnswer A yes has no values. The summary has no secrets.
+ * @property {() => unknown} [onDecline] AGO's own forms cannot be declined.
+ * @property {string} language How numbers are typed.
+ * @property {unknown} [draft] What `onEdit` last gave.
+ * @property {(draft: unknown) => void} [onEdit] Gets what has been typed, as JSON and without secrets.
  */
-function steadyCard(first, shown, draw) {
-  const element = h("div");
-  let drawn = "";
-  /** @param {ToolCall} call */
-  function update(call) {
-    const state = JSON.stringify(shown(call));
-    if (state !== drawn) element.replaceChildren(draw(call));
-    drawn = state;
-  }
-  update(first);
-  return { element, update };
-}
 
-/** @type {(chat: Chat, call: ToolCall, words: { question: string, yes: string }, details?: Node) => HTMLElement} */
-function asking(chat, call, { question, yes }, details) {
-  const decide = (/** @type {boolean} */ approved) => () => request(() => chat.decide(call.id, approved));
-  const buttons = [button("button primary", yes, decide(true)), button("button", t("reject"), decide(false))];
-  const answer = h("div", "", {}, h("div", "buttons", {}, ...buttons));
-  const request = requester(answer);
-  // The answer may wait on this card, so a screen reader must hear of it now.
-  if (chat.busy) announce(question);
-  return cardFrame(question, details ?? "", answer);
-}
+/**
+ * @typedef {object} Kind
+ * @property {(call: ToolCall) => unknown} matches
+ * @property {(call: ToolCall) => string} text What is asked.
+ * @property {() => string} answered What is said once it has its answer.
+ * @property {(asking: Asking) => Node[] | Promise<Node[]>} controls
+ */
+
+/** @type {Kind[]} */
+const KINDS = [
+  {
+    matches: ({ type }) => type === "confirmation_input",
+    text: (call) => call.message || call.toolDisplayName || t("confirmQuestion"),
+    answered: () => t("confirmed"),
+    controls: (asking) => [yesOrNo(t("confirm"), asking)],
+  },
+  {
+    matches: ({ type }) => type === "client_function",
+    text: (call) => (call.status === "waiting_approval" ? t("approveQuestion") : nameOf(call)),
+    answered: () => t("confirmed"),
+    controls: (asking) => [argumentsOf(asking.question), yesOrNo(t("approve"), asking)],
+  },
+  {
+    // A server function's form loses its schema when it ends.
+    matches: (call) =>
+      call.type === "form" && (call.formSchema?.properties || call.formSchema?.$ref || needsTurn(call)),
+    text: (call) => call.message || call.toolDisplayName || t("formTitle"),
+    answered: () => t("submitted"),
+    controls: async (asking) => [(await import("../../features/forms/question.js")).formFor(asking)],
+  },
+];
 
 /** @param {ToolCall} call */
-const questionOf = (call) => call.message || call.toolDisplayName || t("confirmQuestion");
+export const kindOf = (call) => KINDS.find(({ matches }) => matches(call));
 
-/** @type {DrawCard} */
-export const drawConfirmation = (first, { chat }) =>
-  steadyCard(
-    first,
-    (call) => [call.status, questionOf(call)],
-    (call) =>
-      call.status === "waiting_input"
-        ? asking(chat, call, { question: questionOf(call), yes: t("confirm") })
-        : cardFrame(questionOf(call), outcomeLine(call, t("confirmed"))),
-  );
+/**
+ * The question's text and its controls, with no frame. Rejects if their code cannot be fetched.
+ * @param {Asking["question"]} question
+ * @param {Asking["onAnswer"]} onAnswer
+ * @param {Asking["onDecline"]} onDecline
+ * @param {Pick<Asking, "language" | "draft" | "onEdit">} typing
+ */
+export async function questionView(question, onAnswer, onDecline, typing) {
+  const kind = kindOf(question);
+  if (!kind) return h("p", "hint", {}, t("unsupported"));
+  const text = kind.text(question);
+  const controls = await kind.controls({ question, onAnswer, onDecline, ...typing });
+  const title = h("p", "card-title", { dir: "auto" }, text);
+  const element = h("div", "question", { role: "group", ariaLabel: text }, title, ...controls);
+  element.addEventListener("click", ignoreSecondClick, { capture: true });
+  return element;
+}
 
-/** The page's functions that have asked for approval here, and have not begun. @type {Set<string>} */
-const unapproved = new Set();
+/**
+ * The next question may appear under the pointer in the middle of a double click, which must not answer it.
+ * @param {MouseEvent} event
+ */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest(".buttons"))) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
 
-/** Whether a call waits for approval, or was stopped while it did. @param {ToolCall} call */
-export const isUnapproved = ({ id, status }) =>
-  status === "waiting_approval" || (status === "canceled" && unapproved.has(id));
-
-/** @type {DrawCard} */
-export function drawApproval(first, { chat }) {
-  // Drawing may skip a state, and must not miss that the function began.
-  function check() {
-    const call = chat.messages.flatMap(callsOf).find(({ id }) => id === first.id);
-    if (!call || !isUnapproved(call)) unapproved.delete(first.id);
-  }
-  unapproved.add(first.id);
-  check();
-  const card = steadyCard(
-    first,
-    (call) => [call.status, nameOf(call), call.arguments],
-    (call) =>
-      call.status === "canceled"
-        ? cardFrame(nameOf(call), outcomeLine(call, ""))
-        : asking(chat, call, { question: t("approveQuestion"), yes: t("approve") }, argumentsOf(call)),
-  );
-  return { ...card, dispose: chat.subscribe(check) };
+/** @type {(yes: string, asking: Asking) => HTMLElement} */
+function yesOrNo(yes, { onAnswer, onDecline }) {
+  const accept = button("button primary", yes, () => run(() => onAnswer()));
+  const decline = onDecline ? button("button decline", t("reject"), () => run(onDecline)) : "";
+  const element = h("div", "", {}, h("div", "buttons", {}, accept, decline));
+  const run = requester(element);
+  return element;
 }
 
 /**
@@ -84,10 +100,10 @@ export function drawApproval(first, { chat }) {
  * @param {ToolCall} call
  */
 function argumentsOf(call) {
-  const rows = Object.entries(call.arguments ?? {}).flatMap(([name, value]) => [
-    h("dt", "", {}, inWords(name)),
-    h("dd", "", { dir: "auto" }, typeof value === "string" ? value : JSON.stringify(value)),
+  /** @type {Line[]} */
+  const lines = Object.entries(call.arguments ?? {}).map(([name, value]) => [
+    inWords(name),
+    typeof value === "string" ? value : JSON.stringify(value),
   ]);
-  const list = rows.length ? h("dl", "", {}, ...rows) : "";
-  return h("div", "details", {}, h("p", "", { dir: "auto" }, nameOf(call)), list);
+  return h("div", "details", {}, h("p", "", { dir: "auto" }, nameOf(call)), detailList(lines));
 }

@@ -18,6 +18,8 @@ export const ENGLISH = {
   confirmed: "Confirmed",
   approveQuestion: "Allow the assistant to do this?",
   approve: "Allow",
+  formTitle: "Please fill in this form",
+  submitted: "Sent",
   unsupported: "This content cannot be shown here.",
 };
 export const t = translator(ENGLISH);
