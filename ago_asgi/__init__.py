@@ -18,6 +18,7 @@ from .errors import (
     Refused,
     ReplyError,
 )
+from .functions.ask import Ask, Question
 from .functions.call import Approval, Call, CallRecord, FunctionError
 from .identity import Identity, from_session
 from .messages import Reply
@@ -27,6 +28,7 @@ __all__ = [
     "Ago",
     "AgoError",
     "Approval",
+    "Ask",
     "Call",
     "CallRecord",
     "Client",
@@ -40,6 +42,7 @@ __all__ = [
     "Identity",
     "InvalidOutput",
     "Limits",
+    "Question",
     "Refusal",
     "Refused",
     "Reply",

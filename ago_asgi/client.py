@@ -7,9 +7,11 @@ from urllib.parse import urlencode
 
 from .config.visitors import Visitor
 from .errors import ConfigurationError, CutReply, EmptyReply, FailedReply, InvalidOutput, Refused, quoted
+from .functions.ask import Question
 from .functions.call import Approval
 from .functions.message_hooks import MessageHooks
 from .functions.output import MAX_TRIES, Output
+from .functions.questions import Deputy
 from .functions.registry import refuse_hook_loop
 from .identity import Identity
 from .messages import Conversation, Event, Finished, Reply
@@ -39,12 +41,14 @@ class SendOptions(TypedDict, total=False):
         agent: The agent to ask, in place of the identity's or the tenant's.
         files: What to attach to the message.
         approve: Decides on each call of a function that has `confirm`. Without it, all of them are rejected.
+        answer: Gives the value for each `Ask` parameter, or None to decline. Without it, all of them are declined.
     """
 
     conversation_id: str | None
     agent: str | None
     files: Sequence[Attachment] | None
     approve: Callable[[Approval], MaybeAwaitable[bool]] | None
+    answer: Callable[[Question], MaybeAwaitable[Any]] | None
 
 
 class Client:
@@ -81,7 +85,7 @@ class Client:
         Args:
             content: The message.
             output_type: A type for the agent to fill in, which comes back as `reply.output`.
-            **options: `conversation_id`, `agent`, `files` and `approve`, as `SendOptions` explains them.
+            **options: `conversation_id`, `agent`, `files`, `approve` and `answer`, as `SendOptions` explains them.
         """
         async with self.stream(content, output_type=output_type, **options) as events:
             (reply,) = [event.reply async for event in events if isinstance(event, Finished)]
@@ -170,7 +174,7 @@ class Client:
                 visitor,
                 request,
                 private=True,
-                approve=options.get("approve") or _refuse,
+                deputy=Deputy(options.get("approve"), options.get("answer")),
                 output=output,
                 scope={"app": self._app},
             )
@@ -208,10 +212,6 @@ def _check_ending(run: Run, reply: Reply[Any]) -> None:
         raise EmptyReply(EMPTY_REPLY, reply)
     if reply.status != DONE:
         raise CutReply(f"AGO closed the stream while the answer was {quoted(reply.status)}.", reply)
-
-
-async def _refuse(approval: Approval) -> bool:
-    return False
 
 
 def _accepted(answer: JsonReply) -> JsonReply:

@@ -7,6 +7,7 @@ cause and its fix, and goes only to the log or to the host's own code.
 import logging
 import math
 import traceback
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("ago_asgi")
 _LOGGED_CAUSES = 5
+# Set for the rest of a call, and the tasks that it starts, once the visitor has answered one of its forms.
+holds_answers = ContextVar("holds_answers", default=False)
 
 _CODES = {
     "invalid_request": (400, "The request is not valid."),
@@ -32,6 +35,7 @@ _CODES = {
     "already_sent": (409, "This has been sent already."),
     "maybe_sent": (409, "This may have arrived already, so it was not sent again. Please ask the assistant."),
     "too_large": (413, "This is too large to send."),
+    "invalid_answer": (422, "Please check your answer."),
     "rate_limited": (429, "You are going too fast. Please try again shortly."),
     "identity_error": (500, "We could not tell who you are. Please try again later."),
     "hook_error": (500, "Your message was not sent. Please try again later."),
@@ -185,14 +189,30 @@ class MethodNotAllowed(Failure):
         self.allowed = allowed
 
 
-def log_exception(what: str, error: BaseException) -> None:
-    """Log the failure of the host's code with its traceback, escaped: an exception's text may quote a visitor."""
+class InvalidAnswer(Failure):
+    """The answer to a server function's question was refused. `fields` has a reason for each dotted path."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        super().__init__("invalid_answer")
+        self.fields = fields
+
+    def envelope(self) -> dict[str, Any]:
+        return {"error": {**super().envelope()["error"], "fields": self.fields}}
+
+
+def log_exception(what: str, error: BaseException, *, may_quote_answers: bool = False) -> None:
+    """Log the failure of the host's code with its traceback, escaped: an exception's text may quote a visitor.
+
+    Where it could quote what they put in a form, as a database's errors do, the text is left out.
+    """
+    is_private = may_quote_answers or holds_answers.get()
     found = [error]
     reports: list[str] = []
     while found and len(reports) < _LOGGED_CAUSES:
         error = found.pop(0)
         trace = "".join(traceback.format_tb(error.__traceback__))
-        reports.append(f"{trace}{type(error).__name__}: {str(error)[:1000]!a}")
+        text = "(left out, since it may quote the visitor's answers)" if is_private else ascii(str(error)[:1000])
+        reports.append(f"{trace}{type(error).__name__}: {text}")
         cause = error.__cause__ if error.__suppress_context__ else error.__context__
         found += error.exceptions if isinstance(error, BaseExceptionGroup) else [cause] if cause else []
     logger.error("%s\n%s", what, "\nCaused by:\n".join(reports))

@@ -67,7 +67,7 @@ class Approval:
     """
 
     name: str
-    arguments: dict[str, Any]
+    arguments: dict[str, Any] = field(repr=False)
     text: str
 
 
@@ -77,11 +77,12 @@ class CallRecord:
 
     Attributes:
         name: The function's name, as the agent gave it.
-        arguments: The checked arguments. If they were invalid or never checked, what the model sent.
+        arguments: The checked arguments, with the visitor's answers. If they were invalid or never checked, what the
+            model sent.
         outcome: `done`, `failed`, `invalid`, `not_offered`, `rejected`, `expired` or `canceled`.
         result: For `done`, the result as the agent got it.
         error: For `failed` and `invalid`, the exception.
-        seconds: How long the function ran, not counting the wait for an approval.
+        seconds: How long the function ran, not counting the wait for the visitor.
         conversation_id: The conversation, at AGO.
         message_id: The answer that made the call.
         tenant: The account at AGO that served the visitor.

@@ -1,8 +1,9 @@
 """A server function: what AGO is told of it, its options, and the code that a call of it runs."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from inspect import Parameter
 from typing import Any, Protocol, TypeAlias, TypedDict, TypeVar
 
 from ..config.display import Mode, clean_mode
@@ -12,8 +13,8 @@ from ..protocol.names import FUNCTION_PREFIX
 from ..runtime.callbacks import MaybeAwaitable, require_parameters
 from .arguments import ModelArguments
 from .call import Call
-from .host_function import HostFunction
-from .question import Confirm, confirmation_writer
+from .host_function import FilledBy, HostFunction
+from .questions import Confirm, questioners
 
 T = TypeVar("T")
 Available: TypeAlias = Callable[[Identity], MaybeAwaitable[bool]]
@@ -56,14 +57,20 @@ class Handler(Protocol):
 class ServerFunction:
     """A function that the agent can call. Its options are checked here, so that no mistake waits for a visitor."""
 
-    def __init__(self, name: str, arguments: Arguments, handler: Handler, options: FunctionOptions) -> None:
+    def __init__(
+        self,
+        name: str,
+        arguments: Arguments,
+        handler: Handler,
+        options: FunctionOptions,
+        asked: Sequence[Parameter] = (),
+    ) -> None:
         self.name = name
         self.title = re.sub(r"[_-]+", " ", name).strip().capitalize()
         self.description = options.get("description") or handler.docstring or name
         self.arguments = arguments
         self.handler = handler
-        # Writes the question, if a call needs the visitor's approval.
-        self.confirm = confirmation_writer(options.get("confirm"), name, self.title, arguments.schema)
+        self.questioners = questioners(name, self.title, arguments.schema, asked, options.get("confirm"))
         display = options.get("display")
         self.display = None if display is None else clean_mode(f"display for {name}", display)
         self.available = options.get("available")
@@ -92,7 +99,7 @@ def define(function: Callable[..., Any], options: FunctionOptions) -> ServerFunc
     check_option_names(options, "ago.function")
     name = name_of(function, options)
     handler = HostFunction(function, name)
-    return ServerFunction(name, ModelArguments(handler), handler, options)
+    return ServerFunction(name, ModelArguments(handler), handler, options, handler.parameters[FilledBy.VISITOR])
 
 
 def check_option_names(options: FunctionOptions, given_to: str) -> None:

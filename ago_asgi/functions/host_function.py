@@ -1,4 +1,4 @@
-"""A function of the host's, with its parameters sorted by who fills them: the model, FastAPI, or this package."""
+"""A function of the host's, with its parameters sorted by who fills them: the model, the visitor, FastAPI, or us."""
 
 import inspect
 import sys
@@ -18,6 +18,7 @@ from typing_extensions import is_typeddict
 from ..errors import ConfigurationError, logger
 from ..identity import Identity
 from ..runtime.callbacks import FUNCTIONS, signature_of
+from .ask import Ask
 from .call import Call
 from .results import ResultFilter, as_result
 
@@ -28,6 +29,7 @@ class FilledBy(Enum):
     """Who gives a parameter its value."""
 
     MODEL = auto()
+    VISITOR = auto()
     CALL = auto()
     FASTAPI = auto()
 
@@ -101,6 +103,8 @@ def _who_fills(parameter: Parameter, function_name: str) -> FilledBy:
         )
     if any(part is Call for part in parts):
         return FilledBy.CALL
+    if any(part is Ask or isinstance(part, Ask) for part in parts):
+        return FilledBy.VISITOR
     return FilledBy.MODEL
 
 

@@ -5,21 +5,22 @@ Nothing here knows of turns, frames or workers. The host's errors never escape: 
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from ..errors import Failure, log_exception, logger
+from ..errors import Failure, holds_answers, log_exception, logger
 from ..protocol.frames import REJECTED, Frame
 from ..runtime.callbacks import HOST_ERRORS
-from .call import Approval, Call, CallOutcome, CallRecord, FunctionError, InDoubt
+from .call import Call, CallOutcome, CallRecord, FunctionError, InDoubt
 from .definition import ServerFunction
+from .questions import Answer, OpenQuestion, Values
 
 T = TypeVar("T")
-# `not_offered` here means that the function was no longer available to the visitor who confirmed it.
-Decision: TypeAlias = Literal["confirmed", "rejected", "expired", "not_offered"]
+# Why a question got no answer. `not_offered` means that the function was no longer available when one came.
+Unanswered: TypeAlias = Literal["rejected", "expired", "canceled", "not_offered"]
 # What a visitor is shown. `in_doubt` is a function that was cut off, and so may have taken effect.
 CallStatus: TypeAlias = Literal["running", "done", "failed", "in_doubt", "rejected", "canceled"]
 
@@ -45,6 +46,7 @@ class Result:
     Attributes:
         given: The arguments as they were sent.
         arguments: The checked ones, once there are any.
+        was_confirmed: The visitor answered a question about it.
         has_begun: The function itself was started.
     """
 
@@ -95,24 +97,54 @@ class Result:
 
 
 async def prepare(
-    function: ServerFunction, result: Result, call: Call, ask: Callable[[Approval], Awaitable[Decision]], timeout: float
-) -> dict[str, Any] | None:
+    function: ServerFunction,
+    result: Result,
+    call: Call,
+    ask: Callable[[OpenQuestion], Awaitable[Values | Unanswered]],
+    timeout: float,
+) -> Values | None:
     """Return the arguments to run with, or else None, and `result` says why not. Cancelling this is harmless.
 
-    `ask` may raise `NoLongerWanted` or a `Failure`, which passes.
+    `ask` gets each question in turn. It may raise `NoLongerWanted` or a `Failure`, which passes.
     """
     with _errors_into(result):
-        arguments = function.arguments.validate(result.given)
-        result.arguments = _snapshot(arguments)
-        if function.confirm:
-            question = await _within(timeout, function.name, function.confirm(arguments, call))
-            decision = await ask(Approval(function.name, arguments, question))
-            if decision != "confirmed":
-                result.outcome = decision
+        values, digest = function.arguments.validate(result.given), ""
+        result.arguments = _snapshot(values)
+        for questioner in function.questioners:
+            question = await _within(timeout, function.name, questioner(values, call))
+            question.follows = digest
+            answer, digest = await ask(question), question.digest
+            if isinstance(answer, str):
+                result.outcome = answer
                 return None
-            result.was_confirmed = True
-        return arguments
+            if answer:
+                holds_answers.set(True)
+            values = {**values, **answer}
+            result.arguments, result.was_confirmed = _snapshot(values), True
+        return values
     return None
+
+
+async def next_step(
+    function: ServerFunction, result: Result, call: Call, answers: Sequence[Answer], timeout: float
+) -> OpenQuestion | Values | None:
+    """`prepare` for a caller that does not wait: it also returns the first question that `answers` leave open.
+
+    An answer counts only for a question that still has its digest. One that is wrong raises `InvalidAnswer`.
+    """
+    given = {answer.digest: answer for answer in answers}
+    left_open = None
+
+    async def look_up(question: OpenQuestion) -> Values | Unanswered:
+        nonlocal left_open
+        answer = given.get(question.digest)
+        if answer is None:
+            left_open = question
+            return "canceled"
+        return "rejected" if answer.declined else question.read(answer.form_data)
+
+    values = await prepare(function, result, call, look_up, timeout)
+    return left_open or values
 
 
 async def execute(

@@ -91,20 +91,17 @@ async def stop(caller: Caller, allowed: Allowed) -> JsonReply:
 
 
 async def submit(caller: Caller, allowed: Allowed) -> JsonReply:
-    send = partial(caller.calls.submit, caller.visitor, allowed.ids["tool_call_id"], allowed.request)
-    return await _answer_call(caller, allowed, send)
+    call_id = allowed.ids["tool_call_id"]
+    if call_id.startswith(OWN_ID_PREFIX):
+        return await _answer_question(caller, allowed, (allowed.request.fields or {})["formData"])
+    return await _answer_call(caller, allowed, partial(caller.calls.submit, caller.visitor, call_id, allowed.request))
 
 
 async def decide(caller: Caller, allowed: Allowed) -> JsonReply:
-    """Confirm or reject. An approval of a server function is settled here, and any other question is AGO's."""
-    call_id = allowed.ids["tool_call_id"]
-    if not call_id.startswith(OWN_ID_PREFIX):
-        return await _answer_call(caller, allowed, partial(call, caller, allowed))
-    try:
-        await caller.calls.decide(caller.visitor, call_id, allowed.function, allowed.route.name)
-    except Repeated as repeated:
-        raise once.SentBefore(repeated.record) if allowed.once else Failure("not_found") from None
-    return _SETTLED
+    """Confirm or reject."""
+    if allowed.ids["tool_call_id"].startswith(OWN_ID_PREFIX):
+        return await _answer_question(caller, allowed)
+    return await _answer_call(caller, allowed, partial(call, caller, allowed))
 
 
 async def create_ticket(caller: Caller, allowed: Allowed) -> JsonReply:
@@ -196,6 +193,16 @@ async def _start_once(caller: Caller, allowed: Allowed) -> tuple[Run, Slot] | Js
     finally:
         if attempt and (started is None or isinstance(started, JsonReply)):
             await attempt.close()
+
+
+async def _answer_question(caller: Caller, allowed: Allowed, form_data: object = None) -> JsonReply:
+    """A server function's question is settled here. AGO never hears of it."""
+    question_id, action = allowed.ids["tool_call_id"], allowed.route.name
+    try:
+        await caller.calls.decide(caller.visitor, question_id, allowed.function, action, form_data)
+    except Repeated as repeated:
+        raise once.SentBefore(repeated.record) if allowed.once else Failure("not_found") from None
+    return _SETTLED
 
 
 async def _answer_call(caller: Caller, allowed: Allowed, send: Callable[[], Awaitable[JsonReply]]) -> JsonReply:

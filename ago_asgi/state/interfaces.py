@@ -35,6 +35,7 @@ class Signal(NamedTuple):
         "followed",
         "result",
         "question",
+        "answer",
         "make_room",
         "forget",
     ]

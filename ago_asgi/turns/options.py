@@ -1,24 +1,22 @@
 """What one run is started with, and what is kept of its request for a later continue."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from starlette.types import Scope
 
 from ..config.visitors import Visitor
 from ..functions.additions import Additions
-from ..functions.call import Approval
 from ..functions.output import Output
+from ..functions.questions import Deputy
 from ..functions.registry import Registry
 from ..protocol.frames import objects_at, text_at
-from ..runtime.callbacks import MaybeAwaitable
 from ..state.once import Attempt
 from ..upstream.client import Outgoing
 from ..upstream.paths import api_path
 
-Approve: TypeAlias = Callable[[Approval], MaybeAwaitable[bool]]
 _REPEATED_FIELDS = ("client_functions", "client_context")
 
 
@@ -36,9 +34,9 @@ class RunOptions:
     # For a dialect, whose clients can stop an answer only by leaving.
     stop_when_abandoned: bool = False
     label: str | None = None
-    # For the Python client, whose turns no browser can follow or approve.
+    # For the Python client, whose turns no browser can follow or answer.
     private: bool = False
-    approve: Approve | None = None
+    deputy: Deputy | None = None
     output: Output | None = None
     # The request that a server function's dependencies see. The Python client has none, and gives only the `app`.
     scope: Scope | None = field(default=None, repr=False)

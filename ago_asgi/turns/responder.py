@@ -11,10 +11,11 @@ from typing import TypeAlias
 
 from ..config.limits import Timeouts
 from ..errors import Failure, logger, quoted
-from ..functions.call import Approval, Call
+from ..functions.call import Call
 from ..functions.definition import ServerFunction
+from ..functions.questions import OpenQuestion, Values
 from ..functions.registry import OUTPUT_FUNCTION, Registry
-from ..functions.runner import CallStatus, Decision, NoLongerWanted, Result, execute, prepare
+from ..functions.runner import CallStatus, NoLongerWanted, Result, Unanswered, execute, prepare
 from ..protocol.events import AgoCall, ServerCall
 from ..protocol.frames import Frame
 from ..protocol.history import answered_calls, is_superseded, message_in
@@ -23,11 +24,11 @@ from ..state import Bus, Signal
 from ..state.log import Turn
 from ..state.once import Attempt, Key, Once, Repeated
 from ..upstream.client import Upstream
-from .approvals import Approvals
 from .delivery import deliver
 from .options import RunOptions
 from .outcomes import Outcomes, owner_of_calls
 from .progress import Progress
+from .questions import Questions
 from .reader import Pause
 
 Offered: TypeAlias = Mapping[str, ServerFunction]
@@ -50,7 +51,7 @@ class Responder:
         bus: Bus,
         timeouts: Timeouts,
     ) -> None:
-        self.approvals = Approvals(options, show, registry, once, bus, timeouts.approval)
+        self.questions = Questions(options, show, registry, once, bus, timeouts.approval)
         self._options = options
         self._turn = turn
         self._show = show
@@ -75,10 +76,10 @@ class Responder:
     def is_at_work(self) -> bool:
         return not all(task.done() for task in self._tasks.values())
 
-    def hear(self, signal: Signal) -> bool | str | None:
+    def hear(self, signal: Signal) -> object:
         """Take news of a question, or that the browser has submitted a result. Returns something if it was awaited."""
         if signal.kind != "result":
-            return self.approvals.hear(signal)
+            return self.questions.hear(signal)
         result = self._awaited_results.pop(signal.subject, None)
         if result:
             result.set_result(None)
@@ -226,14 +227,14 @@ class Responder:
         finally:
             progress.end(result.status, result.value)
 
-    async def _ask(self, approval: Approval) -> Decision:
-        decision = await self.approvals.ask(approval)
-        if decision == "confirmed":
+    async def _ask(self, question: OpenQuestion) -> Values | Unanswered:
+        answer = await self.questions.ask(question)
+        if not isinstance(answer, str):
             # A stop or a newer message that reached AGO by a way unknown to us must still prevent the call.
             history = await self._outcomes.history(self._options.visitor, self._turn.conversation_id)
             if is_superseded(history, self._turn.message_id):
                 raise NoLongerWanted
-        return decision
+        return answer
 
     async def _deliver(self, call_id: str, outcome: Frame) -> None:
         async with self._delivering:

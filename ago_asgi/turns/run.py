@@ -84,8 +84,8 @@ class Run:
         self.task = asyncio.create_task(self._run(on_end), name="ago-turn")
 
     @property
-    def awaits_approval(self) -> bool:
-        return self.phase is Phase.HELD and self._responder.approvals.is_asking
+    def awaits_answer(self) -> bool:
+        return self.phase is Phase.HELD and self._responder.questions.is_asking
 
     @property
     def has_calls_under_way(self) -> bool:
@@ -101,7 +101,7 @@ class Run:
 
     def hear(self, signal: Signal) -> object:
         """Act on something that the visitor did. The answer is true only if it concerned this run."""
-        if signal.kind in ("question", "result"):
+        if signal.kind in ("question", "answer", "result"):
             return self.phase is Phase.HELD and self._responder.hear(signal)
         if signal.kind == "make_room":
             return self._make_room()

@@ -77,7 +77,7 @@ class RunTimer:
                 task.cancel()
             elif run and self._deadline is not None and now > self._deadline:
                 run.cut_off()
-            elif run and self._deadline is not None and run.awaits_approval:
+            elif run and self._deadline is not None and run.awaits_answer:
                 run.wind_down()
             elif run:
                 self._observe(run, now)
@@ -88,7 +88,7 @@ class RunTimer:
     def _observe(self, run: Run, now: float) -> None:
         if len(run.segment.frames) != run.frames_seen:
             run.frames_seen, run.grew_at = len(run.segment.frames), now
-        if run.segment.readers or run.awaits_approval:
+        if run.segment.readers or run.awaits_answer:
             run.followed_at = now
         is_abandoned = now - run.followed_at > self._timeouts.abandoned
         if is_abandoned and run.options.stop_when_abandoned and run.phase is not Phase.PAUSED:

@@ -145,8 +145,8 @@ async def main() -> None:
 
 
 def test_the_exported_names_are_the_promised_ones():
-    root = """Action Ago AgoError Approval Call CallRecord Client ConfigurationError CutReply Display EmptyReply
-        FailedReply Failure FunctionError Identity InvalidOutput Limits Refusal Refused Reply ReplyError Tenant
+    root = """Action Ago AgoError Approval Ask Call CallRecord Client ConfigurationError CutReply Display EmptyReply
+        FailedReply Failure FunctionError Identity InvalidOutput Limits Question Refusal Refused Reply ReplyError Tenant
         Timeouts from_session"""
     messages = """Conversation Event File Finished Message NewFile NewMessage Part Reasoning Reply Source Started
         Text TextDelta TextReplaced ToolCall"""

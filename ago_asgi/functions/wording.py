@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Awaitable, Callable, Collection
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import Any, TypeAlias
@@ -11,29 +12,13 @@ from typing import Any, TypeAlias
 from pydantic_core import to_json
 
 from ..errors import ConfigurationError
-from ..runtime.callbacks import MaybeAwaitable
+from .ask import Question
 from .call import Call
 from .host_function import HostFunction
-from .schema import Schema
 
-Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
-QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[str]]
+QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[Question]]
 # Controls, direction marks, surrogates and line breaks, with which an argument could disguise the question.
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
-
-
-def confirmation_writer(confirm: Confirm, name: str, title: str, schema: Schema) -> QuestionWriter | None:
-    """Check the `confirm` option of the function called `name`, whose arguments have this schema."""
-    if isinstance(confirm, bool | None):
-        return partial(_list_arguments, title) if confirm else None
-    if not (callable(confirm) or (isinstance(confirm, str) and confirm.strip())):
-        raise ConfigurationError(
-            f'confirm for {name} must be True, a question such as "Cancel order {{number}}?", or a function.'
-        )
-    write = question_writer(confirm, f"confirm for {name}", schema["properties"])
-    # A route's arguments hold only what is to be sent, and its question may name the others too.
-    defaults = {argument: described.get("default") for argument, described in schema["properties"].items()}
-    return lambda arguments, call: write({**defaults, **arguments}, call)
 
 
 def question_writer(given: str | Callable[..., Any], label: str, names: Collection[str]) -> QuestionWriter:
@@ -61,29 +46,32 @@ def _check_template(template: str, label: str, names: Collection[str]) -> None:
             raise ConfigurationError(f"{label} names {{{placeholder}}}, which is not one of its arguments.")
 
 
-async def _list_arguments(title: str, arguments: dict[str, Any], call: Call) -> str:
+def list_arguments(title: str, arguments: dict[str, Any]) -> str:
     lines = (f"{name}: {_visible(to_json(value).decode())}" for name, value in arguments.items())
     return "\n".join((f"{title}?", *lines))
 
 
-async def _fill_template(template: str, arguments: dict[str, Any], call: Call) -> str:
-    return _Formatter().vformat(template, (), arguments)
+async def _fill_template(template: str, arguments: dict[str, Any], call: Call) -> Question:
+    return Question(_Formatter().vformat(template, (), arguments))
 
 
-async def _call_function(function: HostFunction, arguments: dict[str, Any], call: Call) -> str:
-    question = await function.run(arguments, call, _require_text)
+async def _call_function(function: HostFunction, arguments: dict[str, Any], call: Call) -> Question:
+    question = await function.run(arguments, call, _require_question)
     # The host's own line breaks stay, unless an argument holds one too and so may be their source.
     escaped_arguments = to_json(arguments, serialize_unknown=True).decode()
-    return "".join(
+    letters = (
         _visible(letter) if _is_invisible(letter) and to_json(letter).decode()[1:-1] in escaped_arguments else letter
-        for letter in question
+        for letter in question.text
     )
+    return replace(question, text="".join(letters))
 
 
-async def _require_text(question: object) -> str:
-    if not (isinstance(question, str) and question.strip()):
-        raise TypeError("A confirm function must return the question as text, or raise FunctionError.")
-    return question
+async def _require_question(returned: object) -> Question:
+    if isinstance(returned, Question):
+        return returned
+    if not (isinstance(returned, str) and returned.strip()):
+        raise TypeError("A confirm or Ask function must return the question as text, or raise FunctionError.")
+    return Question(returned)
 
 
 class _Formatter(string.Formatter):
