@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 from typing_extensions import TypeVar
 
+from .cards import Card
+
 if TYPE_CHECKING:
     from .config.tenant import Tenant
 
@@ -141,7 +143,7 @@ class File:
     id: str
 
 
-Part: TypeAlias = Text | Reasoning | ToolCall | Source | File
+Part: TypeAlias = Text | Reasoning | ToolCall | Card | Source | File
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,7 +152,7 @@ class Reply(Generic[Output_co]):
 
     Args:
         text: All of its text.
-        parts: Its text, reasoning, tool calls, sources and files.
+        parts: Its text, reasoning, tool calls, cards, sources and files.
         sources: The documents that it draws on.
         follow_ups: What AGO suggests that the visitor say next.
         status: AGO's, such as `DONE`, `CANCELED` or `ERROR`, or else `HANDED_OVER`.
@@ -215,7 +217,7 @@ class Finished:
     reply: Reply[Any]
 
 
-Event: TypeAlias = Started | TextDelta | TextReplaced | Reasoning | ToolCall | Source | File | Finished
+Event: TypeAlias = Started | TextDelta | TextReplaced | Reasoning | ToolCall | Card | Source | File | Finished
 
 
 @dataclass(frozen=True, kw_only=True)

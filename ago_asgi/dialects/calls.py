@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ..messages import File, Part, Source
-from ..protocol.events import AgoCall, Confirmation, Form, PageFunctionCall, TicketOffer
+from ..protocol.events import AgoCall, CardCall, Confirmation, Form, PageFunctionCall, TicketOffer
 from ..protocol.frames import Frame
 from .encoder import Question, present
 from .handle import Kind
@@ -45,6 +45,11 @@ def is_waiting(call: AgoCall) -> bool:
 def activity_of(call: AgoCall) -> Frame:
     names = {"name": call.function_name or call.tool_name, "title": call.title}
     return present(type=call.type, status=call.status, **names, message=call.message, data=call.data)
+
+
+def card_of(call: CardCall) -> Frame:
+    """From the history it has no `cards`, which the front end reads with the reference."""
+    return present(name=call.tool_name, reference=call.frame.get("reference"), cards=call.frame.get("cards"))
 
 
 def resource_of(call: AgoCall) -> Frame:

@@ -74,6 +74,9 @@ class Encoder(ABC):
         """Replaces the one with the same id."""
 
     @abstractmethod
+    def card(self, id: str, card: Frame) -> None: ...
+
+    @abstractmethod
     def ui_resource(self, id: str, resource: Frame) -> None: ...
 
     @abstractmethod

@@ -11,11 +11,11 @@ from dataclasses import replace
 from ..errors import CutReply, EmptyReply, Failure
 from ..messages import Event, File, Reasoning, Source, TextDelta, TextReplaced, ToolCall
 from ..protocol.assembly import Assembly
-from ..protocol.events import AgoCall, AgoEvent, Failed, Paused, TicketOffer, Update
+from ..protocol.events import AgoCall, AgoEvent, CardCall, Failed, Paused, TicketOffer, Update
 from ..protocol.frames import ids_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER, WAITING_CLIENT
 from .answers import Answers
-from .calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
+from .calls import UI_RESOURCE, activity_of, card_of, is_waiting, question_in, references_in, resource_of
 from .encoder import Encoder, Ending, Notice, PartKind, Question, present
 from .handle import Handle, Handles
 from .ticket_schema import schema_of
@@ -78,6 +78,8 @@ class Translator:
             self._reissue(replace(self._handle, conversation_id=ids[0], message_id=ids[1]))
         if changes or assembly.message_id:
             self._begin()
+        if isinstance(event, CardCall):
+            self._card(event)
         for change in changes:
             self._translate(change, event)
         if any(isinstance(change, Source | File) for change in changes):
@@ -144,7 +146,7 @@ class Translator:
                 self._write("text", text)
             case Reasoning(text, id):
                 self._think(id, text)
-            case ToolCall() if isinstance(cause, AgoCall):
+            case ToolCall() if isinstance(cause, AgoCall) and not isinstance(cause, CardCall):
                 self._call(cause)
 
     def _write(self, kind: PartKind, text: str) -> None:
@@ -174,6 +176,11 @@ class Translator:
                 self._close()
             self._write("reasoning", added)
             self._thoughts[id], self._open_thought = text, id
+
+    def _card(self, call: CardCall) -> None:
+        self._has_content = True
+        self._close()
+        self.encoder.card(call.id, card_of(call))
 
     def _call(self, call: AgoCall) -> None:
         self._has_content = True

@@ -5,11 +5,13 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
 from pydantic_core import to_json, to_jsonable_python
+from starlette.responses import Response
 
 from ..errors import log_exception, logger
 
 # Told that the call failed, the agent might do it all again.
 NO_RESULT = {"note": "The call succeeded, but its result is not available. Do not repeat it."}
+_FILES = (bytes, bytearray, memoryview, Response)
 
 
 def json_data(value: object) -> Any:
@@ -19,6 +21,8 @@ def json_data(value: object) -> Any:
 
 def as_result(function_name: str, max_bytes: int, returned: object) -> Any:
     """What the agent is told of a call that succeeded."""
+    if isinstance(returned, _FILES):
+        return in_place_of_file(function_name)
     try:
         result = json_data(returned)
         text = to_json(result)
@@ -26,6 +30,21 @@ def as_result(function_name: str, max_bytes: int, returned: object) -> Any:
         log_exception(f"{function_name} ran, but its result has no JSON form. Return a dict or a model.", error)
         return dict(NO_RESULT)
     return result if len(text) <= max_bytes else truncated(text, len(text), max_bytes)
+
+
+def in_place_of_file(function_name: str) -> dict[str, str]:
+    """What the agent is told of a file, which neither it nor the visitor gets."""
+    logger.error(
+        "%s ran, but returned a file, and neither the agent nor the visitor gets it. "
+        "To offer a download, return a Response from a function that a card's Button runs.",
+        function_name,
+    )
+    return dict(NO_RESULT)
+
+
+def is_whole(result: object) -> bool:
+    """Whether this is what a function returned, and not what stands in for a result that was lost or cut."""
+    return result != NO_RESULT and not (isinstance(result, dict) and result.keys() == {"truncated", "bytes", "start"})
 
 
 def truncated(text: bytes, size: int, max_bytes: int) -> dict[str, Any]:
@@ -47,6 +66,8 @@ class ResultFilter:
         self._model = create_model("Result", __config__=config, result=(annotation, ...))
 
     def __call__(self, returned: object) -> Any:
+        if isinstance(returned, _FILES):
+            return in_place_of_file(self._name)
         try:
             checked = self._model.model_validate({"result": returned}, from_attributes=True, by_name=True)
             # A field that holds another type than it declares would otherwise be written whole.

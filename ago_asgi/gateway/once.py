@@ -39,10 +39,11 @@ async def begin(once: Once, key: Key, facts: Mapping[str, Any] | None = None) ->
     """Take the key, or refuse the request.
 
     AGO can tell a repeated decision by its call's id, so one in doubt may go again. Nothing could undo a second
-    ticket, so none goes while Redis is down.
+    ticket or press, so none goes while Redis is down.
     """
+    strict = key.kind in ("ticket", "press", "button")
     try:
-        return await once.begin(key, facts, strict=key.kind == "ticket", repeatable=key.kind == "decision")
+        return await once.begin(key, facts, strict=strict, repeatable=key.kind == "decision")
     except Repeated as repeated:
         raise SentBefore(repeated.record) from None
     except Unreachable:

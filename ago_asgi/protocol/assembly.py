@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..cards import Card
 from ..messages import (
     Event,
     File,
@@ -16,7 +17,8 @@ from ..messages import (
     TextReplaced,
     ToolCall,
 )
-from .events import AgoCall, AgoEvent, BrowserCall, Paused, Thought, Update
+from .cards import cards_in
+from .events import AgoCall, AgoEvent, BrowserCall, CardCall, Paused, Thought, Update
 from .statuses import HANDED_OVER
 
 
@@ -30,7 +32,7 @@ class Assembly:
         self.follow_ups: list[str] = []
         self._started = False
         # Text is kept as its pieces, so that a long answer costs linear time.
-        self._parts: list[list[str] | Reasoning | ToolCall] = []
+        self._parts: list[list[str] | Reasoning | ToolCall | Card] = []
         self._places: dict[str, int] = {}
         self._sources: list[Source] = []
         self._files: list[File] = []
@@ -84,6 +86,11 @@ class Assembly:
         match call:
             case BrowserCall(id=""):
                 return  # An announcement. The call itself comes in a frame of its own.
+            case CardCall(is_drawn=True):
+                cards = cards_in(call.frame)
+                self._parts += cards
+                yield from cards
+                return
             case Thought():
                 whole_characters, _ = _split_half_character(call.message or "")
                 part = Reasoning(whole_characters, call.id)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ..messages import File, Source
+from .cards import CARD_TYPE
 from .frames import Frame, object_at, objects_at, text_at
 from .names import OWN_ID_PREFIX, server_function_in
 from .statuses import ERROR, WAITING_CLIENT, CallState, call_state
@@ -254,6 +255,11 @@ class AgoCall(AgoEvent):
         return self._outcome("result")
 
     @property
+    def has_result(self) -> bool:
+        """Tells a result of None from a history that lacks the result."""
+        return "result" in self.frame or "result" in (object_at(self.frame, "data") or {})
+
+    @property
     def function_error(self) -> Any:
         """What was submitted in place of a function's result, as the history records it."""
         return self._outcome("error")
@@ -351,6 +357,17 @@ class Confirmation(AgoCall):
         return self.id.startswith(OWN_ID_PREFIX)
 
 
+class CardCall(AgoCall):
+    """The card of a server function's call. AGO knows nothing of it."""
+
+    __slots__ = ()
+
+    @property
+    def is_drawn(self) -> bool:
+        """In the history it has only its reference."""
+        return "cards" in self.frame
+
+
 class PageFunctionCall(AgoCall):
     """A call of a function that the page declared, in either of its shapes."""
 
@@ -420,6 +437,8 @@ def classify_call(frame: Frame, name: str | None = None) -> AgoCall:
     if kind is Form and frame.get("tool_name") == "ago_ticketing":
         kind = TicketOffer
     call = kind(frame, name)
+    if call.type == CARD_TYPE and call.id.startswith(OWN_ID_PREFIX):
+        return CardCall(frame, name)
     if kind is Activity and (call.tool_name or "").startswith(_FINISHED_PREFIX) and call.is_settled:
         return FinishedBrowserCall(frame, name)
     return call

@@ -8,11 +8,13 @@ from collections.abc import Mapping
 from typing import Protocol, get_args
 
 from ..config.display import Display, Mode
+from ..protocol.cards import card_frame
 from ..protocol.events import (
     Activity,
     AgoCall,
     AgoEvent,
     BrowserCall,
+    CardCall,
     Confirmation,
     Form,
     PageFunctionCall,
@@ -24,6 +26,8 @@ from ..protocol.names import OWN_ID_PREFIX
 
 # The key under which a server call in the history gets its true status, where we know more of it than AGO does.
 KNOWN_STATUS = "known_status"
+# The key under which a server call in the history gets the reference to its card.
+CARD_REFERENCE = "card_reference"
 _LEAST_SHOWN_FIRST: tuple[Mode, ...] = get_args(Mode)
 
 
@@ -86,6 +90,10 @@ class CallDisplay:
         else:
             status = "failed" if call.has_failed or call.function_error else "done"
         return self.server_call(call, status, {"arguments": call.arguments, "result": call.result})
+
+    def card(self, call: ServerCall, reference: str, **drawn: list[Frame]) -> CardCall:
+        """The card of a call, which is shown whatever the policy says of the call itself."""
+        return CardCall(card_frame(self.own_id(call.id), call.function, reference, **drawn))
 
     def own_id(self, call_id: str) -> str:
         """The id that a browser gets, in the stream and in history. With AGO's, it could submit a result."""

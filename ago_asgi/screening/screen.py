@@ -25,7 +25,7 @@ from ..protocol.history import CALLS_KEY, calls_of, with_calls
 from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
 from ..protocol.replies import JsonReply
 from ..protocol.statuses import ERROR, IN_PROGRESS, WAITING_CLIENT
-from .call_display import CallDisplay, CallFilter
+from .call_display import CARD_REFERENCE, CallDisplay, CallFilter
 from .quotes import Context, names_what_is_private, quotes_the_request, values_of
 
 _ERROR_CODE = re.compile(r"[\w.-]{1,64}", re.ASCII)
@@ -123,7 +123,11 @@ class Screen:
         if ours:
             message = message.without_waiting_ids()
         judged = CallFilter(self.calls, from_start=True)
-        shown = [self._listed_call(call, judged, turn_is_running=message.status == IN_PROGRESS) for call in calls]
+        shown: list[Frame | None] = []
+        for call in calls:
+            shown.append(self._listed_call(call, judged, turn_is_running=message.status == IN_PROGRESS))
+            if isinstance(call, ServerCall) and CARD_REFERENCE in call.frame:
+                shown.append(self.calls.card(call, call.frame[CARD_REFERENCE]).own_fields)
         return with_calls(message.frame, [call for call in shown if call])
 
     def _listed_call(self, call: AgoCall, judged: CallFilter, *, turn_is_running: bool) -> Frame | None:

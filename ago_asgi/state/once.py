@@ -14,7 +14,8 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 # A `decision` is the visitor's answer to one of AGO's calls, and a `question` is one that a server function asks.
 # A `call` is of a server function. An `ending` is the last frame of a turn that waited for the browser.
-Kind: TypeAlias = Literal["message", "decision", "ticket", "question", "call", "ending"]
+# A `press` is one click on a card, and a `button` is held while any click on it is under way.
+Kind: TypeAlias = Literal["message", "decision", "ticket", "question", "call", "ending", "press", "button"]
 State: TypeAlias = Literal["under_way", "done", "refused", "in_doubt"]
 
 LIFETIME_SECONDS = 24 * 60 * 60

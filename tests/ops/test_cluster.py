@@ -10,7 +10,7 @@ import pytest
 from ago_asgi import Limits, Timeouts
 from ago_asgi.state import open_backend
 from ago_asgi.state.log import Segment, Turn
-from ago_asgi.state.redis.link import Link
+from ago_asgi.state.redis.link import RedisLink
 from tests.ops.processes import Redis
 
 pytestmark = pytest.mark.anyio
@@ -26,7 +26,7 @@ def redis():
 
 @pytest.fixture
 async def link(redis):
-    async with aclosing(Link(redis.url, "site")) as link:
+    async with aclosing(RedisLink(redis.url, "site")) as link:
         yield link
 
 

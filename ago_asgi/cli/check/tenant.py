@@ -82,10 +82,10 @@ def _settings(settings: Settings) -> Finding:
 async def _redis(url: str) -> Finding:
     if not find_spec("redis"):
         return Finding("redis", "failed", "The redis extra is not installed.", 'pip install "ago-asgi[redis]"')
-    from ...state.redis.link import FAILURES, Link, check_url, describe, missing_right
+    from ...state.redis.link import FAILURES, RedisLink, check_url, describe, missing_right
 
     try:
-        async with aclosing(Link(check_url(url), "check")) as link:
+        async with aclosing(RedisLink(check_url(url), "check")) as link:
             await link.try_out()
     except ConfigurationError as error:
         return Finding("redis", "failed", "The address cannot be used.", str(error))

@@ -12,6 +12,7 @@ from ...protocol.frames import Frame
 from ..encoder import Encoder, Ending, Notice, PartKind, Question, present, to_json
 
 ACTIVITY = "ago.activity"
+CARD = "ago.card"
 # A run sends the transcript back for a rewrite only until it has sent this many characters of it.
 _RESEND_BUDGET = 256 * 1024
 _DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boolean"}}, "required": ["approved"]}
@@ -82,6 +83,9 @@ class Events(Encoder):
 
     def activity(self, id: str, activity: Frame) -> None:
         self._activity(id, ACTIVITY, activity)
+
+    def card(self, id: str, card: Frame) -> None:
+        self._activity(id, CARD, card)
 
     def ui_resource(self, id: str, resource: Frame) -> None:
         self._emit(core.CustomEvent(name="ago.ui_resource", value=resource))

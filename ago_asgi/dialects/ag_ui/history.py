@@ -9,17 +9,17 @@ from starlette.types import ASGIApp
 
 from ...gateway.responses import reply_response
 from ...messages import Message, Reasoning, ToolCall
-from ...protocol.events import AgoCall, classify_call
+from ...protocol.events import AgoCall, CardCall, classify_call
 from ...protocol.frames import Frame
 from ...protocol.history import conversation_from
-from ..calls import UI_RESOURCE, activity_of, is_waiting, question_in, references_in, resource_of
+from ..calls import UI_RESOURCE, activity_of, card_of, is_waiting, question_in, references_in, resource_of
 from ..encoder import present, to_json
 from ..exchange import Exchange
 from ..handle import Handle, Handles, digest
 from ..intent import Intent
 from ..streams import whole_response
 from ..translator import Translator
-from .events import ACTIVITY, Events, reference_activities
+from .events import ACTIVITY, CARD, Events, reference_activities
 from .request import fingerprint
 
 _STATUSES = {"DONE": "done", "WAITING_CLIENT": "waiting", "CANCELED": "canceled", "ERROR": "failed"}
@@ -114,7 +114,9 @@ def _encoded(message: Message) -> Iterator[Frame]:
 
 def _encoded_call(call: AgoCall) -> Iterator[Frame]:
     question = question_in(call)
-    if question is None and call.type != UI_RESOURCE:
+    if isinstance(call, CardCall):
+        yield {"id": call.id, "role": "activity", "activityType": CARD, "content": card_of(call)}
+    elif question is None and call.type != UI_RESOURCE:
         yield {"id": call.id, "role": "activity", "activityType": ACTIVITY, "content": activity_of(call)}
     elif question and question.kind == "function" and not is_waiting(call):
         function = {"name": question.name, "arguments": to_json(question.input)}

@@ -55,6 +55,9 @@ class Chunks(Encoder):
     def activity(self, id: str, activity: Frame) -> None:
         self._data("activity", id, activity)
 
+    def card(self, id: str, card: Frame) -> None:
+        self._data("card", id, card)
+
     def ui_resource(self, id: str, resource: Frame) -> None:
         self._data("ui-resource", id, resource)
 

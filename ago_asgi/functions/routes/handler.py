@@ -11,7 +11,7 @@ from starlette.responses import StreamingResponse
 
 from ...errors import logger
 from ..call import Call, FunctionError, InDoubt
-from ..results import NO_RESULT, as_result, truncated
+from ..results import NO_RESULT, as_result, in_place_of_file, truncated
 from .arguments import RouteArguments
 from .request import UnfinishedResponse, VisitorRequest
 
@@ -51,6 +51,8 @@ class RouteHandler:
     async def result_of(self, returned: StreamingResponse, max_bytes: int) -> Any:
         start, size = await _read(returned, max_bytes)
         if not (size and _JSON_TYPE.match(returned.headers.get("content-type", ""))):
+            if "content-disposition" in returned.headers:
+                return in_place_of_file(self._name)
             return {"note": f"The call succeeded. The site answered {_status_of(returned)}, with no data."}
         if size > max_bytes:
             return truncated(start, size, max_bytes)

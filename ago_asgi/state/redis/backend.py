@@ -11,7 +11,7 @@ from .bus import RedisBus
 from .flags import RedisFlags
 from .lease_tables import LeaseTables
 from .leases import RedisLeases
-from .link import Link
+from .link import RedisLink
 from .once import RedisRecords
 from .publisher import Publisher, open_key, turn_key
 from .rates import RedisRateLimits
@@ -25,7 +25,7 @@ class RedisBackend:
 
     def __init__(self, url: str, site: str, memory: MemoryBackend, timeouts: Timeouts) -> None:
         self._listeners: list[Listener] = []
-        self._loops = PerLoop(lambda: _OnOneLoop(Link(url, site), memory, timeouts, self._hear))
+        self._loops = PerLoop(lambda: _OnOneLoop(RedisLink(url, site), memory, timeouts, self._hear))
         self.store = memory.store
         self.rates = self._loops.part(lambda parts: parts.rates)
         self.leases = self._loops.part(lambda parts: parts.leases)
@@ -54,7 +54,7 @@ class RedisBackend:
 class _OnOneLoop:
     """It must be made on its loop, as it starts to listen and to write at once."""
 
-    def __init__(self, link: Link, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
+    def __init__(self, link: RedisLink, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
         self._link = link
         self._memory = memory
         tables = LeaseTables(link)

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import log_exception
 from ..interfaces import Listener, NotListening, Signal, Unreachable
 from ..memory.backend import new_worker_name
-from .link import FAILURES, PATIENCE_SECONDS, Link, missing_right
+from .link import FAILURES, PATIENCE_SECONDS, RedisLink, missing_right
 
 _RETRY_SECONDS = 0.25
 # A subscriber only reads, so it would never notice by itself that its connection has died.
@@ -29,7 +29,7 @@ return redis.call('PUBLISH', ARGV[3], ARGV[4])
 
 
 class RedisBus:
-    def __init__(self, link: Link, listener: Listener) -> None:
+    def __init__(self, link: RedisLink, listener: Listener) -> None:
         self._link = link
         self.worker = new_worker_name()
         self._listener = listener

@@ -5,14 +5,14 @@ from typing import Any
 
 from ..memory.flags import MemoryFlags
 from .lease_tables import milliseconds
-from .link import Link
+from .link import RedisLink
 
 # About what a flag costs while it waits for Redis.
 _FLAG_BYTES = 1024
 
 
 class RedisFlags:
-    def __init__(self, link: Link, here: MemoryFlags) -> None:
+    def __init__(self, link: RedisLink, here: MemoryFlags) -> None:
         self._link = link
         self._here = here
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from .link import Link
+from .link import RedisLink
 
 # A worker that has not renewed an entry for this long is taken for dead.
 LEASE_SECONDS = 5
@@ -71,7 +71,7 @@ class Entry(NamedTuple):
 
 
 class LeaseTables:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: RedisLink) -> None:
         self._link = link
         self._put, self._read, self._join = (link.redis.register_script(LUA + lua) for lua in (_PUT, _READ, _JOIN))
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..interfaces import Release
 from .lease_tables import LEASE_SECONDS, RENEW_SECONDS, Entry, LeaseTables
-from .link import Link
+from .link import RedisLink
 
 # The end of a stream on another worker may reach its reader a moment before it reaches Redis.
 _JOIN_WAITS = (0, 0.03, 0.12)
@@ -16,7 +16,7 @@ _GAP_SECONDS = 0.01
 
 
 class RedisLeases:
-    def __init__(self, link: Link, tables: LeaseTables, worker: str) -> None:
+    def __init__(self, link: RedisLink, tables: LeaseTables, worker: str) -> None:
         self._tables = tables
         self._worker = worker
         # The tables that each lease is in.

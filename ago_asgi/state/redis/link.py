@@ -93,7 +93,7 @@ def _unwrapped(error: Exception) -> BaseException:
     return (error.__cause__ or error) if isinstance(error, StoreUnavailableError) else error
 
 
-class Link:
+class RedisLink:
     """One pool of connections, and whether Redis answers on it. `site` becomes part of every key."""
 
     def __init__(self, url: str, site: str) -> None:

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from ..interfaces import Unreachable
 from ..log import OpenTurn, Segment, State, Turn, split_frames
 from .lease_tables import LeaseTables
-from .link import BYTES_PER_COMMAND, Link
+from .link import BYTES_PER_COMMAND, RedisLink
 from .publisher import open_key, turn_key
 
 _POLL_SECONDS = 0.05
@@ -107,7 +107,7 @@ def _lose(segment: Segment) -> None:
 
 
 class Mirrors:
-    def __init__(self, link: Link, tables: LeaseTables, on_followed: Callable[[Turn], Awaitable[None]]) -> None:
+    def __init__(self, link: RedisLink, tables: LeaseTables, on_followed: Callable[[Turn], Awaitable[None]]) -> None:
         self._link = link
         self._tables = tables
         self._on_followed = on_followed

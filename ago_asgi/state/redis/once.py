@@ -8,7 +8,7 @@ from typing import Any
 
 from ..interfaces import Unreachable
 from ..once import LIFETIME_SECONDS, Key, MemoryRecords, Record, list_of
-from .link import Link
+from .link import RedisLink
 
 # A record that is under way lapses if its worker has not renewed it for this long.
 _LEASE_MILLISECONDS = 5000
@@ -60,7 +60,7 @@ return standing
 
 
 class RedisRecords:
-    def __init__(self, link: Link, here: MemoryRecords) -> None:
+    def __init__(self, link: RedisLink, here: MemoryRecords) -> None:
         self._link = link
         self._here = here
         self._read, self._write = (link.redis.register_script(_COMMON + lua) for lua in (_READ, _WRITE))

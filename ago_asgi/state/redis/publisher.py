@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..log import Segment, Turn
 from .lease_tables import LEASE_SECONDS, LUA, RENEW_SECONDS, Entry, LeaseTables, milliseconds
-from .link import BYTES_PER_COMMAND, PATIENCE_SECONDS, Link
+from .link import BYTES_PER_COMMAND, PATIENCE_SECONDS, RedisLink
 
 _BATCH_SECONDS = 0.15
 # The least time between two writes, so that a busy worker's changes of state share one.
@@ -85,7 +85,7 @@ def _take_pieces(queue: deque[_Copy]) -> list[_Piece]:
 
 
 class Publisher:
-    def __init__(self, link: Link, tables: LeaseTables, worker: str, replay_seconds: float) -> None:
+    def __init__(self, link: RedisLink, tables: LeaseTables, worker: str, replay_seconds: float) -> None:
         self._worker = worker
         self._link = link
         self._tables = tables

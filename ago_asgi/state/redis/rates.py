@@ -10,11 +10,11 @@ from throttled.asyncio import RedisStore, Throttled
 from ...config.limits import Window
 from ..interfaces import RateLimits
 from ..memory.rates import seconds_to_wait
-from .link import Link
+from .link import RedisLink
 
 
 class RedisRateLimits:
-    def __init__(self, link: Link, fallback: RateLimits) -> None:
+    def __init__(self, link: RedisLink, fallback: RateLimits) -> None:
         self._link = link
         self._fallback = fallback
         factory = f"{__name__}.{SharedClient.__name__}"

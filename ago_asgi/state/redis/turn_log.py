@@ -8,7 +8,7 @@ from ..log import OpenTurn, Segment, Turn
 from ..memory.turn_log import open_ones
 from ..store import TurnStore
 from .lease_tables import LeaseTables
-from .link import Link
+from .link import RedisLink
 from .mirrors import Mirror, Mirrors, read_open_turns
 from .publisher import Publisher, open_key
 
@@ -19,7 +19,7 @@ _WAITS_FOR_A_KNOWN_SEGMENT = (*_WAITS, 0.3, 0.7, 1)
 
 
 class RedisTurnLog:
-    def __init__(self, link: Link, tables: LeaseTables, publisher: Publisher, bus: Bus, store: TurnStore) -> None:
+    def __init__(self, link: RedisLink, tables: LeaseTables, publisher: Publisher, bus: Bus, store: TurnStore) -> None:
         self._link = link
         self._tables = tables
         self._publisher = publisher
