@@ -160,7 +160,7 @@ async function buildModules() {
 
 /** A file that shares nothing with the others, and that browsers below the floor must be able to read. */
 async function buildForAnyBrowser(name, entry, format) {
-  const options = { entryPoints: [entry], format, target: "es2020", plugins: [cssAsText] };
+  const options = { entryPoints: [entry], format, target: "es2021", plugins: [cssAsText] };
   const { outputFiles } = await build({ ...OPTIONS, ...options });
   return [name, minifyAgain(name, outputFiles[0].text, options)];
 }

@@ -7,11 +7,11 @@ let failures = 0;
  * address, so after a failure the same folder is asked for under another name.
  * @type {(loader: string, name: string) => string}
  */
-const addressOf = (loader, name) => new URL(`static/__VERSION__${failures ? -failures : ""}/${name}`, loader).href;
+const addressOf = (loader, name) => new URL(`static/__VERSION__${-failures || ""}/${name}`, loader).href;
 
 /**
- * Import a module, and ask for the core that it imports in the same round trip. The error's code is
- * `outdated` if a deploy has removed this build.
+ * Import a module, and ask for the core that it imports in the same round trip. The error has the file's
+ * `status`, which is 410 if a deploy has removed this build.
  * @param {string} loader The loader's own address.
  * @param {string} name
  */
@@ -20,10 +20,10 @@ export async function fetchModule(loader, name) {
   try {
     preload(loader, "core.js");
     return await import(address);
-  } catch (error) {
+  } catch (/** @type {any} */ error) {
     failures++;
-    const response = await fetch(address, { method: "HEAD" }).catch(() => null);
-    throw response?.status === 410 ? Object.assign(Error(), { code: "outdated" }) : error;
+    error.status = (await fetch(address, { method: "HEAD" }).catch(() => {}))?.status;
+    throw error;
   }
 }
 

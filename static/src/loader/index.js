@@ -85,7 +85,7 @@ const ownTag = /** @type {HTMLScriptElement} */ (
   document.currentScript ?? [...document.scripts].filter(({ src }) => src && Error().stack?.includes(src)).pop()
 );
 // The first of these came with Safari 16.4, the second with Chrome 111, and the third with Firefox 115.
-if ("adoptedStyleSheets" in document && CSS.supports("color", "color-mix(in srgb,red,red)") && "toSorted" in []) {
+if (document.adoptedStyleSheets && CSS.supports("color", "lab(0 0 0)") && "toSorted" in []) {
   (page[Symbol.for("ago.widget")] ??= createWidget(ownTag))(ownTag);
 } else {
   whenThereIsABody(async () => (await importFile(ownTag.src, "old-browser.js")).explainOldBrowser(settingsOf(ownTag)));

@@ -57,7 +57,7 @@ export function createLauncher(address, settings) {
       await (await fetchPanel()).mount(stage, intent);
     } catch (/** @type {any} */ error) {
       console.error(error);
-      const textContent = stage.words[error.code === "outdated" ? "outdated" : "loadFailed"];
+      const textContent = stage.words[error.status === 410 || error.code === "outdated" ? "outdated" : "loadFailed"];
       tease(create("span", { textContent }, { role: "alert" }));
     }
   }
