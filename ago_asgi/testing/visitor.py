@@ -1,11 +1,11 @@
-"""Drive one whole turn through a host's app as the widget would, approvals included, with no server."""
+"""Drive one whole turn through a host's app as the widget would, questions included, with no server."""
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import httpx
 from httpx_sse import EventSource
@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 
 from ..errors import Refused
 from ..runtime.callbacks import MaybeAwaitable
+from .answers import form_data_for
 from .asgi import StreamingTransport
 
 if TYPE_CHECKING:
@@ -22,6 +23,11 @@ Approve: TypeAlias = bool | Callable[[str], MaybeAwaitable[bool]]
 _GUEST = {"X-User-Anon-Id": "a-guest-in-a-test-0123456789"}
 
 
+class _Replies(NamedTuple):
+    approve: Approve
+    answers: Iterator[Any]
+
+
 @dataclass
 class ChatResult:
     """What the visitor saw of one turn.
@@ -29,7 +35,7 @@ class ChatResult:
     Attributes:
         text: The answer's text.
         status: The answer's last status, such as `DONE`, `CANCELED` or `ERROR`.
-        questions: Each question that the visitor was asked to approve.
+        questions: Each question that the visitor was asked to approve or to answer.
         conversation_id: Pass it with the next message to go on in the same conversation.
         message_id: The answer's id.
         frames: Every frame of the stream.
@@ -48,6 +54,7 @@ def chat(
     content: str,
     *,
     approve: Approve = False,
+    answers: Iterable[Any] = (),
     conversation_id: str | None = None,
     prefix: str = "/ago",
 ) -> ChatResult:
@@ -56,17 +63,18 @@ def chat(
     Args:
         client: Its app is called, with its cookies and headers. Inside `with client:`, on its event loop.
         content: The visitor's message.
-        approve: The answer to every question, or a function from a question's text to the answer.
+        approve: The answer to every `confirm`, or a function from a question's text to the answer.
+        answers: The value of each `Ask` parameter, in order. None declines, as does running out of them.
         conversation_id: The conversation to go on in. By default a new one starts.
         prefix: Where `Ago` is mounted.
 
     Raises:
-        Refused: The app refused the message or a decision. It has the `status` and the `code`.
+        Refused: The app refused the message, a decision or an answer. It has the `status` and the `code`.
     """
     usual = client.build_request("GET", prefix)
     transport = StreamingTransport(client.app, client.app_state)
     visitor = httpx.AsyncClient(transport=transport, base_url=str(usual.url), headers={**_GUEST, **usual.headers})
-    turn = partial(_take_turn, visitor, content, approve, conversation_id)
+    turn = partial(_take_turn, visitor, content, _Replies(approve, iter(answers)), conversation_id)
     return client.portal.call(turn) if client.portal else asyncio.run(turn())
 
 
@@ -75,6 +83,7 @@ async def achat(
     content: str,
     *,
     approve: Approve = False,
+    answers: Iterable[Any] = (),
     conversation_id: str | None = None,
     prefix: str = "/ago",
     headers: Mapping[str, str] | None = None,
@@ -85,11 +94,11 @@ async def achat(
     visitor.headers.update(_GUEST)
     visitor.headers.update(headers or {})
     visitor.cookies.update(dict(cookies or {}))
-    return await _take_turn(visitor, content, approve, conversation_id)
+    return await _take_turn(visitor, content, _Replies(approve, iter(answers)), conversation_id)
 
 
 async def _take_turn(
-    visitor: httpx.AsyncClient, content: str, approve: Approve, conversation_id: str | None
+    visitor: httpx.AsyncClient, content: str, replies: _Replies, conversation_id: str | None
 ) -> ChatResult:
     result = ChatResult()
     message = {"content": content, **({"conversation_id": conversation_id} if conversation_id else {})}
@@ -103,18 +112,23 @@ async def _take_turn(
                 async for event in events:
                     # After an `id:` line, httpx-sse yields an empty event for each heartbeat.
                     if event.data:
-                        await _take_frame(visitor, result, event.json(), approve)
+                        await _take_frame(visitor, result, event.json(), replies)
             except Exception:
                 await _stop(visitor, result, events)
                 raise
     return result
 
 
-async def _take_frame(visitor: httpx.AsyncClient, result: ChatResult, frame: dict[str, Any], approve: Approve) -> None:
+async def _take_frame(visitor: httpx.AsyncClient, result: ChatResult, frame: dict[str, Any], replies: _Replies) -> None:
     _note(result, frame)
-    if frame.get("type") == "confirmation_input" and frame.get("status") == "waiting_input":
+    if frame.get("status") != "waiting_input":
+        return
+    if frame.get("type") == "confirmation_input":
         result.questions.append(frame.get("message", ""))
-        await _decide(visitor, frame["id"], result.questions[-1], approve)
+        await _decide(visitor, frame["id"], result.questions[-1], replies.approve)
+    elif frame.get("type") == "form" and str(frame.get("id")).startswith("host-"):
+        result.questions.append(frame["message"])
+        await _fill_in(visitor, frame, next(replies.answers, None))
 
 
 async def _stop(visitor: httpx.AsyncClient, result: ChatResult, events: AsyncIterator[object]) -> None:
@@ -139,6 +153,14 @@ async def _decide(visitor: httpx.AsyncClient, id: str, question: str, approve: A
     await _accepted(await visitor.post(f"api/tool-calls/{id}/{'confirm' if granted else 'reject'}/"))
 
 
+async def _fill_in(visitor: httpx.AsyncClient, frame: dict[str, Any], answer: object) -> None:
+    if answer is None:
+        await _decide(visitor, frame["id"], frame["message"], approve=False)
+    else:
+        body = {"formData": form_data_for(frame, answer)}
+        await _accepted(await visitor.post(f"api/sdk/v1/tool-calls/{frame['id']}/submit", json=body))
+
+
 async def _accepted(response: httpx.Response) -> httpx.Response:
     if response.is_success:
         return response
@@ -146,6 +168,8 @@ async def _accepted(response: httpx.Response) -> httpx.Response:
     try:
         error = response.json()["error"]
         message, code = error["message"], error["code"]
+        if "fields" in error:
+            message += f" {error['fields']}"
     except (ValueError, LookupError, TypeError):
         message, code = f"{response.url.path} answered {response.status_code}, and not as Ago. Check prefix.", None
     raise Refused(message, code, response.status_code)
