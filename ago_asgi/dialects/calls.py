@@ -26,9 +26,9 @@ def question_in(call: AgoCall) -> Question | None:
             # The translator adds the schema, which takes a request to AGO.
             kind, given = "ticket", None
         case Form():
-            kind, given = "form", call.schema
+            kind, given = "ask" if call.is_ours else "form", call.schema
         case Confirmation():
-            kind, given = "approval" if call.is_approval else "confirmation", None
+            kind, given = "approval" if call.is_ours else "confirmation", None
         case _:
             return None
     name = call.function_name or call.tool_name or kind

@@ -23,7 +23,7 @@ class Question(NamedTuple):
 
     @property
     def is_form(self) -> bool:
-        return self.kind in ("form", "ticket")
+        return self.kind in ("form", "ticket", "ask")
 
 
 class Ending(NamedTuple):
@@ -88,7 +88,7 @@ class Encoder(ABC):
 
     @abstractmethod
     def decided(self, id: str, status: str) -> None:
-        """What came of an earlier request's confirmation or approval: confirmed, rejected, expired or canceled."""
+        """What came of an earlier request's question: confirmed, rejected, expired or canceled."""
 
     @abstractmethod
     def end(self, ending: Ending) -> None:

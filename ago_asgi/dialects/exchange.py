@@ -20,7 +20,7 @@ from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
 from .answers import Answers
 from .encoder import Encoder, present, to_json
-from .handle import Handle, Handles
+from .handle import OWN_KINDS, Handle, Handles
 from .intent import Intent, Response, UserMessage
 from .streams import live_response, whole_response
 from .tickets import Tickets
@@ -75,7 +75,7 @@ class Exchange:
             **({"client_functions_mode": "pause"} if intent.functions else {}),
         }
         send = await self._allow("send", {}, fields, message.uploads)
-        # The message replaces the turn that waited for a result or an approval, but not what was put in a form.
+        # The message replaces the turn that waited for a result or our own question, but not a form of AGO's.
         lasting = {
             id: given for id, given in intent.responses.items() if handle.waiting[id] in ("form", "confirmation")
         }
@@ -110,7 +110,7 @@ class Exchange:
                 await self._answers.dismiss(id)
         if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
-        if "approval" in handle.waiting.values():
+        if any(kind in OWN_KINDS for kind in handle.waiting.values()):
             return await self._decide(intent, calls)
         resume = await self._allow_continue(intent) if handle.paused else None
         for id, call in calls.items():
@@ -130,12 +130,12 @@ class Exchange:
         try:
             replay, slot = await self._caller.replay(message_id, handle.cursor)
         except Failure as failure:
-            gone = Failure("not_found", "This approval is no longer open. Please send a new message.")
+            gone = Failure("not_found", "This question is no longer open. Please send a new message.")
             raise gone if failure.code == "not_found" else failure from None
         with ExitStack() as unless_followed:
             unless_followed.callback(slot.release)
-            # Approvals last: once they are in, the turn moves on.
-            for id in sorted(calls, key=lambda id: handle.waiting[id] == "approval"):
+            # Our own questions last: once they are in, the turn moves on.
+            for id in sorted(calls, key=lambda id: handle.waiting[id] in OWN_KINDS):
                 try:
                     answer = await self._answers.deliver(calls[id], intent.responses[id])
                 except Failure as failure:

@@ -15,8 +15,9 @@ from typing import Literal, TypeAlias
 from ..config.visitors import Visitor
 from ..errors import Failure
 
-# An approval guards a server function, whose turn waits here. A confirmation is AGO's own.
-Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval"]
+Kind: TypeAlias = Literal["function", "form", "ticket", "confirmation", "approval", "ask"]
+# A server function's `confirm` and its `Ask`, whose turn waits here. A confirmation and a form are AGO's own.
+OWN_KINDS: tuple[Kind, ...] = ("approval", "ask")
 _VERSION = "1"
 # Front ends have also saved handles of version 2, whose payload is the same.
 _READABLE_VERSIONS = (_VERSION, "2")
@@ -45,7 +46,7 @@ class Handle:
     waiting: Mapping[str, Kind] = field(default_factory=dict)
     # AGO waits to be continued.
     paused: bool = False
-    # The last frame that was told before an approval.
+    # The last frame that was told before a question of ours.
     cursor: str | None = None
     # A digest of the id and content of a user message that AGO has, and that no message follows yet.
     unanswered: str | None = None

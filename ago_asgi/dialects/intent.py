@@ -10,7 +10,7 @@ from .handle import Handle
 from .transcript import InlineFile, Transcript
 
 # For a function or a form, the `formData` to submit. For a confirmation or an approval, the decision.
-# None is a form that was dismissed.
+# None is a form of AGO's that was dismissed. Dismissing one of ours is False, which rejects it.
 Response: TypeAlias = dict[str, Any] | bool | None
 
 

@@ -58,10 +58,10 @@ async def _translate(
             for id, name, frame in () if batch.startswith(b":") else parse_frames(batch):
                 cursor = id or cursor
                 translator.feed(classify(frame, name))
-            # An approval in an older frame may have its decision in a later one.
-            if translator.awaits_approval and cursor == _newest_frame(turn):
+            # A question in an older frame may have its ending in a later one.
+            if translator.awaits_answer and cursor == _newest_frame(turn):
                 await translator.prepare_questions()
-                translator.end_for_approval(cursor)
+                translator.end_for_answer(cursor)
                 break
             if encoded := translator.encoder.take():
                 yield encoded

@@ -1,7 +1,7 @@
 """Translate a turn's events for a dialect's encoder: open one part at a time, close it once, and end on every path.
 
 Both clients take a stream that merely stops for a success. Neither can answer while it reads, so
-calls are held until the end, and an approval ends the response although its turn goes on.
+calls are held until the end, and a server function's question ends the response although its turn goes on.
 """
 
 import secrets
@@ -17,7 +17,7 @@ from ..protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER, WAITING_CLIE
 from .answers import Answers
 from .calls import UI_RESOURCE, activity_of, card_of, is_waiting, question_in, references_in, resource_of
 from .encoder import Encoder, Ending, Notice, PartKind, Question, present
-from .handle import Handle, Handles
+from .handle import OWN_KINDS, Handle, Handles
 from .ticket_schema import schema_of
 from .tickets import Tickets
 
@@ -54,17 +54,17 @@ class Translator:
         self._unnamed_id = secrets.token_hex(8)
 
     @property
-    def awaits_approval(self) -> bool:
-        return any(question.kind == "approval" for question in self._questions.values())
+    def awaits_answer(self) -> bool:
+        return any(question.kind in OWN_KINDS for question in self._questions.values())
 
     def go_on(self, shown: str = "", answered: Iterable[str] = ()) -> None:
         """Take up an answer of which an earlier response told the start."""
         waiting = self._handle.waiting
         self._goes_on = self._has_content = self._has_text = True
         self._answered = set(answered)
-        self._undecided = {id for id in self._answered if waiting.get(id) == "approval"}
+        self._undecided = {id for id in self._answered if waiting.get(id) in OWN_KINDS}
         self._assembly.feed(Update(ids_frame(self._handle.message_id, None)).with_text(shown))
-        # After an approval the frames come from a replay, which has put the earlier text in each rewrite.
+        # After a question of ours the frames come from a replay, which has put the earlier text in each rewrite.
         if not self._undecided:
             self._assembly.mark_pause()
         self._handle = replace(self._handle, waiting={}, paused=False, cursor=None)
@@ -90,8 +90,9 @@ class Translator:
 
     async def prepare_questions(self) -> None:
         """Call before the end, to drop the questions that were answered before and fetch the ticket's form."""
-        # An approval is left alone, since its own frames say what became of it.
-        for id in await self._answers.given([id for id, asked in self._questions.items() if asked.kind != "approval"]):
+        # A question of ours is left alone, since its own frames say what became of it.
+        others = [id for id, asked in self._questions.items() if asked.kind not in OWN_KINDS]
+        for id in await self._answers.given(others):
             del self._questions[id]
         offer = self._ticket_offer
         if offer and offer.id in self._questions:
@@ -106,7 +107,7 @@ class Translator:
         self.feed(error)
         self.end()
 
-    def end_for_approval(self, cursor: str | None) -> None:
+    def end_for_answer(self, cursor: str | None) -> None:
         self._handle = replace(self._handle, cursor=cursor)
         # The turn holds a function's call back until the server's own are answered.
         self._end(Ending("waiting", [asked for asked in self._questions.values() if asked.kind != "function"]))

@@ -38,6 +38,8 @@ class Form:
             raise ConfigurationError(f"No form can ask for {self.name} of {function_name}: {reason}.") from None
         self._definitions: Schema = self._schema.get("$defs", {})
         for model in (self._schema, *self._definitions.values()):
+            # A class's docstring is for developers.
+            model.pop("description", None)
             for field in model.get("properties", {}).values():
                 if field.get("default") is not None:
                     self._prefill(field, field.pop("default"))
@@ -161,15 +163,19 @@ def _fields_of(value: object, names: Mapping[str, object]) -> Mapping[str, Any]:
 
 
 def _choice(value: object) -> Any:
-    """A choice as JSON that a browser sends back unchanged."""
-    data = to_jsonable_python(value)
+    """A choice as JSON that a browser sends back unchanged. JavaScript has one kind of number."""
+    data = value if type(value) in (str, list, dict) else to_jsonable_python(value)
+    if isinstance(data, dict):
+        return {str(key): _choice(item) for key, item in data.items()}
+    if isinstance(data, list):
+        return [*map(_choice, data)]
     if type(data) is float and data.is_integer():
         data = int(data)
     return str(data) if type(data) is int and abs(data) > _LARGEST_INTEGER_IN_JAVASCRIPT else data
 
 
 def _key_of(value: object) -> str:
-    return json.dumps(value if isinstance(value, str) else _choice(value), sort_keys=True)
+    return json.dumps(_choice(value), sort_keys=True)
 
 
 def _path_of(problem: ErrorDetails, value: Any) -> list[str]:

@@ -221,6 +221,11 @@ class AgoCall(AgoEvent):
         return self.state in ("done", "failed", "rejected")
 
     @property
+    def is_ours(self) -> bool:
+        """It is not AGO's, but is shown for the server function `tool_name`."""
+        return self.id.startswith(OWN_ID_PREFIX)
+
+    @property
     def is_certain(self) -> bool:
         """It has AGO's flag or a call's type, and does not merely name a tool or a function."""
         return bool(self.frame.get("tool_call_data")) or self.type in _CALL_TYPES
@@ -350,11 +355,6 @@ class Confirmation(AgoCall):
     """A question for the visitor to confirm or reject."""
 
     __slots__ = ()
-
-    @property
-    def is_approval(self) -> bool:
-        """It is ours, and asks whether the server function `tool_name` may run."""
-        return self.id.startswith(OWN_ID_PREFIX)
 
 
 class CardCall(AgoCall):

@@ -130,7 +130,7 @@ class Calls:
         try:
             reply = self._supervisor.hear(signal) if worker == self._bus.worker else await self._bus.ask(worker, signal)
         except NotListening:
-            # While the record says that the question is open, its worker is alive and is only reconnecting.
+            # The question was open a moment ago, so its worker may only be reconnecting.
             if signal.kind == "answer":
                 raise _unreachable() from None
             return None

@@ -119,6 +119,8 @@ def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str,
         match handle.waiting.get(id):
             case "form" | "ticket":
                 yield id, form_values(entry.payload, f"resume.{at}.payload") if is_resolved else None
+            case "ask":
+                yield id, is_resolved and form_values(entry.payload, f"resume.{at}.payload")
             case "approval" | "confirmation":
                 yield id, is_resolved and _decision(entry.payload, f"resume.{at}.payload.approved")
             # After a failed run the client insists on an entry for each interrupt, so a cancelled one passes.

@@ -10,7 +10,7 @@ from ..encoder import Encoder, Ending, Notice, PartKind, Question, present
 APPROVAL_TOOL, FORM_TOOL = "ago_approval", "ago_form"
 # The text before this part is void.
 _REWRITE = "data-ago-rewrite"
-_NOT_DONE = {"expired": "The approval came too late, so nothing was done."}
+_NOT_DONE = {"expired": "The answer came too late, so nothing was done."}
 
 
 class Chunks(Encoder):
@@ -22,6 +22,7 @@ class Chunks(Encoder):
         self._has_earlier_text = bool(text_parts(earlier_parts))
         links = (text_at(part, "sourceId") or text_at(part, "url") for part in earlier_parts)
         self._referenced = set(links)
+        self._forms = {text_at(part, "toolCallId") for part in earlier_parts if part.get("type") == f"tool-{FORM_TOOL}"}
         # What `reset-step` would erase along with the text.
         self._step: dict[tuple[str, str], list[Frame]] = {}
 
@@ -81,6 +82,8 @@ class Chunks(Encoder):
             self._data(name.replace("_", "-"), name, value)
 
     def decided(self, id: str, status: str) -> None:
+        if id in self._forms and status in ("confirmed", "rejected"):
+            return  # The page has given the form's part its output.
         if status == "confirmed":
             self._write({"type": "tool-output-available", "toolCallId": id, "output": {"approved": True}})
         elif status == "rejected":

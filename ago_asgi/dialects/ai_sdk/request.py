@@ -84,10 +84,14 @@ def _responses(handle: Handle, where: str, message: _Message, *, strict: bool = 
                 yield id, function_result(output)
             case "function", "output-error":
                 yield id, function_error(text_at(part, "errorText"))
-            case "form" | "ticket", "output-available" if isinstance(output, dict) or (strict and output is not None):
+            case "form" | "ticket" | "ask", "output-available" if isinstance(output, dict) or (
+                strict and output is not None
+            ):
                 yield id, form_values(output, f"{where}.{at}.output")
             case "form" | "ticket", "output-available" | "output-error":
                 yield id, None
+            case "ask", "output-available" | "output-error":
+                yield id, False
             case "approval" | "confirmation", "approval-responded":
                 approval = part.get("approval")
                 if not (isinstance(approval, dict) and isinstance(approval.get("approved"), bool)):
