@@ -1,1 +1,1 @@
-import{b as e}from"./panel.js";import"./core.js";function t(t,n){let r=e(`textarea`,`unseen`,{value:t,readOnly:!0});n.after(r),r.select();let i=document.execCommand(`copy`);return r.remove(),n.focus(),i}export{t as copyBySelection};
+import{c as e}from"./panel.js";import"./core.js";function t(t,n){let r=e(`textarea`,`unseen`,{value:t,readOnly:!0});n.after(r),r.select();let i=document.execCommand(`copy`);return r.remove(),n.focus(),i}export{t as copyBySelection};

@@ -6,10 +6,11 @@ import { t, wording } from "./strings.js";
 /**
  * @param {any} error A `ChatError`, or our own words.
  * @param {() => unknown} [retry]
+ * @param {string} [label] Of the button that calls `retry`.
  */
-export function alertFor(error, retry) {
+export function alertFor(error, retry, label = t("retry")) {
   const text = h("p", "", { role: "alert", dir: "auto" });
-  const element = h("div", "error", {}, text, retry ? button("button retry", t("retry"), retry) : "");
+  const element = h("div", "error", {}, text, retry ? button("button retry", label, retry) : "");
 
   /** These two need no further file, which is as well: none can be fetched. @param {{ code: string }} failure */
   function explainUnreachable({ code }) {

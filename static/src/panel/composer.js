@@ -8,7 +8,6 @@ export class Composer {
     rows: 1,
     ariaLabel: t("message"),
     placeholder: t("placeholder"),
-    enterKeyHint: "send",
   });
   /** For a feature's line above the box. */
   statusSlot = h("div", "slot");
@@ -40,6 +39,8 @@ export class Composer {
     this.input.onkeydown = (event) => {
       // Safari ends the composition before this event, and marks its Enter only by the key code.
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+      // A touch keyboard has no other way to begin a line.
+      if (matchMedia("(pointer: coarse)").matches && !event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       this.#send();
     };

@@ -14,6 +14,23 @@ const ICONS = {
   thumb: "M3 11h4v9H3zM7 11l4-8c2 0 3 2 2 6h6l2 2-2 8-2 1H7",
 };
 
+/** Hebrew, Arabic and their neighbours, with their presentation forms. */
+export const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+/**
+ * Lays out an element that has right-to-left letters. Until the code for that has come, its first letter decides.
+ * @param {HTMLElement} element
+ */
+export const arrangeText = (element, complete = true) =>
+  import("./direction.js").then(({ arrange }) => arrange(element, complete), console.warn);
+
+/** @param {HTMLElement} element */
+function followText(element) {
+  if (!element.dir) return;
+  element.dir = "auto";
+  if (RIGHT_TO_LEFT.test(element.textContent)) arrangeText(element);
+}
+
 /**
  * Set an element's properties. `role` and those that start with `aria` are written as attributes, because Firefox 115
  * does not reflect them. Null removes one.
@@ -32,7 +49,7 @@ export function set(element, properties) {
 }
 
 /**
- * Make an element. `classes` double as `::part` names.
+ * Make an element. `classes` double as `::part` names. With `dir: "auto"` it takes the direction of its text.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {string} [classes]
@@ -44,6 +61,7 @@ export function h(tag, classes, properties, ...children) {
   const element = set(document.createElement(tag), properties);
   if (classes) element.className = element.part.value = classes;
   element.append(...children);
+  followText(element);
   return element;
 }
 
@@ -70,8 +88,10 @@ export const holdsFocus = (element) =>
 
 /**
  * Change an element's text only if it is to differ, so that a live region does not repeat itself.
- * @type {(element: Element, text: string) => void}
+ * @type {(element: HTMLElement, text: string) => void}
  */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  element.textContent = text;
+  followText(element);
 }

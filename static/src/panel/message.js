@@ -27,6 +27,10 @@ function authorOf({ role, agent, author }) {
   return role === "staff" ? author || t("staff") : agent?.displayName || agent?.name || t("title");
 }
 
+/** Text on either side of a tool call is two bubbles, so it is two paragraphs. @param {Message} message */
+const paragraphsOf = ({ parts }) =>
+  parts.flatMap((part) => (part.type === "text" && part.text.trim()) || []).join("\n\n");
+
 export class MessageView {
   #author = h("div", "author", { dir: "auto" });
   #parts = h("div", "parts");
@@ -103,7 +107,7 @@ export class MessageView {
   #drawPlainText(message) {
     const text = textOf(message);
     if (!text) return;
-    const bubble = this.#parts.firstElementChild ?? this.#parts.appendChild(h("div", "text", { dir: "auto" }));
+    const bubble = this.#parts.querySelector("div") ?? this.#parts.appendChild(h("div", "text", { dir: "auto" }));
     if (!this.#context.chat.page.drawText?.(bubble, message, text, true)) setText(bubble, text);
   }
 
@@ -183,7 +187,7 @@ export class MessageView {
     this.#thumbs?.outcome.remove();
     this.#thumbs = undefined;
     if (!answered) return [];
-    const copy = copyButton(t("copy"), () => (this.#drawn ? textOf(this.#drawn) : ""));
+    const copy = copyButton(t("copy"), () => (this.#drawn ? paragraphsOf(this.#drawn) : ""));
     if (!id) return [copy];
     this.#thumbs = new Thumbs(this.#context.chat, id);
     this.#sections.actions.element.after(this.#thumbs.outcome);

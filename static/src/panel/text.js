@@ -3,7 +3,7 @@
 import { MarkdownView } from "../markdown/index.js";
 import { needsExtensions } from "../markdown/needs.js";
 import { copyButton } from "./copy.js";
-import { h } from "./dom.js";
+import { RIGHT_TO_LEFT, arrangeText, h } from "./dom.js";
 import { extensions, fetchExtensions } from "./extensions/fetch.js";
 import { t } from "./strings.js";
 
@@ -16,6 +16,7 @@ export class TextView {
   element = h("div", "text", { dir: "auto" });
   #drawn = 0;
   #finished = false;
+  #hasRightToLeft = false;
   /** Until when it waits for the extensions, once it has needed them. */
   #deadline = 0;
   /** @type {MarkdownView} */
@@ -48,17 +49,25 @@ export class TextView {
     if (this.#drawn < text.length) {
       const end = Math.min(text.length, this.#drawn + limit);
       if (this.#mustWait(text, end)) return false;
-      this.#markdown.append(text.slice(this.#drawn, end));
+      const added = text.slice(this.#drawn, end);
+      this.#markdown.append(added);
+      this.#hasRightToLeft ||= RIGHT_TO_LEFT.test(added);
       this.#drawn = end;
       this.#finished = false;
+      this.#arrange();
       this.element.classList.toggle("long", end > LONG);
       if (end < text.length) return false;
     }
     if (complete && !this.#finished) {
       this.#markdown.finish();
       this.#finished = true;
+      this.#arrange();
     }
     return true;
+  }
+
+  #arrange() {
+    if (this.#hasRightToLeft) arrangeText(this.element, this.#finished);
   }
 
   /**
@@ -70,7 +79,11 @@ export class TextView {
     const isPatient = () => performance.now() < this.#deadline;
     if (!this.#deadline && needsExtensions(text, this.#drawn, end)) {
       this.#deadline = performance.now() + PATIENCE_MS;
-      fetchExtensions().then(() => isPatient() || this.#markdown.redraw(), this.#chat.report);
+      fetchExtensions().then(() => {
+        if (isPatient()) return;
+        this.#markdown.redraw();
+        this.#arrange();
+      }, this.#chat.report);
     }
     return isPatient();
   }

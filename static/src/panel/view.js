@@ -36,10 +36,7 @@ export class View {
       "header",
       {},
       h("slot", "", { name: "header", className: "identity" }, avatar, titles),
-      iconButton("plus", "new-chat", t("newChat"), () => {
-        chat.newChat();
-        this.#leaveHistory();
-      }),
+      iconButton("plus", "new-chat", t("newChat"), this.#newChat),
       this.#historyButton,
       iconButton("close", "close", t("close"), () => chat.setOpen(false)),
     );
@@ -106,8 +103,19 @@ export class View {
       this.focus();
       this.#chat.start();
     };
-    this.#problem.replaceChildren(error ? alertFor(error, stuck ? restart : undefined) : "");
+    if (!error) this.#problem.replaceChildren();
+    else if (stuck) this.#problem.replaceChildren(alertFor(error, restart));
+    // A conversation that is gone takes no more messages.
+    else
+      this.#problem.replaceChildren(
+        alertFor(error, error.statusCode === 404 ? this.#newChat : undefined, t("newChat")),
+      );
   }
+
+  #newChat = () => {
+    this.#chat.newChat();
+    this.#leaveHistory();
+  };
 
   /** @param {HTMLElement | undefined} list */
   #showHistory(list) {

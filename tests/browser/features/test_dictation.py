@@ -50,6 +50,16 @@ def microphone_is_free(widget):
     return widget.page.evaluate("tracks.length > 0 && tracks.every(track => track.readyState === 'ended')")
 
 
+def test_a_failure_goes_with_the_next_message(widget, fake):
+    fake.transcription = " "
+    speak(widget)
+    widget.button("Finish dictating").click()
+    expect(widget.alert).to_be_visible()
+
+    widget.ask()
+    expect(widget.alert).to_have_count(0)
+
+
 def test_what_is_said_joins_the_draft_and_is_not_sent(widget, fake):
     widget.input.fill("Hello.")
     speak(widget)

@@ -37,7 +37,8 @@ class Widget:
 
     def send(self, text="Hello"):
         self.input.fill(text)
-        self.input.press("Enter")
+        # On a phone, Enter alone adds a line.
+        self.input.press("Control+Enter")
 
     def ask(self, text="Hello"):
         """Send, and wait until the whole answer is drawn."""

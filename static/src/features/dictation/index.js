@@ -68,8 +68,12 @@ class Dictation {
 
   #listen() {
     const { signal } = this.#listeners;
+    let wasBusy = this.#chat.busy;
     const unsubscribe = this.#chat.subscribe(({ type }) => {
-      const { open, page } = this.#chat;
+      const { busy, open, page } = this.#chat;
+      // The visitor has sent a message, so an earlier failure no longer matters.
+      if (busy && !wasBusy && !this.#attempt) this.#end();
+      wasBusy = busy;
       if (type === "reset" || !(open || page.options.placement === "inline")) this.#end();
       this.#followViewer();
     });

@@ -17,6 +17,8 @@ const COMMENT_LENGTH = 5000;
 export class Feedback {
   #boxes = REASONS.map((value) => h("input", "", { type: "checkbox", value }));
   #comment = h("textarea", "control", { rows: 2, dir: "auto", maxLength: COMMENT_LENGTH });
+  /** @type {Promise<unknown>} */
+  #lastRequest = Promise.resolve();
   #chat;
   #messageId;
   #outcome;
@@ -40,11 +42,17 @@ export class Feedback {
 
   /** @param {Rating} rating */
   async rate(rating) {
-    if (this.#chat.ratings[this.#messageId] !== rating) await this.#chat.feedback(this.#messageId, rating);
+    const chat = this.#chat;
+    await this.#inTurn(() => chat.ratings[this.#messageId] === rating || chat.feedback(this.#messageId, rating));
     if (rating === "positive") return this.#thank(rating);
     this.#outcome.replaceChildren(this.#form);
     this.#boxes[0].focus();
     this.#form.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Two requests at once could arrive in either order, and the last press must count. @param {() => unknown} request */
+  #inTurn(request) {
+    return (this.#lastRequest = this.#lastRequest.then(request, request));
   }
 
   /** @param {Rating} rating */
@@ -75,7 +83,8 @@ export class Feedback {
 
   async #sendDetails() {
     const reasons = this.#boxes.filter(({ checked }) => checked).map(({ value }) => value);
-    await this.#chat.feedback(this.#messageId, "negative", { reasons, comment: this.#comment.value.trim() });
+    const comment = this.#comment.value.trim();
+    await this.#inTurn(() => this.#chat.feedback(this.#messageId, "negative", { reasons, comment }));
     this.#thank("negative");
   }
 }
