@@ -83,7 +83,7 @@ class Timeouts:
         heartbeat: The time between the comments that keep a browser's stream open.
         replay: How long a finished turn can be replayed, and a paused one is kept.
         function: One run of a server function, or of another callback such as `identify` or `authorize`.
-        approval: The wait for a visitor to confirm a server function.
+        approval: The wait for a visitor to answer one question of a server function.
         abandoned: How long a request that AGO has not replied to, or a dialect's answer, outlives its reader.
         shutdown: How long running answers may take to finish when the server stops.
     """
