@@ -1,6 +1,7 @@
 """AGO chat on a Python site's own origin, with identity from the site's session."""
 
 from .app import Ago
+from .cards import Button, Card, Link
 from .client import Client
 from .config.display import Display
 from .config.limits import Limits, Timeouts
@@ -29,8 +30,10 @@ __all__ = [
     "AgoError",
     "Approval",
     "Ask",
+    "Button",
     "Call",
     "CallRecord",
+    "Card",
     "Client",
     "ConfigurationError",
     "CutReply",
@@ -42,6 +45,7 @@ __all__ = [
     "Identity",
     "InvalidOutput",
     "Limits",
+    "Link",
     "Question",
     "Refusal",
     "Refused",

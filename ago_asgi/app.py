@@ -221,6 +221,8 @@ class Ago:
             display: How much the visitor sees of a call: `hidden`, `name`, `description` or `full`.
             available: A function from the identity to whether it is offered. By default, signed-in visitors get it.
             max_result_bytes: The size at which a result is cut.
+            card: A function that draws a `Card`, or a list of them, after each call that succeeds.
+            for_agent: With `False`, the agent is never offered it, and only a card's `Button` can run it.
         """
 
         def register(function: Function) -> Function:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from .config.settings import Settings
+from .functions.cards.drawing import Cards
 from .functions.registry import Registry
+from .gateway.access import guard
 from .gateway.access.budgets import Budgets
 from .gateway.access.ownership import Ownership
 from .gateway.access.starters import StarterAgents
 from .gateway.caller import Caller, DialectRoute, Route
 from .gateway.handler import Gateway
+from .gateway.press import Press
 from .runtime.telemetry import Telemetry
 from .screening.call_display import CallDisplay
 from .screening.screen import Screen
@@ -47,15 +50,17 @@ class Wiring:
 
         supervisor = Supervisor(store, bus, timeouts)
         outcomes = Outcomes(upstream, once, log)
-        relay = Relay(settings, upstream, screen, supervisor, outcomes, observers)
+        relay = Relay(settings, upstream, screen, supervisor, outcomes, observers, registry.functions)
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)
+        cards = Cards(settings, registry, guard.authorize)
         new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
         new_responder = partial(
             Responder,
             upstream=upstream,
             registry=registry,
             display=screen.calls,
+            cards=cards,
             outcomes=outcomes,
             once=once,
             bus=bus,
@@ -109,6 +114,8 @@ class Wiring:
             budgets=budgets,
             ownership=ownership,
             on_message=registry.on_message,
+            cards=cards,
+            new_press=partial(Press, registry=registry, supervisor=supervisor),
             starters=StarterAgents(settings, relay, flags),
         )
 

@@ -55,7 +55,7 @@ class Action:
         message_id: The message that the request names, if any.
         tool_call_id: The tool call or approval that the request names, if any.
         tenant: The tenant that the request would go to.
-        function: On `confirm` and `reject`, the name of the server function that the approval is for.
+        function: The name of the server function that a question, a card or a pressed button belongs to.
     """
 
     name: str

@@ -14,7 +14,7 @@ from ..errors import ConfigurationError
 from ..identity import Identity
 from .call import FunctionError
 from .host_function import FilledBy, HostFunction
-from .schema import Schema, flatten, warn_of_nested_parameters
+from .schema import Schema, flatten
 
 T = TypeVar("T")
 _MAX_PROBLEMS = 20
@@ -38,7 +38,6 @@ class ModelArguments:
             reason = error.message.partition(". ")[0]
             raise ConfigurationError(f"A parameter of {name} has a type with no JSON form: {reason}.") from None
         del self.schema["title"]
-        warn_of_nested_parameters(name, self.schema)
 
     def validate(self, arguments: object) -> dict[str, Any]:
         try:

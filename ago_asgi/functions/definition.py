@@ -13,8 +13,10 @@ from ..protocol.names import FUNCTION_PREFIX
 from ..runtime.callbacks import MaybeAwaitable, require_parameters
 from .arguments import ModelArguments
 from .call import Call
+from .card_function import CardFunction, DrawCard
 from .host_function import FilledBy, HostFunction
 from .questions import Confirm, questioners
+from .schema import warn_of_nested_parameters
 
 T = TypeVar("T")
 Available: TypeAlias = Callable[[Identity], MaybeAwaitable[bool]]
@@ -30,6 +32,8 @@ class FunctionOptions(TypedDict, total=False):
     display: Mode | None
     available: Available | None
     max_result_bytes: int
+    card: DrawCard | None
+    for_agent: bool
 
 
 class Arguments(Protocol):
@@ -79,6 +83,11 @@ class ServerFunction:
         self.max_result_bytes = options.get("max_result_bytes", MAX_RESULT_BYTES)
         if type(self.max_result_bytes) is not int or self.max_result_bytes < 1:
             raise ConfigurationError(f"max_result_bytes for {name} must be a whole number from 1 up.")
+        card = options.get("card")
+        self.card = None if card is None else CardFunction(card, name, arguments.schema)
+        self.for_agent = options.get("for_agent", True)
+        if not isinstance(self.for_agent, bool):
+            raise ConfigurationError(f"for_agent for {name} must be True or False.")
 
     def declaration(self) -> dict[str, Any]:
         return {
@@ -99,7 +108,10 @@ def define(function: Callable[..., Any], options: FunctionOptions) -> ServerFunc
     check_option_names(options, "ago.function")
     name = name_of(function, options)
     handler = HostFunction(function, name)
-    return ServerFunction(name, ModelArguments(handler), handler, options, handler.parameters[FilledBy.VISITOR])
+    arguments = ModelArguments(handler)
+    if options.get("for_agent", True):
+        warn_of_nested_parameters(name, arguments.schema)
+    return ServerFunction(name, arguments, handler, options, handler.parameters[FilledBy.VISITOR])
 
 
 def check_option_names(options: FunctionOptions, given_to: str) -> None:

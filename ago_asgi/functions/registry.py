@@ -89,7 +89,7 @@ class Registry:
     async def additions_for(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Additions:
         additions = Additions({function.name: function for function in extra})
         for name, function in list(self.functions.items()):
-            if await self.is_available(name, identity):
+            if function.for_agent and await self.is_available(name, identity):
                 additions.functions[name] = function
         if surplus := list(additions.functions)[MAX_FUNCTIONS:]:
             log_dropped("the server's", surplus, "Use available= to offer each visitor fewer.")

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from ..config.settings import Action, Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
+from ..functions.cards.drawing import Cards
 from ..functions.message_hooks import MessageHooks
 from ..state.once import Attempt, Once
 from ..state.slot import Slot
@@ -100,6 +101,8 @@ class Caller:
         ownership: Ownership,
         starters: StarterAgents,
         on_message: MessageHooks,
+        cards: Cards,
+        new_press: Callable[..., ASGIApp],
     ) -> None:
         self.request = request
         self.body = body
@@ -110,6 +113,8 @@ class Caller:
         self.relay = relay
         self.once = once
         self.ownership = ownership
+        self.cards = cards
+        self.new_press = new_press
         # The conversation in which `ownership` looks first for a message or a call. A dialect sets it from its handle.
         self.conversation_hint: str | None = None
         self._starters = starters

@@ -24,7 +24,12 @@ from .caller import Allowed, Caller
 from .responses import EventStream, json_response
 
 _SETTLED = JsonReply.of(200, {"status": "ok"})
-_READABLE_KINDS: dict[str, Kind] = {"message": "message", "guest_message": "message", "ticket": "ticket"}
+_READABLE_KINDS: dict[str, Kind] = {
+    "message": "message",
+    "guest_message": "message",
+    "ticket": "ticket",
+    "press": "press",
+}
 
 
 async def session(caller: Caller, allowed: Allowed) -> ASGIApp:
@@ -112,7 +117,7 @@ async def create_ticket(caller: Caller, allowed: Allowed) -> JsonReply:
 
 
 async def read_once(caller: Caller, allowed: Allowed) -> ASGIApp:
-    """Tell a page that missed the reply what became of its message or its ticket."""
+    """Tell a page that missed the reply what became of its message, its ticket or its press."""
     kind = allowed.ids["kind"]
     if kind not in _READABLE_KINDS:
         raise Failure("not_found")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..config.checks import string_list
 from ..errors import ConfigurationError, quoted
 from ..upstream.client import API
-from . import endpoints, policy
+from . import cards, endpoints, policy
 from .caller import Route
 from .routing import PLACEHOLDER
 
@@ -32,6 +32,8 @@ _ROUTES = (
     Route("reject", "POST", "/api" + _CALL + "/reject/", endpoints.decide, keyed=True),
     Route("read_decision", "GET", "/decisions/{call_id}", endpoints.read_decision),
     Route("read_once", "GET", "/once/{kind}/{key}", endpoints.read_once),
+    cards.CardRoute("read_card", "POST", "/cards/read", cards.read_card),
+    cards.CardRoute("press", "POST", "/cards/press", cards.press, keyed=True),
     Route("decide_approval", "POST", API + "/approvals/{approval_id}/decision", endpoints.relay),
     Route("submit_form", "POST", API + "/forms/submit", endpoints.relay),
     Route("read_form", "GET", API + "/forms/{form_name}", endpoints.relay),

@@ -1,12 +1,16 @@
 """Pass on the requests that start no turn, and screen what AGO answers."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 
 from ..config.settings import Settings
 from ..config.visitors import Visitor
+from ..functions.cards.references import add_references
+from ..functions.definition import ServerFunction
 from ..protocol.events import AgoEvent, ServerCall, Update, classify
 from ..protocol.frames import encode_frame, to_line
+from ..protocol.history import snapshot_in
+from ..protocol.names import FUNCTION_PREFIX
 from ..screening.call_display import CallFilter
 from ..screening.credentials import CredentialFilter
 from ..screening.screen import Screen, needs_screening
@@ -28,6 +32,7 @@ class Relay:
         supervisor: Supervisor,
         outcomes: Outcomes,
         observers: Sequence[Observer],
+        functions: Mapping[str, ServerFunction],
     ) -> None:
         self._settings = settings
         self._upstream = upstream
@@ -35,11 +40,14 @@ class Relay:
         self._supervisor = supervisor
         self._outcomes = outcomes
         self._observers = observers
+        self._functions = functions
 
     async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
         """Make a request that has a JSON reply."""
         reply = await self._supervisor.sending(visitor.viewer, self._upstream.call(visitor, request))
         await self._outcomes.add_to(reply, visitor)
+        if isinstance(reply.data, dict) and FUNCTION_PREFIX.encode() in reply.body:
+            add_references(reply.data, visitor, self._functions)
         return self._screen.reply(reply, {})
 
     async def send(self, visitor: Visitor, request: Outgoing) -> JsonReply | OpenStream:
@@ -58,6 +66,7 @@ class Relay:
         async with aclosing(frames):
             async for name, frame, whole_line in frames:
                 event, line = credentials.screen(classify(frame, name), whole_line)
+                add_references(snapshot_in(event.frame), visitor, self._functions)
                 is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:

@@ -12,6 +12,8 @@ from typing import TypeAlias
 from ..config.limits import Timeouts
 from ..errors import Failure, logger, quoted
 from ..functions.call import Call
+from ..functions.cards.drawing import Cards
+from ..functions.cards.references import Reference
 from ..functions.definition import ServerFunction
 from ..functions.questions import OpenQuestion, Values
 from ..functions.registry import OUTPUT_FUNCTION, Registry
@@ -46,6 +48,7 @@ class Responder:
         upstream: Upstream,
         registry: Registry,
         display: CallDisplay,
+        cards: Cards,
         outcomes: Outcomes,
         once: Once,
         bus: Bus,
@@ -58,6 +61,7 @@ class Responder:
         self._upstream = upstream
         self._registry = registry
         self._display = display
+        self._cards = cards
         self._outcomes = outcomes
         self._once = once
         self._timeout = timeouts.function
@@ -190,6 +194,22 @@ class Responder:
         if attempt.is_listed:
             attempt.is_listed = False
             await attempt.done()
+        if result.outcome == "done" and not self._is_withdrawn:
+            await self._show_card(call, offered[call.function], result)
+
+    async def _show_card(self, call: ServerCall, function: ServerFunction, result: Result) -> None:
+        """If the card cannot be drawn, the answer goes on without it."""
+        if function.card is None:
+            return
+        visitor, values = self._options.visitor, function.card.values_from(call.arguments, result.value)
+        reference = Reference(function.name, values, self._turn.conversation_id)
+        try:
+            drawing = await self._cards.draw(reference, visitor, self._options.scope)
+        except Failure as failure:
+            failure.log()
+            return
+        if drawing.cards:
+            self._show(self._display.card(call, reference.signed_for(visitor), cards=drawing.cards))
 
     async def _claim(self, calls: list[ServerCall]) -> dict[str, Attempt]:
         """Leaves out a call that AGO repeats, and that some worker has taken up before."""

@@ -52,9 +52,17 @@ class Supervisor:
     def remove(self, run: Run) -> None:
         self._runs.remove(run.turn.owner, run)
 
-    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
         """Run something in the background, and let a shutdown wait for it as for a run."""
-        self._timer.current().add(asyncio.create_task(work))
+        task = asyncio.create_task(work)
+        self._timer.current().add(task)
+        return task
+
+    def spawn_call(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
+        """`spawn` for a server function outside any turn, which only the shutdown deadline cuts off."""
+        task = asyncio.create_task(work, name="ago-call")
+        self._timer.current().add_call(task)
+        return task
 
     async def sending(self, owner: str, reply: Awaitable[T]) -> T:
         """Wait until AGO replies to a request. A shutdown ends the wait, and so does forgetting the visitor."""

@@ -22,6 +22,8 @@ class RunTimer:
         self._timeouts = timeouts
         # Also keeps the tasks alive: the loop holds them weakly, and a server may cancel the request that awaits one.
         self._runs: dict[asyncio.Task[object], Run | None] = {}
+        # Server functions that run outside any turn, and have not been cut off.
+        self._calls: set[asyncio.Task[object]] = set()
         self._waits: set[asyncio.Timeout] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._deadline: float | None = None
@@ -30,6 +32,11 @@ class RunTimer:
         self._runs[task] = run
         task.add_done_callback(self._runs.pop)
         self._keep_ticking()
+
+    def add_call(self, task: asyncio.Task[object]) -> None:
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        self.add(task)
 
     async def until_shutdown(self, reply: Awaitable[T], wait: asyncio.Timeout) -> T:
         """Bound a wait on AGO that is no run. `wait` has no deadline yet, and `give_up` can end it sooner."""
@@ -55,10 +62,11 @@ class RunTimer:
         runs = list(filter(None, self._runs.values()))
         for run in runs:
             run.abort(restarting(), stop_ago=False)
-        if at_work := [run.task for run in runs if run.has_calls_under_way]:
+        if at_work := [*self._calls, *(run.task for run in runs if run.has_calls_under_way)]:
             await asyncio.wait(at_work, timeout=self._timeouts.shutdown)
         for run in runs:
             run.cut_off()
+        self._cut_off_calls()
         if self._runs:
             await asyncio.wait(self._runs, timeout=REPORTING_SECONDS)
         if self._timer:
@@ -81,9 +89,15 @@ class RunTimer:
                 run.wind_down()
             elif run:
                 self._observe(run, now)
-        while self._waits and self._deadline is not None and now > self._deadline:
-            self._waits.pop().reschedule(0)
+        if self._deadline is not None and now > self._deadline:
+            self._cut_off_calls()
+            while self._waits:
+                self._waits.pop().reschedule(0)
         self._keep_ticking()
+
+    def _cut_off_calls(self) -> None:
+        while self._calls:
+            self._calls.pop().cancel()
 
     def _observe(self, run: Run, now: float) -> None:
         if len(run.segment.frames) != run.frames_seen:

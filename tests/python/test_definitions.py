@@ -145,9 +145,9 @@ async def main() -> None:
 
 
 def test_the_exported_names_are_the_promised_ones():
-    root = """Action Ago AgoError Approval Ask Call CallRecord Client ConfigurationError CutReply Display EmptyReply
-        FailedReply Failure FunctionError Identity InvalidOutput Limits Question Refusal Refused Reply ReplyError Tenant
-        Timeouts from_session"""
+    root = """Action Ago AgoError Approval Ask Button Call CallRecord Card Client ConfigurationError CutReply Display
+        EmptyReply FailedReply Failure FunctionError Identity InvalidOutput Limits Link Question Refusal Refused Reply
+        ReplyError Tenant Timeouts from_session"""
     messages = """Conversation Event File Finished Message NewFile NewMessage Part Reasoning Reply Source Started
         Text TextDelta TextReplaced ToolCall"""
     methods = "aclose client context forget function include_routes install on_call on_message on_reply widget wrap"
