@@ -1,12 +1,21 @@
 """Show a ticket form as a JSON Schema, and check the values that a front end answers with."""
 
+import re
+from datetime import date
 from typing import Any
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from ..gateway.bad_input import invalid_field
-from ..protocol.ticket_form import Conditions, TicketField, TicketForm, Values, are_met
+from ..protocol.ticket_form import SEPARATOR, Conditions, TicketField, TicketForm, Values, are_met
 from .encoder import present
+
+# The types of field that do not take any text: the pattern of each, and what a refusal calls it.
+_TYPED = {
+    "integer": (r"^-?[0-9]+$", "a whole number"),
+    "decimal": (r"^-?[0-9]+(\.[0-9]+)?$", "a number, such as 1.5"),
+    "date": (r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$", "a date, such as 2030-12-31"),
+}
 
 
 def schema_of(form: TicketForm) -> dict[str, Any]:
@@ -33,8 +42,8 @@ def checked_values(form: TicketForm, given: dict[str, Any]) -> Values:
     """The values to send: those of the fields that apply, with the prefill for any that were left out."""
     values = {field.name: _value_of(field, given) for field in form.fields}
     # Dropping a choice that does not apply can make other fields stop applying.
-    while lapsed := [field for field in form.fields if values[field.name] and not _applies(field, values)]:
-        values.update({field.name: "" for field in lapsed})
+    while (kept := {field.name: _still_applying(field, values) for field in form.fields}) != values:
+        values = kept
     for field in form.fields:
         if not field.hidden and are_met(field.conditions, values):
             _check(field, values[field.name])
@@ -45,13 +54,27 @@ def _property(field: TicketField, description: str | None) -> dict[str, Any]:
     about = present(title=field.title, description=description)
     if field.is_checkbox:
         return {"type": "boolean", **about, "default": field.default == "true"}
+    choices = {
+        "enum": [choice.value for choice in field.choices],
+        "oneOf": [{"const": choice.value, "title": choice.label} for choice in field.choices],
+    }
+    if field.is_multiple:
+        limits = present(default=_chosen_in(field.default) or None)
+        return {"type": "array", **about, **limits, "uniqueItems": True, "items": {"type": "string", **choices}}
     described = {"type": "string", **about, **present(default=field.default or None, maxLength=field.max_length)}
     if field.choices:
-        described["enum"] = [choice.value for choice in field.choices]
-        described["oneOf"] = [{"const": choice.value, "title": choice.label} for choice in field.choices]
-    elif _validator_for(field):
+        return {**described, **choices}
+    if field.type == "date":
+        described["format"] = "date"
+    if _validator_for(field):
         described["pattern"] = field.pattern
+    elif field.type in _TYPED:
+        described["pattern"] = _TYPED[field.type][0]
     return described
+
+
+def _chosen_in(value: str) -> list[str]:
+    return value.split(SEPARATOR) if value else []
 
 
 def _applies_when(conditions: Conditions, shown: dict[str, TicketField]) -> str | None:
@@ -60,30 +83,43 @@ def _applies_when(conditions: Conditions, shown: dict[str, TicketField]) -> str 
 
 
 def _holding(conditions: Conditions, shown: dict[str, TicketField]) -> dict[str, Any]:
-    properties = {
-        parent: {"enum": [value == "true" for value in values] if shown[parent].is_checkbox else values}
-        for parent, values in conditions.items()
-    }
+    properties = {parent: _holding_any(shown[parent], values) for parent, values in conditions.items()}
     return {"properties": properties, "required": list(conditions)}
+
+
+def _holding_any(parent: TicketField, values: list[str]) -> dict[str, Any]:
+    if parent.is_multiple:
+        return {"contains": {"enum": values}}
+    return {"enum": [value == "true" for value in values] if parent.is_checkbox else values}
 
 
 def _value_of(field: TicketField, given: dict[str, Any]) -> str:
     value = None if field.hidden else given.get(field.name)
     if value is None:
         value = field.default
+    if field.is_multiple:
+        chosen = value if isinstance(value, list) else _chosen_in(str(value))
+        return SEPARATOR.join(dict.fromkeys(_text_of(field, one) for one in chosen))
+    return _text_of(field, value)
+
+
+def _text_of(field: TicketField, value: object) -> str:
     if isinstance(value, list | dict):
         raise invalid_field(field.name, "Input should be a single value")
     # Half a surrogate pair has no form in an upload.
     text = str(value).strip().encode(errors="replace").decode()
     if field.is_checkbox:
         return "true" if text.lower() == "true" else "false"
-    return next((choice.value for choice in field.choices if choice.value.casefold() == text.casefold()), text)
+    return field.choice_for(text) or text
 
 
-def _applies(field: TicketField, values: Values) -> bool:
-    chosen = [choice for choice in field.choices if choice.value == values[field.name]]
-    is_on_offer = not chosen or any(are_met(choice.conditions, values) for choice in chosen)
-    return is_on_offer and are_met(field.conditions, values)
+def _still_applying(field: TicketField, values: Values) -> str:
+    """The field's value, less what its own conditions or those of its choices rule out."""
+    if not are_met(field.conditions, values):
+        return ""
+    on_offer = {choice.value for choice in field.choices if are_met(choice.conditions, values)}
+    ruled_out = {choice.value for choice in field.choices} - on_offer
+    return SEPARATOR.join(one for one in _chosen_in(values[field.name]) if one not in ruled_out)
 
 
 def _check(field: TicketField, value: str) -> None:
@@ -91,13 +127,24 @@ def _check(field: TicketField, value: str) -> None:
         raise invalid_field(field.name, f"{field.title} is required")
     if not value or field.is_checkbox:
         return
-    if field.choices and value not in [choice.value for choice in field.choices]:
+    if field.choices and not all(map(field.choice_for, _chosen_in(value) if field.is_multiple else [value])):
         raise invalid_field(field.name, f"{field.title} should be one of its choices")
+    if not field.choices and field.type in _TYPED and not _is_of_type(field.type, value):
+        raise invalid_field(field.name, f"{field.title} should be {_TYPED[field.type][1]}")
     if field.max_length and len(value) > field.max_length:
         raise invalid_field(field.name, f"{field.title} should have at most {field.max_length:,} characters")
     validator = _validator_for(field)
-    if validator and not validator.isinstance_python(value):
+    if validator and not validator.isinstance_python(field.for_ago(value)):
         raise invalid_field(field.name, f"{field.title} is not in the expected form")
+
+
+def _is_of_type(type: str, value: str) -> bool:
+    if not re.fullmatch(_TYPED[type][0], value):
+        return False
+    try:
+        return type != "date" or bool(date.fromisoformat(value))
+    except ValueError:
+        return False
 
 
 def _validator_for(field: TicketField) -> SchemaValidator | None:

@@ -105,5 +105,9 @@ def _offer_in(history: JsonReply, call_id: str) -> TicketOffer:
 
 def _ticket_fields(form: TicketForm, values: Values) -> Frame:
     standard = {name: values[name] for name in _STANDARD_FIELDS if name in values}
-    custom = [{"id": each.key, "value": values[each.name]} for each in form.fields if each.key and each.name in values]
+    custom = [
+        {"id": each.key, "value": each.for_ago(values[each.name])}
+        for each in form.fields
+        if each.key and each.name in values
+    ]
     return {"subject": "", "body": "", **standard, "custom_fields": custom}

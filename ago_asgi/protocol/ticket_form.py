@@ -13,11 +13,17 @@ Values: TypeAlias = dict[str, str]
 Conditions: TypeAlias = Mapping[str, list[str]]
 
 MAX_BODY_LENGTH = 65_535
+# Between the chosen values of a `multiselect`, which may hold commas. AGO gets commas.
+SEPARATOR = "\n"
 _NEVER: Conditions = {"": []}
 
 
 def are_met(conditions: Conditions, values: Values) -> bool:
-    return all(values.get(name) in allowed for name, allowed in conditions.items())
+    return all(_holds_any(values.get(name, ""), allowed) for name, allowed in conditions.items())
+
+
+def _holds_any(value: str, allowed: list[str]) -> bool:
+    return bool(value) and any(one in allowed for one in value.split(SEPARATOR))
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,25 @@ class TicketField:
     default: str = ""
     required: bool = False
     hidden: bool = False
-    is_checkbox: bool = False
+    type: str = "text"
     choices: tuple[Choice, ...] = ()
     pattern: str | None = None
     max_length: int | None = None
     conditions: Conditions = field(default_factory=dict)
+
+    @property
+    def is_checkbox(self) -> bool:
+        return self.type == "checkbox"
+
+    @property
+    def is_multiple(self) -> bool:
+        return self.type == "multiselect" and bool(self.choices)
+
+    def choice_for(self, text: str) -> str | None:
+        return next((one.value for one in self.choices if one.value.casefold() == text.strip().casefold()), None)
+
+    def for_ago(self, value: str) -> str:
+        return value.replace(SEPARATOR, ",") if self.is_multiple else value
 
 
 @dataclass(frozen=True)
@@ -60,7 +80,7 @@ def ticket_form_in(config: object, prefill: Frame, *, needs_email: bool) -> Tick
     is_embedded = form.get("mode") == "embed"
     fields = list(_standard_fields({} if is_embedded else form, prefill))
     if needs_email:
-        fields.append(TicketField("email", "Email", required=True, pattern=r"^[^@\s]+@[^@\s]+$"))
+        fields.append(TicketField("email", "Email", required=True, pattern=r"^[^@\s]+@[^@\s.]+(\.[^@\s.]+)+$"))
     if not is_embedded:
         fields += _CustomFields(form, prefill).read()
     return TicketForm(
@@ -107,7 +127,7 @@ class _CustomFields:
                 default=next((_value_of(option) for option in options if option.get("default")), ""),
                 required=entry.get("required") is True,
                 hidden=entry.get("hidden") is True,
-                is_checkbox=entry.get("type") == "checkbox",
+                type=text_at(entry, "type") or "text",
                 choices=tuple(self._choice(option) for option in options if not option.get("no_display")),
                 pattern=text_at(entry, "regexp_for_validation") or None,
                 conditions=conditions,
@@ -141,8 +161,11 @@ class _CustomFields:
 def _prefilled(blank: TicketField, given: object) -> TicketField:
     """A value that is not among the choices is ignored, unless the field is hidden."""
     text = _text(given)
-    if blank.choices and not blank.hidden:
-        text = next((choice.value for choice in blank.choices if choice.value.casefold() == text.casefold()), "")
+    if blank.is_multiple:
+        named = map(_text, given) if isinstance(given, list) else [text, *text.split(",")]
+        text = SEPARATOR.join(dict.fromkeys(filter(None, map(blank.choice_for, named))))
+    elif blank.choices and not blank.hidden:
+        text = blank.choice_for(text) or ""
     return replace(blank, default=text or blank.default)
 
 

@@ -69,11 +69,11 @@ test("an unknown parent passes, and a cycle or an inactive field fails", () => {
   assert.deepEqual(keysOf(form.askable(values)), ["a"]);
 });
 
-test("fields appear in order of position, each once the one before is filled or is a checkbox", () => {
+test("fields appear in order of position, each once the required ones before it are filled", () => {
   const form = new TicketForm({
     fields: [
       { id: "box", type: "checkbox", position: 2 },
-      { id: "first", position: 1 },
+      { id: "first", required: true, position: 1 },
       { id: "third", position: 3 },
       { id: "always", always_visible: true, position: 4 },
     ],
@@ -87,6 +87,21 @@ test("fields appear in order of position, each once the one before is filled or 
     "third",
     "always",
   ]);
+});
+
+test("whatever the agent filled in is on show, and an empty optional field holds none back", () => {
+  const fields = [
+    { id: "optional" },
+    { id: "required", required: true },
+    { id: "later" },
+    { id: "filled" },
+    { id: "internal", options: [{ name: "vip", no_display: true }] },
+  ];
+  const form = new TicketForm({ fields });
+
+  const values = form.firstValues({ custom_fields: { filled: "x", internal: "vip" } });
+
+  assert.deepEqual(keysOf(form.disclosed(values)), ["optional", "required", "filled", "internal"]);
 });
 
 test("a priority is asked for and sent only with the typologies that have one", () => {

@@ -163,6 +163,35 @@ def test_invalid_values_are_refused_by_name_and_can_be_corrected(ask, fake, valu
     assert (answer().status_code, len(fake.tickets)) == (200, 1)
 
 
+def test_a_typed_field_takes_only_its_type_and_a_multiselect_takes_several(ask, fake):
+    parts = [{"name": "Lid"}, {"name": "Cord"}, {"name": "Base"}]
+    fields = [
+        {"id": "day", "title": "Day", "type": "date"},
+        {"id": "count", "title": "Count", "type": "integer"},
+        {"id": "parts", "title": "Parts", "type": "multiselect", "options": parts},
+        {"id": "length", "type": "decimal", "conditional_field_id": "parts", "conditional_field_values": ["Cord"]},
+    ]
+    fake.configure(ticket_form={"fields": fields})
+    [form], answer = ask(identify=lambda request: Identity("alice"))
+    shown = form["responseSchema"]["properties"]
+    assert (shown["custom_day"]["format"], shown["custom_parts"]["items"]["enum"]) == ("date", ["Lid", "Cord", "Base"])
+    right = {**VALUES, "email": "anna@gmail.com", "custom_day": "2030-02-28", "custom_count": 3, "custom_length": 1.5}
+    right["custom_parts"] = ["lid", "Cord"]
+
+    for name, wrong in [
+        ("custom_day", "2030-02-30"),
+        ("custom_count", "three"),
+        ("custom_length", "1,5"),
+        ("custom_parts", ["Lid", "Spout"]),
+        ("email", "anna@gmailcom"),
+    ]:
+        refused = answer({**right, name: wrong})
+        assert (refused.status_code, name in refused.text) == (400, True)
+    answer(right)
+
+    assert [field["value"] for field in fake.tickets[0].body["custom_fields"]] == ["2030-02-28", "3", "Lid,Cord", "1.5"]
+
+
 def test_agos_refusal_keeps_its_message_and_allows_another_try(ask, fake):
     _, answer = ask()
     fake.refuse_next(422, "That order is unknown.", to="/tickets")

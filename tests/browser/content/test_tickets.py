@@ -157,21 +157,48 @@ def test_a_refusal_says_why_and_keeps_what_was_typed(load, fake):
     assert [ticket.body["subject"] for ticket in fake.tickets] == ["My own words"]
 
 
-def test_a_retry_after_a_lost_reply_finds_the_ticket_made(widget, fake):
-    def lose_the_reply(route):
-        route.fetch()
-        route.abort()
+def lose_the_reply(route):
+    route.fetch()
+    route.abort()
 
+
+def test_a_ticket_whose_reply_was_lost_is_found_with_its_link(widget, fake):
+    offer(widget, fake)
+    widget.page.route("**/tickets?*", lose_the_reply)
+    widget.button("Create ticket").click()
+
+    expect(widget.log.get_by_role("link", name="View ticket")).to_be_visible()
+    assert len(fake.tickets) == 1
+
+
+def test_a_changed_retry_of_a_ticket_that_was_made_says_that_the_changes_were_not_sent(widget, fake):
     offer(widget, fake)
     widget.page.route("**/tickets?*", lose_the_reply, times=1)
+    widget.page.route("**/once/ticket/*", lambda route: route.abort())
     widget.button("Create ticket").click()
     expect(widget.log.get_by_role("alert")).to_be_visible()
-    widget.page.reload()
+    widget.log.get_by_label("Subject").fill("Changed")
     widget.button("Create ticket").click()
 
-    expect(widget.log.get_by_text("Your ticket has been created.")).to_be_visible()
+    expect_created(widget)
     expect(widget.page.get_by_text("any changes since then were not sent")).to_be_visible()
     assert len(fake.tickets) == 1
+
+
+def test_after_a_reload_during_create_the_link_is_shown_and_the_agent_is_told(widget, fake):
+    offer(widget, fake, id="offer")
+    gate, url = Gate(), "https://support.example.com/7"
+    fake.reply_next(200, {"id": "7", "url": url}, after=gate, to="/tickets")
+    widget.button("Create ticket").click()
+    wait_until(lambda: fake.requests_to("/tickets"))
+    widget.page.reload()
+    expect(widget.part("card")).to_contain_text("Creating your ticket…")
+    with widget.page.expect_response("**/submit?*"):
+        gate.open()
+
+    expect(widget.log.get_by_role("link", name="View ticket")).to_have_attribute("href", url)
+    [told] = [request.body["formData"] for request in fake.requests_to("/offer/submit")]
+    assert (told["ticket_id"], told["ticket_url"], told["subject"]) == ("7", url, "Late parcel")
 
 
 def test_a_ticket_that_ago_may_have_made_is_not_sent_again(widget, fake):
@@ -180,7 +207,9 @@ def test_a_ticket_that_ago_may_have_made_is_not_sent_again(widget, fake):
     for words in ("Down", "Your ticket may have been created"):
         widget.button("Create ticket").click()
         expect(widget.log.get_by_text(words)).to_be_visible()
+    offer(widget, fake)
 
+    expect(widget.part("tool").first).to_have_text("An earlier ticket form. Its ticket may have been created.")
     assert len(fake.requests_to("/tickets")) == 1
 
 
@@ -196,8 +225,9 @@ def test_a_second_tab_does_not_send_a_ticket_that_the_first_is_sending(widget, f
     wait_until(lambda: fake.requests_to("/tickets"))
 
     tab.get_by_role("button", name="Create ticket").click()
-    expect(tab.get_by_text("Your ticket may have been created")).to_be_visible()
+    expect(tab.get_by_text("Creating your ticket…")).to_be_visible()
     gate.open()
+    expect(tab.get_by_text("Your ticket has been created.")).to_be_visible()
     expect_created(widget)
     assert len(fake.requests_to("/tickets")) == 1
 
@@ -221,13 +251,74 @@ def test_an_offer_replaces_its_progress_line_and_is_live_whatever_ago_calls_its_
     expect(widget.log.get_by_text("Preparing")).to_have_count(0)
 
 
-def test_only_the_last_offer_is_live(widget, fake):
+def test_a_second_offer_takes_over_what_was_typed_and_attached_until_a_ticket_is_made(widget, fake):
+    fake.configure(ticket_form={}, file_attachments_enabled=True)
+    field = widget.log.get_by_label
     offer(widget, fake, {"subject": "First"})
-    expect(widget.log.get_by_label("Subject")).to_have_value("First")
-    offer(widget, fake, {"subject": "Second"})
+    field("Description").fill("My own words")
+    attach(widget, "photo.txt", 5)
+    offer(widget, fake, {"subject": "Second", "body": "The agent's words"})
 
-    expect(widget.answers.first).to_contain_text("An earlier ticket form, not sent")
-    expect(widget.log.get_by_label("Subject")).to_have_value("Second")
+    expect(widget.part("tool").first).to_have_text("An earlier ticket form")
+    expect(field("Subject")).to_have_value("Second")
+    widget.button("Create ticket").click()
+    expect_created(widget)
+    [ticket] = fake.tickets
+    assert (ticket.body["body"], [file.name for file in ticket.files]) == ("My own words", ["photo.txt"])
+
+    offer(widget, fake, {"subject": "Third"})
+    expect(field("Description")).to_have_value("")
+    expect(widget.part("file")).to_have_count(0)
+
+
+def test_a_file_dropped_on_the_form_is_the_tickets_and_is_asked_for_after_each_page_load(widget, fake):
+    fake.configure(ticket_form={}, file_attachments_enabled=True)
+    offer(widget, fake)
+    files = widget.page.evaluate_handle("new DataTransfer()")
+    files.evaluate("files => files.items.add(new File(['x'], 'photo.txt'))")
+    widget.log.get_by_label("Description").dispatch_event("drop", {"dataTransfer": files})
+    expect(widget.part("ticket").locator("[part~=file]")).to_contain_text("photo.txt")
+    expect(widget.part("file")).to_have_count(1)
+
+    reminder = widget.log.get_by_text("Please add your files again: photo.txt.")
+    for words in ("One", "Two"):
+        widget.log.get_by_label("Subject").fill(words)
+        widget.page.reload()
+        expect(reminder).to_be_visible()
+    attach(widget, "photo.txt", 1)
+    expect(reminder).to_be_hidden()
+
+
+def test_typed_fields_take_only_their_type_and_a_refusal_comes_into_view(load, fake):
+    parts = [{"name": "Lid"}, {"name": "Cord"}, {"name": "Base"}]
+    fields = [
+        {"id": "note", "title": "Note"},
+        {"id": "bought", "title": "Bought", "type": "date"},
+        {"id": "broke", "title": "Broke", "type": "date"},
+        {"id": "count", "title": "Count", "type": "integer"},
+        {"id": "parts", "title": "Parts", "type": "multiselect", "options": parts},
+    ]
+    fake.configure(ticket_form={"fields": fields})
+    widget = load(browser={"viewport": {"width": 375, "height": 560}}).open()
+    offer(widget, fake, {**PREFILL, "custom_fields": {"broke": "last Tuesday", "count": "a few", "parts": ["lid"]}})
+    field = widget.log.get_by_label
+    expect(field("Bought")).to_have_attribute("type", "date")
+    widget.button("Create ticket").click()
+    expect(field("Broke")).to_have_accessible_description("Enter a date, such as 2030-12-31.")
+    expect(field("Count")).to_have_accessible_description("Enter a whole number.")
+    assert widget.violations() == []
+
+    for label, text in [("Bought", "2030-01-02"), ("Broke", "2030-02-03"), ("Count", "1 000")]:
+        field(label).fill(text)
+    field("Base").check()
+    fake.refuse_next(422, "Too vague", to="/tickets")
+    field("Subject").press("Enter")
+    expect(widget.log.get_by_text("Too vague")).to_be_in_viewport(ratio=0.9)
+    widget.button("Create ticket").click()
+
+    expect_created(widget)
+    sent = [field["value"] for field in fake.tickets[0].body["custom_fields"]]
+    assert sent == ["2030-01-02", "2030-02-03", "1000", "Lid,Base"]
 
 
 @pytest.mark.parametrize(

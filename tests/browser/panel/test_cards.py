@@ -47,7 +47,8 @@ FIELDS = [
     ({"type": ["string", "null"], "minLength": 2}, "😀", "Use at least 2 characters.", "ab", "ab"),
     ({"type": "string", "maxLength": 2}, "abc", "Use at most 2 characters.", "😀😀", "😀😀"),
     ({"type": "string", "pattern": r"^\d\-\d$"}, "12", "This is not in the expected format.", "1-2", "1-2"),
-    ({"format": "email"}, "a", "Enter an email address, such as name@example.com.", "a@b.fr", "a@b.fr"),
+    ({"format": "email"}, "anna@gmailcom", "Enter an email address, such as name@example.com.", "a@b.fr", "a@b.fr"),
+    ({"format": "uri"}, "shop", "Enter a web address, such as https://example.com.", "www.b.fr", "https://www.b.fr"),
     ({"type": "array", "items": {"type": "integer"}}, "1\nx", "Enter a whole number. One per line.", "1\n\n2", [1, 2]),
     ({"type": "array", "maxItems": 1}, "a\nb", "Give at most 1. One per line.", "a", ["a"]),
     (
@@ -60,7 +61,7 @@ FIELDS = [
     (
         {"type": "array", "items": {"format": "date"}},
         "2030-02-30",
-        "This is not in the expected format. One per line.",
+        "Enter a date, such as 2030-12-31. One per line.",
         "2030-02-28",
         ["2030-02-28"],
     ),

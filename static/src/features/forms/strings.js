@@ -11,6 +11,8 @@ export const ENGLISH = {
   required: "This is required.",
   invalid: "This is not in the expected format.",
   invalidEmail: "Enter an email address, such as name@example.com.",
+  invalidUrl: "Enter a web address, such as https://example.com.",
+  invalidDate: "Enter a date, such as 2030-12-31.",
   invalidNumber: "Enter a number.",
   invalidInteger: "Enter a whole number.",
   ambiguousNumber: "This could mean {first} or {second}. Enter the one that you mean.",

@@ -20,6 +20,17 @@ const LIMITS = [
   ["maxItems", "array", (value, limit) => value.length <= limit],
 ];
 
+/** @type {Record<string, Problem["key"]>} */
+const FORMAT_PROBLEMS = {
+  email: "invalidEmail",
+  "idn-email": "invalidEmail",
+  uri: "invalidUrl",
+  url: "invalidUrl",
+  date: "invalidDate",
+};
+/** A web address as people type it, with no scheme. */
+const BARE_ADDRESS = /^[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)+(:\d+)?([/?#]|$)/u;
+
 /** @type {Record<string, (text: string) => boolean>} */
 const FORMATS = {
   email: isEmail,
@@ -40,7 +51,7 @@ function isMultiple(value, step) {
 
 /** @param {string} text Letters of any script are welcome on both sides. */
 export function isEmail(text) {
-  return /^[^\s@<>(),;:]+@[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)*$/u.test(text);
+  return /^[^\s@<>(),;:]+@[\p{L}\p{M}\p{N}-]+(\.[\p{L}\p{M}\p{N}-]+)+$/u.test(text);
 }
 
 /** @param {string} text */
@@ -77,6 +88,7 @@ export function readText(typed, { type, format }, language) {
     return isWrong ? { problem: { key: "invalidInteger" } } : reading;
   }
   if (type === "object" || type === "boolean" || type === "array") return readJson(text, type);
+  if (FORMATS[format] === isUrl && BARE_ADDRESS.test(text)) return { value: `https://${text}` };
   return { value: format === "time" && /^\d\d:\d\d$/.test(text) ? `${text}:00` : text };
 }
 
@@ -113,6 +125,6 @@ export function problemWith(value, shape, language) {
   if (typeof value !== "string") return undefined;
   if (shape.pattern && !matches(shape.pattern, value)) return { key: "invalid" };
   const fits = Object.hasOwn(FORMATS, shape.format) ? FORMATS[shape.format] : undefined;
-  if (fits && !fits(value)) return { key: fits === isEmail ? "invalidEmail" : "invalid" };
+  if (fits && !fits(value)) return { key: FORMAT_PROBLEMS[shape.format] ?? "invalid" };
   return undefined;
 }

@@ -1,6 +1,5 @@
 /** The card of the agent's offer to open a ticket: the form while it is live, and otherwise what became of it. */
 
-import { callsOf } from "../../core/model/messages.js";
 import { safeUrl } from "../../markdown/index.js";
 import { alertFor } from "../../panel/alert.js";
 import { announce } from "../../panel/announcer.js";
@@ -9,21 +8,23 @@ import { h, icon } from "../../panel/dom.js";
 import { t as panelWords, translator } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";
 import formsCss from "../forms/forms.css";
+import { lookUpTicket, settleCall } from "./create.js";
+import { draftOf, isOffer, offersIn } from "./draft.js";
 import { ticketForm } from "./form.js";
 import { ENGLISH } from "./strings.js";
 import css from "./tickets.css";
 
 /** @import { ChatError, ToolCall } from "../../core/types.js" */
 /** @import { Context, DrawCard } from "../../panel/cards/types.js" */
-/** @import { Created } from "./create.js" */
+/** @import { Created, TicketRecord } from "./create.js" */
 
-/** @typedef {"folded" | "created" | "refused" | "closed" | "replaced" | "live"} Stage */
+/** @typedef {"folded" | "created" | "refused" | "closed" | "underWay" | "replaced" | "inDoubt" | "live"} Stage */
+
+/** A request that outlived its page gets this many looks to reach the mount. */
+const LOOKS_FOR_ARRIVAL = 3;
+const LONGEST_WAIT_MS = 4000;
 
 const t = translator(ENGLISH);
-
-/** @param {ToolCall} call */
-const isOffer = ({ type, toolName, raw }) =>
-  type === "form" && toolName === "ago_ticketing" && raw.display_mode !== "collapsible";
 
 /** @type {DrawCard} */
 export function drawCard(call, context) {
@@ -41,6 +42,12 @@ class TicketCard {
   #permission;
   /** @type {ChatError | undefined} Why it has not. */
   #failure;
+  /** @type {TicketRecord["state"]} What the mount last said of this offer's ticket. */
+  #state = "unknown";
+  /** @type {object | undefined} The run of looks at the mount's record that counts. */
+  #following;
+  /** @type {HTMLElement | undefined} */
+  #form;
   #listening = new AbortController();
 
   /**
@@ -53,8 +60,13 @@ class TicketCard {
     const { signal } = this.#listening;
     // A later form, which is another call, makes this one a single line.
     signal.onabort = context.chat.subscribe(({ type }) => type === "state" && this.#draw());
-    for (const event of ["focus", "online"]) addEventListener(event, () => this.#failure && this.#load(), { signal });
+    const catchUp = () => {
+      if (this.#failure) this.#load();
+      if (this.#mayExist) this.#follow();
+    };
+    for (const event of ["focus", "online"]) addEventListener(event, catchUp, { signal });
     this.#load();
+    this.#follow();
   }
 
   /** @param {ToolCall} call */
@@ -81,13 +93,44 @@ class TicketCard {
     if (!this.#listening.signal.aborted) this.#draw();
   }
 
-  /** @returns {Partial<Created> | undefined} */
+  /** Asks the mount what became of the ticket until that is clear. A page load or another tab may have had the reply. */
+  async #follow() {
+    const { id, data } = this.#call;
+    const { chat } = this.#context;
+    if (!isOffer(this.#call) || data?.success || (this.#created?.url && chat.decisions[id])) return;
+    const following = (this.#following = {});
+    for (let look = 0; ; look++) {
+      const { state, created } = await lookUpTicket(chat, id);
+      if (following !== this.#following || this.#listening.signal.aborted) return;
+      if (state === "done") return this.#finish(created);
+      this.#state = state;
+      this.#draw();
+      const mayArrive = state === "unknown" && this.#mayExist && look < LOOKS_FOR_ARRIVAL;
+      if (state !== "under_way" && !mayArrive) return;
+      await new Promise((wake) => setTimeout(wake, Math.min(250 * 2 ** look, LONGEST_WAIT_MS)));
+    }
+  }
+
+  /** @param {Created} created */
+  #finish(created) {
+    const isNews = !this.#created;
+    this.#following = undefined;
+    settleCall(this.#context.chat, this.#call.id, created);
+    this.#draw();
+    if (isNews) announce(this.#successWords);
+  }
+
+  get #mayExist() {
+    return this.#state === "in_doubt" || Boolean(draftOf(this.#context.chat, this.#call.id).sent);
+  }
+
+  /** @returns {Created | undefined} */
   get #created() {
     const { id, data } = this.#call;
     const { chat } = this.#context;
     if (data?.success === true && data.ticket?.ticket_id) return { url: data.ticket.ticket_url };
     // A status of `done` from AGO may only mean that the form was offered.
-    return chat.formDraft(id)?.created ?? (chat.decisions[id] === "done" ? {} : undefined);
+    return draftOf(chat, id).created ?? (chat.decisions[id] === "done" ? {} : undefined);
   }
 
   /** @returns {Stage} */
@@ -97,7 +140,9 @@ class TicketCard {
     if (this.#created) return "created";
     if (call.raw.allowed_to_create_ticket === false) return "refused";
     if (["failed", "rejected", "expired", "canceled"].includes(call.status)) return "closed";
-    return this.#context.chat.messages.flatMap(callsOf).findLast(isOffer)?.id === call.id ? "live" : "replaced";
+    if (this.#state === "under_way") return "underWay";
+    if (offersIn(this.#context.chat).at(-1)?.id === call.id) return "live";
+    return this.#mayExist && this.#state !== "refused" ? "inDoubt" : "replaced";
   }
 
   #draw() {
@@ -120,6 +165,10 @@ class TicketCard {
         return h("p", "activity", { dir: "auto", hidden: !call.message }, title);
       case "replaced":
         return h("p", "activity", {}, t("ticketEarlier"));
+      case "inDoubt":
+        return h("p", "activity", {}, t("ticketEarlierInDoubt"));
+      case "underWay":
+        return cardFrame(title, h("p", "activity", { ariaBusy: "true" }, h("i", "spinner"), t("ticketUnderWay")));
       case "refused":
         return cardFrame(title, h("p", "hint", {}, t("ticketNotAllowed")));
       case "closed":
@@ -127,19 +176,24 @@ class TicketCard {
       case "created":
         return cardFrame(title, ...this.#success());
       case "live":
-        return cardFrame(title, this.#form(title));
+        return this.#live(title);
     }
   }
 
   /** @param {string} title */
-  #form(title) {
-    if (this.#failure) return alertFor(this.#failure, () => this.#load());
-    if (!this.#permission) return h("p", "hint", {}, panelWords("loading"));
+  #live(title) {
+    if (this.#failure)
+      return cardFrame(
+        title,
+        alertFor(this.#failure, () => this.#load()),
+      );
+    if (!this.#permission) return cardFrame(title, h("p", "hint", {}, panelWords("loading")));
     if (this.#context.chat.busy) announce(title);
-    return ticketForm(this.#call, this.#permission, this.#context, () => {
-      this.#draw();
-      announce(this.#successWords);
-    });
+    return (this.#form ??= ticketForm(this.#call, this.#permission, this.#context, {
+      title,
+      onCreated: (created) => this.#finish(created),
+      onFailed: () => this.#follow(),
+    }));
   }
 
   get #successWords() {

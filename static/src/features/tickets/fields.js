@@ -1,16 +1,16 @@
 /** The ticket form's controls. They are all made at the start, then shown, hidden and filled to match the values. */
 
-import { h } from "../../panel/dom.js";
+import { h, setText } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { labelled } from "../forms/labelled.js";
 import { ENGLISH as FORM_WORDS } from "../forms/strings.js";
-import { isEmail, matches } from "../forms/values.js";
-import { PRIORITIES, TYPOLOGIES } from "./definition.js";
+import { isEmail } from "../forms/values.js";
+import { controlFor, holdingText } from "./controls.js";
+import { chosenIn, PRIORITIES, TYPOLOGIES } from "./definition.js";
 import { ENGLISH } from "./strings.js";
 
+/** @import { Control } from "./controls.js" */
 /** @import { CustomField, Option, TicketForm, Values } from "./definition.js" */
-
-/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
 const MAX_BODY_LENGTH = 65_535;
 
@@ -48,7 +48,7 @@ export class TicketFields {
   /** Shows every problem, and every required field whose turn had not come. */
   check() {
     for (const field of this.#askable) {
-      if (problemWith(field, this.values.custom[field.key].trim())) this.#disclosed.add(field);
+      if (this.#form.problemWith(field, this.values.custom[field.key].trim())) this.#disclosed.add(field);
     }
     this.#draw();
     for (const row of this.#rows) row.check();
@@ -70,10 +70,12 @@ export class TicketFields {
    * @param {(text: string) => Partial<Values>} row.change
    * @param {(text: string) => string} row.problemOf
    */
-  #add(control, { label, required, isShown, fill, change, problemOf }) {
+  #add({ element: control, read }, { label, required, isShown, fill, change, problemOf }) {
     const { element, showProblem } = labelled(control, { label, required });
-    const read = () => (control.type === "checkbox" ? String(control.matches(":checked")) : control.value);
-    const check = () => showProblem(isShown() ? problemOf(read().trim()) : "");
+    // A date that is half typed reads as empty.
+    const isHalfTyped = () => control instanceof HTMLInputElement && control.validity.badInput;
+    const problem = () => (isHalfTyped() ? t("invalidDate") : problemOf(read().trim()));
+    const check = () => showProblem(isShown() ? problem() : "");
     control.oninput = () => {
       this.values = this.#form.settled({ ...this.values, ...change(read()) });
       this.#draw();
@@ -92,13 +94,14 @@ export class TicketFields {
     this.#addStandard("email", t("ticketEmail"), control, (text) => (isEmail(text) ? "" : t("invalidEmail")));
   }
 
-  /** @type {(name: Exclude<keyof Values, "custom">, label: string, control: Control, problemOf?: (text: string) => string) => void} */
-  #addStandard(name, label, control, problemOf = () => "") {
+  /** @type {(name: Exclude<keyof Values, "custom">, label: string, element: Parameters<typeof holdingText>[0], problemOf?: (text: string) => string) => void} */
+  #addStandard(name, label, element, problemOf = () => "") {
+    const control = holdingText(element);
     this.#add(control, {
       label,
       required: true,
       isShown: () => name === "email" || this.#form.shows(name, this.values),
-      fill: () => showText(control, this.values[name]),
+      fill: () => control.show(this.values[name], []),
       change: (text) => ({ [name]: text }),
       problemOf: (text) => (text ? problemOf(text) : t("required")),
     });
@@ -110,10 +113,12 @@ export class TicketFields {
     const note = h("p", "option-note", { role: "status", dir: "auto" });
     const fill = () => {
       const value = this.values.custom[field.key];
-      if (control instanceof HTMLSelectElement)
-        showOptions(control, note, this.#form.optionsOf(field, this.values), value);
-      else if (control.type === "checkbox") Object.assign(control, { checked: value === "true" });
-      else showText(control, value);
+      const offered = this.#form.offered(field, this.values);
+      control.show(value, offered);
+      showMessages(
+        note,
+        offered.filter((option) => chosenIn(value).includes(option.value)),
+      );
     };
     const element = this.#add(control, {
       label: String(field.title ?? field.key),
@@ -121,56 +126,22 @@ export class TicketFields {
       isShown: () => this.#askable.has(field) && this.#disclosed.has(field),
       fill,
       change: (text) => ({ custom: { ...this.values.custom, [field.key]: text } }),
-      problemOf: (text) => problemWith(field, text),
+      problemOf: (text) => {
+        const problem = this.#form.problemWith(field, text);
+        return problem ? t(problem.key, problem.values) : "";
+      },
     });
     if (field.options.length) element.append(note);
   }
-}
-
-/** @type {(field: CustomField, text: string) => string} */
-function problemWith({ type, required, regexp_for_validation: pattern }, text) {
-  if (type === "checkbox" ? text !== "true" : !text) return required ? t("required") : "";
-  if (!pattern || type === "checkbox") return "";
-  // Help desks write the ends of a text as Ruby does. To JavaScript those would be plain letters.
-  const translated = String(pattern).replace(/^\\A/, "^").replace(/\\z$/i, "$$");
-  return matches(translated, text) ? "" : t("invalid");
-}
-
-/** @type {(field: CustomField) => Control} */
-function controlFor({ type, options }) {
-  if (type === "checkbox") return h("input", "", { type: "checkbox" });
-  if (options.length) return h("select", "control");
-  return type === "textarea"
-    ? h("textarea", "control", { rows: 3, dir: "auto" })
-    : h("input", "control", { dir: "auto" });
 }
 
 /** @param {typeof TYPOLOGIES | typeof PRIORITIES} values */
 const fixedChoices = (values) =>
   h("select", "control", {}, ...values.map((value) => h("option", "", { value }, t(`ticket${value}`))));
 
-/** @type {(control: Control, text: string) => void} Writing the same text again would move the caret. */
-function showText(control, text) {
-  if (control.value !== text) control.value = text;
-}
-
-/** @type {(select: HTMLSelectElement, note: HTMLElement, options: Option[], value: string) => void} */
-function showOptions(select, note, options, value) {
-  const offered = options.filter((option) => !option.no_display || option.value === value);
-  const listed = JSON.stringify(offered.map((option) => option.value));
-  if (select.dataset.listed !== listed) {
-    select.dataset.listed = listed;
-    select.replaceChildren(h("option", "", { value: "" }, t("choose")));
-    /** @type {Map<string, HTMLElement>} */
-    const groups = new Map([["", select]]);
-    for (const { group, name, value } of offered) {
-      const label = String(group ?? "");
-      if (!groups.has(label)) groups.set(label, select.appendChild(h("optgroup", "", { label })));
-      groups.get(label)?.append(h("option", "", { value }, String(name ?? value)));
-    }
-  }
-  select.value = value;
-  const { message, message_type: tone } = offered.find((option) => option.value === value) ?? {};
-  if (note.textContent !== (message ?? "")) note.textContent = message ?? "";
-  note.dataset.tone = tone ?? "info";
+/** Shows what the tenant has to say of the chosen options. @type {(note: HTMLElement, chosen: Option[]) => void} */
+function showMessages(note, chosen) {
+  const telling = chosen.filter(({ message }) => message);
+  setText(note, telling.map(({ message }) => message).join("\n"));
+  note.dataset.tone = telling[0]?.message_type ?? "info";
 }

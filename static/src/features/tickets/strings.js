@@ -17,9 +17,11 @@ export const ENGLISH = {
   ticketAttach: "Add files",
   ticketFilesNeeded: "Please add your files again: {names}.",
   ticketSubmit: "Create ticket",
+  ticketUnderWay: "Creating your ticket…",
   ticketCreated: "Your ticket has been created.",
   ticketLink: "View ticket",
-  ticketEarlier: "An earlier ticket form, not sent",
+  ticketEarlier: "An earlier ticket form",
+  ticketEarlierInDoubt: "An earlier ticket form. Its ticket may have been created.",
   ticketNotAllowed: "You cannot open a ticket here.",
   ticketTooLarge: "The files are too large. Remove one and try again.",
   ticketUnconfirmed:
