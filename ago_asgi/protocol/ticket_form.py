@@ -162,8 +162,9 @@ def _prefilled(blank: TicketField, given: object) -> TicketField:
     """A value that is not among the choices is ignored, unless the field is hidden."""
     text = _text(given)
     if blank.is_multiple:
-        named = map(_text, given) if isinstance(given, list) else [text, *text.split(",")]
-        text = SEPARATOR.join(dict.fromkeys(filter(None, map(blank.choice_for, named))))
+        named = map(_text, given) if isinstance(given, list) else [text] if blank.choice_for(text) else text.split(",")
+        chosen = named if blank.hidden else map(blank.choice_for, named)
+        text = SEPARATOR.join(dict.fromkeys(filter(None, chosen)))
     elif blank.choices and not blank.hidden:
         text = blank.choice_for(text) or ""
     return replace(blank, default=text or blank.default)
