@@ -29,7 +29,7 @@ function authorOf({ role, agent, author }) {
 
 /** Text on either side of a tool call is two bubbles, so it is two paragraphs. @param {Message} message */
 const paragraphsOf = ({ parts }) =>
-  parts.flatMap((part) => (part.type === "text" && part.text.trim()) || []).join("\n\n");
+  parts.flatMap((part) => (part.type === "text" && /\S/.test(part.text) ? part.text : [])).join("\n\n");
 
 export class MessageView {
   #author = h("div", "author", { dir: "auto" });
@@ -200,7 +200,7 @@ export class MessageView {
     if (message.status === "CANCELED") return announce(t("stopped"));
     // A long answer is too much work to draw and to read out in one task.
     setTimeout(() => {
-      const bubbles = /** @type {HTMLElement[]} */ ([...this.#parts.querySelectorAll(".text")]);
+      const bubbles = /** @type {HTMLElement[]} */ ([...this.#parts.querySelectorAll(".parts > .text")]);
       const text = bubbles.map(({ innerText }) => innerText).join("\n");
       if (text && this.element.isConnected) announce(`${authorOf(message)}: ${text}`);
     });
