@@ -9,7 +9,7 @@ from ago_asgi.testing import FunctionCall
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, results_of
 
-from .clients import only
+from .clients import AiSdk, only
 
 BOOK = "One. ", FunctionCall("host__book"), "Two."
 
@@ -37,10 +37,14 @@ def test_each_answer_resumes_the_stream_and_a_wrong_one_can_be_given_again(chat,
 
     (form,) = chat.send().calls
     assert (form.kind, form.about["properties"]) == ("form", {"row": {"type": "integer"}})
-    asked = chat.reopened()
     assert "invalid_answer" in chat.answer({"row": "front"}).error
-    chat = asked.reopened()
-    assert [call.kind for call in chat.answer({"row": 4}).calls] == ["form"]
+    if isinstance(chat, AiSdk):
+        # The part already has an output, so it is no longer among the calls.
+        chat.node.call("run", "addToolOutput", {"toolCallId": form.id, "output": {"row": 4}})
+        chat.retry()
+    else:
+        chat.answer({"row": 4})
+    assert [call.kind for call in chat.calls] == ["form"]
     assert [call.about for call in chat.answer({}).calls] == ["Book row 4?"]
     chat.answer(True)
 

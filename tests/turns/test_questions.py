@@ -12,7 +12,7 @@ from sqlalchemy import QueuePool, create_engine, text
 
 from ago_asgi import Ask, Question, Timeouts
 from ago_asgi.testing import FunctionCall, Pause
-from tests.support.servers import wait_until
+from tests.support.servers import redis_server, reserved_port, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of
 
@@ -161,6 +161,21 @@ def test_an_answer_after_a_stop_or_the_timeout_runs_nothing(fake, visit_both, pr
 
     assert having(replayed(here, message_id), id=question["id"])[-1]["status"] == status
     assert (error_of(answer(there, question, HOME)), moved) == ((404, "not_found"), [])
+
+
+def test_without_redis_another_worker_refuses_an_answer_and_the_asking_one_takes_it(
+    fake, start_site, visit, prepare, moved
+):
+    with redis_server(reserved_port()) as (url, _):
+        agos = [make_ago(fake.base_url, redis_url=url) for _ in range(2)]
+        for ago in agos:
+            prepare(ago)
+        here, there = (visit(start_site(ago), "alice") for ago in agos)
+        _, question = until_asked(here, fake)
+
+    assert error_of(answer(there, question, {**HOME, "street": "Lost Lane"})) == (503, "overloaded")
+    assert answer(here, question, HOME).status_code == 200
+    assert wait_until(lambda: moved) == [(7, *HOME.values())]
 
 
 def test_fifty_open_questions_hold_no_connection_of_a_pool_of_five(fake, start_site, visit, tmp_path):
