@@ -53,7 +53,7 @@ class Action:
         agent: The real id of the agent that the request is for, if it is for one.
         conversation_id: The conversation that the request names, if any.
         message_id: The message that the request names, if any.
-        tool_call_id: The tool call or approval that the request names, if any.
+        tool_call_id: The tool call or question that the request names, if any.
         tenant: The tenant that the request would go to.
         function: The name of the server function that a question, a card or a pressed button belongs to.
     """
