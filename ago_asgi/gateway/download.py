@@ -25,14 +25,16 @@ class Download:
     """Stands in for the handler of a button's function. To the runner, the call is over once it returns a file.
 
     So the function's timeout does not cover the sending, which gives up after `idle` seconds with no progress.
+    `sent` lets the function's dependencies close. `press` is the task that then awaits `finished`.
     """
 
-    def __init__(self, function: ServerFunction, idle: float) -> None:
+    def __init__(self, function: ServerFunction, idle: float, sent: asyncio.Event, press: asyncio.Task[object]) -> None:
         self._name = function.name
         self._handler = function.handler
         self._idle = idle
         self._file: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
-        self._sent = asyncio.Event()
+        self._sent = sent
+        self._press = press
         self._running: asyncio.Future[Any] | None = None
         self.function = self._handler.function
         self.docstring = self._handler.docstring
@@ -65,17 +67,13 @@ class Download:
         self._running = running
         return dict(_RESULT)
 
-    def release(self) -> None:
-        """The file has been sent, or never will be."""
-        self._sent.set()
-
     async def finished(self) -> None:
-        """Wait until a file has been released, and its function's dependencies have closed."""
+        """Wait until a file has been sent, and its function's dependencies have closed."""
         if self._running:
             try:
                 await self._running
             except HOST_ERRORS as error:
-                log_exception(f"A dependency of {self._name} failed after its download.", error)
+                log_exception(f"A dependency of {self._name} failed, so its download was cut.", error)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_started = False
@@ -84,10 +82,17 @@ class Download:
         async def send_as_attachment(message: Message) -> None:
             nonlocal has_started
             is_start = message["type"] == "http.response.start"
+            is_last = not (is_start or message.get("more_body"))
+            if is_last:
+                # Whoever has the whole file finds its transaction committed, and its button free.
+                self._sent.set()
+                await asyncio.wait([self._press])
+                if self._running and self._running.exception():
+                    return
             has_started = True
             await send({**message, "status": 200, "headers": _safe(message["headers"])} if is_start else message)
             # After the last message, only the response's background task is left.
-            stalled.reschedule(clock() + self._idle if is_start or message.get("more_body") else None)
+            stalled.reschedule(None if is_last else clock() + self._idle)
 
         try:
             async with asyncio.timeout(self._idle) as stalled:
@@ -98,6 +103,8 @@ class Download:
         except HOST_ERRORS as error:
             log_exception(f"The download from {self._name} could not be sent to its end.", error)
             if not has_started:
+                self._sent.set()
+                await asyncio.wait([self._press])
                 await error_response(Failure("action_in_doubt"))(scope, receive, send)
 
     def _is_file(self, returned: object) -> bool:

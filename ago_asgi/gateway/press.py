@@ -54,7 +54,7 @@ class Press:
         self._replied = asyncio.Event()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        work = self._supervisor.spawn_call(self._carry())
+        work = self._work = self._supervisor.spawn_call(self._carry())
         try:
             either: list[asyncio.Future[Any]] = [work, self._reply]
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
@@ -69,7 +69,7 @@ class Press:
 
     async def _carry(self) -> None:
         try:
-            # All of these have ended before a reply in JSON, so that the next request finds them free on any worker.
+            # All of these end before the reply does, so that the next request finds them free on any worker.
             async with AsyncExitStack() as held:
                 key = Key("press", self._caller.visitor.viewer, self._click.key)
                 attempt = await once.begin(self._caller.once, key)
@@ -78,7 +78,8 @@ class Press:
                 held.push_async_callback((await self._claim()).close)
                 reply = await self._take_step(attempt)
                 if self._download and self._download.is_ready and reply["outcome"] == "done":
-                    await self._hand_over(self._download)
+                    self._reply.set_result(self._download)
+                    await self._download.finished()
                     return
             if "cards" not in reply:
                 reply["cards"] = await self._redraw()
@@ -118,21 +119,13 @@ class Press:
 
     async def _execute(self, button: ButtonCall, values: dict[str, Any], result: Result, attempt: Attempt) -> None:
         timeouts = self._caller.settings.timeouts
-        self._download = Download(button.function, timeouts.idle)
+        self._download = Download(button.function, timeouts.idle, self._replied, self._work)
         attempt.may_have_happened = True
         await execute(self._download.wrapped, values, result, self._call, timeouts.function)
         if result.status == "in_doubt":
             await attempt.note({"outcome": result.status})
         else:
             await attempt.done({"outcome": result.status})
-
-    async def _hand_over(self, download: Download) -> None:
-        self._reply.set_result(download)
-        try:
-            await self._replied.wait()
-        finally:
-            download.release()
-        await download.finished()
 
     async def _redraw(self) -> list[Frame] | None:
         """A drawing that fails now must not hide what the press has done."""

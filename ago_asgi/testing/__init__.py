@@ -1,5 +1,6 @@
 """A stand-in for AGO, for a host's tests and demos. It follows what AGO's SDK expects, and is not AGO."""
 
+from .cards import ShownCard, apress, press
 from .fake import FakeAgo
 from .records import Prompt, Received
 from .steps import Cut, End, FunctionCall, Gate, Pause, Tool
@@ -15,7 +16,10 @@ __all__ = [
     "Pause",
     "Prompt",
     "Received",
+    "ShownCard",
     "Tool",
     "achat",
+    "apress",
     "chat",
+    "press",
 ]

@@ -36,7 +36,7 @@ def history(visitor, frames):
 
 
 def test_its_exported_names_are_pinned():
-    names = "ChatResult Cut End FakeAgo FunctionCall Gate Pause Prompt Received Tool achat chat"
+    names = "ChatResult Cut End FakeAgo FunctionCall Gate Pause Prompt Received ShownCard Tool achat apress chat press"
 
     assert sorted(ago_asgi.testing.__all__) == names.split()
 

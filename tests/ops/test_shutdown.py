@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from ago_asgi.testing import FunctionCall, Gate, Pause
+from tests.cards.support import outcome_of, press, shown
 from tests.ops.processes import worker
 from tests.support.servers import redis_server, wait_until
 from tests.support.visitor import API, error_of, events, text_of
@@ -131,6 +132,20 @@ def test_a_function_is_finished_beside_an_open_question_and_only_the_deadline_cu
     assert cut[-1].data["error"]["code"] == "action_in_doubt"
     assert_exits_cleanly(server)
     assert (server.log.count("Booked."), results_of(fake)) == (1, [{"result": "Refunded"}])
+
+
+def test_a_pressed_function_is_finished_and_only_the_deadline_cuts_one_off(server, visit, fake):
+    alice, bob = visit(server.address, "alice"), visit(f"{server.address}/hasty", "bob")
+    quick, slow = shown(alice, fake, "find_payment", seconds=1.5), shown(bob, fake, "find_payment", seconds=60)
+
+    with ThreadPoolExecutor() as pool:
+        presses = pool.submit(press, alice, quick), pool.submit(press, bob, slow)
+        wait_until(lambda: server.log.count("Paid.") == 2)
+        terminate(server)
+
+    assert [outcome_of(each.result()) for each in presses] == ["done", "in_doubt"]
+    assert_exits_cleanly(server)
+    assert server.log.count("Booked.") == 1
 
 
 def test_a_ticket_that_the_deadline_cuts_off_is_not_created_again(fake, tmp_path, visit):

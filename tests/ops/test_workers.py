@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate, Pause
+from tests.cards.support import outcome_of, press, read, shown, state_of
 from tests.ops.processes import PASSWORD, Redis, worker
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, events, text_of
@@ -211,6 +212,33 @@ def test_the_calls_of_a_killed_worker_get_an_ending(on_both, workers, fake, redi
     there.ask(conversation_id=conversation_id)
     (told,) = fake.last_request.body["client_context"]["entries"]["server:calls_without_result"]["data"]["calls"]
     assert (told["function"], "may have taken effect" in told["state"]) == ("host__refund", True)
+
+
+def test_the_press_of_a_killed_worker_is_in_doubt_and_a_new_click_runs_once(on_both, workers, fake, redis, tmp_path):
+    with worker(tmp_path, fake.base_url, redis.url) as doomed, ThreadPoolExecutor() as pool:
+        here, *others = on_both(among=(doomed, *workers))
+        card = shown(here, fake, "find_payment", seconds=1.5)
+        pool.submit(press, here, card, key="click")
+        wait_until(lambda: "Paid." in doomed.log)
+        doomed.process.kill()
+
+        wait_until(lambda: state_of(others[0], "click")["state"] == "in_doubt")
+        assert error_of(press(others[0], card, key="click")) == (409, "maybe_sent")
+        clicks = list(pool.map(lambda visitor: press(visitor, card), others))
+
+    assert sorted(click.status_code for click in clicks) == [200, 409]
+
+
+def test_while_redis_is_down_a_card_is_drawn_and_no_button_runs(on_both, workers, fake, redis):
+    here, _ = on_both()
+    card = shown(here, fake, "find_payment", seconds=0)
+
+    with redis.stopped():
+        assert error_of(press(here, card)) == (503, "overloaded")
+        assert read(here, card).status_code == 200
+
+    wait_until(lambda: uses_redis(workers[0]))
+    assert outcome_of(press(here, card)) == "done"
 
 
 def test_the_message_budget_is_spent_across_both_workers(on_both):

@@ -7,7 +7,7 @@ import os
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
-from ago_asgi import Limits, Timeouts
+from ago_asgi import Button, Card, Limits, Timeouts
 from tests.support.site import host_app, make_ago
 
 logging.basicConfig(level=logging.INFO, format="%(levelname)s %(name)s %(message)s")
@@ -30,6 +30,13 @@ def site(base_url=os.environ["AGO_BASE_URL"], **options):
         await asyncio.sleep(seconds)
         logging.getLogger("site").info("Booked.")
         return "Refunded"
+
+    def payment_card(seconds: float):
+        return Card("Payment", buttons=[Button("Refund", refund, seconds=seconds)])
+
+    @ago.function(card=payment_card)
+    def find_payment(seconds: float) -> None:
+        """Show a payment whose refund takes this long."""
 
     @ago.on_reply
     def record(identity, reply):
