@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextvars import copy_context
 from copy import copy
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..errors import Failure, log_exception, logger
 from ..functions.call import Call, FunctionError, InDoubt
 from ..functions.definition import ServerFunction
 from ..functions.routes.handler import RouteHandler
+from ..functions.runner import Result
 from ..runtime.callbacks import HOST_ERRORS
 from .responses import error_response
 
@@ -35,7 +37,7 @@ class Download:
         self._file: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
         self._sent = sent
         self._press = press
-        self._running: asyncio.Future[Any] | None = None
+        self._has_succeeded = False
         self.function = self._handler.function
         self.docstring = self._handler.docstring
         self.result_of = self._handler.result_of
@@ -54,7 +56,9 @@ class Download:
             self._file.set_result(returned)
             return await self._sent.wait()
 
-        running = asyncio.ensure_future(self._handler.run(values, call, use_or_hold))
+        # The log must know whether an exception could quote the visitor's answers.
+        self._context = copy_context()
+        running = self._running = asyncio.ensure_future(self._handler.run(values, call, use_or_hold))
         try:
             await asyncio.wait([running, self._file], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
@@ -62,18 +66,17 @@ class Download:
             running.cancel()
             await running
             raise
-        if not self.is_ready:
-            return running.result()
-        self._running = running
-        return dict(_RESULT)
+        return dict(_RESULT) if self.is_ready else running.result()
 
-    async def finished(self) -> None:
-        """Wait until a file has been sent, and its function's dependencies have closed."""
-        if self._running:
-            try:
-                await self._running
-            except HOST_ERRORS as error:
-                log_exception(f"A dependency of {self._name} failed, so its download was cut.", error)
+    async def finished(self, result: Result) -> None:
+        """Wait until the file has been sent and its function's dependencies have closed, which may fail the call."""
+        try:
+            await self._running
+        except HOST_ERRORS as error:
+            log_exception(f"A dependency of {self._name} failed, so its download was cut.", error)
+            result.outcome, result.value, result.error = "failed", None, error
+        else:
+            self._has_succeeded = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_started = False
@@ -87,7 +90,7 @@ class Download:
                 # Whoever has the whole file finds its transaction committed, and its button free.
                 self._sent.set()
                 await asyncio.wait([self._press])
-                if self._running and self._running.exception():
+                if not self._has_succeeded:
                     return
             has_started = True
             await send({**message, "status": 200, "headers": _safe(message["headers"])} if is_start else message)
@@ -101,7 +104,7 @@ class Download:
         except ClientDisconnect:
             pass
         except HOST_ERRORS as error:
-            log_exception(f"The download from {self._name} could not be sent to its end.", error)
+            self._context.run(log_exception, f"The download from {self._name} could not be sent to its end.", error)
             if not has_started:
                 self._sent.set()
                 await asyncio.wait([self._press])

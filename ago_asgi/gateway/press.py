@@ -48,7 +48,6 @@ class Press:
         self._supervisor = supervisor
         self._call = call_for(click.reference, caller.visitor, caller.request.scope)
         self._result: Result | None = None
-        self._download: Download | None = None
         self._report: asyncio.Task[object] | None = None
         self._reply: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
         self._replied = asyncio.Event()
@@ -77,10 +76,8 @@ class Press:
                 held.callback((await self._caller.open_stream()).release)
                 held.push_async_callback((await self._claim()).close)
                 reply = await self._take_step(attempt)
-                if self._download and self._download.is_ready and reply["outcome"] == "done":
-                    self._reply.set_result(self._download)
-                    await self._download.finished()
-                    return
+            if self._reply.done():
+                return  # It was a download.
             if "cards" not in reply:
                 reply["cards"] = await self._redraw()
             self._reply.set_result(json_response(reply))
@@ -119,9 +116,12 @@ class Press:
 
     async def _execute(self, button: ButtonCall, values: dict[str, Any], result: Result, attempt: Attempt) -> None:
         timeouts = self._caller.settings.timeouts
-        self._download = Download(button.function, timeouts.idle, self._replied, self._work)
+        download = Download(button.function, timeouts.idle, self._replied, self._work)
         attempt.may_have_happened = True
-        await execute(self._download.wrapped, values, result, self._call, timeouts.function)
+        await execute(download.wrapped, values, result, self._call, timeouts.function)
+        if download.is_ready and result.outcome == "done":
+            self._reply.set_result(download)
+            await download.finished(result)
         if result.status == "in_doubt":
             await attempt.note({"outcome": result.status})
         else:

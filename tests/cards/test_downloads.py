@@ -92,7 +92,8 @@ def test_nobody_gets_a_whole_file_whose_transaction_failed(open_site, fake, capl
     alice = open_site(with_button(voucher))
 
     with pytest.raises(httpx.RemoteProtocolError):
-        press(alice, shown(alice, fake))
+        press(alice, shown(alice, fake), key="click")
+    assert state_of(alice, "click")["ids"] == {"outcome": "failed"}
     assert "The commit failed." in caplog.text
 
 
