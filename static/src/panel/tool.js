@@ -4,13 +4,13 @@ import { alertFor } from "./alert.js";
 import { h } from "./dom.js";
 
 /** @import { ToolCall } from "../core/types.js" */
-/** @import { CardHolder } from "./cards/holder.js" */
+/** @import { CallHolder } from "./calls/holder.js" */
 
 export class ToolView {
   element = h("div", "tool", { tabIndex: -1 });
   /** The newest state of the call, until the view is disposed of. @type {ToolCall | undefined} */
   #call;
-  /** @type {CardHolder | undefined} */
+  /** @type {CallHolder | undefined} */
   #holder;
   #context;
 
@@ -30,8 +30,8 @@ export class ToolView {
 
   async redraw() {
     try {
-      const { CardHolder } = await import("./cards/holder.js");
-      if (this.#call) (this.#holder ??= new CardHolder(this.#context, this.element)).draw(this.#call);
+      const { CallHolder } = await import("./calls/holder.js");
+      if (this.#call) (this.#holder ??= new CallHolder(this.#context, this.element)).draw(this.#call);
     } catch (error) {
       this.element.replaceChildren(alertFor(error, () => this.redraw()));
     }

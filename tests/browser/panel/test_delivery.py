@@ -49,7 +49,7 @@ def test_the_panel_loads_on_the_next_click_whichever_file_failed(load, name):
     expect(widget.part("conversation")).to_have_count(1)
 
 
-@pytest.mark.parametrize("name", ["panel-cards-holder.js", "forms-question.js"])
+@pytest.mark.parametrize("name", ["panel-calls-holder.js", "forms-question.js"])
 def test_try_again_recovers_a_card_whose_file_failed(widget, fake, name):
     widget.page.route(f"**/{name}", lambda route: route.abort(), times=1)
     fake.script(Tool("form", form_schema=RETURN_FORM))

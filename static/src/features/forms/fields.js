@@ -1,6 +1,6 @@
 /** The fields that a JSON Schema describes, as a tree: values, groups, lists of groups, and unions of models. */
 
-import { inWords } from "../../panel/cards/in-words.js";
+import { inWords } from "../../panel/calls/in-words.js";
 import { button, h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { controlFor, select } from "./controls.js";

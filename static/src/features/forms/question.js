@@ -1,7 +1,7 @@
 /** The controls of a question that has a schema: a button for each of a few choices, or else a form. */
 
-import { requester } from "../../panel/cards/parts.js";
-import { ENGLISH as CARD_WORDS } from "../../panel/cards/strings.js";
+import { requester } from "../../panel/calls/parts.js";
+import { ENGLISH as CALL_WORDS } from "../../panel/calls/strings.js";
 import { button, h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";
@@ -14,7 +14,7 @@ import { ENGLISH } from "./strings.js";
 import { linesOf } from "./summary.js";
 
 /** @import { ChatError } from "../../core/types.js" */
-/** @import { Asking } from "../../panel/cards/question.js" */
+/** @import { Asking } from "../../panel/calls/question.js" */
 /** @import { Field } from "./fields.js" */
 /** @import { Choice, Property, Shape } from "./schema.js" */
 
@@ -22,7 +22,7 @@ import { linesOf } from "./summary.js";
 
 const MOST_BUTTONS = 6;
 
-const t = translator({ ...CARD_WORDS, ...ENGLISH });
+const t = translator({ ...CALL_WORDS, ...ENGLISH });
 
 /** @param {Asking} asking */
 export function formFor({ question, onAnswer, onDecline, language, draft, onEdit }) {

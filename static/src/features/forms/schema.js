@@ -1,6 +1,6 @@
 /** Reads a JSON Schema as generators such as pydantic write it, one level at a time, since it may refer to itself. */
 
-import { inWords } from "../../panel/cards/in-words.js";
+import { inWords } from "../../panel/calls/in-words.js";
 
 /** @typedef {Record<string, any>} Schema It comes from the agent's side, so any key may be missing or odd. */
 /** @typedef {{ value: unknown, label: string }} Choice */

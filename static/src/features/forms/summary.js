@@ -3,7 +3,7 @@
 import { isGroup, isSecret, propertiesOf, shapeOf } from "./schema.js";
 import { writeText } from "./values.js";
 
-/** @import { Line } from "../../panel/cards/parts.js" */
+/** @import { Line } from "../../panel/calls/parts.js" */
 /** @import { Form } from "./controls.js" */
 /** @import { Shape } from "./schema.js" */
 

@@ -1,4 +1,4 @@
-/** What the tab keeps for a ticket's card, through a page load or the end of a session. */
+/** What the tab keeps for a ticket's view, through a page load or the end of a session. */
 
 import { callsOf } from "../../core/model/messages.js";
 

@@ -25,7 +25,7 @@ export function moveFiles(chat, fromCall, toCall) {
 
 export class TicketFiles {
   #list = h("ul", "files");
-  #notice = h("div", "card-problem");
+  #notice = h("div", "request-problem");
   #picker = h("input", "", { type: "file", multiple: true, hidden: true });
   #attach = button("button", t("ticketAttach"), () => this.#picker.click());
   element = h("div", "ticket-files", {}, this.#list, this.#notice, this.#attach, this.#picker);

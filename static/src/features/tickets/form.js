@@ -2,7 +2,7 @@
 
 import { AgoError } from "../../core/model/errors.js";
 import { checkReadable } from "../../core/sending/readable.js";
-import { cardFrame, requester } from "../../panel/cards/parts.js";
+import { framed, requester } from "../../panel/calls/parts.js";
 import { h } from "../../panel/dom.js";
 import { translator } from "../../panel/strings.js";
 import { watchAuthor } from "../forms/author.js";
@@ -15,7 +15,7 @@ import { moveFiles, TicketFiles } from "./files.js";
 import { ENGLISH } from "./strings.js";
 
 /** @import { Chat, ChatError, ToolCall } from "../../core/types.js" */
-/** @import { Context } from "../../panel/cards/types.js" */
+/** @import { Context } from "../../panel/calls/types.js" */
 /** @import { Created } from "./create.js" */
 
 const t = translator(ENGLISH);
@@ -50,7 +50,7 @@ export function ticketForm(call, permission, { chat, options }, { title, onCreat
     files.element,
     h("div", "buttons", {}, h("button", "button primary", {}, t("ticketSubmit"))),
   );
-  const frame = cardFrame(title, element);
+  const frame = framed(title, element);
   if (permission.file_attachments_enabled && options.allowFiles !== false) files.acceptDrops(frame);
   else files.element.hidden = true;
   const run = requester(element);

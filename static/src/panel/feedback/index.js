@@ -1,8 +1,8 @@
 /** What follows a press on a thumb. A rating counts at once; a thumb down then asks why. */
 
 import { announce } from "../announcer.js";
-import css from "../cards/cards.css";
-import { requester } from "../cards/parts.js";
+import css from "../calls/calls.css";
+import { requester } from "../calls/parts.js";
 import { button, h } from "../dom.js";
 import { addStyles } from "../styles.js";
 import { t } from "./strings.js";

@@ -1,4 +1,4 @@
-/** The card of a question in an answer. It keeps what is typed, sends the visitor's decision, and shows how it ended. */
+/** The view of a question in an answer. It keeps what is typed, sends the visitor's decision, and shows how it ended. */
 
 import { mayHaveArrived } from "../../core/model/errors.js";
 import { callsOf, isQuestion, needsTurn } from "../../core/model/messages.js";
@@ -6,16 +6,16 @@ import { watchAuthor } from "../../features/forms/author.js";
 import { alertFor } from "../alert.js";
 import { announce } from "../announcer.js";
 import { h } from "../dom.js";
-import { cardFrame, detailList, outcomeLine } from "./parts.js";
+import { framed, detailList, outcomeLine } from "./parts.js";
 import { kindOf, questionView } from "./question.js";
 
 /** @import { ChatError, ToolCall } from "../../core/types.js" */
 /** @import { Line } from "./parts.js" */
 /** @import { Kind } from "./question.js" */
-/** @import { Context, DrawCard } from "./types.js" */
+/** @import { Context, DrawView } from "./types.js" */
 
 /**
- * What the tab keeps for this card, through a page load or the end of a session.
+ * What the tab keeps for this view, through a page load or the end of a session.
  * @typedef {object} Draft
  * @property {string} [schema] The JSON of the schema that `fields` fits.
  * @property {unknown} [fields]
@@ -34,10 +34,10 @@ export const isAsked = (call) => (call.type === "client_function" ? isUnapproved
 /** @param {ToolCall} call */
 const isAnswered = ({ status }) => status === "done" || status === "confirmed";
 
-/** @type {DrawCard} */
-export const drawAsked = (call, context) => new AskedCard(call, context);
+/** @type {DrawView} */
+export const drawAsked = (call, context) => new AskedView(call, context);
 
-class AskedCard {
+class AskedView {
   element = h("div");
   #call;
   #context;
@@ -66,11 +66,11 @@ class AskedCard {
     this.#drawn = state;
     if (isQuestion(call)) {
       this.#ask();
-      // The answer may wait on this card, so a screen reader must hear of it now.
+      // The answer may wait on this view, so a screen reader must hear of it now.
       if (this.#context.chat.busy) announce(text);
     } else {
       const details = sent.length ? h("div", "details", {}, detailList(sent)) : "";
-      this.element.replaceChildren(cardFrame(text, details, outcomeLine(call, kind.answered())));
+      this.element.replaceChildren(framed(text, details, outcomeLine(call, kind.answered())));
     }
   }
 
@@ -132,7 +132,7 @@ class AskedCard {
     } catch (cause) {
       const error = /** @type {ChatError} */ (cause);
       if (!isAuthorHere()) throw error;
-      // Values that may have arrived are what the card shows if they did.
+      // Values that may have arrived are what the view shows if they did.
       if (!mayHaveArrived(error) || error.code === "already_sent") this.#save({ sent: undefined });
       this.update(this.#call);
       if (error.code !== "already_sent") throw error;

@@ -1,4 +1,4 @@
-/** What cards are made of. */
+/** What views are made of. */
 
 import { alertFor } from "../alert.js";
 import { h, icon, set } from "../dom.js";
@@ -18,7 +18,7 @@ export function nameOf({ toolDisplayName, functionName, toolName, type }) {
 }
 
 /** @type {(title: string, ...content: (Node | string)[]) => HTMLElement} */
-export const cardFrame = (title, ...content) =>
+export const framed = (title, ...content) =>
   h("div", "card", { role: "group", ariaLabel: title }, h("p", "card-title", { dir: "auto" }, title), ...content);
 
 /** @param {Line[]} lines */
@@ -42,7 +42,7 @@ export function standingOf({ status }, success) {
 }
 
 /**
- * The line that stands in a card in place of its buttons.
+ * The line that stands in a view in place of its buttons.
  * @type {(call: ToolCall, success: string) => HTMLElement}
  */
 export function outcomeLine(call, success) {
@@ -57,7 +57,7 @@ export function outcomeLine(call, success) {
  * @param {HTMLElement} element
  */
 export function requester(element) {
-  const problem = element.appendChild(h("div", "card-problem"));
+  const problem = element.appendChild(h("div", "request-problem"));
   return async (/** @type {() => unknown} */ request) => {
     if (element.hasAttribute("aria-busy")) return;
     set(element, { ariaBusy: "true" });

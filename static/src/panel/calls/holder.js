@@ -1,16 +1,16 @@
-/** Fills a tool call's place in an answer, with the page's own view of the call, or a card from the registry. */
+/** Fills a tool call's place in an answer, with the page's own view of the call, or a view from the registry. */
 
 import { alertFor } from "../alert.js";
 import { holdsFocus } from "../dom.js";
-import { cardFor } from "./index.js";
+import { viewFor } from "./index.js";
 
 /** @import { ToolCall } from "../../core/types.js" */
-/** @import { Card, DrawCard } from "./types.js" */
+/** @import { CallView, DrawView } from "./types.js" */
 
-export class CardHolder {
+export class CallHolder {
   /** The newest state of the call, until the view is disposed of. @type {ToolCall | undefined} */
   #call;
-  /** @type {{ card: Card, drawCard: DrawCard } | undefined} */
+  /** @type {{ view: CallView, drawView: DrawView } | undefined} */
   #shown;
   #context;
 
@@ -26,8 +26,8 @@ export class CardHolder {
     const own = this.#context.chat.render(call);
     if (own) return this.#keepingFocus(() => this.#replace(own));
     try {
-      const drawCard = await cardFor(call);
-      if (call === this.#call) this.#keepingFocus(() => this.#showCard(drawCard, call));
+      const drawView = await viewFor(call);
+      if (call === this.#call) this.#keepingFocus(() => this.#showView(drawView, call));
     } catch (error) {
       if (call === this.#call) this.#keepingFocus(() => this.#replace(alertFor(error, () => this.draw(call))));
     }
@@ -35,20 +35,20 @@ export class CardHolder {
 
   dispose() {
     this.#call = undefined;
-    this.#shown?.card.dispose?.();
+    this.#shown?.view.dispose?.();
   }
 
-  /** @type {(drawCard: DrawCard, call: ToolCall) => void} */
-  #showCard(drawCard, call) {
-    if (this.#shown?.drawCard === drawCard) return this.#shown.card.update(call);
-    const card = drawCard(call, this.#context);
-    this.#replace(card.element);
-    this.#shown = { card, drawCard };
+  /** @type {(drawView: DrawView, call: ToolCall) => void} */
+  #showView(drawView, call) {
+    if (this.#shown?.drawView === drawView) return this.#shown.view.update(call);
+    const view = drawView(call, this.#context);
+    this.#replace(view.element);
+    this.#shown = { view, drawView };
   }
 
   /** @param {Node} node */
   #replace(node) {
-    this.#shown?.card.dispose?.();
+    this.#shown?.view.dispose?.();
     this.#shown = undefined;
     if (node !== this.element.firstChild) this.element.replaceChildren(node);
   }

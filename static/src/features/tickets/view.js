@@ -1,9 +1,9 @@
-/** The card of the agent's offer to open a ticket: the form while it is live, and otherwise what became of it. */
+/** The view of the agent's offer to open a ticket: the form while it is live, and otherwise what became of it. */
 
 import { safeUrl } from "../../markdown/index.js";
 import { alertFor } from "../../panel/alert.js";
 import { announce } from "../../panel/announcer.js";
-import { cardFrame, outcomeLine } from "../../panel/cards/parts.js";
+import { framed, outcomeLine } from "../../panel/calls/parts.js";
 import { h, icon } from "../../panel/dom.js";
 import { t as panelWords, translator } from "../../panel/strings.js";
 import { addStyles } from "../../panel/styles.js";
@@ -15,7 +15,7 @@ import { ENGLISH } from "./strings.js";
 import css from "./tickets.css";
 
 /** @import { ChatError, ToolCall } from "../../core/types.js" */
-/** @import { Context, DrawCard } from "../../panel/cards/types.js" */
+/** @import { Context, DrawView } from "../../panel/calls/types.js" */
 /** @import { Created, TicketRecord } from "./create.js" */
 
 /** @typedef {"folded" | "created" | "refused" | "closed" | "underWay" | "replaced" | "inDoubt" | "live"} Stage */
@@ -26,14 +26,14 @@ const LONGEST_WAIT_MS = 4000;
 
 const t = translator(ENGLISH);
 
-/** @type {DrawCard} */
-export function drawCard(call, context) {
+/** @type {DrawView} */
+export function drawView(call, context) {
   addStyles(formsCss);
   addStyles(css);
-  return new TicketCard(call, context);
+  return new TicketView(call, context);
 }
 
-class TicketCard {
+class TicketView {
   element = h("div");
   #call;
   #context;
@@ -168,13 +168,13 @@ class TicketCard {
       case "inDoubt":
         return h("p", "activity", {}, t("ticketEarlierInDoubt"));
       case "underWay":
-        return cardFrame(title, h("p", "activity", { ariaBusy: "true" }, h("i", "spinner"), t("ticketUnderWay")));
+        return framed(title, h("p", "activity", { ariaBusy: "true" }, h("i", "spinner"), t("ticketUnderWay")));
       case "refused":
-        return cardFrame(title, h("p", "hint", {}, t("ticketNotAllowed")));
+        return framed(title, h("p", "hint", {}, t("ticketNotAllowed")));
       case "closed":
-        return cardFrame(title, outcomeLine(call, ""));
+        return framed(title, outcomeLine(call, ""));
       case "created":
-        return cardFrame(title, ...this.#success());
+        return framed(title, ...this.#success());
       case "live":
         return this.#live(title);
     }
@@ -183,11 +183,11 @@ class TicketCard {
   /** @param {string} title */
   #live(title) {
     if (this.#failure)
-      return cardFrame(
+      return framed(
         title,
         alertFor(this.#failure, () => this.#load()),
       );
-    if (!this.#permission) return cardFrame(title, h("p", "hint", {}, panelWords("loading")));
+    if (!this.#permission) return framed(title, h("p", "hint", {}, panelWords("loading")));
     if (this.#context.chat.busy) announce(title);
     return (this.#form ??= ticketForm(this.#call, this.#permission, this.#context, {
       title,
