@@ -4,6 +4,7 @@ import asyncio
 import base64
 import datetime
 import enum
+import threading
 from typing import Annotated
 
 import pytest
@@ -15,8 +16,8 @@ from ago_asgi.messages import Text
 from ago_asgi.testing import FunctionCall, Tool
 from tests.cards.support import card_frames, in_history, press, read, shown, with_card
 from tests.support.site import make_ago
-from tests.support.visitor import API, error_of
-from tests.turns.support import having, replayed, results_of
+from tests.support.visitor import API, error_of, events
+from tests.turns.support import final_status, having, replayed, results_of, stop
 
 FORBIDDEN = (403, "forbidden")
 
@@ -221,6 +222,42 @@ def test_a_card_is_drawn_while_its_dependencies_are_open(open_site, fake):
         return Card("Order", data=db)
 
     assert shown(open_site(with_card(card)), fake)["cards"][0]["data"] == ["open"]
+
+
+def test_a_sync_cards_values_are_printed_off_the_event_loop(open_site, fake):
+    class Row:
+        def __str__(self):
+            with pytest.raises(RuntimeError):
+                asyncio.get_running_loop()
+            return "Queried"
+
+    assert shown(open_site(with_card(lambda: Card("Order", badge=Row()))), fake)["cards"][0]["badge"] == "Queried"
+
+
+def test_a_snapshot_of_a_message_has_its_card(open_site, shop, fake):
+    alice = open_site(shop.prepare)
+    frame = shown(alice, fake, "find_order", number=7)
+    message_id = alice.get(f"{API}/conversations/{fake.conversation_ids[-1]}").json()["messages"][-1]["id"]
+
+    with alice.stream("GET", f"{API}/messages/{message_id}/events") as response:
+        _, listed = next(events(response)).data["message"]["tool_call_data"]
+
+    assert (listed["id"], read(alice, listed).json()["cards"]) == (frame["id"], frame["cards"])
+
+
+def test_a_stop_does_not_wait_for_a_card_that_hangs(open_site, fake):
+    drawing, released = threading.Event(), threading.Event()
+    alice = open_site(with_card(lambda: drawing.set() or (released.wait(30) and Card("Late"))))
+    fake.script(FunctionCall("host__look"), "Here.")
+
+    with alice.asking() as frames:
+        message_id = next(frames).data["message_id"]
+        assert drawing.wait(10)
+        stop(alice, message_id)
+        rest = list(frames)
+    released.set()
+
+    assert (final_status(rest), having(rest, type="card")) == ("CANCELED", [])
 
 
 def test_a_forged_reference_or_someone_elses_is_refused(open_site, shop, fake):

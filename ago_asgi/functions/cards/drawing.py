@@ -1,6 +1,7 @@
 """Draw the cards of a reference for one visitor. Nothing is kept: each showing and each press draws again."""
 
 import asyncio
+import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable
@@ -16,7 +17,7 @@ from ...config.settings import Action, Settings
 from ...config.visitors import Visitor
 from ...errors import ConfigurationError, Failure, log_exception, logger, quoted
 from ...protocol.frames import Frame
-from ...runtime.callbacks import HOST_ERRORS
+from ...runtime.callbacks import FUNCTIONS, HOST_ERRORS
 from ..call import Call, FunctionError
 from ..card_function import CardFunction
 from ..definition import ServerFunction
@@ -86,14 +87,20 @@ class Cards:
             fix = "A card function takes top-level keys of the result, or else the model's arguments."
             raise ConfigurationError(f"{fix} {error}") from None
 
-        async def encode(returned: object) -> Drawing:
+        def encode(returned: object) -> Drawing:
             drawing = Drawing()
             drawing.cards = [self._encode_card(each, drawing, visitor) for each in _as_cards(returned)]
             if len(json.dumps(drawing.cards)) > MAX_DRAWING_BYTES:
                 raise ConfigurationError(f"The cards of one call may take {MAX_DRAWING_BYTES:,} bytes as JSON.")
             return drawing
 
-        return await card.function.run(values, call_for(reference, visitor, scope), encode)
+        async def use(returned: object) -> Drawing:
+            if inspect.iscoroutinefunction(card.function.function):
+                return encode(returned)
+            # Printing a sync function's row may query its database.
+            return await FUNCTIONS.call(encode, returned, wait_for_thread=True)
+
+        return await card.function.run(values, call_for(reference, visitor, scope), use)
 
     def _encode_card(self, card: Card, drawing: Drawing, visitor: Visitor) -> Frame:
         fields = [(label, value) for label, value in (card.fields or {}).items() if value is not None]
