@@ -83,7 +83,7 @@ async def test_a_hook_that_exits_is_only_logged(ago, client, caplog):
     assert caplog.text.count("SystemExit: 'the cause'") == 2
 
 
-@pytest.mark.parametrize("result", [object()])
+@pytest.mark.parametrize("result", [object(), {"file": b"\xff"}])
 async def test_a_result_with_no_json_form_does_not_turn_a_success_into_a_failure(fake, ago, client, caplog, result):
     ago.function(name="refund")(lambda: result)
     fake.script(FunctionCall("host__refund"))
