@@ -48,7 +48,7 @@ class Answers:
 
     async def note_refusal(self, kind: Kind, call_id: str, response: Response, status: int) -> None:
         """Remember a response that was refused for good, if `status` says so."""
-        if 400 <= status < 500 and status not in _PASSING_REFUSALS:
+        if is_final(status):
             refusal = Record("refused", facts={"response": self._digest(response)})
             await self._once.put(Key(kind, self._owner, call_id), refusal)
 
@@ -66,6 +66,11 @@ class Answers:
     def _digest(self, response: Response) -> str:
         """It is keyed, so that a record does not give away what was typed."""
         return self._caller.visitor.key_for(f"response:{to_json(response)!a}")[:16].hex()
+
+
+def is_final(status: int) -> bool:
+    """Whether a refusal would be the same on another attempt."""
+    return 400 <= status < 500 and status not in _PASSING_REFUSALS
 
 
 def action_for(response: Response) -> str:

@@ -11,6 +11,9 @@ from .handle import Kind
 PartKind: TypeAlias = Literal["text", "reasoning"]
 Notice: TypeAlias = Literal["follow_ups", "title", "handoff", "ticket"]
 
+# The tools as which a front end meets a yes-or-no question and a form.
+APPROVAL_TOOL, FORM_TOOL = "ago_approval", "ago_form"
+
 
 class Question(NamedTuple):
     """A call that the front end is to answer. `input` is a function's arguments or a form's schema."""
@@ -66,8 +69,11 @@ class Encoder(ABC):
     def close_part(self, kind: PartKind, id: str) -> None: ...
 
     @abstractmethod
-    def retract_text(self) -> None:
-        """All of the answer's text so far is void. No part is open."""
+    def retract_text(self, id: str, correction: str) -> None:
+        """All of the answer's text so far is void. No part is open.
+
+        A front end that goes on showing that text must show `correction` after it, as the text part `id`.
+        """
 
     @abstractmethod
     def activity(self, id: str, activity: Frame) -> None:
@@ -93,6 +99,11 @@ class Encoder(ABC):
     @abstractmethod
     def end(self, ending: Ending) -> None:
         """Comes once, last. No part is open."""
+
+    def _whole_text(self, id: str, text: str) -> None:
+        self.open_part("text", id)
+        self.extend_part("text", id, text)
+        self.close_part("text", id)
 
     def _write(self, event: Mapping[str, Any]) -> None:
         self._lines.append(to_json(event))

@@ -18,13 +18,14 @@ from ..state.log import OpenTurn
 from ..state.slot import Slot
 from ..turns.replay import Replay
 from ..upstream.client import JsonReply, Upload
-from .answers import Answers
+from .answers import Answers, is_final
 from .encoder import Encoder, present, to_json
 from .handle import OWN_KINDS, Handle, Handles
 from .intent import Intent, Response, UserMessage
 from .streams import live_response, whole_response
 from .tickets import Tickets
 from .translator import Translator
+from .words import language_for
 
 
 class Exchange:
@@ -61,7 +62,9 @@ class Exchange:
         return await self._caller.call(await self._allow("read_conversation", {"conversation_id": conversation_id}))
 
     def translator(self, handle: Handle) -> Translator:
-        return Translator(self._encoder, self.handles, handle, self._answers, self._tickets)
+        return Translator(
+            self._encoder, self.handles, handle, self._answers, self._tickets, language_for(self._caller.request)
+        )
 
     async def take_up(self, intent: Intent) -> ASGIApp:
         """Continue a pause that has all its answers. If AGO will not, the answer ends as cut short."""
@@ -75,12 +78,14 @@ class Exchange:
             **({"client_functions_mode": "pause"} if intent.functions else {}),
         }
         send = await self._allow("send", {}, fields, message.uploads)
-        # The message replaces the turn that waited for a result or our own question, but not a form of AGO's.
+        # The message withdraws a question of our own, but not a form of AGO's.
         lasting = {
             id: given for id, given in intent.responses.items() if handle.waiting[id] in ("form", "confirmation")
         }
         calls = await self._allow_responses(handle, lasting)
         await self._caller.accept_message(send)
+        if refusal := await self._report_results(intent):
+            return reply_response(refusal)
         if refusal := await self._create_tickets(intent):
             return reply_response(refusal)
         for id, call in calls.items():
@@ -90,7 +95,27 @@ class Exchange:
             if not answer.ok and lasting[id] is not False:
                 return reply_response(answer)
         await self._stop_earlier_answers(handle.thread)
-        return await self._start(send, Handle(handle.thread, handle.conversation_id, unanswered=message.digest))
+        handle = Handle(handle.thread, handle.conversation_id, unanswered=message.digest, click=message.click)
+        return await self._start(send, handle)
+
+    async def _report_results(self, intent: Intent) -> JsonReply | None:
+        """Tell the agent what the page's functions did before the message. Returns a refusal that may pass.
+
+        A result that is refused for good is dropped, since the front end would bring it with every later message.
+        """
+        for id, result in intent.responses.items():
+            if intent.handle.waiting[id] != "function":
+                continue
+            try:
+                submit = await self._allow("submit", {"tool_call_id": id}, {"formData": result})
+                answer = await self._answers.deliver(submit, result)
+            except Failure as failure:
+                if is_final(failure.status):
+                    continue
+                raise
+            if not (answer.ok or is_final(answer.status)):
+                return answer
+        return None
 
     async def _stop_earlier_answers(self, thread: str) -> None:
         """A front end that sends again has left them, and need not wait for `Timeouts.abandoned` to show it."""

@@ -33,6 +33,7 @@ _KEYS = {
     "paused": "p",
     "cursor": "f",
     "unanswered": "u",
+    "click": "k",
 }
 
 
@@ -50,6 +51,8 @@ class Handle:
     cursor: str | None = None
     # A digest of the id and content of a user message that AGO has, and that no message follows yet.
     unanswered: str | None = None
+    # A digest of the click on an A2UI surface that this answer is to.
+    click: str | None = None
 
 
 class Handles:

@@ -19,6 +19,8 @@ class UserMessage(NamedTuple):
     uploads: list[Upload]
     # What becomes `Handle.unanswered`.
     digest: str | None = None
+    # What becomes `Handle.click`.
+    click: str | None = None
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 from ..gateway.bad_input import invalid_field
 from ..protocol.ticket_form import SEPARATOR, Conditions, TicketField, TicketForm, Values, are_met
 from .encoder import present
+from .words import NO_FILES
 
 # The types of field that do not take any text: the pattern of each, and what a refusal calls it.
 _TYPED = {
@@ -18,7 +19,7 @@ _TYPED = {
 }
 
 
-def schema_of(form: TicketForm) -> dict[str, Any]:
+def schema_of(form: TicketForm, language: str) -> dict[str, Any]:
     """The schema to show. Hidden fields are left out, since the server adds their values."""
     shown = {field.name: field for field in form.fields if not field.hidden}
     fixed = {field.name: field.default for field in form.fields if field.hidden}
@@ -35,11 +36,13 @@ def schema_of(form: TicketForm) -> dict[str, Any]:
             )
         elif field.required:
             schema["required"].append(name)
-    return {**present(description=form.description), **schema}
+    return {"description": "\n\n".join(filter(None, (form.description, NO_FILES[language]))), **schema}
 
 
 def checked_values(form: TicketForm, given: dict[str, Any]) -> Values:
     """The values to send: those of the fields that apply, with the prefill for any that were left out."""
+    if given.get("files"):
+        raise invalid_field("files", NO_FILES["en"].removesuffix("."))
     values = {field.name: _value_of(field, given) for field in form.fields}
     # Dropping a choice that does not apply can make other fields stop applying.
     while (kept := {field.name: _still_applying(field, values) for field in form.fields}) != values:

@@ -19,8 +19,8 @@ from ..state.once import Key
 from ..upstream.client import JsonReply
 from .encoder import present, to_json
 from .ticket_schema import checked_values
+from .words import language_for
 
-_LANGUAGES = ("en", "fr", "de", "es", "it", "pt")
 _STANDARD_FIELDS = ("subject", "body", "typology", "priority")
 
 
@@ -34,8 +34,7 @@ class Tickets:
 
     async def form_for(self, offer: TicketOffer) -> TicketForm:
         allowed = await self._allow("config", {})
-        language = (allowed.request.language or "")[:2].lower()
-        query = f"ticket_form_i18n=1&language={language if language in _LANGUAGES else 'en'}"
+        query = f"ticket_form_i18n=1&language={language_for(self._caller.request)}"
         reply = await self._caller.call(allowed._replace(request=replace(allowed.request, query=query)))
         # An older tenant has no such route, and takes the standard fields.
         if not reply.ok and reply.status != 404:

@@ -51,7 +51,7 @@ class Transcript:
 
     def __init__(self, spool: Spool, limits: Limits) -> None:
         self.fields: dict[str, Any] = {}
-        self.max_forwarded_values = ceiling(limits.json_values)
+        self.limits = limits
         self._text_limit = _text_limit(limits)
         # The body fitted in memory, so `fields` has no placeholders.
         self.is_whole = spool.size <= self._text_limit
@@ -137,6 +137,10 @@ class Transcript:
         media_type = safe_media_type((file.media_type or (url[1] if url else "")).strip().lower())
         name = self.restored(file.name or "").strip()[-255:] or f"file{mimetypes.guess_extension(media_type) or ''}"
         return Upload("files", name.encode(errors="replace").decode(), self._spool.file_since(start), media_type)
+
+
+def is_data_url(text: str) -> bool:
+    return bool(_DATA_URL.match(text))
 
 
 def _text_limit(limits: Limits) -> float:

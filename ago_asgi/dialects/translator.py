@@ -20,6 +20,7 @@ from .encoder import Encoder, Ending, Notice, PartKind, Question, present
 from .handle import OWN_KINDS, Handle, Handles
 from .ticket_schema import schema_of
 from .tickets import Tickets
+from .words import correction_in
 
 _EMPTY = Ending("failed", code=EmptyReply.code, message="The assistant gave no answer. Please try again.")
 _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. The rest may turn up in the history.")
@@ -28,13 +29,16 @@ _CUT = Ending("failed", code=CutReply.code, message="The answer was cut short. T
 class Translator:
     """Decides what one response says and when, for any dialect. Its encoder decides how that is written."""
 
-    def __init__(self, encoder: Encoder, handles: Handles, handle: Handle, answers: Answers, tickets: Tickets) -> None:
+    def __init__(
+        self, encoder: Encoder, handles: Handles, handle: Handle, answers: Answers, tickets: Tickets, language: str
+    ) -> None:
         self.encoder = encoder
         self.ended = False
         self._handles = handles
         self._handle = handle
         self._answers = answers
         self._tickets = tickets
+        self._language = language
         self._ticket_offer: TicketOffer | None = None
         self._assembly = Assembly()
         self._begun = False
@@ -96,7 +100,7 @@ class Translator:
             del self._questions[id]
         offer = self._ticket_offer
         if offer and offer.id in self._questions:
-            schema = schema_of(await self._tickets.form_for(offer))
+            schema = schema_of(await self._tickets.form_for(offer), self._language)
             self._questions[offer.id] = self._questions[offer.id]._replace(input=schema)
 
     def end(self, *, acted: bool = False) -> None:
@@ -115,6 +119,9 @@ class Translator:
     @property
     def _message_id(self) -> str:
         return self._handle.message_id or self._unnamed_id
+
+    def _new_part_id(self) -> str:
+        return f"{self._message_id}.{secrets.token_hex(4)}"
 
     def _begin(self) -> None:
         if not self._begun:
@@ -143,7 +150,7 @@ class Translator:
                 self._write("text", text)
             case TextReplaced(text):
                 self._close()
-                self.encoder.retract_text()
+                self.encoder.retract_text(self._new_part_id(), correction_in(self._language))
                 self._write("text", text)
             case Reasoning(text, id):
                 self._think(id, text)
@@ -156,7 +163,7 @@ class Translator:
         if self._open is None or self._open[0] != kind:
             self._close()
             is_first_text = kind == "text" and not self._has_text
-            self._open = kind, self._message_id if is_first_text else f"{self._message_id}.{secrets.token_hex(4)}"
+            self._open = kind, self._message_id if is_first_text else self._new_part_id()
             self._has_content = True
             if kind == "text":
                 self._has_text = True

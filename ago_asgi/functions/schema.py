@@ -17,6 +17,8 @@ _KEYS_OF_NAMED_SCHEMAS = ("properties", "patternProperties")
 _DATA_KEYS = ("default", "const", "enum", "examples")
 # In characters, beside three times the models' own size, so that a small model can be used many times.
 _ROOM_FOR_REPEATS = 8_000
+# A page's schemas are untrusted, and a chain of references costs the square of its length.
+_MAX_NESTED_REFERENCES = 20
 
 
 def flatten(schema: Schema) -> Schema:
@@ -46,9 +48,10 @@ def _inlined(schema: Schema) -> Schema:
     and again only while there is room. Elsewhere, and inside itself, it is just its type.
     """
     root = _without(schema, *_DEFINITION_KEYS)
-    texts = {"#": json.dumps(root)}
+    targets = {"#": root}
     for section in _DEFINITION_KEYS:
-        texts.update({f"#/{section}/{name}": json.dumps(target) for name, target in schema.get(section, {}).items()})
+        targets.update({f"#/{section}/{name}": target for name, target in schema.get(section, {}).items()})
+    texts = {reference: json.dumps(target) for reference, target in targets.items()}
     room = _ROOM_FOR_REPEATS + 3 * sum(map(len, texts.values()))
     written: set[str] = set()
     places = deque((place, frozenset[str]()) for place in _references_in(root))
@@ -56,16 +59,23 @@ def _inlined(schema: Schema) -> Schema:
         place, outer = places.popleft()
         reference = place.pop("$ref")
         text = texts.get(reference, '{"type": "object"}')
-        target = json.loads(text)
-        target = _without(target, "title") if isinstance(target, dict) else {}
         room -= len(text) if reference in written else 0
-        if reference in outer or (reference in written and room < 0):
-            target = {"type": target.get("type", "object")}
+        if reference in outer or (reference in written and room < 0) or len(outer) == _MAX_NESTED_REFERENCES:
+            target = {"type": _type_of(targets.get(reference))}
+        else:
+            target = json.loads(text)
+            target = _without(target, "title") if isinstance(target, dict) else {}
         written.add(reference)
         added = _without(target, *place)
         place.update(added)
         places.extend((place if inner is added else inner, outer | {reference}) for inner in _references_in(added))
     return root
+
+
+def _type_of(schema: object) -> object:
+    """One of JSON's types, or "object" if the schema names none."""
+    named = schema.get("type") if isinstance(schema, dict) else None
+    return named if named in _JSON_TYPES.values() else "object"
 
 
 def _references_in(schema: object) -> Iterator[Schema]:
@@ -106,7 +116,7 @@ def _flatten(schema: Schema | bool) -> Schema:
             flat[key] = {name: _flatten(item) for name, item in value.items()}
     if "properties" in flat:
         # Null is no longer on offer, so the model says "none" by leaving the value out.
-        optional = [name for name, value in schema["properties"].items() if _allows_null(value)]
+        optional = {name for name, value in schema["properties"].items() if _allows_null(value)}
         flat["required"] = [name for name in flat.get("required", ()) if name not in optional]
     return _typed(flat)
 
@@ -116,7 +126,8 @@ def _allows_null(schema: Schema | bool) -> bool:
 
 
 def _without(schema: Schema, *keys: str) -> Schema:
-    return {key: value for key, value in schema.items() if key not in keys}
+    dropped = set(keys)
+    return {key: value for key, value in schema.items() if key not in dropped}
 
 
 def _members_of(schema: Schema) -> list[Schema]:

@@ -52,6 +52,11 @@ def events_in(body):
     return [line if line == "[DONE]" else json.loads(line, parse_constant=int) for line in lines]
 
 
+def posts_to(fake):
+    """The last part of the path of each POST that AGO got."""
+    return [request.path.rpartition("/")[2] for request in fake.requests if request.method == "POST"]
+
+
 def assert_valid_ag_ui(events):
     report = validate_agui(events)
     assert (report.diagnostics, report.internal_errors) == ([], [])

@@ -1,26 +1,10 @@
 // Runs the real AG-UI and AI SDK clients for clients.py: a JSON command per line in, a JSON report per line out.
 import { createInterface } from "node:readline";
 import { HttpAgent } from "@ag-ui/client";
+import { importSnippet, page, report } from "./page.js";
 
-const report = (line) => process.stdout.write(`${JSON.stringify(line)}\n`);
 console.log = console.info = console.debug = console.error;
 console.warn = (...words) => report({ event: "warning", data: { text: words.join(" ") } });
-
-// What a browser would add to a same-origin request. Each response's body is reported once it has ended.
-let site;
-let recording;
-const plainFetch = globalThis.fetch;
-globalThis.fetch = async (path, options = {}) => {
-  const headers = new Headers(options.headers);
-  headers.set("Cookie", site.cookie);
-  const response = await plainFetch(site.address + path, { ...options, headers });
-  if (response.status === 200) {
-    // A copy, since a client may stop reading at an error. An aborted one has no end to report.
-    const reportBody = (body) => report({ event: "stream", data: { body } });
-    recording = response.clone().text().then(reportBody, Boolean);
-  }
-  return response;
-};
 
 const progress = (text) => report({ event: "text", data: { text } });
 
@@ -93,21 +77,15 @@ async function aiSdk({ id, messages, version, headers }) {
   };
 }
 
-// A docs page's snippet, with only its imports redirected.
-async function importSnippet(source, packages) {
-  const resolved = source.replace(/from "(.+?)"/g, (_, name) => `from "${packages[name]}"`);
-  return import(`data:text/javascript,${encodeURIComponent(`${resolved}//${crypto.randomUUID()}`)}`);
-}
-
-const page = {
+const visitor = {
   runTool: (name, input) => ({ ran: name, input }),
   confirm: () => true,
   fillIn: (schema) => Object.fromEntries(Object.keys(schema.properties).map((name) => [name, "filled"])),
 };
 
 async function runAgUiSnippet(source, texts) {
-  const { agent, send } = await importSnippet(source, { "@ag-ui/client": import.meta.resolve("@ag-ui/client") });
-  for (const text of texts) await send(text, page);
+  const { agent, send } = await importSnippet(source);
+  for (const text of texts) await send(text, visitor);
   return agent.messages.filter(({ role, content }) => role === "assistant" && content).map(({ content }) => content);
 }
 
@@ -116,7 +94,7 @@ async function runAiSdkSnippet(source, texts, version) {
   globalThis.Chat = chatClass(await import(ai));
   const binding = "data:text/javascript,export const Chat = globalThis.Chat;" + `//${version}`;
   const { createChat, decide, visibleParts } = await importSnippet(source, { ai, "@ai-sdk/react": binding });
-  const chat = createChat(page);
+  const chat = createChat(visitor);
   for (const text of texts) {
     await chat.sendMessage({ text, files: [{ type: "file", mediaType: "text/plain", url: "data:,hello" }] });
     // The chat goes on by itself, and has no promise for that.
@@ -134,8 +112,9 @@ async function runAiSdkSnippet(source, texts, version) {
 let client;
 const commands = {
   async connect(config, cookie) {
-    site = { address: config.baseUrl, cookie };
-    client = await (config.version ? aiSdk(config) : agUi(config));
+    Object.assign(page, { address: config.baseUrl, cookie });
+    const open = config.library ? (await import("./runtimes.js"))[config.library] : config.version ? aiSdk : agUi;
+    client = await open(config);
   },
   snippet: (source, texts, version) => (version ? runAiSdkSnippet : runAgUiSnippet)(source, texts, version),
 };
@@ -143,7 +122,7 @@ const commands = {
 async function run({ id, method, args }) {
   try {
     const value = await (commands[method] ?? client[method])(...args);
-    await recording;
+    await page.recording;
     report({ id, value: value ?? null });
   } catch (error) {
     report({ id, error: { name: error.name, message: error.message } });

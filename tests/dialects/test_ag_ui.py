@@ -10,8 +10,9 @@ from ag_ui.core import AgentCapabilities
 
 from ago_asgi import Display, Limits
 from ago_asgi.testing import FunctionCall, Tool
-from tests.dialects.clients import AgUi
+from tests.dialects.clients import AgUi, events_in
 from tests.dialects.samples import EXTRAS
+from tests.dialects.wire import AG_UI
 from tests.support.visitor import error_of
 
 
@@ -94,6 +95,7 @@ def test_a_rewrite_in_a_chat_too_large_to_send_back_loses_no_message(open_chat, 
     assert [message.get("activityType", message["role"]) for message in chat.messages] == [
         "user",
         "ago.rewritten",
+        "ago.rewritten",
         "assistant",
     ]
     assert (chat.texts, len(chat.messages[0]["content"][1]["source"]["value"])) == (["Final"], 133_336)
@@ -164,3 +166,11 @@ def test_an_approval_is_withdrawn_by_a_message_that_comes_with_it(chat, fake, ca
     chat.start_run([{"id": "next", "role": "user", "content": "Wait"}], resume=resume)()
 
     assert (chat.status, cancelled) == ("done", [])
+
+
+def test_a_run_names_its_protocol_and_goes_on_past_an_unknown_interrupt(alice):
+    resume = [{"interruptId": "unknown", "status": "resolved", "payload": True}]
+
+    events = events_in(alice.post(AG_UI.path, json=AG_UI.body(AG_UI.message("user", "Hi"), resume=resume)).text)
+
+    assert (events[0]["protocolVersion"], events[-1]["outcome"]) == ("1.0", {"type": "success"})

@@ -70,3 +70,12 @@ def test_resuming_a_finished_chat_changes_nothing(chat):
     resumed = chat.send().start_resuming()()
 
     assert (resumed.seen["status"], resumed.messages) == ("ready", chat.messages)
+
+
+def test_text_that_cannot_be_erased_is_followed_by_a_correction_in_the_visitors_language(node, alice, fake):
+    fake.script("Draft", {"full_content": "Final"})
+
+    chat = AiSdk(node, alice, version="6", headers={"Accept-Language": "de-CH, en"}).send()
+
+    assert [part["text"].strip() for part in chat.parts("text")] == ["Draft", "[Korrigierte Antwort]", "Final"]
+    assert chat.texts == ["Final"]

@@ -4,7 +4,7 @@ import pytest
 
 from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import FunctionCall, Pause, Tool
-from tests.dialects.clients import SHOW_BASKET, only
+from tests.dialects.clients import SHOW_BASKET, AiSdk, only, posts_to
 from tests.support.servers import wait_until
 from tests.turns.support import open_turns, results_of
 
@@ -240,3 +240,37 @@ def test_nothing_is_done_unless_authorize_allows_every_step(open_chat, fake, can
 
     assert "forbidden" in chat.send().answer(answer).error
     assert (len(fake.requests), cancelled) == (1, [])
+
+
+def bring_a_result(chat, result):
+    """Send a message from a chat whose function has run, with no request in between."""
+    id = chat.calls[0].id
+    if isinstance(chat, AiSdk):
+        chat.node.call("run", "addToolOutput", {"toolCallId": id, "output": result})
+        return chat.send("Next")
+    ran = {"id": "result", "role": "tool", "toolCallId": id, "content": result}
+    return chat.start_run([ran, {"id": "next", "role": "user", "content": "Next"}])()
+
+
+@only("ag-ui", "ai-7")
+def test_a_result_that_comes_with_a_message_reaches_ago_first_even_after_an_outage(chat, fake):
+    fake.script(SHOW)
+    chat.send()
+    fake.reply_next(503, {"error": {"code": "down", "message": "Later."}})
+
+    assert (bring_a_result(chat, "ok").status, chat.retry().status) == ("failed", "done")
+    assert posts_to(fake) == ["messages", "submit", "submit", "messages"]
+    assert results_of(fake)[-1] == {"result": "ok"}
+
+
+@only("ag-ui", "ai-7")
+@pytest.mark.parametrize("refuser", ["ago", "limit"])
+def test_a_result_that_is_refused_for_good_does_not_block_the_message(open_chat, fake, refuser):
+    chat = open_chat(limits=Limits(json_bytes=10_000))
+    fake.script(SHOW)
+    chat.send()
+    if refuser == "ago":
+        fake.reply_next(404, {"error": {"code": "not_found", "message": "Gone."}})
+
+    assert bring_a_result(chat, "ok" if refuser == "ago" else "long " * 3000).status == "done"
+    assert fake.last_request.body["content"] == "Next"

@@ -34,7 +34,9 @@ MALFORMED = {
         ({"tools": [{"description": "No name"}]}, "tools.0.name"),
         ({"context": [{"description": "Page", "value": {}}]}, "context.0.value"),
         ({"resume": [{"interruptId": "i", "status": "maybe"}]}, "resume.0.status"),
-        ({"messages": [], "resume": [{"interruptId": "i", "status": "resolved"}]}, "resume.0.interruptId"),
+        ({"tools": [{"name": "a", "description": "A", "parameters": {"properties": 7}}]}, "tools.0.parameters"),
+        ({"tools": [{"name": "a", "description": "A", "parameters": "text"}]}, "tools.0.parameters"),
+        ({"forwardedProps": {"a2uiAction": "click"}}, "forwardedProps.a2uiAction.userAction"),
         ({"forwardedProps": {"agent": 7}}, "forwardedProps.agent"),
     ],
     AI_SDK: [
@@ -51,6 +53,9 @@ MALFORMED = {
         ({"messages": [AI_SDK.message("assistant", "Hi")]}, "messages"),
         ({"agent": ["sales"]}, "agent"),
         ({"context": "page"}, "context"),
+        ({"tools": ["zoom"]}, "tools"),
+        ({"tools": {"zoom": 7}}, "tools.zoom"),
+        ({"tools": {"zoom": {"parameters": [1]}}}, "tools.zoom.parameters"),
     ],
 }
 
@@ -114,7 +119,20 @@ def test_an_answer_of_the_wrong_type_is_named_and_does_nothing(wire, post, fake,
     assert ("resume.0.payload" if wire is AG_UI else "messages.0.parts.0.") in refusal(answered)[1]
 
 
-def test_a_files_address_is_never_fetched(wire, post, fake):
+@pytest.mark.parametrize("wire", [AG_UI])
+@pytest.mark.parametrize("source", ["url", "file"])
+def test_ag_ui_leaves_out_a_file_given_by_address_and_tells_the_agent(post, fake, source):
+    picture = {"type": "image", "source": {"type": source, "value": f"{fake.base_url}/picture.png"}}
+
+    assert post(AG_UI.message("user", "Look", picture)).status_code == 200
+
+    (sent,) = fake.requests
+    assert sent.body["content"].startswith("Look\n\n[An attached image was left out")
+    assert "picture.png" not in sent.body["content"]
+
+
+@pytest.mark.parametrize("wire", [AI_SDK])
+def test_the_ai_sdk_refuses_a_file_given_by_address(wire, post, fake):
     status, message = refusal(post(wire.message("user", "Look", wire.file(f"{fake.base_url}/picture.png"))))
 
     assert (status, fake.requests) == (400, [])

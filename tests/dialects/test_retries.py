@@ -63,12 +63,12 @@ def test_running_again_after_an_answer_failed_past_a_tool_is_no_success(chat, fa
 
 
 @only("ag-ui")
-def test_an_interrupt_that_the_handle_does_not_list_sends_nothing(chat, fake, cancelled):
-    fake.script(CANCEL)
+def test_an_interrupt_that_the_handle_does_not_list_decides_nothing_and_is_asked_again(chat, fake, cancelled):
+    fake.script("Sure.", CANCEL)
     chat.send().node.call("setState", {"basket": []})
 
-    assert "Keep state.ago" in chat.answer(True).error
-    assert (len(fake.requests), cancelled) == (1, [])
+    assert (chat.answer(True).status, len(fake.requests_to("/messages")), cancelled) == ("waiting", 1, [])
+    assert (chat.answer(True).status, cancelled) == ("done", [(7, "alice")])
 
 
 @only("ag-ui", "ai-7")

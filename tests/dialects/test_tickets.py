@@ -252,7 +252,7 @@ def test_an_embedded_form_has_the_standard_fields_and_asks_a_visitor_with_no_ema
     answer({**VALUES, "email": "typed@example.com"})
 
     assert form["responseSchema"]["required"] == ["subject", "body", "typology", "priority", "email"]
-    assert form["responseSchema"]["description"] == "Write to us"
+    assert form["responseSchema"]["description"] == "Write to us\n\nFiles cannot be attached to this form."
     assert fake.tickets[0].body["email"] == "typed@example.com"
 
 
@@ -271,3 +271,12 @@ def test_only_the_last_offer_is_asked_and_only_if_it_may_be_answered(ask, fake, 
     interrupts, _ = ask()
 
     assert [interrupt["id"] for interrupt in interrupts] == asked
+
+
+@only("ag-ui", "ai-7")
+def test_the_schema_says_that_it_takes_no_files_and_none_is_dropped_in_silence(open_client, alice, fake):
+    chat = open_client(alice, headers={"Accept-Language": "fr-CA"}).send()
+
+    assert chat.calls[0].about["description"] == "Aucun fichier ne peut être joint à ce formulaire."
+    assert "Files cannot be attached" in chat.answer({**VALUES, "files": ["data:,photo"]}).error
+    assert fake.requests_to("/tickets") == []

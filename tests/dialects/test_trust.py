@@ -109,7 +109,7 @@ def test_a_saved_handle_of_version_2_is_read_and_written_back_as_version_1():
 
 def test_a_result_for_a_call_that_the_handle_does_not_list_goes_nowhere(wire, post, fake):
     fake.script(FunctionCall("showBasket"))
-    handle = wire.handle_in(post(wire.message("user", "Hello"), tools=[{"name": "showBasket", "description": "Show"}]))
+    handle = wire.handle_in(post(wire.message("user", "Hello"), tools=wire.tools))
 
     post(wire.result("another-call"), handle=handle)
     unsigned = post(wire.result("another-call"))
@@ -120,7 +120,7 @@ def test_a_result_for_a_call_that_the_handle_does_not_list_goes_nowhere(wire, po
 
 def test_results_are_refused_until_every_call_has_one(wire, post, fake):
     fake.script(Pause(FunctionCall("showBasket"), FunctionCall("showBasket")))
-    response = post(wire.message("user", "Hello"), tools=[{"name": "showBasket", "description": "Show"}])
+    response = post(wire.message("user", "Hello"), tools=wire.tools)
     first, second = dict.fromkeys(event["toolCallId"] for event in events_in(response.text) if "toolCallId" in event)
 
     refused = post(wire.result(first), handle=wire.handle_in(response))

@@ -3,7 +3,8 @@
 import pytest
 
 from ago_asgi import Ago, ConfigurationError
-from tests.dialects.clients import only
+from tests.dialects.clients import SHOW_BASKET, only
+from tests.dialects.wire import AG_UI
 
 
 @only("ag-ui")
@@ -50,3 +51,57 @@ def test_a_declared_schema_that_is_not_one_is_refused_at_start_up():
 
     with pytest.raises(ConfigurationError, match="not a valid JSON Schema"):
         Ago(enabled=False, ai_sdk_functions=[function])
+
+
+@pytest.fixture
+def offer(wire, post):
+    """Send a message with tools of these names and schemas."""
+
+    def offer(**schemas):
+        tools = {name: {"description": "The page's", "parameters": schema} for name, schema in schemas.items()}
+        listed = [{"name": name, **tool} for name, tool in tools.items()]
+        return post(wire.message("user", "Hello"), tools=listed if wire is AG_UI else tools)
+
+    return offer
+
+
+def test_a_requests_tools_are_simplified_and_cannot_pose_as_ours(offer, fake):
+    properties = {
+        "note": {"type": ["string", "null"]},
+        "count": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
+        "size": {"$ref": "#/$defs/Size"},
+    }
+    schema = {"type": "object", "properties": properties, "required": ["note"], "$defs": {"Size": {"enum": ["S"]}}}
+
+    offer(pick=schema, ago_form={}, ago_approval={}, host__refund={})
+
+    offered = {function["name"]: function["parameters"] for function in fake.last_request.body["client_functions"]}
+    assert offered.keys() - {"showBasket"} == {"pick", "host__cancel_order"}
+    assert offered["pick"] == {
+        "type": "object",
+        "properties": {
+            "note": {"type": "string"},
+            "count": {"type": "integer"},
+            "size": {"type": "string", "enum": ["S"]},
+        },
+        "required": ["note"],
+    }
+
+
+def test_the_hosts_declaration_wins_over_a_requests_tool(alice, fake):
+    message = {"role": "user", "parts": [{"type": "text", "text": "Hello"}]}
+
+    alice.post("/ago/ai-sdk", json={"id": "chat", "messages": [message], "tools": {"showBasket": {}}})
+
+    descriptions = [function["description"] for function in fake.last_request.body["client_functions"]]
+    assert descriptions == [SHOW_BASKET["description"], "Cancel an order."]
+
+
+def test_a_long_chain_of_references_is_cut_and_tools_that_grow_too_large_are_refused(offer, fake):
+    def chain(length, names):
+        links = {f"m{at}": {name: {"$ref": f"#/$defs/m{at + 1}"} for name in names} for at in range(length)}
+        return {"$ref": "#/$defs/m0", "$defs": {name: {"properties": link} for name, link in links.items()}}
+
+    assert offer(deep=chain(3000, "a")).status_code == 200
+    assert str(fake.last_request.body["client_functions"]).count("'a'") == 20
+    assert offer(**{f"wide{at}": chain(10, "ab") for at in range(300)}).status_code == 413

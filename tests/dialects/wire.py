@@ -8,6 +8,7 @@ from tests.dialects.clients import events_in
 
 class AgUiWire:
     path = "/ago/ag-ui"
+    tools = ({"name": "showBasket", "description": "Show"},)
 
     def body(self, *messages, handle=None, **fields):
         state = {"ago": {"handle": handle}} if handle is not None else {}
@@ -34,6 +35,8 @@ class AgUiWire:
 
 class AiSdkWire:
     path = "/ago/ai-sdk"
+    # The host declares them.
+    tools = None
 
     def body(self, *messages, handle=None, **fields):
         messages = list(messages)

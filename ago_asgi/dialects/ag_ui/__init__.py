@@ -7,7 +7,7 @@ from ...gateway.caller import Caller
 from ...gateway.responses import json_response
 from ...gateway.shapes import check_long_shape
 from ..exchange import Exchange
-from ..handle import Handles
+from ..handle import Handle, Handles
 from ..transcript import Transcript
 from .events import Events
 from .history import restore
@@ -34,10 +34,19 @@ async def run(caller: Caller) -> ASGIApp:
     request = await check_long_shape(RunInput, transcript.fields)
     intent = await read_request(request, transcript, Handles(caller.visitor))
     caller.conversation_hint = intent.handle.conversation_id
-    events = Events(request.thread_id, request.run_id, transcript.restored(request.state))
+    events = Events(
+        request.thread_id, request.run_id, transcript.restored(request.state), _approval_calls(caller, intent.handle)
+    )
     exchange = Exchange(caller, events)
     if not (intent.message or intent.responses) and (restored := await restore(exchange, events, intent)):
         return restored
     earlier_texts = [] if intent.message else texts_of_answer(request, intent.handle)
     events.remember(transcript.fields["messages"] if transcript.is_whole else None, [text.id for text in earlier_texts])
     return await exchange.carry_out(intent)
+
+
+def _approval_calls(caller: Caller, handle: Handle) -> set[str] | None:
+    """assistant-ui draws an approval only as a tool call, which other front ends would try to run. So it must ask."""
+    if caller.request.headers.get("x-ago-approvals", "").strip().lower() != "tool-call":
+        return None
+    return {id for id, kind in handle.waiting.items() if kind in ("approval", "confirmation")}

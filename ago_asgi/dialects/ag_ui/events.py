@@ -9,8 +9,9 @@ from ag_ui import core
 
 from ...messages import File, Source
 from ...protocol.frames import Frame
-from ..encoder import Encoder, Ending, Notice, PartKind, Question, present, to_json
+from ..encoder import APPROVAL_TOOL, Encoder, Ending, Notice, PartKind, Question, present, to_json
 
+_PROTOCOL_VERSION = "1.0"
 ACTIVITY = "ago.activity"
 CARD = "ago.card"
 # A run sends the transcript back for a rewrite only until it has sent this many characters of it.
@@ -19,15 +20,18 @@ _DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boole
 
 
 class Events(Encoder):
-    def __init__(self, thread_id: str, run_id: str, state: object) -> None:
+    def __init__(self, thread_id: str, run_id: str, state: object, approval_calls: set[str] | None = None) -> None:
+        """`approval_calls` is None unless the front end wants approvals as tool calls. It has those that wait."""
         super().__init__()
+        self._approval_calls = approval_calls
+        self._activities: dict[str, tuple[str, Frame]] = {}
         self._run: dict[str, Any] = {"thread_id": thread_id, "run_id": run_id}
         self._metadata: Frame | None = None
         self._texts: list[str] = []
         self._transcript: str | None = None
         self._void: set[str] = set()
         self._resent = 0
-        self._emit(core.RunStartedEvent(**self._run))
+        self._emit(core.RunStartedEvent(**self._run, protocol_version=_PROTOCOL_VERSION))
         # A state that is no object has no room for the handle, which then travels in the messages alone.
         self._has_state = isinstance(state, dict | None)
         if self._has_state:
@@ -70,15 +74,20 @@ class Events(Encoder):
             self._emit(core.ReasoningMessageEndEvent(message_id=id))
             self._emit(core.ReasoningEndEvent(message_id=id))
 
-    def retract_text(self) -> None:
+    def retract_text(self, id: str, correction: str) -> None:
+        # assistant-ui keeps the message that it is writing, whatever a snapshot says. That is now the correction.
+        self._whole_text(id, correction)
         self._void.update(self._texts)
         if self._transcript is not None and self._resent < _RESEND_BUDGET:
-            self._resent += len(self._transcript)
-            self.messages([message for message in json.loads(self._transcript) if message["id"] not in self._void])
+            self._resent += len(self._transcript) + len(to_json(self._activities))
+            self.messages(list(self._without_void_texts(json.loads(self._transcript))))
+            # It also keeps activities inside the texts, so the snapshot has taken them away.
+            for activity_id, (kind, content) in self._activities.items():
+                self._activity(activity_id, kind, content)
         else:
             # The chat is too large to send back. An activity takes the place of a message with its id.
-            for id in self._texts:
-                self._activity(id, "ago.rewritten", {})
+            for text_id in self._texts:
+                self._emit(core.ActivitySnapshotEvent(message_id=text_id, activity_type="ago.rewritten", content={}))
         self._texts.clear()
 
     def activity(self, id: str, activity: Frame) -> None:
@@ -99,6 +108,9 @@ class Events(Encoder):
 
     def decided(self, id: str, status: str) -> None:
         self._emit(core.CustomEvent(name="ago.decision", value={"interruptId": id, "status": status}))
+        if id in (self._approval_calls or ()):
+            content = to_json({"status": status})
+            self._emit(core.ToolCallResultEvent(message_id=f"{id}.result", tool_call_id=id, content=content))
 
     def end(self, ending: Ending) -> None:
         if ending.status == "failed":
@@ -106,19 +118,45 @@ class Events(Encoder):
             return
         calls = [question for question in ending.questions if question.kind == "function"]
         for call in calls:
-            self._emit(core.ToolCallStartEvent(tool_call_id=call.id, tool_call_name=call.name, metadata=self._metadata))
-            self._emit(core.ToolCallArgsEvent(tool_call_id=call.id, delta=to_json(call.input)))
-            self._emit(core.ToolCallEndEvent(tool_call_id=call.id))
+            self._tool_call(call.id, call.name, call.input)
+        interrupts = [self._ask(question) for question in ending.questions if question.kind != "function"]
         outcome: core.RunFinishedOutcome
         if ending.status == "canceled":
             outcome = core.RunFinishedCancelledOutcome()
-        elif interrupts := [_interrupt(question) for question in ending.questions if question.kind != "function"]:
+        elif interrupts:
             outcome = core.RunFinishedInterruptOutcome(interrupts=interrupts)
         else:
             outcome = core.RunFinishedSuccessOutcome(pending_tool_call_ids=[call.id for call in calls] or None)
         self._emit(core.RunFinishedEvent(**self._run, outcome=outcome))
 
+    def _without_void_texts(self, messages: list[Frame]) -> Iterator[Frame]:
+        for message in messages:
+            if message["id"] not in self._void:
+                yield message
+            elif message.get("toolCalls"):
+                # assistant-ui keeps a text and the calls after it in one message.
+                yield {**message, "content": ""}
+
+    def _ask(self, question: Question) -> core.Interrupt:
+        interrupt = core.Interrupt(
+            id=question.id,
+            reason="input_required" if question.is_form else "confirmation",
+            message=question.message,
+            response_schema=question.input if question.is_form else _DECISION_SCHEMA,
+            metadata={"name": question.name},
+        )
+        if self._approval_calls is not None and not question.is_form:
+            self._tool_call(question.id, APPROVAL_TOOL, present(name=question.name, message=question.message))
+            interrupt.reason, interrupt.tool_call_id = "tool_call", question.id
+        return interrupt
+
+    def _tool_call(self, id: str, name: str, arguments: object) -> None:
+        self._emit(core.ToolCallStartEvent(tool_call_id=id, tool_call_name=name, metadata=self._metadata))
+        self._emit(core.ToolCallArgsEvent(tool_call_id=id, delta=to_json(arguments)))
+        self._emit(core.ToolCallEndEvent(tool_call_id=id))
+
     def _activity(self, id: str, kind: str, content: Frame) -> None:
+        self._activities[id] = kind, content
         self._emit(core.ActivitySnapshotEvent(message_id=id, activity_type=kind, content=content))
 
     def _emit(self, event: core.BaseEvent) -> None:
@@ -134,13 +172,3 @@ def reference_activities(message_id: str, sources: list[Source], files: list[Fil
     if files:
         listed = [present(name=file.name, url=file.url, mimeType=file.content_type) for file in files]
         yield f"{message_id}.files", "ago.files", {"files": listed}
-
-
-def _interrupt(question: Question) -> core.Interrupt:
-    return core.Interrupt(
-        id=question.id,
-        reason="input_required" if question.is_form else "confirmation",
-        message=question.message,
-        response_schema=question.input if question.is_form else _DECISION_SCHEMA,
-        metadata={"name": question.name},
-    )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ag_ui import core
 
+from ...config.limits import ceiling
 from ...errors import Failure
 from ...gateway.bad_input import invalid_field
 from ...gateway.body.json_input import parse_json
@@ -13,9 +14,12 @@ from ...protocol.frames import text_at
 from ..encoder import to_json
 from ..handle import Handle, Handles, token_in
 from ..intent import Intent, Response, UserMessage, form_values, function_error, function_result, user_message
-from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
+from ..page_functions import PageTool, functions_from
+from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript, is_data_url
+from ..words import after_corrections
+from .a2ui import add_click, without_logged_click
 
-_UNLISTED = "No such interrupt waits for an answer. Keep state.ago while one is open, and cancel one that is over"
+_LEFT_OUT = "[An attached {kind} was left out, since it was given by address and not sent with the message.]"
 
 
 async def read_request(request: core.RunAgentInput, transcript: Transcript, handles: Handles) -> Intent:
@@ -23,12 +27,17 @@ async def read_request(request: core.RunAgentInput, transcript: Transcript, hand
         if not 0 < len(id) <= MAX_ID_LENGTH:
             raise invalid_field(name, f"Input should have 1 to {MAX_ID_LENGTH} characters")
     handle = handles.read(_tokens(request), request.thread_id)
-    intent = Intent(handle, agent=_agent(request.forwarded_props))
-    intent.functions = transcript.restored([_function(tool) for tool in request.tools or ()])
+    props = request.forwarded_props if isinstance(request.forwarded_props, dict) else {}
+    intent = Intent(handle, agent=_agent(props.get("agent")))
+    tools = transcript.restored([(tool.name, tool.description, tool.parameters) for tool in request.tools or ()])
+    intent.functions = await functions_from(
+        [PageTool(f"tools.{at}", *tool) for at, tool in enumerate(tools)], transcript.limits
+    )
     intent.context = transcript.restored(
         {f"context-{at}": _entry(item) for at, item in enumerate(request.context or ())}
     )
-    spoken = [(at, item) for at, item in enumerate(request.messages) if item.role in ("user", "assistant", "tool")]
+    messages = without_logged_click(request.messages)
+    spoken = [(at, item) for at, item in enumerate(messages) if item.role in ("user", "assistant", "tool")]
     at, last = spoken[-1] if spoken else (0, None)
     if isinstance(last, core.UserMessage):
         digest = await transcript.digest(fingerprint(last))
@@ -40,12 +49,14 @@ async def read_request(request: core.RunAgentInput, transcript: Transcript, hand
     elif isinstance(last, core.ToolMessage) and handle.conversation_id is None:
         raise invalid_field(f"messages.{at}.toolCallId", "No such call waits for an answer")
     if not intent.message:
-        intent.shown = "".join(transcript.restored([text.content or "" for text in texts_of_answer(request, handle)]))
+        texts = transcript.restored([text.content or "" for text in texts_of_answer(request, handle)])
+        intent.shown = after_corrections("".join(texts))
     intent.responses = transcript.restored(dict(_resumed(request, handle)))
     results = {message.tool_call_id: message for message in request.messages if isinstance(message, core.ToolMessage)}
     for id, kind in handle.waiting.items():
         if kind == "function" and id in results:
             intent.responses[id] = _result(results[id], transcript)
+    add_click(intent, transcript.restored(props.get("a2uiAction")))
     return intent
 
 
@@ -56,7 +67,7 @@ def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.As
         for message in request.messages
         if isinstance(message, core.AssistantMessage)
         and handle.message_id in (message.id, message.id.rpartition(".")[0])
-        and not message.tool_calls
+        and message.content
     ]
 
 
@@ -76,19 +87,10 @@ def _tokens(request: core.RunAgentInput) -> Iterator[object]:
             yield token_in(message.metadata)
 
 
-def _agent(props: object) -> str | None:
-    agent = props.get("agent") if isinstance(props, dict) else None
+def _agent(agent: object) -> str | None:
     if not isinstance(agent, str | None):
         raise invalid_field("forwardedProps.agent", "Input should be a valid string")
     return agent
-
-
-def _function(tool: core.Tool) -> dict[str, Any]:
-    parameters = tool.parameters or {"type": "object", "properties": {}}
-    if isinstance(parameters, dict):
-        # Some of AGO's backends read a missing `required` as "all of them".
-        parameters = {"required": [], **parameters}
-    return {"name": tool.name, "description": tool.description, "parameters": parameters}
 
 
 def _entry(item: core.Context) -> dict[str, Any]:
@@ -96,14 +98,18 @@ def _entry(item: core.Context) -> dict[str, Any]:
 
 
 async def _user_message(transcript: Transcript, where: str, message: core.UserMessage, digest: str) -> UserMessage:
-    files = []
+    texts, files = _texts(message), []
     for at, part in enumerate(() if isinstance(message.content, str) else message.content):
-        if not isinstance(part, core.TextPart):
-            source, name = part.source, text_at(part.metadata, "filename") or text_at(part.metadata, "name")
-            files.append(
-                InlineFile(f"{where}.{at}.source", source.value, source.type != "data", name, source.mime_type)
-            )
-    said = await user_message(transcript, where, _texts(message), files)
+        if isinstance(part, core.TextPart):
+            continue
+        source, name = part.source, text_at(part.metadata, "filename") or text_at(part.metadata, "name")
+        is_url = source.type != "data"
+        if is_url and not is_data_url(source.value):
+            # No address is ever fetched, and AG-UI says that a part which cannot be used must not fail the run.
+            texts.append(_LEFT_OUT.format(kind=part.type))
+        else:
+            files.append(InlineFile(f"{where}.{at}.source", source.value, is_url, name, source.mime_type))
+    said = await user_message(transcript, where, texts, files)
     return said._replace(digest=digest)
 
 
@@ -114,6 +120,7 @@ def _texts(message: core.UserMessage | core.ToolMessage) -> list[str]:
 
 
 def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str, Response]]:
+    """AG-UI says to go on past an entry for an interrupt that is not open."""
     for at, entry in enumerate(request.resume or ()):
         id, is_resolved = entry.interrupt_id, entry.status == "resolved"
         match handle.waiting.get(id):
@@ -123,9 +130,6 @@ def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str,
                 yield id, is_resolved and form_values(entry.payload, f"resume.{at}.payload")
             case "approval" | "confirmation":
                 yield id, is_resolved and _decision(entry.payload, f"resume.{at}.payload.approved")
-            # After a failed run the client insists on an entry for each interrupt, so a cancelled one passes.
-            case _ if is_resolved:
-                raise invalid_field(f"resume.{at}.interruptId", _UNLISTED)
 
 
 def _decision(payload: object, where: str) -> bool:
@@ -140,6 +144,6 @@ def _result(message: core.ToolMessage, transcript: Transcript) -> Response:
         return function_error(transcript.restored(message.error))
     text = "\n\n".join(transcript.restored(_texts(message)))
     try:
-        return function_result(parse_json(text, "A result", transcript.max_forwarded_values))
+        return function_result(parse_json(text, "A result", ceiling(transcript.limits.json_values)))
     except Failure:
         return function_result(text)

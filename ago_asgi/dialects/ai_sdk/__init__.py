@@ -16,7 +16,8 @@ from .request import read_request
 async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
     intent, earlier_parts = await read_request(transcript, Handles(caller.visitor))
-    intent.functions = functions
+    declared = {function["name"] for function in functions}
+    intent.functions = [*functions, *(function for function in intent.functions if function["name"] not in declared)]
     caller.conversation_hint = intent.handle.conversation_id
     return await Exchange(caller, Chunks(_can_erase(caller), earlier_parts)).carry_out(intent)
 

@@ -5,9 +5,8 @@ from typing import Any, ClassVar
 
 from ...messages import File, Source
 from ...protocol.frames import Frame, text_at
-from ..encoder import Encoder, Ending, Notice, PartKind, Question, present
+from ..encoder import APPROVAL_TOOL, FORM_TOOL, Encoder, Ending, Notice, PartKind, Question, present
 
-APPROVAL_TOOL, FORM_TOOL = "ago_approval", "ago_form"
 # The text before this part is void.
 _REWRITE = "data-ago-rewrite"
 _NOT_DONE = {"expired": "The answer came too late, so nothing was done."}
@@ -44,13 +43,15 @@ class Chunks(Encoder):
     def close_part(self, kind: PartKind, id: str) -> None:
         self._part(kind, id, {"type": f"{kind}-end", "id": id})
 
-    def retract_text(self) -> None:
+    def retract_text(self, id: str, correction: str) -> None:
         if self._can_erase:
             self._write({"type": "reset-step"})
             for chunks in self._step.values():
                 for chunk in chunks:
                     self._write(chunk)
         if self._has_earlier_text or not self._can_erase:
+            # Before the marker, so that a front end which hides the void text hides this too.
+            self._whole_text(id, correction)
             self._write({"type": _REWRITE, "data": {}})
 
     def activity(self, id: str, activity: Frame) -> None:
@@ -114,7 +115,9 @@ class Chunks(Encoder):
             self._write({**call, "toolName": FORM_TOOL, "input": {**about, "schema": question.input}})
         else:
             self._write({**call, "toolName": APPROVAL_TOOL, "input": about})
-            self._write({"type": "tool-approval-request", "approvalId": question.id, "toolCallId": question.id})
+            # assistant-ui shows the reason as the question.
+            ids = {"approvalId": question.id, "toolCallId": question.id}
+            self._write(present(type="tool-approval-request", **ids, reason=question.message))
 
     def _metadata(self, **ours: Any) -> None:
         self._write({"type": "message-metadata", "messageMetadata": {"ago": ours}})

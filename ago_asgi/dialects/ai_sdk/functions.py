@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...errors import ConfigurationError, quoted
-from ...functions.schema import flatten
 from ...protocol.names import resembles_server_function
-from .chunks import APPROVAL_TOOL, FORM_TOOL
+from ..encoder import APPROVAL_TOOL, FORM_TOOL
+from ..page_functions import plain_parameters
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,50}")
 _KEYS = ("name", "description", "parameters")
@@ -50,8 +50,7 @@ def _clean(entry: object) -> dict[str, Any]:
             f'The parameters of {name} in ai_sdk_functions must be a JSON Schema of type "object".'
         )
     try:
-        # Nothing here could fill in a value that the model leaves out, so what the host requires stays required.
-        parameters = {**flatten(schema), "required": schema.get("required", [])}
-    except (AttributeError, LookupError, TypeError):
+        parameters = plain_parameters(schema)
+    except ValueError:
         raise ConfigurationError(f"The parameters of {name} in ai_sdk_functions are not a valid JSON Schema.") from None
     return {"name": name, "description": description.strip(), "parameters": parameters}

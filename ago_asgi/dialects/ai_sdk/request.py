@@ -11,6 +11,7 @@ from ...gateway.shapes import check_long_shape
 from ...protocol.frames import Frame, text_at
 from ..handle import Handle, Handles, token_in
 from ..intent import Intent, Response, UserMessage, form_values, function_error, function_result, user_message
+from ..page_functions import PageTool, functions_from
 from ..transcript import MAX_ID_LENGTH, InlineFile, Transcript
 from .chunks import text_parts
 
@@ -31,6 +32,7 @@ class _Request(_Shape):
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
     agent: str | None = None
     context: dict[str, Any] | None = None
+    tools: dict[str, Any] | None = None
 
 
 async def read_request(transcript: Transcript, handles: Handles) -> tuple[Intent, list[Frame]]:
@@ -45,6 +47,8 @@ async def read_request(transcript: Transcript, handles: Handles) -> tuple[Intent
     handle = handles.read((token_in(message.metadata) for _, message in answers), request.id)
     context = transcript.restored(request.context or {})
     intent = Intent(handle, agent=request.agent, context={key: _entry(key, data) for key, data in context.items()})
+    tools = [_tool(name, tool) for name, tool in transcript.restored(request.tools or {}).items()]
+    intent.functions = await functions_from(tools, transcript.limits)
     where, last = spoken[-1]
     if last.role == "assistant":
         if not (handle.waiting or handle.paused):
@@ -56,6 +60,14 @@ async def read_request(transcript: Transcript, handles: Handles) -> tuple[Intent
     if answers:
         intent.responses = transcript.restored(dict(_responses(handle, *answers[0], strict=False)))
     return intent, []
+
+
+def _tool(name: str, tool: object) -> PageTool:
+    """A tool as assistant-ui's transport describes it."""
+    field = f"tools.{name[:50]}"
+    if not isinstance(tool, dict):
+        raise invalid_field(field, "Input should be an object")
+    return PageTool(field, name, text_at(tool, "description"), tool.get("parameters"))
 
 
 def _entry(key: str, data: object) -> Frame:
