@@ -5,6 +5,8 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import TypeVar
 
+from starlette.requests import Request
+
 from ..config.limits import Limits, Timeouts
 from ..errors import Failure
 from .body.connection import Connection
@@ -17,8 +19,8 @@ class AbandonedRequests:
     """Ends the requests whose browser has left while AGO has yet to reply.
 
     A read ends at once. Any other request gets `Timeouts.abandoned`, since a visitor who sends a message and follows
-    a link expects the answer on the next page. Only each visitor's newest few get it, so that they are never locked
-    out by their own.
+    a link expects the answer on the next page. One with a `once` key gets as long as AGO may take, since its page
+    will ask what became of it. Only each visitor's newest few are kept, so that they are never locked out by their own.
     """
 
     def __init__(self, limits: Limits, timeouts: Timeouts) -> None:
@@ -28,11 +30,11 @@ class AbandonedRequests:
         # Each viewer's, oldest first.
         self._kept: dict[str, list[asyncio.Timeout]] = {}
 
-    async def wait_for(self, reply: Awaitable[T], connection: Connection, viewer: str, *, is_read: bool) -> T:
+    async def wait_for(self, reply: Awaitable[T], connection: Connection, viewer: str, request: Request) -> T:
         deadline = asyncio.timeout(None)
         try:
             async with deadline:
-                on_leaving = partial(_end_after, deadline, 0) if is_read else partial(self._keep, viewer, deadline)
+                on_leaving = partial(self._left, request, viewer, deadline)
                 with connection.watching(on_leaving):
                     return await reply
         except TimeoutError:
@@ -42,10 +44,14 @@ class AbandonedRequests:
         finally:
             self._forget(viewer, deadline)
 
-    def _keep(self, viewer: str, deadline: asyncio.Timeout) -> None:
+    def _left(self, request: Request, viewer: str, deadline: asyncio.Timeout) -> None:
+        if request.method == "GET":
+            _end_after(deadline, 0)
+            return
+        if "once" not in request.query_params:
+            _end_after(deadline, self._grace)
         kept = self._kept.setdefault(viewer, [])
         kept.append(deadline)
-        _end_after(deadline, self._grace)
         if len(kept) > self._most_kept:
             _end_after(kept[0], 0)
             self._forget(viewer, kept[0])

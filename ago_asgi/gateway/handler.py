@@ -64,11 +64,10 @@ class Gateway:
         account = BodyAccount(self._bodies, payer)
         body = BodyReader(request, connection, settings.limits, account)
         caller = self._new_caller(request, body, visitor, payer)
-        is_read = request.method == "GET"
         try:
             with closing(body):
                 serving = route.serve(caller, ids)
-                reply = await self._abandoned.wait_for(serving, connection, visitor.viewer, is_read=is_read)
+                reply = await self._abandoned.wait_for(serving, connection, visitor.viewer, request)
         except BaseException:
             account.close()
             raise

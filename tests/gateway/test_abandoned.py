@@ -85,6 +85,33 @@ def test_an_abandoned_request_lets_go_of_its_socket(start_site, visit, fake, gat
     assert our_log(caplog) == ""
 
 
+@pytest.mark.parametrize(
+    ("kind", "body", "reply"),
+    [("message", {"content": "Hi"}, 422), ("ticket", {"subject": "Late"}, 200)],
+)
+def test_a_request_with_a_key_waits_for_ago_long_after_its_browser_has_left(
+    start_site, visit, fake, gate, begin, kind, body, reply
+):
+    alice = visit(start_site(timeouts=Timeouts(abandoned=0.1)), "alice")
+    fake.reply_next(reply, {}, after=gate)
+    hang(fake, gate)
+    keyed = begin(alice, "POST", f"{API}/{kind}s?once=k1", body)
+    gate.wait_until_reached(1)
+    plain = begin(alice, *MESSAGE)
+    gate.wait_until_reached(2)
+
+    keyed.close()
+    plain.close()
+    wait_until(lambda: len(sockets_to(fake)) < 2, timeout=10)
+    gate.open()
+
+    def state():
+        return alice.get(f"/ago/once/{kind}/k1").json()["state"]
+
+    wait_until(lambda: state() != "under_way")
+    assert state() == ("done" if reply == 200 else "refused")
+
+
 def test_a_message_whose_page_was_left_before_ago_replied_is_answered_on_the_next_page(
     start_site, visit, fake, gate, begin
 ):

@@ -54,7 +54,7 @@ def test_at_uvicorns_request_limit_answers_end_with_an_error_frame_and_a_pause_i
             endings = [list(running), list(waiting)]
         wait_until(lambda: server.process.poll() is not None)
 
-    assert [frames[-1].data["error"]["code"] for frames in endings] == ["overloaded"] * 2
+    assert [frames[-1].data["error"]["code"] for frames in endings] == ["overloaded", "action_not_done"]
     assert having(endings[1], id=approval_id, status="canceled")
     assert len(fake.requests_to("/stop")) == 1
     assert "Traceback" not in server.log
