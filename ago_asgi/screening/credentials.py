@@ -21,7 +21,7 @@ _HIDDEN = "[hidden]"
 _PUBLIC_HEADER = re.compile(r"accept|content-|(host|origin|referer|user-agent|x-user-email|x-widget-permission)$")
 _SECRET_HEADER = re.compile(
     r"auth(?!ors?\b)|token|key(?!word)|secret|cookie|session|signature|credential|anon-id"
-    r"|pass(word|wd|phrase|code)|pwd|(\b|_|user|db)pass(\b|_)"
+    r"|pass(word|wd|phrase|code)|pwd|(?<!com)pass(?![a-z])"
 )
 # Under any other name, a short word is taken for a label. So is a value such as "1" or "yes" under any name.
 _SHORTEST_UNDER_A_SECRET_NAME = 4

@@ -44,6 +44,7 @@ class Record:
         is_listed: Whether `Once.listed` finds it under the `conversation_id` in its `ids`.
         attempt: Names the attempt that wrote the record.
         step: Counts that attempt's writes, so that a late one cannot undo a newer one.
+        taken_up_by: Tells apart two who take up the same attempt at the same step, so that only the first stands.
     """
 
     state: State
@@ -52,12 +53,14 @@ class Record:
     is_listed: bool = False
     attempt: str = field(default_factory=lambda: secrets.token_hex(8))
     step: int = 0
+    taken_up_by: str = ""
 
     def replaces(self, old: "Record | None") -> bool:
         """What is done stays done, by whoever did it first. Otherwise only a refusal makes way for another attempt."""
         if old is None:
             return True
-        is_later_step = self.attempt == old.attempt and self.step >= old.step
+        is_renewal = (self.step, self.taken_up_by) == (old.step, old.taken_up_by)
+        is_later_step = self.attempt == old.attempt and (self.step > old.step or is_renewal)
         if old.state == "done":
             return is_later_step and self.state == "done"
         return is_later_step or self.state == "done" or (old.state == "refused" and self.attempt != old.attempt)
@@ -134,7 +137,7 @@ class Once:
         if earlier and earlier.state != "refused":
             if not (repeatable and earlier.state == "in_doubt" and earlier.facts == record.facts):
                 raise Repeated(earlier)
-            record = replace(record, attempt=earlier.attempt, step=earlier.step + 1)
+            record = replace(record, attempt=earlier.attempt, step=earlier.step + 1, taken_up_by=record.attempt)
         attempt = Attempt(self._records, key, record)
         try:
             standing = await self._records.write(key, record, strict=strict)

@@ -39,6 +39,16 @@ async def test_of_all_who_begin_one_may_and_after_its_refusal_one_more(pair):
         await attempt.close()
 
 
+async def test_of_all_who_repeat_what_is_in_doubt_one_may_and_after_its_failure_one_more(pair):
+    await pair[0].once.put(KEY, Record("in_doubt"))
+
+    for _ in range(2):
+        begins = (worker.once.begin(KEY, repeatable=True) for worker in pair * 5)
+        tries = await asyncio.gather(*begins, return_exceptions=True)
+        (attempt,) = [each for each in tries if not isinstance(each, Repeated)]
+        assert (await attempt.close()).state == "in_doubt"
+
+
 async def test_redis_replaces_a_record_exactly_when_memory_would(new_worker):
     here, there = new_worker().once, new_worker().once
     states = ("under_way", "done", "refused", "in_doubt")

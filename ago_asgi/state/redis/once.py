@@ -35,7 +35,8 @@ return found
 # `replaces` is the same rule as `Record.replaces`.
 _WRITE = """
 local function replaces(new, old)
-  local is_later_step = new.attempt == old.attempt and new.step >= old.step
+  local is_renewal = new.step == old.step and new.taken_up_by == old.taken_up_by
+  local is_later_step = new.attempt == old.attempt and (new.step > old.step or is_renewal)
   if old.state == 'done' then return is_later_step and new.state == 'done' end
   return is_later_step or new.state == 'done' or (old.state == 'refused' and new.attempt ~= old.attempt)
 end
