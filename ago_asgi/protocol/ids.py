@@ -29,10 +29,9 @@ def ids_in_event(event: AgoEvent) -> Iterator[Id]:
         yield from ids_in_message(snapshot_in(event.frame))
 
 
-def ids_in_list(page: object) -> Iterator[Id]:
+def ids_in_list(page: object) -> list[Id]:
     """The conversations on one page of a visitor's list, in its order."""
-    for conversation in items_in(page):
-        yield from _present("conversation", text_at(conversation, "id"))
+    return [Id("conversation", id) for item in items_in(page) if isinstance(id := item.get("id"), str) and id]
 
 
 def has_more_pages(page: object) -> bool:

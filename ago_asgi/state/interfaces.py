@@ -60,7 +60,10 @@ class Leases(Protocol):
     """Counts the streams that a visitor has open on other workers."""
 
     async def take(self, room: Sequence[tuple[str, float]]) -> Release | None:
-        """Count one stream under each key. Return None if other workers already fill the room left under one."""
+        """Count one stream under each key. Return None if other workers' streams leave no room under one.
+
+        `room` pairs each key with how many more streams this worker alone could open under it.
+        """
 
 
 class TurnLog(Protocol):
@@ -70,7 +73,7 @@ class TurnLog(Protocol):
         """Share a segment as it grows. Call again when its state changes, which is then shared at once."""
 
     def share_before_showing(self, turn: Turn, segment: Segment) -> None:
-        """Like `publish`, and keep the frames that come next from readers until other workers have them."""
+        """Like `publish`, and readers get no further frame until other workers have it."""
 
     async def published(self) -> None:
         """Wait until the changes of state so far are shared."""
@@ -78,27 +81,21 @@ class TurnLog(Protocol):
     async def open_turns(self, owner: str, *, strict: bool = False) -> list[OpenTurn]:
         """The owner's running and paused turns, oldest first. `strict` raises `Unreachable` rather than miss one."""
 
-    async def read(self, owner: str, message_id: str) -> Turn | None:
-        """A turn with its segments from every worker."""
-
     async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
-        """Like `read`, for a reader who may be ahead of the log: it briefly waits for that segment, or the first."""
+        """A turn with its segments from every worker. Waits briefly for `segment`, or the first, to be shared."""
 
     async def complete(self, turn: Turn) -> Turn:
-        """Like `read`, for a turn of this worker that may have left its store."""
+        """One of this worker's turns, with the segments that other workers ran. It may have left the store."""
 
     def following(self, turn: Turn) -> AbstractContextManager[None]:
-        """Keep a turn from `read` up to date."""
+        """Keep a turn from `find` up to date while the block lasts."""
 
 
 class Flags(Protocol):
-    """Facts that expire. A name is `<kind>:<owner>:<subject>`, and a lifetime is in seconds."""
+    """A cache of facts that can be looked up again. A name is `<kind>:<owner>:<subject>`."""
 
-    async def add(self, names: Collection[str], lifetime: float) -> None:
-        """Set flags, and wait until other workers can see them."""
-
-    def renew(self, names: Collection[str], lifetime: float) -> None:
-        """Keep flags set for at least half of `lifetime` from now. Other workers see them a moment later."""
+    def add(self, names: Collection[str], lifetime: float) -> object:
+        """Keep flags set for at least half of `lifetime` seconds from now. Other workers see them a moment later."""
 
     async def among(self, names: Collection[str]) -> set[str]:
         """Those of `names` that are set."""
@@ -122,22 +119,15 @@ class Bus(Protocol):
 
 
 class Backend(Protocol):
-    """Makes the parts, for the wiring to hand out. Each works on whichever event loop is running."""
+    """Holds the parts, for the wiring to hand out. Each works on whichever event loop is running."""
 
-    @property
-    def store(self) -> TurnStore: ...
-    @property
-    def rates(self) -> RateLimits: ...
-    @property
-    def leases(self) -> Leases: ...
-    @property
-    def log(self) -> TurnLog: ...
-    @property
-    def flags(self) -> Flags: ...
-    @property
-    def once(self) -> Once: ...
-    @property
-    def bus(self) -> Bus: ...
+    store: TurnStore
+    rates: RateLimits
+    leases: Leases
+    log: TurnLog
+    flags: Flags
+    once: Once
+    bus: Bus
 
     def listen(self, listener: Listener) -> None:
         """Have `listener` called with each signal from another worker. The first answer that is not None counts."""

@@ -73,7 +73,7 @@ class Segment:
         self._wake()
 
     def hold_back(self) -> None:
-        """Keep the frames that come next from readers, until `release`."""
+        """Give readers no further frame until `release`."""
         self._held_from += (len(self.frames),)
 
     def release(self) -> None:
@@ -105,7 +105,7 @@ class Segment:
                         position += 1
                     yield b"".join(frames[start:position])
                     if position < shown:
-                        # Sending gives other tasks no turn while the socket takes all that it is given.
+                        # A send to a quick socket never waits, so let other tasks run.
                         await asyncio.sleep(0)
                 elif self.ended and not self._held_from:
                     return

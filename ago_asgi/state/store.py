@@ -64,7 +64,7 @@ class TurnStore:
         return self._by_owner.get(owner, {}).values()
 
     def _evict_now_and_at_next_expiry(self) -> None:
-        """A worker that gets no more requests must not keep transcripts."""
+        """Evict by a timer too, since a worker that gets no more requests must not keep transcripts."""
         self._evict()
         # The last timer may belong to a loop that has ended.
         if self._timer:
@@ -75,7 +75,8 @@ class TurnStore:
 
     def _evict(self) -> None:
         now = time.monotonic()
-        # What has expired goes first. Then, for room, a paused turn goes last: it still needs its beginning.
+        # First drop the paused turns that have expired. Then make room: finished turns go before paused ones, whose
+        # frames a continue still needs.
         for queue, room in ((self._paused, math.inf), (self._over, self._room), (self._paused, self._room)):
             while queue:
                 turn, (expiry, _) = next(iter(queue.items()))

@@ -85,9 +85,9 @@ async def test_a_rate_is_counted_once_for_all_workers(pair):
 
 async def test_a_flood_of_one_kind_of_flag_pushes_out_only_its_own_oldest(new_worker):
     flags = new_worker(None).flags
-    await flags.add(["ran:alice:call"], 60)
+    flags.add(["ran:alice:call"], 60)
 
-    await flags.add([f"answered:bob:{number}" for number in range(50_001)], 60)
+    flags.add([f"answered:bob:{number}" for number in range(50_001)], 60)
 
     assert await flags.among(["ran:alice:call", "answered:bob:0", "answered:bob:1"]) == {
         "ran:alice:call",
@@ -99,7 +99,8 @@ async def test_erasing_a_visitor_leaves_nothing_of_theirs_and_all_of_anothers(pa
     here, there = pair
     turn, segment = start_turn(here, "alice", "m1")
     start_turn(here, "bob", "m1")
-    await here.flags.add(["settled:alice:c1", "settled:bob:c1"], 60)
+    here.flags.add(["settled:alice:c1", "settled:bob:c1"], 60)
+    await until(lambda: there.flags.among(["settled:bob:c1"]))
     await here.log.published()
 
     await there.erase("alice")
@@ -111,7 +112,7 @@ async def test_erasing_a_visitor_leaves_nothing_of_theirs_and_all_of_anothers(pa
     await here.log.published()
 
     for worker in pair:
-        assert await worker.log.read("alice", "m1") is None
+        assert await worker.log.find("alice", "m1", None) is None
         assert await worker.log.open_turns("alice") == []
         assert await worker.flags.among(["settled:alice:c1", "settled:bob:c1"]) == {"settled:bob:c1"}
         assert [turn.message_id for turn in await worker.log.open_turns("bob")] == ["m1"]

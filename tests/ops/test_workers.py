@@ -451,7 +451,7 @@ KEYS = {
     f"ago:v2:{SITE}:streams:{PAYER}": "hash",
     f"ago:v2:{SITE}:replays:{PAYER}": "hash",
     f"ago:v2:{SITE}:once:record:decision:{VIEWER}:[0-9a-f-]{{36}}": "string",
-    f"ago:v2:{SITE}:mark:own-(conversation|message|call):{VIEWER}:[0-9a-f-]{{36}}": "string",
+    f"ago:v2:{SITE}:flag:own-(conversation|message|call):{VIEWER}:[0-9a-f-]{{36}}": "string",
     f"ago:v2:{SITE}:rate:v1:gcra:(messages|requests):{PAYER}:[0-9]+/[0-9]+": "string",
 }
 

@@ -46,7 +46,7 @@ def test_nothing_of_a_forgotten_visitor_runs_or_is_kept(fake, start_workers, vis
     assert error_of(decide(here, asked[-1].data["id"])) == (404, "not_found")
     with redis.Redis.from_url(redis_url) as client:
         keys = [key.decode() for key in client.keys(f"*{here.headers['X-Ago-Viewer']}*")]
-    assert [key for key in keys if ":turn:" in key or ":open:" in key or ":mark:" in key] == []
+    assert [key for key in keys if ":turn:" in key or ":open:" in key or ":flag:" in key] == []
     assert (ran, sorted(replies)) == ([], ["Bob's", "Finished"])
     assert text_of(replayed(bob, bobs_id)) == "Bob's"
     assert final_status(here.ask()) == "DONE"

@@ -309,7 +309,7 @@ def test_forget_erases_the_ids_even_of_an_answer_that_is_running(start_site, vis
     fake.script("Half", Gate())
 
     with redis.Redis.from_url(redis_url) as client, alice.asking() as frames:
-        remembered = f"*:mark:own-*:{alice.headers['x-ago-viewer']}:*"
+        remembered = f"*:flag:own-*:{alice.headers['x-ago-viewer']}:*"
         wait_until(lambda: len(client.keys(remembered)) == 2)
         asyncio.run(ago.forget(Identity("alice", jwt="secret-token-of-alice")))
         assert final_status(list(frames)) == "CANCELED"

@@ -86,7 +86,7 @@ async def _redis(url: str) -> Finding:
 
     try:
         async with aclosing(RedisLink(check_url(url), "check")) as link:
-            await link.try_out()
+            await link.probe()
     except ConfigurationError as error:
         return Finding("redis", "failed", "The address cannot be used.", str(error))
     except FAILURES as error:

@@ -70,7 +70,7 @@ class Ownership:
     def remember(self, visitor: Visitor, ids: Iterable[Id]) -> None:
         """Note ids that AGO has given to this visitor."""
         if self._is_on:
-            self._flags.renew([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
+            self._flags.add([_flag(visitor, id) for id in ids], _REMEMBERED_SECONDS)
 
     async def verify(
         self, visitor: Visitor, path: Mapping[str, str], *others: Mapping[str, object], hint: str | None = None
@@ -88,7 +88,7 @@ class Ownership:
                 raise Failure("not_found")
 
     async def _owns(self, visitor: Visitor, id: Id, hint: str | None = None) -> bool:
-        """One read of AGO costs no more than the request itself would, so only a longer scan is rationed."""
+        """Whether the id is the visitor's. One read of AGO is free, and a scan of several has a rate limit."""
         if await self._is_known(visitor, id):
             return True
         if id.kind == "conversation":
@@ -145,7 +145,7 @@ class Ownership:
         """The conversations on one page, and whether another page follows."""
         request = Outgoing("GET", api_path("conversations"), query=f"page={page}&page_size={size}")
         data = _data_of(await self._relay.call(visitor, request))
-        listed = list(ids_in_list(data))
+        listed = ids_in_list(data)
         self.remember(visitor, listed)
         return listed, has_more_pages(data)
 

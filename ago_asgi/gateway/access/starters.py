@@ -39,7 +39,7 @@ class StarterAgents:
             raise Failure("upstream_error", cause=cause)
         if agent not in agents_of_starters(config.data):
             return False
-        await self._flags.add([flag], _REMEMBERED_SECONDS)
+        self._flags.add([flag], _REMEMBERED_SECONDS)
         return True
 
 

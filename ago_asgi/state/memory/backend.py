@@ -1,4 +1,4 @@
-"""A lone worker's parts. With nobody to share with, its leases and its bus have nothing to do."""
+"""A lone worker's parts. There are no other workers, so its leases and its bus do nothing."""
 
 import os
 import secrets
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...config.limits import Limits, Timeouts
-from ..interfaces import Listener, NotListening, Release, Signal
+from ..interfaces import Backend, Listener, NotListening, Release, Signal
 from ..once import MemoryRecords, Once
 from ..store import TurnStore
 from .flags import MemoryFlags
@@ -14,8 +14,10 @@ from .rates import MemoryRateLimits
 from .turn_log import MemoryTurnLog
 
 
-class MemoryBackend:
+class MemoryBackend(Backend):
     """One for the whole process: it holds nothing that belongs to an event loop."""
+
+    flags: MemoryFlags
 
     def __init__(self, limits: Limits, timeouts: Timeouts) -> None:
         self.store = TurnStore(limits, timeouts)
@@ -67,5 +69,5 @@ class MemoryBus:
 
 
 def new_worker_name() -> str:
-    """Twelve hex digits, as other workers expect to find in an approval's id."""
+    """Twelve hex digits, as other workers expect to find in a question's id."""
     return secrets.token_hex(6)

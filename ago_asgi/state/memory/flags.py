@@ -13,21 +13,17 @@ class MemoryFlags:
         # Each kind has its own room, so that a flood of one cannot push out another.
         self._expiries: defaultdict[str, OrderedDict[str, float]] = defaultdict(OrderedDict)
 
-    async def add(self, names: Collection[str], lifetime: float) -> None:
-        for name in names:
+    def add(self, names: Collection[str], lifetime: float) -> list[str]:
+        """Set the flags that have less than half of `lifetime` left, and return those."""
+        halfway = time.monotonic() + lifetime / 2
+        due = [name for name in names if self._of_kind(name).get(name, 0) < halfway]
+        for name in due:
             self._set(name, lifetime)
+        return due
 
     async def among(self, names: Collection[str]) -> set[str]:
         now = time.monotonic()
         return {name for name in names if self._of_kind(name).get(name, now) > now}
-
-    def renew(self, names: Collection[str], lifetime: float) -> None:
-        for name in self.due_for_renewal(names, lifetime):
-            self._set(name, lifetime)
-
-    def due_for_renewal(self, names: Collection[str], lifetime: float) -> list[str]:
-        halfway = time.monotonic() + lifetime / 2
-        return [name for name in names if self._of_kind(name).get(name, 0) < halfway]
 
     def erase(self, owner: str) -> None:
         for kind, expiries in self._expiries.items():

@@ -21,10 +21,7 @@ class MemoryTurnLog:
         pass
 
     async def open_turns(self, owner: str, *, strict: bool = False) -> list[OpenTurn]:
-        return open_ones(turn.summary() for turn in self._store.turns_of(owner))
-
-    async def read(self, owner: str, message_id: str) -> Turn | None:
-        return self._store.get(owner, message_id)
+        return still_open(turn.summary() for turn in self._store.turns_of(owner))
 
     async def find(self, owner: str, message_id: str, segment: str | None) -> Turn | None:
         return self._store.get(owner, message_id)
@@ -36,6 +33,6 @@ class MemoryTurnLog:
         return nullcontext()
 
 
-def open_ones(turns: Iterable[OpenTurn]) -> list[OpenTurn]:
+def still_open(turns: Iterable[OpenTurn]) -> list[OpenTurn]:
     """The turns that are not over, oldest first."""
     return sorted((turn for turn in turns if turn.state != "over"), key=lambda turn: turn.started)

@@ -6,7 +6,7 @@ then ignore each other.
     turn:<viewer>:<message id>    stream of `frames`, each batch with a `head`: "<segment> <index> <continues> <ending>"
     open:<viewer>                 lease table of open turns, by message id
     streams:<payer>, replays:…    lease tables of open streams
-    mark:<kind>:<viewer>:…        flags
+    flag:<kind>:<viewer>:…        flags
     once:…                        the records of what must happen once
     announced                     stream of the signals that a worker must get even if it was away
     rate:…                        throttled-py's counters

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...config.limits import Timeouts
 from ...runtime.loops import PerLoop
-from ..interfaces import Listener, Signal, Unreachable
+from ..interfaces import Backend, Listener, Signal, Unreachable
 from ..memory.backend import MemoryBackend
 from ..once import Once
 from .bus import RedisBus
@@ -20,7 +20,7 @@ from .turn_log import RedisTurnLog
 _KEYS_PER_SCAN = 2000
 
 
-class RedisBackend:
+class RedisBackend(Backend):
     """Connections belong to an event loop, so each loop has its own parts behind these."""
 
     def __init__(self, url: str, site: str, memory: MemoryBackend, timeouts: Timeouts) -> None:
@@ -52,7 +52,7 @@ class RedisBackend:
 
 
 class _OnOneLoop:
-    """It must be made on its loop, as it starts to listen and to write at once."""
+    """The parts for one event loop. It must be made on that loop, as it starts to listen and to write at once."""
 
     def __init__(self, link: RedisLink, memory: MemoryBackend, timeouts: Timeouts, listener: Listener) -> None:
         self._link = link
@@ -71,7 +71,7 @@ class _OnOneLoop:
         self.erase_here(owner)
         await self._publisher.published()
         link = self._link
-        kinds = turn_key(owner, ""), open_key(owner), "mark:", "once:"
+        kinds = turn_key(owner, ""), open_key(owner), "flag:", "once:"
         starts = tuple((link.prefix + start).encode() for start in kinds)
         cursor = await self._erase_some(0, owner, starts)
         while cursor:
@@ -85,7 +85,7 @@ class _OnOneLoop:
         await self._link.aclose()
 
     async def _erase_some(self, cursor: int, owner: str, starts: tuple[bytes, ...]) -> int:
-        """Take one step of a scan, which needs no index."""
+        """Delete the owner's keys in one step of a scan, and return the next cursor. A scan needs no index to keep."""
         redis = self._link.redis
 
         async def step() -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import log_exception
 from ..interfaces import Listener, NotListening, Signal, Unreachable
 from ..memory.backend import new_worker_name
-from .link import FAILURES, PATIENCE_SECONDS, RedisLink, missing_right
+from .link import COMMAND_SECONDS, FAILURES, RedisLink, missing_right
 
 _RETRY_SECONDS = 0.25
 # A subscriber only reads, so it would never notice by itself that its connection has died.
@@ -54,7 +54,7 @@ class RedisBus:
         question = secrets.token_hex(8)
         answer = self._answers[question] = asyncio.get_running_loop().create_future()
         try:
-            async with asyncio.timeout(2 * PATIENCE_SECONDS):
+            async with asyncio.timeout(2 * COMMAND_SECONDS):
                 if self._link.up:
                     await self._subscribed.wait()
                 listeners = await self._publish(worker, {**self._message(signal), "question": question})
@@ -80,7 +80,7 @@ class RedisBus:
             try:
                 await self._listen()
             except FAILURES as error:
-                # Whoever next needs Redis reports that it is down, but only a subscriber learns of this.
+                # The next command will report an outage. A missing right to subscribe shows only here.
                 if missing_right(error):
                     self._link.set_down(error)
             self._subscribed.clear()
@@ -88,7 +88,7 @@ class RedisBus:
 
     async def _listen(self) -> None:
         async with self._link.redis.pubsub() as subscription:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(COMMAND_SECONDS):
                 await subscription.subscribe(self._channel("all"), self._channel(self.worker))
             pinged = False
             while (message := await subscription.get_message(timeout=_PING_SECONDS)) or not pinged:
@@ -102,7 +102,7 @@ class RedisBus:
                     await self._receive(message["data"])
 
     async def _read_announcements(self) -> None:
-        """Those since the last that was read, or since this worker began."""
+        """Hear the announcements made since the last that was read, or else since this worker began."""
         redis: Any = self._link.redis
         async with asyncio.timeout(_PING_SECONDS):
             if self._last_announced is None:

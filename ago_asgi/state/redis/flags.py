@@ -16,14 +16,8 @@ class RedisFlags:
         self._link = link
         self._here = here
 
-    async def add(self, names: Collection[str], lifetime: float) -> None:
-        await self._here.add(names, lifetime)
-        await self._share(names, lifetime)
-
-    def renew(self, names: Collection[str], lifetime: float) -> None:
-        due = self._here.due_for_renewal(names, lifetime)
-        if due:
-            self._here.renew(due, lifetime)
+    def add(self, names: Collection[str], lifetime: float) -> None:
+        if due := self._here.add(names, lifetime):
             self._link.spawn(self._share(due, lifetime))
 
     async def among(self, names: Collection[str]) -> set[str]:
@@ -44,11 +38,8 @@ class RedisFlags:
         # Some may have been erased while this waited.
         names = await self._here.among(names)
         if names and await self._link.attempt(set_all) is None:
-            self._share_later(names, lifetime)
-
-    def _share_later(self, names: Collection[str], lifetime: float) -> None:
-        size = _FLAG_BYTES * len(names)
-        self._link.on_recovery(lambda left: self._link.spawn(self._share(names, left)), lifetime, size)
+            size = _FLAG_BYTES * len(names)
+            self._link.on_recovery(lambda left: self._link.spawn(self._share(names, left)), lifetime, size)
 
     def _key(self, name: str) -> bytes:
-        return f"{self._link.prefix}mark:{name}".encode(errors="replace")
+        return f"{self._link.prefix}flag:{name}".encode(errors="replace")

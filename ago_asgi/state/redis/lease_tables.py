@@ -45,20 +45,6 @@ local found = {}
 for i, key in ipairs(KEYS) do found[i] = payloads(key) end
 return found
 """
-# A worker counts its own streams in memory, where a release takes effect at once.
-_JOIN = """
-local field, lifetime, worker, rooms = ARGV[1], tonumber(ARGV[2]), ARGV[3], cjson.decode(ARGV[4])
-for i, key in ipairs(KEYS) do
-  local others = 0
-  for _, payload in ipairs(payloads(key)) do
-    if payload ~= worker then others = others + 1 end
-  end
-  if others >= rooms[i] then return 0 end
-end
-for _, key in ipairs(KEYS) do put(key, field, lifetime, worker) end
-return 1
-"""
-_UNLIMITED = 2**31
 
 
 class Entry(NamedTuple):
@@ -73,7 +59,7 @@ class Entry(NamedTuple):
 class LeaseTables:
     def __init__(self, link: RedisLink) -> None:
         self._link = link
-        self._put, self._read, self._join = (link.redis.register_script(LUA + lua) for lua in (_PUT, _READ, _JOIN))
+        self._put, self._read = (link.redis.register_script(LUA + lua) for lua in (_PUT, _READ))
 
     async def put(self, entries: Sequence[Entry]) -> None:
         for start in range(0, len(entries), _ENTRIES_PER_COMMAND):
@@ -87,17 +73,6 @@ class LeaseTables:
 
     async def read(self, tables: Sequence[str]) -> list[list[bytes]] | None:
         return await self._link.attempt(lambda: self._read([self._link.prefix + table for table in tables]))
-
-    async def join(self, room: Sequence[tuple[str, float]], field: str, lifetime: float, worker: str) -> bool:
-        """Enter each table, unless other workers' entries fill the room that is left in one."""
-        keys = [self._link.prefix + table for table, _ in room]
-        arguments: list[str | int] = [
-            field,
-            milliseconds(lifetime),
-            worker,
-            json.dumps([min(left, _UNLIMITED) for _, left in room]),
-        ]
-        return await self._link.attempt(lambda: self._join(keys, arguments)) != 0
 
 
 def milliseconds(seconds: float) -> int:

@@ -4,8 +4,8 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import closing
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
 from contextvars import Context
 from typing import Any, TypeVar
 
@@ -19,14 +19,15 @@ from throttled.exceptions import StoreUnavailableError
 from ...errors import ConfigurationError, logger
 
 T = TypeVar("T")
-PATIENCE_SECONDS = 1
+# Redis is taken to be down if one command takes longer.
+COMMAND_SECONDS = 1
 # About the most that one command carries either way, so that it ends within that time on a slow link too.
 BYTES_PER_COMMAND = 256 * 1024
 FAILURES = (RedisError, StoreUnavailableError, OSError)
 _CONNECTIONS = 16
 _PROBE_SECONDS = 0.5
-_PATIENCE_STEPS = 20
-_STEP_SECONDS = PATIENCE_SECONDS / _PATIENCE_STEPS
+_TIMEOUT_STEPS = 20
+_STEP_SECONDS = COMMAND_SECONDS / _TIMEOUT_STEPS
 # A longer wait for a free connection means that Redis, though it answers, cannot keep up.
 _QUEUE_SECONDS = 5
 _BACKLOG_BYTES = 16 * 1024 * 1024
@@ -45,12 +46,12 @@ for _, command in ipairs({
   end
 end
 """
-# They would change the shape of replies.
+# Options that the address may not set, since they would change the shape of replies.
 _FIXED_OPTIONS = {"decode_responses", "protocol", "legacy_responses"}
 
 
 def check_url(url: str) -> str:
-    """No error quotes the address, which may hold a password."""
+    """Return the address if it can be used. No error quotes it, since it may hold a password."""
     try:
         pool = BlockingConnectionPool.from_url(url)
         # Opens nothing. An unknown option would otherwise fail every request, and not the start.
@@ -119,14 +120,15 @@ class RedisLink:
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def attempt(self, command: Callable[[], Awaitable[T]]) -> T | None:
-        """None if Redis is down or slow."""
+        """Run a command and return its reply, or None if Redis is down or slow."""
         if not self.up:
             return None
         try:
             async with asyncio.timeout(_QUEUE_SECONDS if self._connections.locked() else None):
                 await self._connections.acquire()
             try:
-                return await _patiently(command) if self.up else None
+                async with _command_timeout():
+                    return await command() if self.up else None
             finally:
                 self._connections.release()
         except FAILURES as error:
@@ -134,7 +136,7 @@ class RedisLink:
             return None
 
     def set_down(self, error: Exception) -> None:
-        """Do without Redis until it passes `try_out`."""
+        """Do without Redis until it passes `probe`."""
         if self.up:
             self.up = False
             logger.warning(
@@ -142,18 +144,27 @@ class RedisLink:
                 "If this lasts, run `ago-asgi check`.",
                 describe(error),
             )
-            self.spawn(self._probe())
+            self.spawn(self._wait_for_recovery())
 
     def on_recovery(self, retry: Callable[[float], object], lifetime: float, size: int) -> None:
-        """Call `retry` with what is left of `lifetime`, if anything. It holds `size` bytes; the oldest make room."""
+        """When Redis is back, call `retry` with what is left of `lifetime`, if anything is.
+
+        `size` is the memory that the retry holds. When too many wait, the oldest are dropped.
+        """
         self._backlog.append((retry, time.monotonic() + lifetime, size))
         self._backlog_bytes += size
         while self._backlog_bytes > _BACKLOG_BYTES:
             self._backlog_bytes -= self._backlog.popleft()[2]
 
-    async def try_out(self) -> None:
-        """Raises one of `FAILURES` if this Redis will not do."""
-        await _patiently(self._use_everything)
+    async def probe(self) -> None:
+        """Try every kind of command that the workers send. Raises one of `FAILURES` if any is refused, or slow."""
+        keys = [f"{self.prefix}flag:probe{kind}" for kind in ("", "-stream", "-hash")]
+        channel = f"{self.prefix}signals:probe"
+        async with _command_timeout():
+            await self.redis.register_script(_PROBE)(keys, [channel])
+            async with self.redis.pubsub() as subscription:
+                await subscription.subscribe(channel)
+                await subscription.get_message(timeout=None)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         # In an empty context, or it would keep the request that happened to start it alive.
@@ -168,22 +179,14 @@ class RedisLink:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.redis.aclose(close_connection_pool=True)
 
-    async def _use_everything(self) -> None:
-        keys = [f"{self.prefix}mark:probe{kind}" for kind in ("", "-stream", "-hash")]
-        channel = f"{self.prefix}signals:probe"
-        await self.redis.register_script(_PROBE)(keys, [channel])
-        async with self.redis.pubsub() as subscription:
-            await subscription.subscribe(channel)
-            await subscription.get_message(timeout=None)
-
-    async def _probe(self) -> None:
+    async def _wait_for_recovery(self) -> None:
         while not self.up:
             await asyncio.sleep(_PROBE_SECONDS)
             try:
                 # Stricter than `attempt`, so that a Redis at the edge of too slow does not come and go.
-                async with asyncio.timeout(PATIENCE_SECONDS / 2):
+                async with asyncio.timeout(COMMAND_SECONDS / 2):
                     await self.redis.connection_pool.disconnect(inuse_connections=False)
-                    await self.try_out()
+                    await self.probe()
             except FAILURES:
                 continue
             self.up = True
@@ -194,24 +197,22 @@ class RedisLink:
                 retry(left)
 
 
-async def _patiently(command: Callable[[], Awaitable[T]]) -> T:
-    async with asyncio.timeout(None) as limit:
-        with closing(_Countdown(limit)):
-            return await command()
+@asynccontextmanager
+async def _command_timeout() -> AsyncIterator[None]:
+    """`COMMAND_SECONDS`, counted in steps, so that Redis is not blamed when our own event loop is slow."""
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
 
-
-class _Countdown:
-    """The wait is counted in steps, so that when our own event loop is slow to turn, Redis is not blamed for it."""
-
-    def __init__(self, limit: asyncio.Timeout) -> None:
-        self._limit = limit
-        self._wait(_PATIENCE_STEPS)
-
-    def close(self) -> None:
-        self._timer.cancel()
-
-    def _wait(self, steps: int) -> None:
+    def count_down(steps: int) -> None:
+        nonlocal timer
         if steps:
-            self._timer = asyncio.get_running_loop().call_later(_STEP_SECONDS, self._wait, steps - 1)
+            timer = loop.call_later(_STEP_SECONDS, count_down, steps - 1)
         else:
-            self._limit.reschedule(0)
+            limit.reschedule(0)
+
+    async with asyncio.timeout(None) as limit:
+        timer = loop.call_later(_STEP_SECONDS, count_down, _TIMEOUT_STEPS - 1)
+        try:
+            yield
+        finally:
+            timer.cancel()

@@ -71,7 +71,7 @@ class Mirror(Turn):
         return segment in self.waiting
 
     def take(self, batches: Batches) -> None:
-        """A batch may come twice: its writer repeats whatever Redis did not acknowledge."""
+        """Add batches from Redis. One may come twice, since its writer repeats what Redis did not acknowledge."""
         own = {segment.name: segment for segment in self.local.segments} if self.local else {}
         for id, head, frames in batches:
             self.seen_alive = time.monotonic()

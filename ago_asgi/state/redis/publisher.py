@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..log import Segment, Turn
 from .lease_tables import LEASE_SECONDS, LUA, RENEW_SECONDS, Entry, LeaseTables, milliseconds
-from .link import BYTES_PER_COMMAND, PATIENCE_SECONDS, RedisLink
+from .link import BYTES_PER_COMMAND, COMMAND_SECONDS, RedisLink
 
 _BATCH_SECONDS = 0.15
 # The least time between two writes, so that a busy worker's changes of state share one.
@@ -113,7 +113,7 @@ class Publisher:
     async def published(self) -> None:
         self._wake.set()
         with suppress(TimeoutError):
-            async with asyncio.timeout(2 * PATIENCE_SECONDS):
+            async with asyncio.timeout(2 * COMMAND_SECONDS):
                 await self._written.wait()
 
     def _write_soon(self, copy: _Copy) -> None:
@@ -124,12 +124,13 @@ class Publisher:
         self._wake.set()
 
     def _set_aside(self, copy: _Copy) -> None:
-        """Keep an ended segment for Redis's return if its turn has paused, as other workers may take that for open.
+        """Stop copying a segment that ended while Redis was away.
 
-        Any other turn's entry will lapse, which sends its readers on other workers to AGO's history.
+        If its turn has paused, other workers may still list it as open, so it is written when Redis is back. Any other
+        turn's listing lapses, which sends its readers on other workers to AGO's history.
         """
         segment = copy.segment
-        # By then another worker may have taken the pause on, so it is never listed late.
+        # By then another worker may have continued the pause, so it is not listed again.
         copy.listed_as_paused = segment.state == "paused"
         if self._copies.pop(segment, None) and (segment.continues or segment.state == "paused"):
             self._link.on_recovery(lambda _: self._write_soon(copy), self._replay_seconds, copy.turn.memory)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 
 from ..interfaces import Bus, Signal, Unreachable
 from ..log import OpenTurn, Segment, Turn
-from ..memory.turn_log import open_ones
+from ..memory.turn_log import still_open
 from ..store import TurnStore
 from .lease_tables import LeaseTables
 from .link import RedisLink
@@ -44,11 +44,12 @@ class RedisTurnLog:
         turns = {}
         if tables is not None:
             turns = {turn.message_id: turn for turn in read_open_turns(tables[0])}
-            await self._forget_pauses_taken_on(owner, turns)
+            await self._forget_pauses_continued_elsewhere(owner, turns)
         turns |= {turn.message_id: turn.summary() for turn in self._store.turns_of(owner)}
-        return open_ones(turns.values())
+        return still_open(turns.values())
 
     async def read(self, owner: str, message_id: str) -> Turn | None:
+        """Like `find`, with no wait."""
         local = self._store.get(owner, message_id)
         if local and _ran_only_here(local):
             return local
@@ -73,11 +74,11 @@ class RedisTurnLog:
     def following(self, turn: Turn) -> AbstractContextManager[None]:
         return self._mirrors.following(turn) if isinstance(turn, Mirror) else nullcontext()
 
-    async def _forget_pauses_taken_on(self, owner: str, listed: dict[str, OpenTurn]) -> None:
+    async def _forget_pauses_continued_elsewhere(self, owner: str, listed: dict[str, OpenTurn]) -> None:
         listed_as_paused = {turn.message_id for turn in listed.values() if turn.state == "paused"}
         for turn in list(self._store.turns_of(owner)):
             if turn.state == "paused" and turn.message_id not in listed_as_paused:
-                # Either Redis lacks the pause, or we missed the news that another worker has taken the turn on.
+                # Either Redis lacks the pause, or we missed the signal that another worker has continued it.
                 whole = await self.complete(turn)
                 if whole.segments[-1] is not turn.segments[-1]:
                     self._store.forget(turn)
