@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { newMessage, toolCallFrom } from "../../static/src/core/model/messages.js";
-import { withQuestions } from "../../static/src/core/model/questions.js";
+import { questionsIn, withQuestions } from "../../static/src/core/model/questions.js";
 import { begin } from "./world.js";
 
 const MINUTE = 60_000;
@@ -88,4 +88,32 @@ test("a question goes back into history only with an ending that history bears o
       expected,
     );
   }
+});
+
+test("several questions of one call go back into history where they stood, without their schemas", () => {
+  const answerOf = (...calls) => {
+    const parts = calls.map(([id, type, status], key) => {
+      const call = toolCallFrom({ id, type, status, tool_name: "move", form_schema: { default: "Lyon" } });
+      return { type: "tool", key, call };
+    });
+    return newMessage("m", "assistant", { parts, lastPartKey: parts.length });
+  };
+  const first = [
+    ["host-a", "status_message", "done"],
+    ["host-a-card", "card", "done"],
+  ];
+  const live = answerOf(
+    ["host-1", "form", "done"],
+    ["host-2", "confirmation_input", "confirmed"],
+    ...first,
+    ["host-3", "form", "confirmed"],
+    ["host-4", "form", "rejected"],
+  );
+  const noted = questionsIn(live);
+
+  const restored = withQuestions(answerOf(...first, ["host-b", "status_message", "rejected"]), noted, {});
+
+  const idsOf = ({ parts }) => parts.map(({ call }) => call.id);
+  assert.deepEqual(idsOf(restored), idsOf(live));
+  assert.doesNotMatch(JSON.stringify(noted), /Lyon/);
 });

@@ -1,7 +1,7 @@
 /** What the core does from the moment that something first waits for the visitor, or outlasts its answer. */
 
 import { awaitOutcomes } from "./answer/outcomes.js";
-import { callsOf, needsTurn } from "./model/messages.js";
+import { questionsIn } from "./model/questions.js";
 import { DERIVED } from "./model/state.js";
 
 /** @typedef {import("../features/takeover/index.js").Parts} Parts */
@@ -10,7 +10,7 @@ import { DERIVED } from "./model/state.js";
 function noteQuestions({ records, store: { state } }) {
   const answer = state.messages.findLast(({ role }) => role === "assistant");
   if (!answer) return;
-  const asked = callsOf(answer).filter((call) => call.type === "confirmation_input" && needsTurn(call));
+  const asked = questionsIn(answer);
   if (asked.length) records.notes.set(state.lastViewer, `asked:${answer.id}`, asked);
 }
 
