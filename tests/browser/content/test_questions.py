@@ -191,7 +191,7 @@ def stored(widget):
 
 def test_a_secret_is_neither_stored_nor_shown_wherever_it_is_in_the_form(ask, ran):
     widget = ask("unlock")
-    secrets = {"Pin": "hunter2", "Spare Codes": "hunter3", "Tokens": '{"a": "hunter4"}'}
+    secrets = {"Pin": "hunter2", "Spare codes": "hunter3", "Tokens": '{"a": "hunter4"}'}
     fill_in(widget, **secrets, User="anna")
     assert ("anna" in stored(widget), "hunter" in stored(widget)) == (True, False)
     widget.page.reload()
@@ -201,5 +201,5 @@ def test_a_secret_is_neither_stored_nor_shown_wherever_it_is_in_the_form(ask, ra
     widget.button("Submit").click()
 
     expect(widget.answer).to_contain_text("That is all.")
-    expect(widget.part("details")).to_have_text("UserannaPin••••••••Spare Codes••••••••Tokens••••••••")
+    expect(widget.part("details")).to_have_text("UserannaPin••••••••Spare codes••••••••Tokens••••••••")
     assert (ran, "hunter" in stored(widget)) == (["hunter2"], False)

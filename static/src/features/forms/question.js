@@ -14,11 +14,12 @@ import { ENGLISH } from "./strings.js";
 import { linesOf } from "./summary.js";
 
 /** @import { ChatError } from "../../core/types.js" */
+/** @import { Line } from "../../panel/calls/parts.js" */
 /** @import { Asking } from "../../panel/calls/question.js" */
 /** @import { Field } from "./fields.js" */
 /** @import { Choice, Property, Shape } from "./schema.js" */
 
-/** @typedef {(values: object) => Promise<void>} Send */
+/** @typedef {(values: object, summary: Line[]) => Promise<void>} Send */
 
 const MOST_BUTTONS = 6;
 
@@ -36,12 +37,12 @@ export function formFor({ question, onAnswer, onDecline, language, draft, onEdit
   /** @type {Field | undefined} */
   let fields;
 
-  /** @param {object} values */
-  const send = (values) =>
+  /** @type {Send} */
+  const send = (values, summary) =>
     run(async () => {
       reasons.replaceChildren();
       try {
-        await onAnswer(values, linesOf(values, shape, { ...form, yes: t("yes"), no: t("no") }));
+        await onAnswer(values, summary);
       } catch (error) {
         const refused = Object.entries(/** @type {ChatError} */ (error).fields ?? {});
         if (!refused.length) throw error;
@@ -65,7 +66,9 @@ export function formFor({ question, onAnswer, onDecline, language, draft, onEdit
     element.onsubmit = (event) => {
       event.preventDefault();
       group.check(true);
-      if (!focusFirstProblem(element)) send(group.read());
+      if (focusFirstProblem(element)) return;
+      const values = group.read();
+      send(values, linesOf(values, shape, { ...form, yes: t("yes"), no: t("no") }));
     };
   }
   if (onDecline) buttons.append(button("button decline", t("reject"), () => run(onDecline)));
@@ -81,7 +84,9 @@ function fewChoicesOf(shape) {
 /** @type {(property: Property, choices: Choice[], send: Send) => HTMLElement} The default is the main button. */
 function choiceButtons({ name, shape }, choices, send) {
   const buttons = choices.map(({ value, label }) =>
-    button(`button option${value === shape.default ? " primary" : ""}`, label, () => send({ [name]: value })),
+    button(`button option${value === shape.default ? " primary" : ""}`, label, () =>
+      send({ [name]: value }, [["", label]]),
+    ),
   );
   return h("div", "buttons options", {}, ...buttons);
 }
