@@ -112,7 +112,7 @@ def test_a_form_a_choice_and_an_approval_each_survive_a_reload(ask, ran):
 
     cards = [
         f"Where to? {MARKUP}CityLyonPostcode69001Residents 1 \u203a Name{MARKUP}Sent",
-        f"Which day?Day{DAYS['tue']}Sent",
+        f"Which day?{DAYS['tue']}Sent",
         "Move it?Confirmed",
         "MoveDone",
     ]
@@ -180,7 +180,7 @@ def test_two_tabs_answer_in_turn_and_neither_shows_what_it_did_not_send(ask, ran
         look()
         expect(widget.button("Copy answer")).to_be_visible()
         expect(widget.part("tool")).to_have_text(
-            [f"Where to? {MARKUP}Sent", "Which day?DayMondaySent", "Move it?Declined"]
+            [f"Where to? {MARKUP}Sent", "Which day?MondaySent", "Move it?Declined"]
         )
     assert ran == []
 

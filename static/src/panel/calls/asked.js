@@ -34,6 +34,12 @@ export const isAsked = (call) => (call.type === "client_function" ? isUnapproved
 /** @param {ToolCall} call */
 const isAnswered = ({ status }) => status === "done" || status === "confirmed";
 
+/** @param {Line[]} sent A pressed choice is one line with no label. */
+function summaryOf(sent) {
+  const [[label, text]] = sent;
+  return h("div", "details", {}, sent.length === 1 && !label ? h("p", "", { dir: "auto" }, text) : detailList(sent));
+}
+
 /** @type {DrawView} */
 export const drawAsked = (call, context) => new AskedView(call, context);
 
@@ -69,7 +75,7 @@ class AskedView {
       // The answer may wait on this view, so a screen reader must hear of it now.
       if (this.#context.chat.busy) announce(text);
     } else {
-      const details = sent.length ? h("div", "details", {}, detailList(sent)) : "";
+      const details = sent.length ? summaryOf(sent) : "";
       this.element.replaceChildren(framed(text, details, outcomeLine(call, kind.answered())));
     }
   }
