@@ -17,7 +17,7 @@ from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..functions.runner import NoLongerWanted
 from ..protocol.events import AgoCall, Failed, Paused
-from ..protocol.statuses import DONE, WAITING_CLIENT
+from ..protocol.statuses import DONE, ERROR, WAITING_CLIENT
 from ..screening.call_display import CallFilter
 from ..screening.credentials import Credentials
 from ..screening.screen import Screen
@@ -194,6 +194,8 @@ class Run:
             async with aclosing(self._background.follow(self.options.visitor, self.turn.message_id)) as events:
                 async for event in events:
                     self._reader.add(event)
+        if self._writer.status == ERROR and self._responder.effects(in_pause=False):
+            return Outcome("error", Failure("upstream_error"))
         return Outcome(kind_of_ending(self._writer))
 
     async def _answer(self, pause: Pause) -> None:

@@ -28,3 +28,10 @@ def test_a_result_that_ago_refuses_ends_the_answer_with_the_action_done(chat, fa
     fake.refuse_next(422, "No.", to="/submit")
 
     assert (chat.send().answer(True).error, cancelled) == ("action_done", [(7, "alice")])
+
+
+@only("ag-ui", "ai-7")
+def test_an_answer_whose_status_turns_to_error_after_the_action_does_not_say_to_try_again(chat, fake, cancelled):
+    fake.script(FunctionCall("host__cancel_order", {"order_id": 7}), {"status": "ERROR"})
+
+    assert (chat.send().answer(True).error, cancelled) == ("action_done", [(7, "alice")])
