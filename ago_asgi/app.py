@@ -214,12 +214,14 @@ class Ago:
         """Offer a function to the agent. It runs here, with the visitor's identity, and stays an ordinary function.
 
         Args:
-            function: Sync or async. The model chooses its arguments, except a `Call` and those declared with `Depends`.
+            function: Sync or async. The model chooses its arguments, except a `Call`, an `UploadFile`, and those
+                declared with `Ask` or `Depends`.
             name: Up to 50 letters, digits, `_` or `-`. It defaults to the function's own.
             description: What the model reads. It defaults to the docstring.
             confirm: Ask the visitor first: a format string, a function that returns the question, or `True`.
             display: How much the visitor sees of a call: `hidden`, `name`, `description` or `full`.
             available: A function from the identity to whether it is offered. By default, signed-in visitors get it.
+            timeout: The seconds that it may take, in place of `Timeouts.function`.
             max_result_bytes: The size at which a result is cut.
             card: A function that draws a `Card`, or a list of them, after each call that succeeds.
             for_agent: With `False`, the agent is never offered it, and only a card's `Button` can run it.

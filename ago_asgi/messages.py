@@ -110,6 +110,13 @@ class ToolCall:
     type: str | None
     raw: dict[str, Any] = field(repr=False, hash=False)
 
+    @property
+    def fraction(self) -> float | None:
+        """How much of a step is done, from 0 to 1, if its function gave that to `call.progress`."""
+        data = self.raw.get("data") if self.type == "progress_indicator" else None
+        fraction = data.get("fraction") if isinstance(data, dict) else None
+        return fraction if isinstance(fraction, int | float) else None
+
 
 @dataclass(frozen=True)
 class Source:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
+from .config.limits import ceiling
 from .config.settings import Settings
 from .functions.cards.drawing import Cards
 from .functions.registry import Registry
+from .functions.uploads import Uploads
 from .gateway.access import guard
 from .gateway.access.budgets import Budgets
 from .gateway.access.ownership import Ownership
@@ -30,6 +32,7 @@ from .turns.supervisor import Supervisor
 from .turns.turns import Turns
 from .turns.writer import Observer, Writer
 from .upstream.client import Upstream
+from .upstream.downloads import download
 
 
 class Wiring:
@@ -54,6 +57,12 @@ class Wiring:
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)
         cards = Cards(settings, registry, guard.authorize)
+        new_uploads = partial(
+            Uploads,
+            read_history=outcomes.history,
+            download=partial(download, upstream=upstream, settings=settings),
+            max_bytes=ceiling(limits.upload_bytes),
+        )
         new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
         new_responder = partial(
             Responder,
@@ -61,6 +70,7 @@ class Wiring:
             registry=registry,
             display=screen.calls,
             cards=cards,
+            new_uploads=new_uploads,
             outcomes=outcomes,
             once=once,
             bus=bus,
@@ -115,7 +125,7 @@ class Wiring:
             ownership=ownership,
             on_message=registry.on_message,
             cards=cards,
-            new_press=partial(Press, registry=registry, supervisor=supervisor),
+            new_press=partial(Press, registry=registry, supervisor=supervisor, new_uploads=new_uploads),
             starters=StarterAgents(settings, relay, flags),
         )
 

@@ -44,15 +44,23 @@ class Call:
     identity: Identity
     conversation_id: str | None = None
     message_id: str | None = None
-    _on_progress: Callable[[str], object] | None = field(default=None, repr=False, compare=False)
+    _on_progress: Callable[[str, float | None], object] | None = field(default=None, repr=False, compare=False)
     tenant: Tenant | None = field(default=None, kw_only=True)
     # The latest send or continue, for dependencies. The Python client has none, and gives only the `app`.
     _scope: Scope | None = field(default=None, kw_only=True, repr=False, compare=False)
 
-    def progress(self, text: str) -> Awaitable[None]:
-        """Show `text` to the visitor as a new step, which ends the one before. A sync function omits `await`."""
+    def progress(self, text: str, fraction: float | None = None) -> Awaitable[None]:
+        """Show the visitor a new step, which ends the one before. A sync function omits `await`.
+
+        Args:
+            text: What is being done.
+            fraction: How much of it is done, from 0 to 1. This updates the current step, with a bar, and adds none.
+        """
+        if fraction is not None:
+            # An estimate that overshoots must not fail the work that it reports on.
+            fraction = round(min(float(fraction), 1.0), 4) if float(fraction) > 0 else 0.0
         if self._on_progress:
-            self._on_progress(str(text))
+            self._on_progress(str(text), fraction)
         return _Shown()
 
 

@@ -1,5 +1,6 @@
 """A server function: what AGO is told of it, its options, and the code that a call of it runs."""
 
+import math
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -17,6 +18,7 @@ from .card_function import CardFunction, DrawCard
 from .host_function import FilledBy, HostFunction
 from .questions import Confirm, questioners
 from .schema import warn_of_nested_parameters
+from .uploads import UploadParameter
 
 T = TypeVar("T")
 Available: TypeAlias = Callable[[Identity], MaybeAwaitable[bool]]
@@ -31,6 +33,7 @@ class FunctionOptions(TypedDict, total=False):
     confirm: Confirm
     display: Mode | None
     available: Available | None
+    timeout: float | None
     max_result_bytes: int
     card: DrawCard | None
     for_agent: bool
@@ -68,18 +71,24 @@ class ServerFunction:
         handler: Handler,
         options: FunctionOptions,
         asked: Sequence[Parameter] = (),
+        upload: UploadParameter | None = None,
     ) -> None:
         self.name = name
         self.title = re.sub(r"[_-]+", " ", name).strip().capitalize()
         self.description = options.get("description") or handler.docstring or name
         self.arguments = arguments
         self.handler = handler
-        self.questioners = questioners(name, self.title, arguments.schema, asked, options.get("confirm"))
+        self.upload = upload
+        files = [upload.name] if upload else []
+        self.questioners = questioners(name, self.title, arguments.schema, files, asked, options.get("confirm"))
         display = options.get("display")
         self.display = None if display is None else clean_mode(f"display for {name}", display)
         self.available = options.get("available")
         if self.available is not None:
             require_parameters(f"available for {name}", self.available, "identity")
+        self.timeout = options.get("timeout")
+        if self.timeout is not None and not (type(self.timeout) in (int, float) and 0 < self.timeout < math.inf):
+            raise ConfigurationError(f"timeout for {name} must be a number of seconds above zero.")
         self.max_result_bytes = options.get("max_result_bytes", MAX_RESULT_BYTES)
         if type(self.max_result_bytes) is not int or self.max_result_bytes < 1:
             raise ConfigurationError(f"max_result_bytes for {name} must be a whole number from 1 up.")
@@ -111,7 +120,8 @@ def define(function: Callable[..., Any], options: FunctionOptions) -> ServerFunc
     arguments = ModelArguments(handler)
     if options.get("for_agent", True):
         warn_of_nested_parameters(name, arguments.schema)
-    return ServerFunction(name, arguments, handler, options, handler.parameters[FilledBy.VISITOR])
+    upload = next((UploadParameter(parameter, name) for parameter in handler.parameters[FilledBy.UPLOADS]), None)
+    return ServerFunction(name, arguments, handler, options, handler.parameters[FilledBy.VISITOR], upload)
 
 
 def check_option_names(options: FunctionOptions, given_to: str) -> None:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, PydanticUserError
+from starlette.datastructures import UploadFile
 from starlette.requests import HTTPConnection
 from typing_extensions import is_typeddict
 
@@ -30,6 +31,7 @@ class FilledBy(Enum):
 
     MODEL = auto()
     VISITOR = auto()
+    UPLOADS = auto()
     CALL = auto()
     FASTAPI = auto()
 
@@ -48,6 +50,8 @@ class HostFunction:
             self.parameters[_who_fills(parameter, name)].append(parameter)
         if len(self.parameters[FilledBy.CALL]) > 1:
             raise ConfigurationError(f"{name} has two Call parameters. Keep one.")
+        if len(self.parameters[FilledBy.UPLOADS]) > 1:
+            raise ConfigurationError(f"{name} has two UploadFile parameters. Keep one, as a list[UploadFile].")
         self._filter = _result_filter(function, name)
         self._dependencies = None
         if self.parameters[FilledBy.FASTAPI]:
@@ -96,6 +100,11 @@ def _who_fills(parameter: Parameter, function_name: str) -> FilledBy:
     parts = [*_parts_of(parameter.annotation), parameter.default]
     if any(map(_is_depends, parts)):
         return FilledBy.FASTAPI
+    is_asked = any(part is Ask or isinstance(part, Ask) for part in parts)
+    if any(isinstance(part, type) and issubclass(part, UploadFile) for part in parts):
+        if is_asked:
+            raise ConfigurationError(f"{place} cannot have an Ask. An UploadFile is what the visitor has attached.")
+        return FilledBy.UPLOADS
     if any(map(_comes_from_a_request, parts)):
         raise ConfigurationError(
             f"{place} would become an argument that the model chooses. Take `call: Call` for call.identity, "
@@ -103,9 +112,7 @@ def _who_fills(parameter: Parameter, function_name: str) -> FilledBy:
         )
     if any(part is Call for part in parts):
         return FilledBy.CALL
-    if any(part is Ask or isinstance(part, Ask) for part in parts):
-        return FilledBy.VISITOR
-    return FilledBy.MODEL
+    return FilledBy.VISITOR if is_asked else FilledBy.MODEL
 
 
 def _without_partial(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -133,15 +133,18 @@ class _FormToFill(OpenQuestion):
 
 
 def questioners(
-    name: str, title: str, schema: Schema, asked: Sequence[Parameter], confirm: Confirm
+    name: str, title: str, schema: Schema, files: Collection[str], asked: Sequence[Parameter], confirm: Confirm
 ) -> list[Questioner]:
-    """Check the questions of the function called `name`. `schema` describes the model's arguments."""
-    known, found = [*schema["properties"]], []
+    """Check the questions of the function called `name`.
+
+    `schema` describes the model's arguments, and `files` names the parameter that takes attached files, if any.
+    """
+    known, found = [*schema["properties"], *files], []
     for parameter in asked:
         found.append(_asking_for(parameter, name, known))
         known = [*known, parameter.name]
     if confirm is not None and confirm is not False:
-        found.append(_confirming(confirm, name, title, schema, [parameter.name for parameter in asked]))
+        found.append(_confirming(confirm, name, title, schema, known, [parameter.name for parameter in asked]))
     return found
 
 
@@ -164,7 +167,9 @@ def _asking_for(parameter: Parameter, function: str, known: Collection[str]) -> 
     return ask
 
 
-def _confirming(confirm: Confirm, function: str, title: str, schema: Schema, asked: Collection[str]) -> Questioner:
+def _confirming(
+    confirm: Confirm, function: str, title: str, schema: Schema, known: Collection[str], asked: Collection[str]
+) -> Questioner:
     async def list_them(values: Values, call: Call) -> OpenQuestion:
         listed = {name: value for name, value in values.items() if name not in asked}
         return _YesOrNo(Approval(function, values, list_arguments(title, listed)))
@@ -175,7 +180,7 @@ def _confirming(confirm: Confirm, function: str, title: str, schema: Schema, ask
         raise ConfigurationError(
             f'confirm for {function} must be True, a question such as "Cancel order {{number}}?", or a function.'
         )
-    write = question_writer(confirm, f"confirm for {function}", [*schema["properties"], *asked])
+    write = question_writer(confirm, f"confirm for {function}", known)
     # A route's arguments hold only what is to be sent, and its question may name the others too.
     defaults = {argument: described.get("default") for argument, described in schema["properties"].items()}
 

@@ -17,6 +17,7 @@ from ..runtime.callbacks import HOST_ERRORS
 from .call import Call, CallOutcome, CallRecord, FunctionError, InDoubt
 from .definition import ServerFunction
 from .questions import Answer, OpenQuestion, Values
+from .uploads import Uploads
 
 T = TypeVar("T")
 # Why a question got no answer. `not_offered` means that the function was no longer available when one came.
@@ -101,15 +102,22 @@ async def prepare(
     result: Result,
     call: Call,
     ask: Callable[[OpenQuestion], Awaitable[Values | Unanswered]],
+    uploads: Uploads,
     timeout: float,
 ) -> Values | None:
     """Return the arguments to run with, or else None, and `result` says why not. Cancelling this is harmless.
 
     `ask` gets each question in turn. It may raise `NoLongerWanted` or a `Failure`, which passes.
+    `timeout` is for a function that has none of its own, here and in `execute`.
     """
+    timeout, upload = function.timeout or timeout, function.upload
     with _errors_into(result):
         values, digest = function.arguments.validate(result.given), ""
         result.arguments = _snapshot(values)
+        if upload:
+            values[upload.name] = await uploads.choose(upload)
+            # A yes to one file is no yes to a newer one of the same name.
+            result.arguments, digest = _snapshot(values), " ".join(file.id for file in uploads.chosen)
         for questioner in function.questioners:
             question = await _within(timeout, function.name, questioner(values, call))
             question.follows = digest
@@ -121,12 +129,12 @@ async def prepare(
                 holds_answers.set(True)
             values = {**values, **answer}
             result.arguments, result.was_confirmed = _snapshot(values), True
-        return values
+        return {**values, upload.name: await uploads.fetch(upload, timeout)} if upload else values
     return None
 
 
 async def next_step(
-    function: ServerFunction, result: Result, call: Call, answers: Sequence[Answer], timeout: float
+    function: ServerFunction, result: Result, call: Call, answers: Sequence[Answer], uploads: Uploads, timeout: float
 ) -> OpenQuestion | Values | None:
     """`prepare` for a caller that does not wait: it also returns the first question that `answers` leave open.
 
@@ -143,7 +151,7 @@ async def next_step(
             return "canceled"
         return "rejected" if answer.declined else question.read(answer.form_data)
 
-    values = await prepare(function, result, call, look_up, timeout)
+    values = await prepare(function, result, call, look_up, uploads, timeout)
     return left_open or values
 
 
@@ -154,7 +162,7 @@ async def execute(
     result.has_begun, started = True, time.perf_counter()
     try:
         with _errors_into(result):
-            result.value = await _within(timeout, function.name, function.run(arguments, call))
+            result.value = await _within(function.timeout or timeout, function.name, function.run(arguments, call))
             result.outcome = "done"
     finally:
         result.seconds = time.perf_counter() - started
@@ -190,7 +198,8 @@ async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
     finally:
         unfinished = task.cancel()
     if unfinished:
-        logger.error("The server function %s outlasted Timeouts.function. Raise it if that is expected.", name)
+        message = "The server function %s took over %g s. If that is expected, raise its timeout= or Timeouts.function."
+        logger.error(message, name, seconds)
         raise InDoubt("The call took too long. It may or may not have taken effect.")
     if task.cancelled():
         raise RuntimeError("The function was cancelled.")

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from ..errors import ConfigurationError
 from .ask import Question
 from .call import Call
-from .host_function import HostFunction
+from .host_function import FilledBy, HostFunction
 
 QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[Question]]
 # Controls, direction marks, surrogates and line breaks, with which an argument could disguise the question.
@@ -27,6 +27,11 @@ def question_writer(given: str | Callable[..., Any], label: str, names: Collecti
         _check_template(given, label, names)
         return partial(_fill_template, given)
     function = HostFunction(given, label)
+    for parameter in function.parameters[FilledBy.UPLOADS]:
+        raise ConfigurationError(
+            f"{label} takes {parameter.name} as an UploadFile, but files are fetched only after the questions. "
+            "Annotate it as str, or as list[str], to get the name."
+        )
     for parameter in function.passed_in:
         if parameter.name not in names and parameter.default is parameter.empty:
             raise ConfigurationError(

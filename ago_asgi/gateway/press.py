@@ -4,7 +4,7 @@ Nothing waits here for the visitor. Each request brings all the answers so far, 
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +12,15 @@ from typing import Any
 import anyio
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ..config.visitors import Visitor
 from ..errors import Failure, logger
-from ..functions.call import FunctionError
+from ..functions.call import Call, FunctionError
 from ..functions.cards.drawing import ButtonCall, call_for
 from ..functions.cards.references import Reference
 from ..functions.questions import Answer, OpenQuestion
 from ..functions.registry import Registry
 from ..functions.runner import Result, execute, next_step
+from ..functions.uploads import Uploads
 from ..protocol.frames import Frame
 from ..state.once import Attempt, Key
 from ..turns.supervisor import Supervisor
@@ -41,12 +43,21 @@ class Click:
 class Press:
     """The response to a click that `authorize` has allowed. Its work is finished even if the browser leaves."""
 
-    def __init__(self, caller: Caller, click: Click, *, registry: Registry, supervisor: Supervisor) -> None:
+    def __init__(
+        self,
+        caller: Caller,
+        click: Click,
+        *,
+        registry: Registry,
+        supervisor: Supervisor,
+        new_uploads: Callable[[Visitor, Call], Uploads],
+    ) -> None:
         self._caller = caller
         self._click = click
         self._registry = registry
         self._supervisor = supervisor
         self._call = call_for(click.reference, caller.visitor, caller.request.scope)
+        self._uploads = new_uploads(caller.visitor, self._call)
         self._result: Result | None = None
         self._report: asyncio.Task[object] | None = None
         self._reply: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
@@ -75,6 +86,7 @@ class Press:
                 held.push_async_callback(attempt.close)
                 held.callback((await self._caller.open_stream()).release)
                 held.push_async_callback((await self._claim()).close)
+                held.callback(self._uploads.close)
                 reply = await self._take_step(attempt)
             if self._reply.done():
                 return  # It was a download.
@@ -104,7 +116,8 @@ class Press:
         if button is None:
             return {"outcome": "changed", "cards": drawing.cards}
         result = self._result = Result(button.function.name, button.arguments)
-        step = await next_step(button.function, result, self._call, click.answers, caller.settings.timeouts.function)
+        timeout = caller.settings.timeouts.function
+        step = await next_step(button.function, result, self._call, click.answers, self._uploads, timeout)
         if isinstance(step, OpenQuestion):
             return {"outcome": "question", "question": step.frame(step.digest), "cards": drawing.cards}
         try:

@@ -1,6 +1,6 @@
 """Read AGO's JSON replies about conversations."""
 
-from ..messages import Conversation, Message
+from ..messages import Conversation, File, Message
 from .assembly import Assembly
 from .events import AgoCall, AgoEvent, Update, classify_call
 from .frames import Frame, object_at, objects_at, text_at
@@ -82,6 +82,12 @@ def is_superseded(messages: list[Frame], message_id: str) -> bool:
     answer = message_in(messages, message_id)
     later = messages[messages.index(answer) + 1 :] if answer else []
     return Update(answer).status in FINAL or any(_role_of(message) == "user" for message in later)
+
+
+def newest_uploads(messages: list[Frame]) -> list[File]:
+    """The files of the visitor's newest message that has any."""
+    attached = (Update(message).files for message in reversed(messages) if _role_of(message) == "user")
+    return next(filter(None, attached), [])
 
 
 def with_calls(message: Frame, calls: list[Frame]) -> Frame:

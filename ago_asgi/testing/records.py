@@ -9,7 +9,6 @@ from starlette.datastructures import Headers, UploadFile
 from starlette.requests import Request
 
 _JSON_TEXT_FIELDS = ("client_functions", "client_context", "metadata", "custom_fields", "hidden")
-SAFE_IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 
 
 class ReceivedFile(NamedTuple):
@@ -40,8 +39,8 @@ class Received:
     headers: Headers = field(repr=False)
     body: dict[str, Any] = field(repr=False)
     files: list[ReceivedFile]
-    # By digest. Only images are kept, because the history links to them.
-    _images: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
+    # The content of each file, by its digest.
+    _contents: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass
@@ -71,7 +70,7 @@ async def record(request: Request, path: str, parse_json: Callable[[str | bytes]
     """Read a whole request. A body that cannot be read raises `ValueError` or `MultiPartException`."""
     body: dict[str, Any] = {}
     files = []
-    images = {}
+    contents = {}
     if request.headers.get("content-type", "").startswith("multipart/"):
         async with request.form() as form:
             for name, value in form.multi_items():
@@ -81,10 +80,9 @@ async def record(request: Request, path: str, parse_json: Callable[[str | bytes]
                 content = await value.read()
                 digest = hashlib.sha256(content).hexdigest()
                 files.append(ReceivedFile(value.filename or "", value.content_type, len(content), digest))
-                if value.content_type in SAFE_IMAGE_TYPES:
-                    images[digest] = content
+                contents[digest] = content
     elif raw := await request.body():
         body = parse_json(raw)
         if not isinstance(body, dict):
             raise ValueError("The body is not an object.")
-    return Received(request.method, path, dict(request.query_params), request.headers, body, files, images)
+    return Received(request.method, path, dict(request.query_params), request.headers, body, files, contents)

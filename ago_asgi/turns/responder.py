@@ -5,11 +5,12 @@ Each server call has a task of its own, which outlives the turn: a function that
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TypeAlias
 
 from ..config.limits import Timeouts
+from ..config.visitors import Visitor
 from ..errors import Failure, logger, quoted
 from ..functions.call import Call
 from ..functions.cards.drawing import Cards
@@ -18,6 +19,7 @@ from ..functions.definition import ServerFunction
 from ..functions.questions import OpenQuestion, Values
 from ..functions.registry import OUTPUT_FUNCTION, Registry
 from ..functions.runner import CallStatus, NoLongerWanted, Result, Unanswered, execute, prepare
+from ..functions.uploads import Uploads
 from ..protocol.events import AgoCall, ServerCall
 from ..protocol.frames import Frame
 from ..protocol.history import answered_calls, is_superseded, message_in
@@ -49,6 +51,7 @@ class Responder:
         registry: Registry,
         display: CallDisplay,
         cards: Cards,
+        new_uploads: Callable[[Visitor, Call], Uploads],
         outcomes: Outcomes,
         once: Once,
         bus: Bus,
@@ -62,6 +65,7 @@ class Responder:
         self._registry = registry
         self._display = display
         self._cards = cards
+        self._new_uploads = new_uploads
         self._outcomes = outcomes
         self._once = once
         self._timeout = timeouts.function
@@ -184,7 +188,8 @@ class Responder:
         try:
             if offered is None or self._is_withdrawn:
                 return
-            await self._run(call, offered.get(call.function), result, attempt)
+            with closing(self._new_uploads(self._options.visitor, self._call())) as uploads:
+                await self._run(call, offered.get(call.function), result, attempt, uploads)
         finally:
             attempt.is_listed = result.has_begun
             recorded = attempt.done(status=result.status)
@@ -226,14 +231,16 @@ class Responder:
                     attempts[call.id] = await self._once.begin(Key("call", owner_of_calls(visitor), call.id))
         return attempts
 
-    async def _run(self, call: ServerCall, function: ServerFunction | None, result: Result, attempt: Attempt) -> None:
+    async def _run(
+        self, call: ServerCall, function: ServerFunction | None, result: Result, attempt: Attempt, uploads: Uploads
+    ) -> None:
         if function is None:
             logger.warning("The agent called %s, which this visitor was not offered.", quoted(call.function))
             result.outcome = "not_offered"
             return
         self._preparing.add(self._tasks[call.id])
         try:
-            arguments = await prepare(function, result, self._call(), self._ask, self._timeout)
+            arguments = await prepare(function, result, self._call(), self._ask, uploads, self._timeout)
             if arguments is None:
                 return
             # First, so that if this worker dies, the others know that the function may have run.
@@ -243,7 +250,9 @@ class Responder:
             self._preparing.discard(self._tasks[call.id])
         progress = Progress(call, self._display, self._show)
         try:
-            await execute(function, arguments, result, replace(self._call(), _on_progress=progress.step), self._timeout)
+            await execute(
+                function, arguments, result, replace(self._call(), _on_progress=progress.report), self._timeout
+            )
         finally:
             progress.end(result.status, result.value)
 

@@ -72,7 +72,7 @@ class OpenStream:
     __slots__ = ("_is_closed", "chunks", "credentials")
 
     def __init__(self, response: httpx.Response, credentials: Credentials) -> None:
-        self.chunks = _raw_body(response)
+        self.chunks = raw_body(response)
         self.credentials = credentials
         self._is_closed = False
 
@@ -96,7 +96,8 @@ class Upstream:
         """
         timeouts, limit = self._settings.timeouts, ceiling(self._settings.limits.turn_bytes)
         base_url = self._settings.stand_in or visitor.tenant.base_url
-        request = self._build(base_url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
+        url = _parsed(base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""))
+        request = self._build(url, visitor.tenant, outgoing, await visitor.headers(timeouts.function))
         try:
             async with asyncio.timeout(timeouts.connect + timeouts.idle):
                 response = await self._pools.send(base_url, request)
@@ -116,17 +117,28 @@ class Upstream:
         await reply.aclose()
         raise Failure("upstream_error", cause=f"AGO answered {outgoing} with a stream, not JSON. {_CHECK_ADDRESS}.")
 
+    async def get_from_tenant(self, visitor: Visitor, url: httpx.URL) -> httpx.Response:
+        """Begin a download from the tenant's own origin, as the visitor. The caller closes the response."""
+        identity_headers = await visitor.headers(self._settings.timeouts.function)
+        request = self._build(url, visitor.tenant, Outgoing("GET", url.path), identity_headers)
+        return await self._pools.send(self._settings.stand_in or visitor.tenant.base_url, request)
+
+    async def get_from_elsewhere(self, url: httpx.URL) -> httpx.Response:
+        """Begin a download from another origin, with no credentials. The caller closes the response."""
+        extensions = {"timeout": {"connect": self._settings.timeouts.connect}}
+        request = httpx.Request("GET", url, headers=_USUAL_HEADERS, extensions=extensions)
+        return await self._pools.send_elsewhere(request)
+
     async def aclose(self) -> None:
         await self._pools.aclose()
 
     def _build(
-        self, base_url: str, tenant: Tenant, outgoing: Outgoing, identity_headers: Mapping[str, str]
+        self, url: httpx.URL, tenant: Tenant, outgoing: Outgoing, identity_headers: Mapping[str, str]
     ) -> httpx.Request:
         language = {"accept-language": outgoing.language} if outgoing.language else {}
         headers = {**language, **_USUAL_HEADERS, **tenant.headers, **identity_headers}
         if self._settings.stand_in:
             headers["x-ago-stand-in-for"] = tenant.base_url
-        url = _parsed(base_url + outgoing.path + (f"?{outgoing.query}" if outgoing.query else ""))
         if outgoing.uploads is None:
             request = _plain_request(outgoing, url, headers)
         else:
@@ -168,19 +180,19 @@ def _media_type(response: httpx.Response) -> str:
     return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
-def _encoding(response: httpx.Response) -> str:
+def encoding_of(response: httpx.Response) -> str:
     """How the body is compressed, if it is. We ask for no compression, but a proxy may not listen."""
     encoding = str(response.headers.get("content-encoding", "")).strip().lower()
     return "" if encoding == "identity" else encoding
 
 
-def _raw_body(response: httpx.Response) -> httpx.AsyncByteStream:
+def raw_body(response: httpx.Response) -> httpx.AsyncByteStream:
     return cast(httpx.AsyncByteStream, response.stream)
 
 
 async def _open_stream(outgoing: Outgoing, response: httpx.Response) -> OpenStream:
-    if encoding := _encoding(response):
-        await _raw_body(response).aclose()
+    if encoding := encoding_of(response):
+        await raw_body(response).aclose()
         fix = "Turn compression off for text/event-stream in whatever stands between this server and AGO."
         cause = f"AGO answered {outgoing} with a stream that is encoded as {quoted(encoding)}. {fix}"
         raise Failure("upstream_error", cause=cause)
@@ -189,7 +201,7 @@ async def _open_stream(outgoing: Outgoing, response: httpx.Response) -> OpenStre
 
 async def _read(outgoing: Outgoing, response: httpx.Response, limit: float) -> bytes:
     """Read the whole body as it was sent, and close the response."""
-    body, chunks = bytearray(), _raw_body(response)
+    body, chunks = bytearray(), raw_body(response)
     try:
         async for chunk in chunks:
             body += chunk
@@ -226,7 +238,7 @@ def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes, limit: flo
     if 300 <= status < 400:
         cause = f"AGO answered {outgoing} with a redirect ({status}), which is never followed. {_CHECK_ADDRESS}."
         raise Failure("upstream_error", cause=cause)
-    data, encoding = None, _encoding(response)
+    data, encoding = None, encoding_of(response)
     try:
         if encoding and status != 204 and response.headers.get("content-length") != "0":
             body = _decompress(outgoing, body, encoding, limit)

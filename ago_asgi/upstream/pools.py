@@ -27,7 +27,7 @@ class Pools:
     """Sends each request through the pool that reaches its tenant."""
 
     def __init__(self, settings: Settings) -> None:
-        self._custom = settings.transport
+        self._custom = PerLoop(settings.transport) if settings.transport else None
         self._by_proxy: dict[str | None, PerLoop[httpx.AsyncBaseTransport]] = {}
         self._pool_for = lru_cache(_REMEMBERED_TENANTS)(self._choose_pool)
         if not self._custom and _is_unencrypted(settings.base_url):
@@ -36,16 +36,23 @@ class Pools:
     async def send(self, base_url: str, request: httpx.Request) -> httpx.Response:
         return await self._pool_for(base_url).current().handle_async_request(request)
 
+    async def send_elsewhere(self, request: httpx.Request) -> httpx.Response:
+        """For an origin that is no tenant's. The host's transport may add credentials, so it is not used."""
+        return await self._default_pool(str(request.url)).current().handle_async_request(request)
+
     async def aclose(self) -> None:
-        for pool in list(self._by_proxy.values()):
+        for pool in filter(None, [self._custom, *self._by_proxy.values()]):
             await pool.aclose()
 
     def _choose_pool(self, base_url: str) -> PerLoop[httpx.AsyncBaseTransport]:
         if not self._custom and _is_unencrypted(base_url):
             raise Failure("upstream_unreachable", cause=_UNENCRYPTED)
-        proxy = None if self._custom else proxy_for(base_url)
+        return self._custom or self._default_pool(base_url)
+
+    def _default_pool(self, address: str) -> PerLoop[httpx.AsyncBaseTransport]:
+        proxy = proxy_for(address)
         if proxy not in self._by_proxy:
-            self._by_proxy[proxy] = PerLoop(self._custom or partial(default_transport, proxy))
+            self._by_proxy[proxy] = PerLoop(partial(default_transport, proxy))
         return self._by_proxy[proxy]
 
 

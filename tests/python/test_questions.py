@@ -48,7 +48,7 @@ class Claim(BaseModel):
 
 async def step(function, answers=(), **arguments):
     result = Result(function.name, arguments)
-    return await next_step(function, result, Call(Identity("alice")), answers, 5)
+    return await next_step(function, result, Call(Identity("alice")), answers, uploads=None, timeout=5)
 
 
 async def form_for(kind, **question):

@@ -1,6 +1,6 @@
 /** Views that only tell what the agent is doing. */
 
-import { h, setText } from "../dom.js";
+import { h, set, setText } from "../dom.js";
 import { framed, nameOf, standingOf } from "./parts.js";
 import { t } from "./strings.js";
 
@@ -16,10 +16,22 @@ function drawnView(element, call, update) {
 /** @type {DrawView} */
 export function drawActivity(first) {
   const element = h("div", "activity");
+  const label = h("span", "", { dir: "auto" });
+  const bar = h("progress");
+  let status = "";
   return drawnView(element, first, (call) => {
-    const { mark, words, setback } = standingOf(call, t("done"));
-    const label = h("span", "", { dir: "auto" }, call.message || nameOf(call));
-    element.replaceChildren(mark, label, h("span", setback ? "outcome" : "unseen", {}, words));
+    const text = call.message || nameOf(call);
+    setText(label, text);
+    // Only for a new status, or each move of the bar would start the spinner's turn again.
+    if (call.status !== status) {
+      const { mark, words, setback } = standingOf(call, t("done"));
+      element.replaceChildren(mark, label, h("span", setback ? "outcome" : "unseen", {}, words));
+    }
+    status = call.status;
+    const fraction = call.type === "progress_indicator" && status === "running" && call.data?.fraction;
+    if (!Number.isFinite(fraction)) return bar.remove();
+    set(bar, { value: fraction, ariaLabel: text });
+    if (!bar.parentNode) element.append(bar);
   });
 }
 
