@@ -55,6 +55,17 @@ async def test_functions_approval_context_and_the_hook(fake, host, client):
     host.analytics.save.assert_awaited_once_with("alice", "DONE", "Done.")
 
 
+async def test_an_attached_file_and_long_work(fake, host, client):
+    await follow(host, "Attached files", "Long work")
+    host.orders.numbers.return_value = [7, 8]
+    fake.script(FunctionCall("host__add_receipt", {"number": 7}), FunctionCall("host__check_orders"))
+
+    await client.send("See", files=[("a.pdf", b"%PDF")], approve=lambda asked: asked.text == "Add a.pdf to order 7?")
+
+    assert results_of(fake) == [{"result": "Added."}, {"result": "All are checked."}]
+    host.orders.add_receipt.assert_awaited_once_with(7, b"%PDF", owner="alice")
+
+
 async def test_a_question_function_and_a_dependency(fake, host, client, tmp_path):
     engine = create_engine(f"sqlite:///{tmp_path}/shop.db")
     with engine.begin() as connection:
