@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -63,7 +62,7 @@ def temporary_files(tmp_path, monkeypatch):
         targets = []
         for descriptor in Path("/proc/self/fd").iterdir():
             with suppress(OSError):
-                targets.append(os.readlink(descriptor))
+                targets.append(str(descriptor.readlink()))
         return [target for target in targets if target.startswith(str(tmp_path))]
 
     return listed
