@@ -115,7 +115,8 @@ export async function assistant({ recipe }) {
   const seen = () => ({ messages: messages(), interrupts: hooks.interrupts });
   async function seenAfter(requests, act) {
     const expected = page.finishedRequests + requests;
-    await act();
+    // The thread shows a failure too.
+    await Promise.resolve(act()).catch(console.error);
     await until(() => page.finishedRequests >= expected && !thread().getState().isRunning, seen);
     return seen();
   }
@@ -137,6 +138,12 @@ export async function assistant({ recipe }) {
         isAgUi
           ? hooks.submit([{ interruptId: hooks.interrupts[0].id, status: "resolved", payload }])
           : lastPart().addToolResult(payload),
+      ),
+    reload: () =>
+      seenAfter(1, () =>
+        thread()
+          .getMessageByIndex(messages().length - 1)
+          .reload(),
       ),
     click: (action) => seenAfter(1, () => hooks.click(action)),
   };

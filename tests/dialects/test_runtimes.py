@@ -155,6 +155,7 @@ def test_copilotkit_answers_a_question_across_a_reconnect_and_gets_its_card(open
 
     page = open_copilot()
     assert [asked["message"] for asked in page.call("reconnect")["interrupts"]] == ["Which row?"]
+    assert "valid integer" in page.call("answer", {"row": "front"})["errors"][0]
     assert [asked["message"] for asked in page.call("answer", {"row": 4})["interrupts"]] == ["Book row 4?"]
     seen = page.call("answer", {"approved": True})
 
@@ -290,3 +291,33 @@ def test_the_agent_hears_of_a_click_in_assistant_ui(thread, fake):
 
     assert '"context":{"size":"M"}' in fake.last_request.body["content"]
     assert conversations(fake)[1] is not None
+
+
+def test_a_refused_answer_in_assistant_ui_shows_why_and_the_thread_goes_on(thread, fake, booked):
+    fake.script(BOOK)
+    fake.script("Something else, then.")
+    thread.call("send", "A seat", 1)
+
+    assert "valid integer" in str(thread.call("fillIn", {"row": "front"})["messages"][-1]["status"]["error"])
+    assert (texts(thread.call("send", "Never mind", 1)), booked) == (["Something else, then."], [])
+
+
+@pytest.mark.parametrize("recipe", ["ag-ui.md"], indirect=True)
+def test_reloading_a_refused_answer_in_assistant_ui_brings_the_form_back(thread, fake, booked):
+    fake.script(BOOK, "Done.")
+    thread.call("send", "A seat", 1)
+    thread.call("fillIn", {"row": "front"})
+
+    assert [asked["message"] for asked in thread.call("reload")["interrupts"]] == ["Which row?"]
+    thread.call("fillIn", {"row": 4})
+
+    assert (texts(thread.call("decide", True)), booked, conversations(fake)) == (["Done."], [4], [None])
+
+
+def test_assistant_ui_goes_on_after_an_answer_that_fails_once_it_is_approved(thread, fake):
+    fake.script(CANCEL, {"status": "ERROR"})
+    fake.script("Back again.")
+    thread.call("send", "Cancel", 1)
+
+    assert thread.call("decide", True)["messages"][-1]["status"]["reason"] == "error"
+    assert texts(thread.call("send", "Hello?", 1)) == ["Back again."]
