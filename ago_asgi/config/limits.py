@@ -138,5 +138,7 @@ def parse_rate(name: str, rate: object) -> tuple[Window, ...]:
 @lru_cache
 def _windows_of(rate: str) -> tuple[Window, ...]:
     quotas = [Throttled(quota=part).limiter.quota for part in rate.split(";") if part.strip()]
-    windows = [Window(quota.get_limit(), quota.get_period_sec(), quota.burst) for quota in quotas]
+    # By limit and period, so that a part which is given twice counts once.
+    bursts = {(quota.get_limit(), quota.get_period_sec()): quota.burst for quota in quotas}
+    windows = [Window(limit, seconds, burst) for (limit, seconds), burst in bursts.items()]
     return tuple(sorted(windows, key=lambda window: window.seconds))

@@ -96,7 +96,7 @@ def read_environment(**arguments: Any) -> Environment:
         name = str(error.errors()[0]["loc"][0])
         expected = "true or false" if name == "enabled" else "a string"
         raise ConfigurationError(f"{name} (AGO_{name.upper()}) must be {expected}.") from None
-    # They are not stripped, since that would change the ids of a site that has always had them.
+    # The quotes are not stripped, since that would change the ids of a site that has always had them.
     if environment.enabled is not False and is_quoted(environment.secret or ""):
         logger.warning("%s %s", QUOTED_SECRET, QUOTED_SECRET_FIX)
     return environment

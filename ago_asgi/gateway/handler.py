@@ -15,7 +15,7 @@ from .abandoned import AbandonedRequests
 from .access import guard
 from .access.budgets import Budgets, Payer
 from .body.bodies import BodyReader
-from .body.body_budget import BodyAccount, BodyBudget
+from .body.body_budget import BodyAccount
 from .body.connection import Connection
 from .caller import Caller, DialectRoute, Route
 from .responses import error_response, reply_response
@@ -36,7 +36,6 @@ class Gateway:
         self._routes = routes
         self._budgets = budgets
         self._new_caller = new_caller
-        self._bodies = BodyBudget(self._settings.limits)
         self._abandoned = AbandonedRequests(self._settings.limits, self._settings.timeouts)
 
     async def response_to(self, path: str, scope: Scope, receive: Receive) -> ASGIApp:
@@ -61,7 +60,7 @@ class Gateway:
         payer = budgets.payer(visitor, client[0] if client else None)
         await budgets.spend(payer, "requests")
 
-        account = BodyAccount(self._bodies, payer)
+        account = BodyAccount(budgets, payer)
         body = BodyReader(request, connection, settings.limits, account)
         caller = self._new_caller(request, body, visitor, payer)
         try:

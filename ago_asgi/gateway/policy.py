@@ -24,7 +24,7 @@ MAX_QUERY_BYTES = 8192
 # AGO's own limit.
 MAX_COMMENT_LENGTH = 5000
 _IDENTITY_KEYS = frozenset({"email", "jwt", "permission", "permissionid"})
-_CALLERS_OWN_KEYS = ("clientfunctions", "clientcontext")
+_FUNCTION_AND_CONTEXT_KEYS = ("clientfunctions", "clientcontext")
 _LANGUAGES = re.compile(r"[A-Za-z0-9*,;=. -]{1,256}")
 # The widget adds this key so that no cache can answer in our place.
 _CACHE_BUSTER = "_"
@@ -157,8 +157,8 @@ def _without_identity(fields: dict[str, Any]) -> dict[str, Any]:
 def _drop_imitations(query: dict[str, Any], fields: dict[str, Any]) -> None:
     """Remove the functions and context that the browser passes off as the server's."""
     for source in (query, fields):
-        for key in [key for key in source if plain_key(key).startswith(_CALLERS_OWN_KEYS)]:
-            # Only the one spelling, in the body, is checked below.
+        for key in [key for key in source if plain_key(key).startswith(_FUNCTION_AND_CONTEXT_KEYS)]:
+            # Only these exact keys of the body are checked below, so a lookalike must not reach AGO.
             if source is query or key not in ("client_functions", "client_functions_mode", "client_context"):
                 del source[key]
     if functions := fields.get("client_functions"):

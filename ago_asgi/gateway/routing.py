@@ -9,7 +9,7 @@ from ..errors import Failure, MethodNotAllowed
 
 ID_PATTERN = r"[A-Za-z0-9_-]{1,128}"
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}", re.ASCII)
-# The site chooses these. A form's name may be any one segment, and a chat's, which never reaches AGO, anything.
+# Placeholders that are names, not ids. A form's is any one segment. A chat's never reaches AGO, and may be anything.
 _NAME_PATTERNS = {"form_name": r"(?!\.\.?\Z)[^/]+", "chat_name": r"(?s:.+)"}
 
 

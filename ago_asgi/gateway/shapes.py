@@ -23,7 +23,7 @@ def check_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:
 
 
 async def check_long_shape(shape: type[Shape], fields: dict[str, Any]) -> Shape:
-    """`check_shape` for a body with long lists, such as a whole chat. The loop gets a turn after each batch."""
+    """`check_shape` for a body with long lists, such as a whole chat. Other tasks get to run after each batch."""
     lists = {name: fields.get(name) for name in shape.model_fields}
     long_lists = {name: items for name, items in lists.items() if isinstance(items, list) and len(items) > _BATCH}
     # Cut short and not emptied, so that a field which takes no list is still refused.

@@ -32,12 +32,12 @@ def names_what_is_private(text: str) -> bool:
 def quotes_the_request(error: object, context: Context) -> bool:
     """Whether an error may repeat the functions or the context that we added to a request.
 
-    One telling word in common with a value is enough, since an error may quote any part of it, in any notation.
+    One distinctive word in common with a value is enough, since an error may quote any part of it, in any notation.
     """
     if context is None or names_what_is_private(to_line(error)):
         return True
-    telling = _telling_words(context)
-    return bool(telling) and any(not telling.isdisjoint(_words_in(text)) for text in _values_in(error))
+    distinctive = _distinctive_words(context)
+    return bool(distinctive) and any(not distinctive.isdisjoint(_words_in(text)) for text in _values_in(error))
 
 
 def values_of(context: Context) -> Iterator[str]:
@@ -45,13 +45,13 @@ def values_of(context: Context) -> Iterator[str]:
     return _values_in([entry.get("data") for entry in (context or {}).values()])
 
 
-def _telling_words(context: Mapping[str, Any]) -> set[str]:
-    telling: set[str] = set()
+def _distinctive_words(context: Mapping[str, Any]) -> set[str]:
+    distinctive: set[str] = set()
     for text in values_of(context):
         words = _words_in(text)
-        # By itself a common word does tell something, as the grade "A" or the country "NO" does.
-        telling |= (words - _COMMON_WORDS) or words
-    return telling
+        # A value that is only a common word, such as the grade "A" or the country "NO", still counts.
+        distinctive |= (words - _COMMON_WORDS) or words
+    return distinctive
 
 
 def _words_in(text: str) -> set[str]:

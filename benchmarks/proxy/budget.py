@@ -18,7 +18,7 @@ async def check_cost(visitors: int) -> float:
     limits = Limits(**HIGH_LIMITS, streams=None)
     backend = open_backend(limits, Timeouts())
     budgets = Budgets(limits, backend.rates, backend.leases, Telemetry(), b"key")
-    payers = [Payer(f"{visitor:032x}", None) for visitor in range(visitors)]
+    payers = [Payer(viewer, {viewer: 1}) for viewer in (f"{visitor:032x}" for visitor in range(visitors))]
     for payer in payers:
         await budgets.spend(payer, "requests")
         await budgets.spend(payer, "messages")

@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.5
 _HELD_SECONDS = 2
 # What arrives within this time counts as one piece, since the network may split a block.
 _PIECE_SECONDS = 0.02
-# Proxies buffer in blocks of 4 KiB or more, so smaller pieces, but for the last, were not waiting in one.
+# Proxies buffer in blocks of 4 KiB or more. So if the pieces before the last are smaller, nothing buffered them.
 _BLOCK_BYTES = 3000
 _FIX = (
     "Turn off buffering and compression for text/event-stream in each proxy, CDN and middleware. "

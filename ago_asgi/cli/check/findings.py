@@ -27,7 +27,7 @@ class Check(NamedTuple):
     features: Mapping[str, bool] | None = None
 
     async def run(self) -> AsyncIterator[Finding]:
-        """One finding for each step, so that nothing is passed over in silence."""
+        """Yield one finding for each step, even for those that could not be tried."""
         left = list(self.steps)
         async for finding in self.findings:
             left.remove(finding.step)

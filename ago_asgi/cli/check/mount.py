@@ -63,7 +63,7 @@ async def _attempt(step: str, try_it: Callable[[], Awaitable[Finding]], timeout:
 
 
 class _Mount:
-    """`blocked` is set when the mount will not let this visitor chat."""
+    """The steps that send no message. `blocked` is set when the mount will not let this visitor chat."""
 
     def __init__(self, client: httpx.AsyncClient, address: str, *, has_credentials: bool) -> None:
         self.blocked = False
@@ -103,7 +103,7 @@ class _Mount:
         return Finding("widget", "ok", "The widget's scripts are served.")
 
     async def page(self, path: str) -> Finding:
-        """Behind a proxy that strips a prefix, the mount works while the pages point somewhere else."""
+        """Check that a page loads the widget from this mount. Behind a proxy that strips a prefix, it may not."""
         page = f"{self._origin}/{path.removeprefix(self._origin).lstrip('/')}"
         response = await self._client.get(page)
         sources = self._scripts_in(response, page)
@@ -147,7 +147,7 @@ class _Mount:
         return [address for address in addresses if address.startswith(f"{self._origin}/")]
 
     async def _look_elsewhere(self) -> str | None:
-        """Where the page at this address says that the mount is, then the usual slips."""
+        """Look for the mount where the page at this address loads the widget from, and then at the usual paths."""
         sources = self._scripts_in(await self._client.get(self._address), self._address)
         named = [source.removesuffix("/widget.js") for source in sources]
         for address in dict.fromkeys([*named[:1], f"{self._address}/ago", f"{self._origin}/ago"]):

@@ -22,17 +22,17 @@ _CERTIFICATE_FIXES = {
 _UNKNOWN_AUTHORITY = "If it comes from an authority of your own, set SSL_CERT_FILE to that authority's certificate."
 
 
-def not_direct(reason: str) -> list[Finding]:
+def unchecked(reason: str) -> list[Finding]:
     return [Finding(step, "unchecked", reason) for step in STEPS]
 
 
 async def check_network(address: str, timeout: float) -> list[Finding]:
-    """Ends with the first failure."""
+    """Try DNS, the connection and TLS, and stop at the first that fails."""
     url = httpx.URL(address)
     host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
     try:
         if proxy_for(address):
-            return not_direct(f"Left to the proxy in {url.scheme.upper()}_PROXY.")
+            return unchecked(f"Left to the proxy in {url.scheme.upper()}_PROXY.")
     except Failure as failure:
         return [Finding("dns", "failed", "The proxy setting cannot be used.", str(failure))]
     found = [await _resolve(host, port, timeout)]
@@ -48,7 +48,7 @@ async def check_network(address: str, timeout: float) -> list[Finding]:
         return [*found, Finding("connection", "failed", f"Could not connect to port {port} ({reason}).", fix)]
     found.append(Finding("connection", "ok", f"Port {port} answered in {(time.monotonic() - started) * 1000:.0f} ms."))
     try:
-        return [*found, await _shake_hands(writer, host, timeout) if url.scheme == "https" else _plain_http(host)]
+        return [*found, await _check_tls(writer, host, timeout) if url.scheme == "https" else _plain_http(host)]
     finally:
         writer.transport.abort()
 
@@ -71,7 +71,7 @@ def _plain_http(host: str) -> Finding:
     return Finding("tls", "warning", "None, so messages and credentials travel unencrypted.", "Use https://.")
 
 
-async def _shake_hands(writer: asyncio.StreamWriter, host: str, timeout: float) -> Finding:
+async def _check_tls(writer: asyncio.StreamWriter, host: str, timeout: float) -> Finding:
     try:
         context = httpx.create_ssl_context()
     except OSError:

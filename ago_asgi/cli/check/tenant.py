@@ -21,7 +21,7 @@ _AGENT_STEPS = ("agent", "first_token", "pause", "isolation")
 
 
 def check_tenant(settings: Settings, tokens: Sequence[str], timeout: float) -> Check:
-    """Plan the check of a tenant. `tokens` are the two test visitors' JWTs, if the tenant wants any."""
+    """The steps that check a tenant. `tokens` are the two test visitors' JWTs, if the tenant wants any."""
     notice = (
         f"Checking the tenant at {settings.base_url}. This sends a few messages to its agent, as a test visitor. "
         "They will show in the tenant's conversations, and may count towards its usage."
@@ -38,7 +38,7 @@ async def _findings(
     if settings.redis_url:
         yield await _redis(settings.redis_url)
     if settings.transport:
-        found = network.not_direct("Left to the app's own transport.")
+        found = network.unchecked("Left to the app's own transport.")
     else:
         found = await network.check_network(settings.base_url, min(timeout, settings.timeouts.connect))
     for finding in found:

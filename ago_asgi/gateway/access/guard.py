@@ -16,7 +16,7 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def refuse_cross_site(request: Request, trusted_origins: frozenset[str]) -> None:
-    """GET is checked too: its replies are private, and it can hold a stream open."""
+    """Refuse a request from another site's page. Even a GET: its reply is private, and it can hold a stream open."""
     site = request.headers.get("sec-fetch-site")
     if site == "same-origin" or (site == "none" and request.method == "GET"):
         return

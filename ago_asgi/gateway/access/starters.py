@@ -66,7 +66,7 @@ def rename_starters(config: Any, names: Mapping[str, str | None]) -> None:
         page["widget_starter"] = renamed(page.get("widget_starter"))
 
 
-# The widget reads the config on every page, and once is enough to say it.
+# Cached, so that it warns once for each agent and not on every page.
 @lru_cache(maxsize=256)
 def warn_of_hidden_starter(agent: str) -> None:
     logger.warning(

@@ -20,7 +20,7 @@ from .multipart import UploadParser, as_text
 from .spool import MEMORY_BYTES, Spool
 
 _SLICE_BYTES = 16 * 1024
-_TURN_SECONDS = 0.005
+_BUSY_SECONDS = 0.005
 # The fields of an upload that AGO's client sends as JSON text.
 _JSON_TEXT_FIELDS = ("client_functions", "client_context", "metadata", "hidden")
 
@@ -129,17 +129,17 @@ class BodyReader:
 
 
 async def _in_slices(chunk: bytes, take: Callable[[bytes], None]) -> None:
-    """The multipart parser is slow on some bytes, so the loop gets a turn whenever it has been held for a while."""
+    """The multipart parser is slow on some bytes, so other tasks get to run every few milliseconds."""
     since = time.perf_counter()
     for start in range(0, len(chunk), _SLICE_BYTES):
         take(chunk[start : start + _SLICE_BYTES])
-        if time.perf_counter() - since > _TURN_SECONDS:
+        if time.perf_counter() - since > _BUSY_SECONDS:
             await asyncio.sleep(0)
             since = time.perf_counter()
 
 
 async def _let_others_run(raw: bytes) -> None:
-    """Each step over a large body takes milliseconds, and the host's pages should not wait for their sum."""
+    """Each step over a large body takes milliseconds, so other requests get to run between the steps."""
     if len(raw) > MEMORY_BYTES:
         await asyncio.sleep(0)
 
