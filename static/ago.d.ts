@@ -1014,7 +1014,7 @@ declare module "ago-asgi/core/types.js" {
         id: string;
         /**
          * `status_message`, `progress_indicator`, `reasoning`, `form`, `confirmation_input`,
-         * `client_function`, `mcp_ui_resource`, or one unknown today.
+         * `client_function`, `card`, `mcp_ui_resource`, or one unknown today.
          */
         type: string;
         status: CallStatus;
@@ -1025,6 +1025,10 @@ declare module "ago-asgi/core/types.js" {
         data?: any;
         functionName?: string;
         arguments?: Record<string, any>;
+        /**
+         * What a `card` draws now. Only a renderer gets them.
+         */
+        cards?: import("ago-asgi/features/cards/types.js").Card[];
         /**
          * The call as AGO sent it, with the keys of a ticket form and any others.
          */
@@ -1381,7 +1385,7 @@ declare module "ago-asgi/core/types.js" {
         formDraft: (callId: string) => any;
         /**
          * Keeps JSON in this tab, through page loads and an
-         * ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+         * ended session, until another viewer comes. Submitting leaves it, so a view may keep what was sent. Null drops it.
          */
         saveFormDraft: (callId: string, value: unknown) => void;
         /**
@@ -1416,6 +1420,10 @@ declare module "ago-asgi/core/types.js" {
         submit: (values: object) => Promise<unknown>;
         confirm: () => Promise<void>;
         reject: () => Promise<void>;
+        /**
+         * Runs a button of `call.cards`.
+         */
+        press: (button: import("ago-asgi/features/cards/types.js").CardButton) => Promise<import("ago-asgi/features/cards/types.js").PressOutcome | undefined>;
     };
     export type Config = {
         /**
@@ -1518,7 +1526,11 @@ declare module "ago-asgi/core/types.js" {
             conversationId: string;
             messageId: string;
         }) => unknown;
-        render?: (call: ToolCall) => Node | undefined;
+        render?: (call: ToolCall, press?: RendererActions["press"]) => Node | undefined;
+        /**
+         * Set once something records activity.
+         */
+        ledger?: import("ago-asgi/features/activity/ledger.js").Ledger;
         /**
          * Returns
          * whether the page has filled the bubble itself.
@@ -1595,7 +1607,7 @@ declare module "ago-asgi/core/types.js" {
      * @typedef {object} ToolCall
      * @property {string} id
      * @property {string} type `status_message`, `progress_indicator`, `reasoning`, `form`, `confirmation_input`,
-     *   `client_function`, `mcp_ui_resource`, or one unknown today.
+     *   `client_function`, `card`, `mcp_ui_resource`, or one unknown today.
      * @property {CallStatus} status
      * @property {string} toolName
      * @property {string} [toolDisplayName]
@@ -1604,6 +1616,7 @@ declare module "ago-asgi/core/types.js" {
      * @property {any} [data]
      * @property {string} [functionName]
      * @property {Record<string, any>} [arguments]
+     * @property {import("ago-asgi/features/cards/types.js").Card[]} [cards] What a `card` draws now. Only a renderer gets them.
      * @property {Record<string, any>} raw The call as AGO sent it, with the keys of a ticket form and any others.
      */
     /**
@@ -1772,7 +1785,7 @@ declare module "ago-asgi/core/types.js" {
      * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
      * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
      * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
-     *   ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+     *   ended session, until another viewer comes. Submitting leaves it, so a view may keep what was sent. Null drops it.
      * @property {(key: string) => any} recall As `formDraft`, for whatever else a feature keeps for this viewer and tab.
      * @property {(key: string, value: unknown) => void} remember As `saveFormDraft`, likewise.
      * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
@@ -1797,6 +1810,8 @@ declare module "ago-asgi/core/types.js" {
      * @property {(values: object) => Promise<unknown>} submit
      * @property {() => Promise<void>} confirm
      * @property {() => Promise<void>} reject
+     * @property {(button: import("ago-asgi/features/cards/types.js").CardButton) =>
+     *   Promise<import("ago-asgi/features/cards/types.js").PressOutcome | undefined>} press Runs a button of `call.cards`.
      */
     /**
      * @typedef {object} Config
@@ -1855,7 +1870,8 @@ declare module "ago-asgi/core/types.js" {
      * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
      * @property {import("ago-asgi/features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
      * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
-     * @property {(call: ToolCall) => Node | undefined} [render]
+     * @property {(call: ToolCall, press?: RendererActions["press"]) => Node | undefined} [render]
+     * @property {import("ago-asgi/features/activity/ledger.js").Ledger} [ledger] Set once something records activity.
      * @property {(bubble: Element, message: Message, text: string, complete: boolean) => boolean} [drawText] Returns
      *   whether the page has filled the bubble itself.
      * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.
@@ -2111,7 +2127,7 @@ declare module "ago-asgi/api/widget.js" {
 
 declare module "ago-asgi/features/activity/ledger.js" {
     /** The context entry `activity:recent`: the last things that the visitor and the agent did on this page. */
-    import type { Invocation, Page } from "ago-asgi/core/types.js";
+    import type { Chat, Invocation, Page } from "ago-asgi/core/types.js";
     export type Activity = {
         ts: number;
         actor: "user" | "agent";
@@ -2120,6 +2136,8 @@ declare module "ago-asgi/features/activity/ledger.js" {
         data?: unknown;
     };
     export type NewActivity = Partial<Activity> & Pick<Activity, "name" | "summary">;
+    /** The page's one ledger, which the page API and cards share. It is emptied for another visitor. @param {Chat} chat */
+    export function ledgerOf(chat: Chat): Ledger;
     export class Ledger {
         #private;
         /** @type {Activity[]} */
@@ -2190,6 +2208,50 @@ declare module "ago-asgi/features/nudges/signals.js" {
          */
         belongTo(viewer: string): void;
     }
+}
+
+declare module "ago-asgi/features/cards/types.js" {
+    /** A card as the server draws it. Types only: no browser fetches this file. */
+    export type CardButton = {
+        label: string;
+        id: string;
+        function: string;
+    };
+    export type CardLink = {
+        label: string;
+        url: string;
+    };
+    export type Card = {
+        title: string;
+        text: string | null;
+        image: string | null;
+        badge: string | null;
+        fields: {
+            label: string;
+            value: string;
+        }[];
+        buttons: (CardButton | CardLink)[];
+        data: any;
+    };
+    export type PressOutcome = "done" | "failed" | "in_doubt" | "rejected" | "changed" | "already_running";
+    /** @typedef {{ label: string, id: string, function: string }} CardButton */
+    /** @typedef {{ label: string, url: string }} CardLink */
+    /**
+     * Only `text` is Markdown. Addresses are unchecked.
+     * @typedef {object} Card
+     * @property {string} title
+     * @property {string | null} text
+     * @property {string | null} image
+     * @property {string | null} badge
+     * @property {{ label: string, value: string }[]} fields
+     * @property {(CardButton | CardLink)[]} buttons
+     * @property {any} data
+     */
+    /**
+     * How a press ended. After `changed` and `already_running`, nothing ran for it.
+     * @typedef {"done" | "failed" | "in_doubt" | "rejected" | "changed" | "already_running"} PressOutcome
+     */
+    export {};
 }
 
 declare module "ago-asgi/core/model/history.js" {

@@ -1,1 +1,1 @@
-export{N as pageChat}from"./core.js";
+export{O as pageChat}from"./core.js";

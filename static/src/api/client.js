@@ -10,7 +10,7 @@ import { pathTo } from "../core/net/http.js";
 import { navigation } from "../core/page/navigation.js";
 import { browserPage, contextSnapshot, definitionOf, execute, loadRoutes, schemas } from "../core/page/offer.js";
 import { CHANNEL } from "../core/session/lifecycle.js";
-import { Ledger } from "../features/activity/ledger.js";
+import { ledgerOf } from "../features/activity/ledger.js";
 import { PAGE_STATE_PREFIX, StateChanges } from "../features/activity/state-changes.js";
 import { followViewer } from "../features/activity/viewers.js";
 import { controllerOf, startNudges } from "../features/nudges/controller.js";
@@ -73,10 +73,10 @@ export class AgoClient {
     this.#widget = new WidgetChanges(chat.parts.browser);
     chat.page.announcer = announcerFor(chat.parts);
     announceChanges(chat);
-    this.#ledger = new Ledger(chat.page);
+    this.#ledger = ledgerOf(chat);
     this.on("function:invoke", (call) => this.#ledger.recordCall(call));
     this.on("function:result", (outcome) => this.#ledger.recordOutcome(outcome));
-    followViewer(chat, (_, before) => before && this.#forgetActivity());
+    followViewer(chat, (_, before) => before && this.#stateChanges.forget());
   }
 
   // Messages
@@ -444,11 +444,6 @@ export class AgoClient {
     return controllerOf(this.#chat);
   }
 
-  #forgetActivity() {
-    this.#ledger.clear();
-    this.#stateChanges.forget();
-  }
-
   // Events
 
   /**
@@ -547,7 +542,8 @@ export class AgoClient {
     const { box, browser, records, store, viewer } = this.#parts;
     viewer.blank();
     box.forget();
-    this.#forgetActivity();
+    this.#ledger.clear();
+    this.#stateChanges.forget();
     store.dispatch("viewerForgotten", null);
     if (forgetGuest) records.guestId(true);
     const record = { viewer: records.chat().viewer ?? records.chat("localStorage").viewer, open: store.state.open };

@@ -4,7 +4,7 @@ import { AgoError, guarded } from "../core/model/errors.js";
 import { snapshot } from "./snapshots.js";
 
 /** @import { WholeChat } from "../core/chat.js" */
-/** @import { Message, Renderer, ToolCall } from "../core/types.js" */
+/** @import { Message, Renderer, RendererActions, ToolCall } from "../core/types.js" */
 
 /** @typedef {"user" | "assistant" | "staff"} Role */
 
@@ -15,6 +15,8 @@ import { snapshot } from "./snapshots.js";
  */
 
 const ROLES = ["user", "assistant", "staff"];
+
+const onlyForCards = () => Promise.reject(new AgoError("Only a call of the type card has buttons.", "not_found"));
 
 export class Renderers {
   /** By `tool:`, `type:` or `role:`, and the name. @type {Map<string, Renderer | TextRenderer>} */
@@ -29,7 +31,7 @@ export class Renderers {
   /** @param {WholeChat} chat */
   constructor(chat) {
     this.#chat = chat;
-    chat.page.render = (call) => this.#renderCall(call);
+    chat.page.render = (call, press) => this.#renderCall(call, press);
     chat.page.drawText = (bubble, message, text, complete) => this.#drawText(bubble, message, text, complete);
   }
 
@@ -52,8 +54,8 @@ export class Renderers {
     };
   }
 
-  /** @param {ToolCall} call */
-  #renderCall(call) {
+  /** @param {ToolCall} call @param {RendererActions["press"]} press */
+  #renderCall(call, press = onlyForCards) {
     const chat = this.#chat;
     const renderer = /** @type {Renderer | undefined} */ (
       this.#renderers.get(`tool:${call.functionName ?? call.toolName}`) ?? this.#renderers.get(`type:${call.type}`)
@@ -63,6 +65,7 @@ export class Renderers {
         submit: (values) => chat.submitForm(call.id, values),
         confirm: () => chat.decide(call.id, true),
         reject: () => chat.decide(call.id, false),
+        press,
       }),
     );
     return node instanceof Node ? node : undefined;

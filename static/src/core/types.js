@@ -86,7 +86,7 @@
  * @typedef {object} ToolCall
  * @property {string} id
  * @property {string} type `status_message`, `progress_indicator`, `reasoning`, `form`, `confirmation_input`,
- *   `client_function`, `mcp_ui_resource`, or one unknown today.
+ *   `client_function`, `card`, `mcp_ui_resource`, or one unknown today.
  * @property {CallStatus} status
  * @property {string} toolName
  * @property {string} [toolDisplayName]
@@ -95,6 +95,7 @@
  * @property {any} [data]
  * @property {string} [functionName]
  * @property {Record<string, any>} [arguments]
+ * @property {import("../features/cards/types.js").Card[]} [cards] What a `card` draws now. Only a renderer gets them.
  * @property {Record<string, any>} raw The call as AGO sent it, with the keys of a ticket form and any others.
  */
 
@@ -279,7 +280,7 @@
  * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
  * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
  * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
- *   ended session, until another viewer comes. Submitting leaves it, so a card may keep what was sent. Null drops it.
+ *   ended session, until another viewer comes. Submitting leaves it, so a view may keep what was sent. Null drops it.
  * @property {(key: string) => any} recall As `formDraft`, for whatever else a feature keeps for this viewer and tab.
  * @property {(key: string, value: unknown) => void} remember As `saveFormDraft`, likewise.
  * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
@@ -308,6 +309,8 @@
  * @property {(values: object) => Promise<unknown>} submit
  * @property {() => Promise<void>} confirm
  * @property {() => Promise<void>} reject
+ * @property {(button: import("../features/cards/types.js").CardButton) =>
+ *   Promise<import("../features/cards/types.js").PressOutcome | undefined>} press Runs a button of `call.cards`.
  */
 
 /**
@@ -373,7 +376,8 @@
  * @property {{ definition: FunctionDefinition, context: ContextProvider }} [routed] From the `routes` option.
  * @property {import("../features/nudges/controller.js").Controller | null} [proactive] Null once it is destroyed.
  * @property {(turn: { conversationId: string, messageId: string }) => unknown} [resumeGate]
- * @property {(call: ToolCall) => Node | undefined} [render]
+ * @property {(call: ToolCall, press?: RendererActions["press"]) => Node | undefined} [render]
+ * @property {import("../features/activity/ledger.js").Ledger} [ledger] Set once something records activity.
  * @property {(bubble: Element, message: Message, text: string, complete: boolean) => boolean} [drawText] Returns
  *   whether the page has filled the bubble itself.
  * @property {Map<string, (approved: boolean) => void>} approvals Settles the calls that wait for consent.

@@ -1,8 +1,9 @@
 /** The context entry `activity:recent`: the last things that the visitor and the agent did on this page. */
 
 import { statusOfOutcome } from "../../core/model/messages.js";
+import { followViewer } from "./viewers.js";
 
-/** @import { Invocation, Page } from "../../core/types.js" */
+/** @import { Chat, Invocation, Page } from "../../core/types.js" */
 /** @typedef {{ ts: number, actor: "user" | "agent", name: string, summary: string, data?: unknown }} Activity */
 /** @typedef {Partial<Activity> & Pick<Activity, "name" | "summary">} NewActivity */
 
@@ -48,6 +49,15 @@ function copyOf(activity) {
     return short;
   });
   return JSON.parse(text);
+}
+
+/** The page's one ledger, which the page API and cards share. It is emptied for another visitor. @param {Chat} chat */
+export function ledgerOf(chat) {
+  const { page } = chat;
+  if (page.ledger) return page.ledger;
+  const ledger = (page.ledger = new Ledger(page));
+  followViewer(chat, (_, before) => before && ledger.clear());
+  return ledger;
 }
 
 export class Ledger {

@@ -141,6 +141,14 @@ export const WORDS = {
   dictationTooLarge: "Die Aufnahme ist zu groß. Bitte versuchen Sie eine kürzere.",
   dictationFailed: "Die Aufnahme konnte nicht in Text umgewandelt werden.",
 
+  cardGone: "Das ist nicht mehr verfügbar.",
+  cardFailed: "Das konnte nicht geladen werden.",
+  cardUpdated: "Aktualisiert",
+  cardChanged: "Das hat sich inzwischen geändert, deshalb wurde nichts ausgeführt.",
+  pressFailed: "Das hat nicht geklappt.",
+  pressUnderWay: "Das wird bereits ausgeführt.",
+  downloaded: "{name} wurde heruntergeladen",
+
   formTitle: "Bitte füllen Sie dieses Formular aus",
   submit: "Absenden",
   submitted: "Gesendet",

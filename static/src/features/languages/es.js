@@ -137,6 +137,14 @@ export const WORDS = {
   dictationTooLarge: "La grabación es demasiado grande. Prueba con una más corta.",
   dictationFailed: "No se pudo convertir la grabación en texto.",
 
+  cardGone: "Esto ya no está disponible.",
+  cardFailed: "No se pudo cargar.",
+  cardUpdated: "Actualizado",
+  cardChanged: "Esto ha cambiado mientras tanto, así que no se hizo nada.",
+  pressFailed: "No ha funcionado.",
+  pressUnderWay: "Ya está en curso.",
+  downloaded: "Se ha descargado {name}",
+
   formTitle: "Rellena este formulario",
   submit: "Enviar el formulario",
   submitted: "Enviado",

@@ -136,6 +136,14 @@ export const WORDS = {
   dictationTooLarge: "L’enregistrement est trop volumineux. Essayez plus court.",
   dictationFailed: "L’enregistrement n’a pas pu être transcrit.",
 
+  cardGone: "Cet élément n’est plus disponible.",
+  cardFailed: "Cet élément n’a pas pu être chargé.",
+  cardUpdated: "Mis à jour",
+  cardChanged: "Cet élément a changé entre-temps : rien n’a été fait.",
+  pressFailed: "Cela n’a pas fonctionné.",
+  pressUnderWay: "C’est déjà en cours.",
+  downloaded: "Téléchargé : {name}",
+
   formTitle: "Merci de remplir ce formulaire",
   submit: "Valider",
   submitted: "Envoyé",

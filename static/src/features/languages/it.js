@@ -136,6 +136,14 @@ export const WORDS = {
   dictationTooLarge: "La registrazione è troppo grande. Prova con una più breve.",
   dictationFailed: "Non è stato possibile trascrivere la registrazione.",
 
+  cardGone: "Questo elemento non è più disponibile.",
+  cardFailed: "Non è stato possibile caricare questo elemento.",
+  cardUpdated: "Aggiornato",
+  cardChanged: "Nel frattempo è cambiato qualcosa, quindi non è stato fatto nulla.",
+  pressFailed: "Non ha funzionato.",
+  pressUnderWay: "È già in corso.",
+  downloaded: "Scaricato: {name}",
+
   formTitle: "Compila questo modulo",
   submit: "Invia il modulo",
   submitted: "Inviato",

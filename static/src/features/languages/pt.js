@@ -136,6 +136,14 @@ export const WORDS = {
   dictationTooLarge: "A gravação é grande demais. Tente uma mais curta.",
   dictationFailed: "Não foi possível converter a gravação em texto.",
 
+  cardGone: "Isto não está mais disponível.",
+  cardFailed: "Não foi possível carregar.",
+  cardUpdated: "Atualizado",
+  cardChanged: "Isto mudou nesse meio-tempo, por isso nada foi feito.",
+  pressFailed: "Não funcionou.",
+  pressUnderWay: "Isto já está em andamento.",
+  downloaded: "Baixado: {name}",
+
   formTitle: "Preencha este formulário",
   submit: "Enviar o formulário",
   submitted: "Enviado",

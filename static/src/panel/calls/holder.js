@@ -23,7 +23,8 @@ export class CallHolder {
   /** @param {ToolCall} call */
   async draw(call) {
     this.#call = call;
-    const own = this.#context.chat.render(call);
+    // Cards are offered to the page once they have been read.
+    const own = call.type !== "card" && this.#context.chat.render(call);
     if (own) return this.#keepingFocus(() => this.#replace(own));
     try {
       const drawView = await viewFor(call);

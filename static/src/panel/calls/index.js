@@ -18,6 +18,7 @@ const VIEWS = [
     ({ type, toolName }) => type === "form" && toolName === "ago_ticketing",
     async () => (await import("../../features/tickets/view.js")).drawView,
   ],
+  [({ type }) => type === "card", async () => (await import("../../features/cards/index.js")).drawView],
   [isAsked, () => drawAsked],
   [({ type }) => ["status_message", "progress_indicator", "client_function"].includes(type), () => drawActivity],
 ];

@@ -72,12 +72,12 @@ export function requester(element) {
   };
 }
 
-/** The end of a long form may be far from where the visitor pressed Enter. @param {HTMLElement} problem */
-function bringIntoView(problem) {
+/** The end of a long form may be far from where the visitor pressed Enter. @param {HTMLElement} news */
+export function bringIntoView(news) {
   // An alert has its full size only once its words have been fetched.
   const observer = new ResizeObserver(() => {
-    problem.scrollIntoView({ block: "nearest" });
-    if (!problem.querySelector(".wordless")) observer.disconnect();
+    news.scrollIntoView({ block: "nearest" });
+    if (!news.matches(".wordless") && !news.querySelector(".wordless")) observer.disconnect();
   });
-  observer.observe(problem);
+  observer.observe(news);
 }
