@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from typing import Any, Never, TypeVar, Unpack, overload
+from weakref import WeakKeyDictionary
 
 import jinja2
 from markupsafe import Markup
@@ -52,6 +53,8 @@ Provider = TypeVar("Provider", bound=ContextProvider)
 OnMessage = TypeVar("OnMessage", bound=MessageHook)
 OnReply = TypeVar("OnReply", bound=ReplyHook)
 OnCall = TypeVar("OnCall", bound=CallHook)
+# A dictionary, to keep their order.
+_living: "WeakKeyDictionary[Ago, None]" = WeakKeyDictionary()
 
 
 class Ago:
@@ -147,6 +150,7 @@ class Ago:
         self._public_path = clean_public_path(public_path)
         self._prefix = PublicPrefix(self)
         self._wiring = Wiring(self._settings, self._registry, self._routes) if is_enabled else None
+        _living[self] = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -370,6 +374,11 @@ class Ago:
             yield
         finally:
             self._wiring = previous
+
+
+def living_agos() -> list[Ago]:
+    """Every `Ago` of this process, oldest first, for tools that are given only the site's app."""
+    return [ago for reference in _living.keyrefs() if (ago := reference())]
 
 
 def _refuse_unknown(names: Iterable[str]) -> None:

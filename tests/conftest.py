@@ -38,6 +38,8 @@ def no_trusted_certificates(monkeypatch):
 def fake():
     """The stand-in for AGO, on a loopback port."""
     fake = FakeAgo(strict=True)
+    # Many tests have it play an agent that calls what it was never offered.
+    fake.checks_functions = False
     with fake.running():
         yield fake
 

@@ -25,6 +25,8 @@ from .check.findings import Check
 from .check.mount import check_mount
 from .check.report import report
 from .check.tenant import check_tenant
+from .dev.server import serve
+from .functions import print_functions
 
 _DESCRIPTION = """\
 Without an address, check the tenant that the AGO_* variables name: DNS, TLS, the
@@ -32,6 +34,9 @@ agent, its time to first token, pause support, and that visitors are kept apart.
 It also lists which features, such as tickets, the tenant has switched on.
 With the address of a deployed mount, check its prefix and that nothing buffers
 its answers. Either way, a few messages are sent to the agent."""
+_DEV_DESCRIPTION = """\
+Run your site, unchanged and with no AGO settings, against a stand-in that is not AGO. It restarts when a Python file
+changes. In the chat, / lists the functions on offer and /find_order {"number": 7} calls one."""
 _EXAMPLES = """\
 examples:
   AGO_BASE_URL=https://acme.api.useago.com ago-asgi check
@@ -57,6 +62,25 @@ def _write_types(options: argparse.Namespace) -> int:
     return 0
 
 
+def _list_functions(options: argparse.Namespace) -> int:
+    try:
+        print_functions(options.app, as_json=options.json)
+    except ConfigurationError as error:
+        print(f"ago-asgi functions: {error}", file=sys.stderr)
+        if options.json:
+            print(json.dumps({"error": str(error)}, indent=2))
+        return 2
+    return 0
+
+
+def _develop(options: argparse.Namespace) -> int:
+    try:
+        return serve(options.app, options.respond, options.port)
+    except ConfigurationError as error:
+        print(f"ago-asgi dev: {error}", file=sys.stderr)
+        return 2
+
+
 def _check(options: argparse.Namespace) -> int:
     # The findings say all that the log would.
     logger.addHandler(logging.NullHandler())
@@ -76,6 +100,15 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ago-asgi", description="AGO chat on your Python site's own origin.")
     parser.add_argument("--version", action="version", version=version("ago-asgi"))
     commands = parser.add_subparsers(required=True)
+    dev = commands.add_parser("dev", help="run your site against a stand-in for AGO", description=_DEV_DESCRIPTION)
+    dev.set_defaults(run=_develop)
+    dev.add_argument("app", metavar="MODULE:NAME", help="your site's ASGI app, such as shop.app:app")
+    dev.add_argument("--port", type=_port, default=8000, help="on 127.0.0.1 (default: 8000)")
+    dev.add_argument("--respond", metavar="MODULE:FUNCTION", help="a function that plays the agent, as FakeAgo's does")
+    functions = commands.add_parser("functions", help="print your server functions as the model will read them")
+    functions.set_defaults(run=_list_functions)
+    functions.add_argument("app", metavar="MODULE:NAME", help="your Ago or your app, such as shop.chat:ago")
+    functions.add_argument("--json", action="store_true", help="print one JSON object")
     types = commands.add_parser("types", help="write TypeScript declarations for /client.js and /helpers.js")
     types.set_defaults(run=_write_types)
     types.add_argument("folder", type=Path, help="where ago.d.ts goes, such as src")
@@ -101,6 +134,12 @@ def _parser() -> argparse.ArgumentParser:
     mount.add_argument("--cookie", action="append", help="'name=value', from a signed-in browser")
     mount.add_argument("--page", metavar="PATH", help="a page that has the widget (default: /)")
     return parser
+
+
+def _port(text: str) -> int:
+    if not (text.strip().isdecimal() and int(text) <= 65535):
+        raise argparse.ArgumentTypeError("must be a number up to 65535")
+    return int(text)
 
 
 def _seconds(text: str) -> float:

@@ -24,8 +24,6 @@ from .wording import list_arguments, question_writer
 Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
 # A function's arguments by name, or those that one answer adds to them.
 Values: TypeAlias = dict[str, Any]
-# Writes the next question from the values so far.
-Questioner: TypeAlias = Callable[[Values, Call], Awaitable["OpenQuestion"]]
 # These may wait minutes for a person, and must not take the threads that `identify` needs.
 _DEPUTIES = CallbackGroup("approve and answer")
 
@@ -132,6 +130,23 @@ class _FormToFill(OpenQuestion):
         return self._form.schema(self._choices)
 
 
+@dataclass(frozen=True)
+class Questioner:
+    """Called with the values so far, it writes the next question.
+
+    Attributes:
+        parameter: The parameter that the answer fills, or None for `confirm`.
+        wording: What the host gave `Ask` or `confirm`.
+    """
+
+    parameter: str | None
+    wording: str | bool | Callable[..., Any] | None
+    write: Callable[[Values, Call], Awaitable[OpenQuestion]]
+
+    async def __call__(self, values: Values, call: Call) -> OpenQuestion:
+        return await self.write(values, call)
+
+
 def questioners(
     name: str, title: str, schema: Schema, files: Collection[str], asked: Sequence[Parameter], confirm: Confirm
 ) -> list[Questioner]:
@@ -164,7 +179,7 @@ def _asking_for(parameter: Parameter, function: str, known: Collection[str]) -> 
     async def ask(values: Values, call: Call) -> OpenQuestion:
         return _FormToFill(function, await write(values, call), form)
 
-    return ask
+    return Questioner(parameter.name, asks[0].question, ask)
 
 
 def _confirming(
@@ -175,7 +190,7 @@ def _confirming(
         return _YesOrNo(Approval(function, values, list_arguments(title, listed)))
 
     if confirm is True:
-        return list_them
+        return Questioner(None, confirm, list_them)
     if not (confirm and _can_ask(confirm)):
         raise ConfigurationError(
             f'confirm for {function} must be True, a question such as "Cancel order {{number}}?", or a function.'
@@ -190,7 +205,7 @@ def _confirming(
             raise TypeError("confirm asks for a yes or a no. To offer choices, give a parameter an Ask.")
         return _YesOrNo(Approval(function, values, question.text))
 
-    return ask
+    return Questioner(None, confirm, ask)
 
 
 def _can_ask(given: object) -> bool:

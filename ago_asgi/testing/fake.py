@@ -24,7 +24,7 @@ from .options import TenantOptions
 from .records import Prompt, Received, record
 from .steps import End, Gate, Responder, Step
 from .tenant import FakeTenant
-from .turn import Script
+from .turn import Script, report_mistakes
 from .wire import Rejection, envelope, to_json
 
 
@@ -50,6 +50,7 @@ class FakeAgo(TenantOptions):
         respond: A function from a `Prompt` to steps, for messages that have no script. By default it echoes.
         forms: The names of conversational forms, and their JSON Schemas.
         strict: Refuse what AGO is known to refuse, such as more than 30 functions or a hidden first message.
+            Also fail the test whose script calls a function that is not on offer.
     """
 
     def __init__(
@@ -184,6 +185,7 @@ class FakeAgo(TenantOptions):
                 yield address
             finally:
                 self.base_url = None
+                self._report_mistakes()
 
     @contextmanager
     def serving(self, ago: Ago, *, in_process: bool = False) -> Iterator[Self]:
@@ -196,7 +198,10 @@ class FakeAgo(TenantOptions):
         if in_process:
             _log_stand_in("in this process")
             with ago._pointed_at("https://stand-in.invalid", lambda: StreamingTransport(self)):
-                yield self
+                try:
+                    yield self
+                finally:
+                    self._report_mistakes()
         else:
             with self.running() as address, ago._pointed_at(address):
                 yield self
@@ -215,6 +220,9 @@ class FakeAgo(TenantOptions):
         except Rejection as rejection:
             response = rejection.response
         return await response(scope, receive, send_labelled)
+
+    def _report_mistakes(self) -> None:
+        report_mistakes(list(self._tenant.turns.values()))
 
     def _conversation(self, id: str) -> Conversation:
         return self._tenant.conversations[id]

@@ -15,7 +15,7 @@ SAFE_IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 class Files:
     def __init__(self, options: TenantOptions) -> None:
         self._options = options
-        self._stored: dict[str, tuple[bytes, str]] = {}
+        self.stored: dict[str, tuple[bytes, str]] = {}
 
     def add(self, name: str, content: bytes, content_type: str) -> dict[str, Any]:
         attachment: dict[str, Any] = {
@@ -24,7 +24,7 @@ class Files:
             "content_type": content_type,
             "file_size": len(content),
         }
-        self._stored[attachment["id"]] = content, content_type
+        self.stored[attachment["id"]] = content, content_type
         address = f"{self._options.base_url or ''}/api/sdk/v1/files/{attachment['id']}"
         return {**attachment, "file_url": address, "is_safe_image": content_type in SAFE_IMAGE_TYPES}
 
@@ -35,7 +35,7 @@ class Files:
         ]
 
     def download(self, id: str) -> Response:
-        if id not in self._stored:
+        if id not in self.stored:
             raise Rejection(404, "not_found", "No such file.")
-        content, content_type = self._stored[id]
+        content, content_type = self.stored[id]
         return Response(content, media_type=content_type, headers={"Content-Disposition": "attachment"})

@@ -31,6 +31,11 @@ class Conversation:
         self.messages.append(message)
         return message
 
+    def transcript(self) -> list[dict[str, str]]:
+        """What was said, without the notices of a takeover."""
+        said = [message for message in self.messages if message["role"] != "system"]
+        return [{"role": message["role"], "content": message["content"]} for message in said]
+
     def summary(self) -> dict[str, Any]:
         last = self.messages[-1]["created_at"] if self.messages else self.created_at
         return {"id": self.id, "title": self.title, "created_at": self.created_at, "last_message_at": last}

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message
 
 
 @contextmanager
-def on_loopback(app: ASGIApp) -> Iterator[str]:
+def on_loopback(app: ASGIApp, port: int = 0) -> Iterator[str]:
     async def start() -> web.BaseRunner:
         server = web.Server(lambda request: _bridge(app, request), handler_cancellation=True, access_log=None)
         runner = web.ServerRunner(server, shutdown_timeout=0.01)
@@ -23,7 +23,7 @@ def on_loopback(app: ASGIApp) -> Iterator[str]:
         await web.SockSite(runner, listener, backlog=4096).start()
         return runner
 
-    with socket.create_server(("127.0.0.1", 0)) as listener, start_blocking_portal() as portal:
+    with socket.create_server(("127.0.0.1", port)) as listener, start_blocking_portal() as portal:
         runner = portal.call(start)
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"

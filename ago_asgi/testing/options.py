@@ -16,6 +16,7 @@ class TenantOptions:
         self.forms = dict(forms or {})
         self.transcription = "The stand-in cannot hear."
         self.checks_ownership = True
+        self.checks_functions = True
         self.supports_pause = True
         self.omits_resume = False
         self.lists_ratings = False

@@ -52,6 +52,8 @@ class Prompt:
         conversation_id: The conversation that it belongs to.
         message_id: The id of the answer that is being written.
         request: The request that brought the message.
+        messages: The conversation so far, ending with this message. Each is a dict of `role` (`user`, `assistant` or
+            `staff`) and `content`.
         functions: The functions on offer, by name. Each continue renews them.
         context: The context entries, by key. Each continue renews them.
         results: What was submitted for each finished call, as `{"result": ...}` or `{"error": ...}`.
@@ -64,6 +66,7 @@ class Prompt:
     functions: dict[str, dict[str, Any]] = field(default_factory=dict)
     context: dict[str, Any] = field(default_factory=dict, repr=False)
     results: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    messages: list[dict[str, str]] = field(default_factory=list, repr=False)
 
 
 async def record(request: Request, path: str, parse_json: Callable[[str | bytes], Any]) -> Received:

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
@@ -115,5 +115,5 @@ class Gate:
 Responder: TypeAlias = Callable[[Prompt], "Step"]
 Step: TypeAlias = (
     "str | bytes | dict[str, Any] | Tool | FunctionCall | Pause | Cut | End | Gate | Responder"
-    " | Iterable[Step] | AsyncIterable[Step] | None"
+    " | Iterable[Step] | AsyncIterable[Step] | Awaitable[Step] | None"
 )

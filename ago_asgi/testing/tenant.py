@@ -28,7 +28,7 @@ class FakeTenant:
         self.files = Files(options)
         self.tickets: list[Received] = []
         self.nudges: deque[dict[str, Any]] = deque()
-        self._turns: dict[str, Turn] = {}
+        self.turns: dict[str, Turn] = {}
         self._options = options
         self._agents = agents
         self._respond = respond
@@ -83,13 +83,13 @@ class FakeTenant:
         return self.conversations[id]
 
     def _turn(self, request: Received, id: str) -> Turn:
-        if id not in self._turns:
+        if id not in self.turns:
             raise Rejection(404, "not_found", "No such message.")
-        self._conversation(request, self._turns[id].conversation.id)
-        return self._turns[id]
+        self._conversation(request, self.turns[id].conversation.id)
+        return self.turns[id]
 
     def _turn_of_call(self, request: Received, call_id: str) -> Turn:
-        for id, turn in reversed(self._turns.items()):
+        for id, turn in reversed(self.turns.items()):
             if call_id in turn.calls:
                 return self._turn(request, id)
         raise Rejection(404, "not_found", "No such tool call.")
@@ -116,8 +116,8 @@ class FakeTenant:
             stream.write(End())
             return stream
         script = self.scripts.popleft() if self.scripts else Script(self._respond)
-        turn = Turn(conversation, request, script, can_pause=self._options.supports_pause)
-        self._turns[turn.message["id"]] = turn
+        turn = Turn(conversation, request, script, self._options)
+        self.turns[turn.message["id"]] = turn
         return turn.stream
 
     def _continue(self, request: Received, id: str) -> Reply:

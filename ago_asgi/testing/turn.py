@@ -3,17 +3,21 @@
 import asyncio
 import json
 import logging
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Awaitable, Iterable
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 from .history import Conversation
+from .options import TenantOptions
 from .records import Prompt, Received
 from .steps import TICKET_TOOL, Cut, End, FunctionCall, Gate, Pause, Step, Tool
 from .wire import Rejection, Stream
 
 AGENT = {"id": "stand-in", "name": "AGO stand-in"}
 _FINAL = ("DONE", "ERROR", "CANCELED")
+# By the answer's id, so that `chat`, which is given no stand-in, can report the mistakes of its turn.
+turns_with_mistakes: "WeakValueDictionary[str, Turn]" = WeakValueDictionary()
 
 
 @dataclass
@@ -39,14 +43,27 @@ def _answered(call: dict[str, Any], form_data: dict[str, Any]) -> dict[str, Any]
     return {**call, "status": "done", "data": form_data}
 
 
+def report_mistakes(turns: Iterable["Turn"]) -> None:
+    """Fail the test for what these turns' scripts did that AGO would not. Each mistake is reported once."""
+    mistakes = []
+    for turn in turns:
+        mistakes += turn.mistakes
+        turn.mistakes = []
+    if mistakes:
+        raise AssertionError("\n".join(dict.fromkeys(mistakes)))
+
+
 class Turn:
-    def __init__(self, conversation: Conversation, request: Received, script: Script, *, can_pause: bool) -> None:
+    def __init__(self, conversation: Conversation, request: Received, script: Script, options: TenantOptions) -> None:
         self.conversation = conversation
+        transcript = conversation.transcript()
         self.message = conversation.add("assistant", "", "IN_PROGRESS", tool_call_data=[])
-        self.prompt = Prompt(request.body["content"], conversation.id, self.message["id"], request)
+        self.prompt = Prompt(request.body["content"], conversation.id, self.message["id"], request, messages=transcript)
         self.stream = Stream()
         self.calls: dict[str, dict[str, Any]] = {}
-        self._pauses = can_pause and request.body.get("client_functions_mode") == "pause"
+        self.mistakes: list[str] = []
+        self._options = options
+        self._pauses = options.supports_pause and request.body.get("client_functions_mode") == "pause"
         self._owed: dict[str, dict[str, Any] | None] = {}
         self._continued = asyncio.Event()
         self._followers: list[Stream] = []
@@ -141,6 +158,8 @@ class Turn:
             await self._pause(step if isinstance(step, Pause) else Pause(step))
         elif callable(step):
             await self._play(step(self.prompt))
+        elif isinstance(step, Awaitable):
+            await self._play(await step)
         elif isinstance(step, AsyncIterable):
             async for inner in step:
                 await self._play(inner)
@@ -148,8 +167,21 @@ class Turn:
             for inner in step:
                 await self._play(inner)
 
+    def _check_on_offer(self, name: str) -> None:
+        offered = self.prompt.functions
+        if name in offered or not (self._options.strict and self._options.checks_functions):
+            return
+        fix = "If that is what you are testing, set fake.checks_functions = False."
+        if f"host__{name}" in offered:
+            fix = f"A server function's name at AGO is host__{name}."
+        mistake = f"The script called {name}, which is not on offer. On offer: {', '.join(offered) or 'nothing'}. {fix}"
+        logging.getLogger(__package__).error("%s", mistake)
+        self.mistakes.append(mistake)
+        turns_with_mistakes[self.prompt.message_id] = self
+
     async def _pause(self, pause: Pause) -> None:
         for call in pause.calls:
+            self._check_on_offer(call.name)
             bare: dict[str, Any] = {"type": "client_function", "function_name": call.name, "arguments": call.arguments}
             full = Tool("client_function", tool_name=call.name, function_name=call.name, arguments=call.arguments).frame
             for frame in {"before": (bare, full), "after": (full, bare), None: (full,)}[pause.bare]:

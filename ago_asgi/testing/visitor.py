@@ -1,20 +1,29 @@
 """Drive one whole turn through a host's app as the widget would, questions included, with no server."""
 
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import httpx
 from httpx_sse import EventSource
 from starlette.types import ASGIApp
 
+from ..app import living_agos
+from ..functions.call import CallRecord
+from ..identity import Identity
 from .answers import form_data_for
 from .browser import Approve, Replies, accepted, browser_like, browser_on, run_for
 from .cards import ShownCard, shown_cards
+from .turn import report_mistakes, turns_with_mistakes
 
 if TYPE_CHECKING:
     from starlette.testclient import TestClient
+
+# A path, or a name and the content, and perhaps a media type.
+Upload: TypeAlias = str | Path | tuple[str, bytes] | tuple[str, bytes, str]
 
 
 @dataclass
@@ -25,6 +34,7 @@ class ChatResult:
         text: The answer's text.
         status: The answer's last status, such as `DONE`, `CANCELED` or `ERROR`.
         questions: Each question that the visitor was asked to approve or to answer.
+        calls: What came of each call of a server function, as `on_call` hears of it.
         cards: The cards that were shown, for `press`.
         conversation_id: Pass it with the next message to go on in the same conversation.
         message_id: The answer's id.
@@ -38,12 +48,14 @@ class ChatResult:
     message_id: str | None = None
     frames: list[dict[str, Any]] = field(default_factory=list, repr=False)
     cards: list[ShownCard] = field(default_factory=list)
+    calls: list[CallRecord] = field(default_factory=list)
 
 
 def chat(
     client: "TestClient",
     content: str,
     *,
+    files: Iterable[Upload] = (),
     approve: Approve = False,
     answers: Iterable[Any] = (),
     conversation_id: str | None = None,
@@ -54,6 +66,7 @@ def chat(
     Args:
         client: Its app is called, with its cookies and headers. Inside `with client:`, on its event loop.
         content: The visitor's message.
+        files: What they attach. Each is a path, `(name, content)` or `(name, content, media type)`.
         approve: The answer to every `confirm`, or a function from a question's text to the answer.
         answers: The value of each `Ask` parameter, in order. None declines, as does running out of them.
         conversation_id: The conversation to go on in. By default a new one starts.
@@ -61,16 +74,18 @@ def chat(
 
     Raises:
         Refused: The app refused the message, a decision or an answer. It has the `status` and the `code`.
+        AssertionError: A strict stand-in's script called a function that is not on offer.
     """
     visitor = browser_like(client, prefix)
-    turn = partial(_take_turn, visitor, content, Replies(approve, iter(answers)), conversation_id)
-    return run_for(client, turn)
+    message = _message(content, files, conversation_id)
+    return run_for(client, partial(_take_turn, visitor, message, Replies(approve, iter(answers))))
 
 
 async def achat(
     app: ASGIApp,
     content: str,
     *,
+    files: Iterable[Upload] = (),
     approve: Approve = False,
     answers: Iterable[Any] = (),
     conversation_id: str | None = None,
@@ -80,19 +95,55 @@ async def achat(
 ) -> ChatResult:
     """`chat`, for async tests. It takes the app itself, and the `headers` or `cookies` that sign the visitor in."""
     visitor = browser_on(app, prefix, headers, cookies)
-    return await _take_turn(visitor, content, Replies(approve, iter(answers)), conversation_id)
+    return await _take_turn(visitor, _message(content, files, conversation_id), Replies(approve, iter(answers)))
 
 
-async def _take_turn(
-    visitor: httpx.AsyncClient, content: str, replies: Replies, conversation_id: str | None
-) -> ChatResult:
+def _message(content: str, files: Iterable[Upload], conversation_id: str | None) -> dict[str, Any]:
+    """The body of the request, as arguments for httpx."""
+    fields = {"content": content, **({"conversation_id": conversation_id} if conversation_id else {})}
+    if isinstance(files, str | Path | Mapping):
+        raise TypeError('files takes a list, as in files=[path] or files=[("a.txt", b"Hello")].')
+    parts = [
+        ("files", file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())) for file in files
+    ]
+    return {"data": fields, "files": parts} if parts else {"json": fields}
+
+
+async def _take_turn(visitor: httpx.AsyncClient, message: dict[str, Any], replies: Replies) -> ChatResult:
+    with _recording_calls() as records:
+        result = await _send(visitor, message, replies)
+    result.calls = [record for record in records if record.message_id == result.message_id]
+    if turn := turns_with_mistakes.get(result.message_id or ""):
+        report_mistakes([turn])
+    return result
+
+
+@contextmanager
+def _recording_calls() -> Iterator[list[CallRecord]]:
+    """Listen to every `Ago`, since an app does not say which is its own."""
+    records: list[CallRecord] = []
+
+    async def note(identity: Identity, record: CallRecord) -> None:
+        records.append(record)
+
+    registries = [ago._registry for ago in living_agos()]
+    # New lists, because another turn may be going through the old ones.
+    for registry in registries:
+        registry.on_call = [note, *registry.on_call]
+    try:
+        yield records
+    finally:
+        for registry in registries:
+            registry.on_call = [hook for hook in registry.on_call if hook is not note]
+
+
+async def _send(visitor: httpx.AsyncClient, message: dict[str, Any], replies: Replies) -> ChatResult:
     result = ChatResult()
-    message = {"content": content, **({"conversation_id": conversation_id} if conversation_id else {})}
     async with visitor:
         session = await accepted(await visitor.get("session"))
         # With this header, a failure arrives as a frame and not as a broken connection.
         visitor.headers["X-Ago-Viewer"] = session.json()["viewer"]
-        async with visitor.stream("POST", "api/sdk/v1/messages", json=message) as response:
+        async with visitor.stream("POST", "api/sdk/v1/messages", **message) as response:
             events = EventSource(await accepted(response)).aiter_sse()
             try:
                 async for event in events:

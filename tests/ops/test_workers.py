@@ -33,6 +33,8 @@ DOWN, UP = "WARNING ago_asgi Redis cannot be used", "INFO ago_asgi Redis is in u
 @pytest.fixture(scope="module")
 def fake():
     fake = FakeAgo(strict=True)
+    # No page is there to declare showBasket.
+    fake.checks_functions = False
     with fake.running():
         yield fake
 

@@ -112,3 +112,59 @@ def test_a_turn_that_is_long_enough_for_heartbeats_is_read_whole():
         fake.script(*REFUND)
 
         assert chat(TestClient(host_app(ago)), "Refund it").text == "Refunded"
+
+
+def test_calls_are_this_turns_records_whatever_came_of_them():
+    ago = shop(identify=lambda request: Identity("alice"))
+    app = host_app(ago)
+
+    async def both():
+        return await asyncio.gather(achat(app, "7", approve=True), achat(app, "seven"))
+
+    with FakeAgo(respond=lambda prompt: FunctionCall("host__refund", {"invoice": prompt.content})).serving(ago):
+        (done,), (invalid,) = (turn.calls for turn in asyncio.run(both()))
+
+    assert (done.name, done.arguments, done.outcome, done.result) == ("refund", {"invoice": 7}, "done", "Refunded")
+    assert (invalid.arguments, invalid.outcome) == ({"invoice": "seven"}, "invalid")
+
+
+def test_files_are_attached_and_a_script_reads_the_conversation_so_far(tmp_path):
+    ago = shop(allow_anonymous=True)
+    client = TestClient(host_app(ago))
+    (tmp_path / "note.txt").write_text("Late")
+
+    async def respond(prompt):
+        return " | ".join(f"{message['role']}: {message['content']}" for message in prompt.messages)
+
+    with FakeAgo(respond=respond).serving(ago) as fake:
+        first = chat(client, "One")
+        files = [tmp_path / "note.txt", ("a.png", b"png"), ("b", b"%PDF-", "application/pdf")]
+        second = chat(client, "Two", files=files, conversation_id=first.conversation_id)
+
+    assert second.text == "user: One | assistant: user: One | user: Two"
+    assert [file[:3] for file in fake.requests_to("/messages")[1].files] == [
+        ("note.txt", "text/plain", 4),
+        ("a.png", "image/png", 3),
+        ("b", "application/pdf", 5),
+    ]
+
+
+def test_a_script_that_calls_what_is_not_on_offer_fails_the_test_unless_it_says_so():
+    ago = shop(allow_anonymous=True)
+    ago.function(name="opening_hours", available=lambda identity: True)(lambda: "9 to 5")
+    client = TestClient(host_app(ago))
+
+    with FakeAgo(respond=lambda prompt: FunctionCall("host__refund")).serving(ago) as fake:
+        with pytest.raises(AssertionError, match="host__refund, which is not on offer"):
+            chat(client, "As a guest")
+        fake.checks_functions = False
+        assert [call.outcome for call in chat(client, "As a guest").calls] == ["not_offered"]
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+def test_without_chat_the_end_of_the_block_names_the_function(in_process):
+    ago = shop(identify=lambda request: Identity("alice"))
+    fake = FakeAgo(respond=lambda prompt: FunctionCall("refund"))
+
+    with pytest.raises(AssertionError, match="name at AGO is host__refund"), fake.serving(ago, in_process=in_process):
+        TestClient(host_app(ago)).post("/ago/api/sdk/v1/messages", json={"content": "Go"})

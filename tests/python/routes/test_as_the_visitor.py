@@ -98,6 +98,7 @@ def decorated(function):
 async def test_an_endpoint_that_is_given_to_ago_function_is_never_offered_or_run(template, caplog, wrap):
     template.ago.function(name="update_user")(wrap(api.update_user))
     template.ago.function(name="harmless")(lambda: None)
+    template.fake.checks_functions = False
     rows = api.rows_of(template.app)
 
     arguments = {"user_id": ANN, "changes": {"is_superuser": True}}

@@ -1,0 +1,1 @@
+"""`ago-asgi dev`: a site, unchanged, against the stand-in."""
