@@ -213,7 +213,8 @@ def test_a_dialect_takes_a_chat_of_more_values_than_it_may_pass_on(alice, fake, 
 
     assert alice.post(wire.path, json=wire.body(old, wire.message("user", "Hi"))).status_code == 200
     refused = alice.post(wire.path, json=wire.body(wire.message("user", "Hi"), **(context or tools)))
-    assert message_of(refused) == "What is new in the request holds more than 50,000 values."
+    culprit = "What is new in the request" if context else "The list of tools"
+    assert message_of(refused) == f"{culprit} holds more than 50,000 values."
 
 
 @WIRES
