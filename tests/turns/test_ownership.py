@@ -220,7 +220,7 @@ def test_a_dialect_answers_a_call_in_an_old_conversation_after_a_restart(start_s
     functions = [{"name": "showBasket", "description": "Show it."}]
     alice = visit(start_site(ai_sdk_functions=functions), "alice")
     fake.script(FunctionCall("showBasket"), "Shown.")
-    paused = alice.post(wire.path, json=wire.body(wire.message("user", "Hi"), tools=functions))
+    paused = alice.post(wire.path, json=wire.body(wire.message("user", "Hi"), tools=wire.tools))
     result = wire.result(re.search(r'"toolCallId":"(.+?)"', paused.text)[1])
     for _ in range(5):
         alice.ask()
