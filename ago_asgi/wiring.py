@@ -52,7 +52,7 @@ class Wiring:
         observers: list[Observer] = []
 
         supervisor = Supervisor(store, bus, timeouts)
-        outcomes = Outcomes(upstream, once, log)
+        outcomes = Outcomes(upstream, once, log, timeouts)
         relay = Relay(settings, upstream, screen, supervisor, outcomes, observers, registry.functions)
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)

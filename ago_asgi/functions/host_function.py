@@ -173,6 +173,8 @@ def _parts_of(annotation: object, aliases: tuple[object, ...] = ()) -> Iterator[
     yield annotation
     if hasattr(annotation, "__value__") and annotation not in aliases:
         yield from _parts_of(annotation.__value__, (*aliases, annotation))
+    if isinstance(annotation, typing.NewType):
+        yield from _parts_of(annotation.__supertype__, aliases)
     for argument in typing.get_args(annotation):
         yield from _parts_of(argument, aliases)
 

@@ -26,6 +26,8 @@ Unanswered: TypeAlias = Literal["rejected", "expired", "canceled", "not_offered"
 CallStatus: TypeAlias = Literal["running", "done", "failed", "in_doubt", "rejected", "canceled"]
 
 _FAILED = "The call failed."
+_SLOW_QUESTION = "The call took too long to prepare, so nothing was done."
+_SLOW_FUNCTION = "The call took too long. It may or may not have taken effect."
 _TOLD_THE_AGENT: dict[CallOutcome, str] = {
     "not_offered": "There is no such function.",
     "expired": "The user did not decide in time, so nothing was done.",
@@ -119,7 +121,7 @@ async def prepare(
             # A yes to one file is no yes to a newer one of the same name.
             result.arguments, digest = _snapshot(values), " ".join(file.id for file in uploads.chosen)
         for questioner in function.questioners:
-            question = await _within(timeout, function.name, questioner(values, call))
+            question = await _within(timeout, function.name, questioner(values, call), FunctionError(_SLOW_QUESTION))
             question.follows = digest
             answer, digest = await ask(question), question.digest
             if isinstance(answer, str):
@@ -162,7 +164,8 @@ async def execute(
     result.has_begun, started = True, time.perf_counter()
     try:
         with _errors_into(result):
-            result.value = await _within(function.timeout or timeout, function.name, function.run(arguments, call))
+            running, late = function.run(arguments, call), InDoubt(_SLOW_FUNCTION)
+            result.value = await _within(function.timeout or timeout, function.name, running, late)
             result.outcome = "done"
     finally:
         result.seconds = time.perf_counter() - started
@@ -190,7 +193,7 @@ def _snapshot(arguments: dict[str, Any]) -> dict[str, Any]:
         return arguments
 
 
-async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
+async def _within(seconds: float, name: str, work: Awaitable[T], late: FunctionError) -> T:
     """Await the work in a task of its own, so that a function that ignores its cancellation cannot hold the turn."""
     task = asyncio.ensure_future(work)
     try:
@@ -200,7 +203,7 @@ async def _within(seconds: float, name: str, work: Awaitable[T]) -> T:
     if unfinished:
         message = "The server function %s took over %g s. If that is expected, raise its timeout= or Timeouts.function."
         logger.error(message, name, seconds)
-        raise InDoubt("The call took too long. It may or may not have taken effect.")
+        raise late
     if task.cancelled():
         raise RuntimeError("The function was cancelled.")
     error = task.exception()

@@ -10,6 +10,8 @@ Frame: TypeAlias = dict[str, Any]
 
 # The result that tells the agent that the visitor refused a call.
 REJECTED = {"approved": False, "reason": "user_rejected"}
+# The error that is submitted for a call whose turn ended first. AGO's history keeps it after our own record has gone.
+NEVER_BEGAN = "The call was canceled before it began, so nothing was done."
 _ASCII_ESCAPE = re.compile(r"\\u00([2-7][0-9a-fA-F])")
 # Stands in for an escaped backslash. Text that was decoded from UTF-8 cannot hold it.
 _BACKSLASH = "\udfff"

@@ -1,5 +1,7 @@
 """Read AGO's JSON replies about conversations."""
 
+from datetime import UTC, datetime
+
 from ..messages import Conversation, File, Message
 from .assembly import Assembly
 from .events import AgoCall, AgoEvent, Update, classify_call
@@ -88,6 +90,15 @@ def newest_uploads(messages: list[Frame]) -> list[File]:
     """The files of the visitor's newest message that has any."""
     attached = (Update(message).files for message in reversed(messages) if _role_of(message) == "user")
     return next(filter(None, attached), [])
+
+
+def began_at(message: Frame) -> float | None:
+    """When AGO made the message, as `time.time` counts, or None if it does not say."""
+    try:
+        moment = datetime.fromisoformat(text_at(message, "created_at") or "")
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def with_calls(message: Frame, calls: list[Frame]) -> Frame:

@@ -21,7 +21,7 @@ from ..protocol.events import (
     ServerCall,
     Thought,
 )
-from ..protocol.frames import REJECTED, Frame, call_frame
+from ..protocol.frames import NEVER_BEGAN, REJECTED, Frame, call_frame
 from ..protocol.names import OWN_ID_PREFIX
 
 # The key under which a server call in the history gets its true status, where we know more of it than AGO does.
@@ -85,6 +85,8 @@ class CallDisplay:
             status = call.frame[KNOWN_STATUS]
         elif call.result == REJECTED:
             status = "rejected"
+        elif call.function_error == NEVER_BEGAN:
+            status = "canceled"
         elif call.state == "waiting":
             status = "running" if turn_is_running else "canceled"
         else:

@@ -4,15 +4,17 @@ AGO knows only the results that reached it. Until one has, the record speaks for
 history and to the agent as context.
 """
 
+import time
 from contextlib import suppress
 from typing import Any
 
+from ..config.limits import Timeouts
 from ..config.visitors import Visitor
 from ..errors import Failure
 from ..functions.runner import CallStatus
 from ..protocol.events import PageFunctionCall, ServerCall, Update
 from ..protocol.frames import Frame, objects_at
-from ..protocol.history import calls_of
+from ..protocol.history import began_at, calls_of
 from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
 from ..protocol.statuses import CANCELED, FINAL, WAITING_CLIENT
 from ..screening.call_display import KNOWN_STATUS
@@ -47,10 +49,12 @@ def status_in(record: Record) -> CallStatus:
 
 
 class Outcomes:
-    def __init__(self, upstream: Upstream, once: Once, log: TurnLog) -> None:
+    def __init__(self, upstream: Upstream, once: Once, log: TurnLog, timeouts: Timeouts) -> None:
         self._upstream = upstream
         self._once = once
         self._log = log
+        self._longest_pause = timeouts.approval + timeouts.function
+        self._started = time.time()
 
     async def history(self, visitor: Visitor, conversation_id: str | None) -> list[Frame]:
         """A conversation's messages as AGO has them, unscreened."""
@@ -80,13 +84,19 @@ class Outcomes:
         for message in messages:
             calls = _server_calls(message)
             statuses = {call.id: status_in(records[call.id]) for call in calls if call.id in records}
-            if "running" not in statuses.values() and await self._is_orphaned(visitor, message):
+            is_at_work = "running" in statuses.values() if statuses else self._may_be_at_work_elsewhere(message)
+            if not is_at_work and await self._is_orphaned(visitor, message):
                 message["status"] = CANCELED
             # With no record, nobody can say whether a call of an answer that is over was run.
             unrecorded = "in_doubt" if Update(message).status in FINAL else "running"
             for call in calls:
                 if not call.is_settled or statuses.get(call.id) == "in_doubt":
                     call.frame[KNOWN_STATUS] = statuses.get(call.id, unrecorded)
+
+    def _may_be_at_work_elsewhere(self, message: Frame) -> bool:
+        """Without Redis, an unknown answer that is younger than this worker is another's, not one lost in a restart."""
+        began = None if self._once.is_shared else began_at(message)
+        return began is not None and began > max(self._started, time.time() - self._longest_pause)
 
     async def _is_orphaned(self, visitor: Visitor, message: Frame) -> bool:
         """Whether an answer waits for the server, and no worker has it any more."""

@@ -69,10 +69,11 @@ class Questions:
         self._bus = bus
         self._timeout = timeout
         self._open: dict[str, _Waiting] = {}
+        self._unanswered = 0
 
     @property
     def is_asking(self) -> bool:
-        return bool(self._open)
+        return self._unanswered > 0
 
     def hear(self, signal: Signal) -> dict[str, Any] | None:
         """Check an `answer`, or else look at a `question`'s record. Returns None unless the question is open here."""
@@ -90,7 +91,11 @@ class Questions:
         return {"receipt": receipt}
 
     async def ask(self, question: OpenQuestion) -> Values | Unanswered:
-        return await (self._ask_deputy(self._deputy, question) if self._deputy else self._ask_visitor(question))
+        self._unanswered += 1
+        try:
+            return await (self._ask_deputy(self._deputy, question) if self._deputy else self._ask_visitor(question))
+        finally:
+            self._unanswered -= 1
 
     async def _ask_deputy(self, deputy: Deputy, question: OpenQuestion) -> Values | Unanswered:
         try:

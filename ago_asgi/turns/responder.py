@@ -21,7 +21,7 @@ from ..functions.registry import OUTPUT_FUNCTION, Registry
 from ..functions.runner import CallStatus, NoLongerWanted, Result, Unanswered, execute, prepare
 from ..functions.uploads import Uploads
 from ..protocol.events import AgoCall, ServerCall
-from ..protocol.frames import Frame
+from ..protocol.frames import NEVER_BEGAN, Frame
 from ..protocol.history import answered_calls, is_superseded, message_in
 from ..screening.call_display import CallDisplay
 from ..state import Bus, Signal
@@ -29,6 +29,7 @@ from ..state.log import Turn
 from ..state.once import Attempt, Key, Once, Repeated
 from ..upstream.client import Upstream
 from .delivery import deliver
+from .ending import STOP_SECONDS
 from .options import RunOptions
 from .outcomes import Outcomes, owner_of_calls
 from .progress import Progress
@@ -142,8 +143,9 @@ class Responder:
                 task.cancel()
 
     async def finished(self) -> None:
-        """Wait until every call has ended, and the `on_call` hooks have heard of it."""
+        """Wait until every call has ended, and AGO and the `on_call` hooks have heard of it."""
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        await self._deliver_cancellations()
         for id, result in self._results.items():
             if result.has_begun and id not in self._delivered:
                 message = "AGO lacks the result of %s (%s). The agent is told its outcome with the next message."
@@ -269,6 +271,16 @@ class Responder:
         async with self._delivering:
             await deliver(self._upstream, self._options.visitor, call_id, outcome)
         self._delivered.add(call_id)
+
+    async def _deliver_cancellations(self) -> None:
+        """A call that is left with no result would read as "may have been done" once its record is gone."""
+        canceled = [id for id, result in self._results.items() if result.status == "canceled"]
+        for id in canceled:
+            try:
+                async with asyncio.timeout(STOP_SECONDS):
+                    await self._deliver(id, {"error": NEVER_BEGAN})
+            except (Failure, TimeoutError):
+                return
 
     def _call(self) -> Call:
         visitor, turn = self._options.visitor, self._turn

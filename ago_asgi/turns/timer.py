@@ -61,7 +61,10 @@ class RunTimer:
     async def aclose(self) -> None:
         runs = list(filter(None, self._runs.values()))
         for run in runs:
-            run.abort(restarting(), stop_ago=False)
+            if run.awaits_answer:
+                run.wind_down()
+            else:
+                run.abort(restarting(), stop_ago=False)
         if at_work := [*self._calls, *(run.task for run in runs if run.has_calls_under_way)]:
             await asyncio.wait(at_work, timeout=self._timeouts.shutdown)
         for run in runs:

@@ -6,7 +6,7 @@ from ago_asgi import Limits, Timeouts
 from ago_asgi.testing import FunctionCall, Pause, Tool
 from tests.dialects.clients import SHOW_BASKET, AiSdk, only, posts_to
 from tests.support.servers import wait_until
-from tests.turns.support import open_turns, results_of
+from tests.turns.support import NEVER_BEGAN, open_turns, results_of
 
 CANCEL = FunctionCall("host__cancel_order", {"order_id": 7})
 SHOW = FunctionCall("showBasket", {"open": True})
@@ -129,7 +129,8 @@ def test_a_new_message_takes_the_place_of_an_answer(chat, fake, cancelled, pause
 
     chat.send().send("Never mind")
 
-    assert (chat.status, chat.texts, cancelled, results_of(fake)) == ("done", ["Something else, then."], [], [])
+    assert (chat.status, chat.texts, cancelled) == ("done", ["Something else, then."], [])
+    wait_until(lambda: results_of(fake) == ([NEVER_BEGAN] if pause is CANCEL else []))
     wait_until(lambda: not open_turns(chat.visitor))
 
 

@@ -7,7 +7,7 @@ import pytest
 from ago_asgi import Ask, Timeouts
 from ago_asgi.testing import FunctionCall
 from tests.support.servers import wait_until
-from tests.turns.support import open_turns, results_of
+from tests.turns.support import NEVER_BEGAN, open_turns, results_of
 
 from .clients import AiSdk, only
 
@@ -70,7 +70,8 @@ def test_a_reload_asks_again_only_what_is_open_and_a_new_message_withdraws_it(ch
     reloaded = chat.start_resuming()()
 
     assert reloaded.calls == still_open
-    assert (reloaded.send("Never mind").texts[-1], booked, results_of(fake)) == ("Fine.", [], [])
+    assert (reloaded.send("Never mind").texts[-1], booked) == ("Fine.", [])
+    wait_until(lambda: results_of(fake) == [NEVER_BEGAN])
 
 
 @only("ai-7")

@@ -13,7 +13,7 @@ from tests.cards.support import outcome_of, press, shown
 from tests.ops.processes import worker
 from tests.support.servers import redis_server, wait_until
 from tests.support.visitor import API, error_of, events, text_of
-from tests.turns.support import final_status, following, having, read_until, replayed, results_of
+from tests.turns.support import NEVER_BEGAN, final_status, following, having, read_until, replayed, results_of
 
 
 def terminate(server):
@@ -112,7 +112,7 @@ def test_a_pending_approval_and_a_live_stream_end_without_waiting_for_the_deadli
     assert rest[-1].data["error"]["code"] == "action_not_done"
     assert_exits_cleanly(server)
     assert "The order was canceled." not in server.log
-    assert results_of(fake) == []
+    assert results_of(fake) == [NEVER_BEGAN]
     assert len(fake.requests_to("/stop")) == 1
 
 
@@ -131,7 +131,7 @@ def test_a_function_is_finished_beside_an_open_question_and_only_the_deadline_cu
     assert [having(frames, tool_name="refund")[-1]["status"] for frames in (finished, cut)] == ["done", "in_doubt"]
     assert cut[-1].data["error"]["code"] == "action_in_doubt"
     assert_exits_cleanly(server)
-    assert (server.log.count("Booked."), results_of(fake)) == (1, [{"result": "Refunded"}])
+    assert (server.log.count("Booked."), results_of(fake)) == (1, [{"result": "Refunded"}, NEVER_BEGAN])
 
 
 def test_a_pressed_function_is_finished_and_only_the_deadline_cuts_one_off(server, visit, fake):

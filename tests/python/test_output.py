@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from ago_asgi import InvalidOutput
 from ago_asgi.testing import FunctionCall
-from tests.turns.support import results_of
+from tests.turns.support import NEVER_BEGAN, results_of
 
 
 class Order(BaseModel):
@@ -62,7 +62,7 @@ async def test_the_tries_are_bounded_and_the_agent_is_then_stopped(fake, client)
     with pytest.raises(InvalidOutput, match="3 tries"):
         await client.send("Read this", output_type=Order)
 
-    assert (len(results_of(fake)), len(fake.requests_to("/stop"))) == (2, 1)
+    assert (results_of(fake)[2:], len(fake.requests_to("/stop"))) == ([NEVER_BEGAN], 1)
 
 
 async def test_an_answer_with_no_result_is_an_error_that_keeps_the_text(fake, client):

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import NewType
 
 import pytest
 from pydantic import BaseModel, Field
@@ -72,6 +73,7 @@ def result_of(fake, ago, client):
         (dict[str, list[Customer]], {"all": [ROW, StoredCustomer(**ROW)]}, {"all": [ANN, ANN]}),
         (Order, {"customer": ROW}, {"orderedBy": ANN}),
         (TypeAliasType("Found", Customer), ROW, ANN),
+        (NewType("Buyer", Customer), StoredCustomer(**ROW), ANN),
         (Awaitable[Customer], ROW, ANN),
         (Person, StoredPerson(**ROW), ANN),
         (Named, ROW, ANN),

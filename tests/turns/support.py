@@ -9,6 +9,7 @@ BROWSER_FUNCTIONS = {
     "client_functions": [{"name": "showBasket", "description": "Show it", "parameters": {"type": "object"}}],
     "client_functions_mode": "pause",
 }
+NEVER_BEGAN = {"error": "The call was canceled before it began, so nothing was done."}
 
 
 def open_turns(visitor):

@@ -11,7 +11,18 @@ from tests.support.servers import wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
-from .support import BROWSER_FUNCTIONS, continued, decide, final_status, having, read_until, results_of, stop, submit
+from .support import (
+    BROWSER_FUNCTIONS,
+    NEVER_BEGAN,
+    continued,
+    decide,
+    final_status,
+    having,
+    read_until,
+    results_of,
+    stop,
+    submit,
+)
 
 REFUND = FunctionCall("host__refund")
 
@@ -164,17 +175,81 @@ def test_a_function_that_outlasts_its_timeout_may_have_been_done(fake, start_sit
     assert shown(alice, frames[0].data) == ("DONE", ["in_doubt"])
 
 
-def test_an_answer_that_no_worker_knows_of_has_an_ending(fake, start_site, visit, shop):
-    before, restarted = (make_ago(fake.base_url) for _ in range(2))
-    for ago in (before, restarted):
+def test_a_question_that_cannot_be_written_in_time_is_known_to_have_done_nothing(fake, start_site, visit, shop):
+    async def slow_wording():
+        await asyncio.Future()
+
+    ago = make_ago(fake.base_url, timeouts=Timeouts(function=0.3))
+    shop.prepare(ago, confirm=slow_wording)
+    fake.script(REFUND)
+
+    frames = visit(start_site(ago), "alice").ask()
+
+    assert results_of(fake) == [{"error": "The call took too long to prepare, so nothing was done."}]
+    assert (shop.steps, having(frames, status="in_doubt")) == ([], [])
+
+
+@pytest.fixture
+def new_worker(fake, start_site, visit, shop):
+    """Alice on a worker that shares nothing with the others, and whose refund asks first."""
+
+    def start(**options):
+        ago = make_ago(fake.base_url, **options)
         shop.prepare(ago, confirm=True)
-    alice = visit(start_site(before), "alice")
+        return visit(start_site(ago), "alice")
+
+    return start
+
+
+def test_without_redis_an_unknown_answer_has_ended_unless_another_worker_may_still_have_it(fake, new_worker):
+    alice, beside = new_worker(), new_worker()
+    impatient = new_worker(timeouts=Timeouts(approval=0.1, function=0.5))
+    for visitor in (beside, impatient):
+        visitor.get("/ago/session")
     fake.script(REFUND)
     with alice.asking() as frames:
         ids = read_until(frames, type="confirmation_input")[0].data
 
-    assert shown(alice, ids) == ("IN_PROGRESS", ["running"])
-    assert shown(visit(start_site(restarted), "alice"), ids) == ("CANCELED", ["in_doubt"])
+    assert shown(alice, ids) == shown(beside, ids) == ("IN_PROGRESS", ["running"])
+    assert shown(new_worker(), ids) == ("CANCELED", ["in_doubt"])
+    wait_until(lambda: shown(impatient, ids) == ("CANCELED", ["in_doubt"]))
+
+
+@pytest.mark.parametrize("ending", ["stop", "newer message"])
+def test_a_question_that_was_never_answered_reads_as_not_done_after_its_record_is_gone(fake, new_worker, shop, ending):
+    alice = new_worker()
+    fake.script(REFUND)
+
+    with alice.asking() as frames:
+        ids = read_until(frames, type="confirmation_input")[0].data
+        stop(alice, ids["message_id"]) if ending == "stop" else alice.ask(conversation_id=ids["thread"]["id"])
+        list(frames)
+
+    restarted = new_worker()
+    wait_until(lambda: shown(restarted, ids) == ("CANCELED", ["canceled"]), timeout=5)
+    assert results_of(fake) == [NEVER_BEGAN]
+    assert (shop.steps, fake.requests_to("/continue")) == ([], [])
+
+
+@pytest.mark.parametrize("beside", [[], [FunctionCall("host__look")]], ids=["alone", "beside a lookup"])
+async def test_closing_under_an_open_question_says_that_nothing_was_done(fake, shop, beside):
+    ago, asked = make_ago(fake.base_url), asyncio.Event()
+    shop.prepare(ago, confirm=True)
+    ago.function(name="look")(lambda: "Found")
+    fake.script(Pause(REFUND, *beside))
+
+    async def undecided(approval):
+        asked.set()
+        await asyncio.Future()
+
+    sending = asyncio.create_task(ago.client(Identity("alice")).send("Refund", approve=undecided))
+    await asked.wait()
+    await asyncio.to_thread(wait_until, lambda: len(results_of(fake)) == len(beside))
+    await ago.aclose()
+
+    with pytest.raises(FailedReply, match="nothing was done"):
+        await sending
+    assert shop.steps == []
 
 
 async def test_the_python_client_waits_for_a_function_when_it_leaves_early(fake, shop):

@@ -16,7 +16,7 @@ from tests.support.servers import wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
 
-from .support import BROWSER_FUNCTIONS, continued, final_status, having, read_until, results_of, submit
+from .support import BROWSER_FUNCTIONS, NEVER_BEGAN, continued, final_status, having, read_until, results_of, submit
 
 
 @pytest.fixture
@@ -148,7 +148,8 @@ def test_an_agent_that_never_stops_calling_is_stopped(ago, fake, alice):
 
     frames = alice.ask()
 
-    assert (frames[-1].name, len(results_of(fake))) == ("error", 25)
+    assert frames[-1].name == "error"
+    wait_until(lambda: results_of(fake) == [*[{"result": "again"}] * 25, NEVER_BEGAN])
     wait_until(lambda: fake.requests_to("/stop"))
 
 

@@ -22,7 +22,7 @@ from tests.support.servers import serve, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, events
 
-from .support import decide, having, read_until, results_of, stop
+from .support import NEVER_BEGAN, decide, having, read_until, results_of, stop
 
 READ = FunctionCall("host__read")
 LARGE = b"x" * 2_000_000
@@ -194,7 +194,7 @@ def test_a_stop_during_the_download_runs_nothing(open_site, fake):
         assert having(frames, status="CANCELED")
     gate.open()
 
-    assert (ran, results_of(fake)) == ([], [])
+    assert (wait_until(lambda: results_of(fake)), ran) == ([NEVER_BEGAN], [])
 
 
 @pytest.mark.parametrize("scheme", ["https", "http"])
