@@ -26,7 +26,7 @@ from .config.settings import (
     Settings,
     TransportFactory,
     clean_origins,
-    clean_public_path,
+    clean_path,
     read_environment,
 )
 from .config.tenant import Tenant, clean_agents, clean_base_url, clean_fixed_headers
@@ -147,7 +147,7 @@ class Ago:
         self._site_routes = SiteRoutes(self._registry)
         dialects = dialect_routes(clean_functions(ai_sdk_functions))
         self._routes: list[Route | DialectRoute] = [*ROUTES.values(), *dialects, *clean_extra_routes(extra_routes)]
-        self._public_path = clean_public_path(public_path)
+        self._public_path = None if public_path is None else clean_path("public_path", public_path)
         self._prefix = PublicPrefix(self)
         self._wiring = Wiring(self._settings, self._registry, self._routes) if is_enabled else None
         _living[self] = None

@@ -200,10 +200,6 @@ def clean_origins(given: Iterable[str] | None) -> frozenset[str]:
     return frozenset(origins)
 
 
-def clean_public_path(given: str | None) -> str | None:
-    return None if given is None else clean_path("public_path", given)
-
-
 def clean_path(name: str, given: str) -> str:
     if not isinstance(given, str) or re.search(r"^\s*//|://|[?#\\]", given):
         raise ConfigurationError(f"{name} must be a path such as /ago, not {quoted(given)}.")

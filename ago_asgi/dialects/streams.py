@@ -22,7 +22,7 @@ def live_response(
     slot: Slot,
     afterwards: Callable[[], Awaitable[None]] | None = None,
 ) -> ASGIApp:
-    def last_words() -> bytes:
+    def frame_if_lost() -> bytes:
         translator.fail(Failed(lost_frame()))
         return translator.encoder.take()
 
@@ -32,7 +32,7 @@ def live_response(
         slot,
         headers=translator.encoder.headers,
         is_lost=lambda: not translator.ended,
-        last_words=last_words,
+        frame_if_lost=frame_if_lost,
         afterwards=afterwards,
     )
 

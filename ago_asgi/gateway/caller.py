@@ -162,7 +162,7 @@ class Caller:
     async def accept_message(self, allowed: Allowed) -> None:
         """Count a message, and put it through the host's hooks.
 
-        `start` does this, unless it was done before something that a refused message must not cause.
+        `start` calls this. Call it earlier to know that a message is accepted before doing anything else for it.
         """
         if not self._has_accepted:
             await self._budgets.spend(self._payer, "messages")
@@ -209,7 +209,7 @@ class Caller:
         return reply
 
     async def _open_stream_to_send(self) -> Slot:
-        """Answers that the visitor gave up on while AGO hung must not lock them out."""
+        """At the cap, first end the answers that the visitor left while AGO hung, and then try again."""
         try:
             return await self.open_stream()
         except Failure:

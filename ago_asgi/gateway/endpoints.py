@@ -188,7 +188,7 @@ async def _call_and_remember(caller: Caller, allowed: Allowed, ids_in: Callable[
 
 
 async def _start_once(caller: Caller, allowed: Allowed) -> tuple[Run, Slot] | JsonReply:
-    """A message's key is taken first, so that a repeat costs the visitor nothing. A run takes the attempt over."""
+    """Take a message's key first, so that a repeat counts against no limit. If a run starts, it ends the attempt."""
     key = allowed.once and Key("message", caller.visitor.viewer, allowed.once)
     attempt = await once.begin(caller.once, key) if key else None
     started = None
@@ -270,4 +270,5 @@ def _pass_stream(caller: Caller, response: OpenStream, slot: Slot) -> ASGIApp:
 
 
 def _understands_errors(caller: Caller) -> bool:
+    """Our widget sends this header and reads error frames. AGO's published client does neither."""
     return "x-ago-viewer" in caller.request.headers

@@ -48,12 +48,12 @@ class EventStream:
 
     Args:
         frames: Batches of whole frames.
-        timeouts: The site's.
+        timeouts: The site's timeouts.
         slot: The counted stream, which is released at the end.
-        must_cut: Asked at the end. A cut connection is the only signal that makes AGO's published client raise, and
-            an ASGI app cuts one by never sending its last message.
-        is_lost: Asked at the end, since at shutdown sse-starlette ends a stream as cleanly as if it were complete.
-        last_words: The frame that tells the reader of a lost stream so.
+        must_cut: Whether to end by cutting the connection, which an ASGI app does by never sending its last message.
+            Nothing else makes AGO's published client raise an error.
+        is_lost: Whether the stream ended before its answer did. At shutdown, sse-starlette ends it as if it were whole.
+        frame_if_lost: The frame that tells the reader of a lost stream so.
         afterwards: Awaited once the response has ended, however it ended.
         outlasts_shutdown: Whether the stream gets `Timeouts.shutdown` to finish when the server stops.
         headers: More headers for the response.
@@ -65,9 +65,9 @@ class EventStream:
         timeouts: Timeouts,
         slot: Slot,
         *,
-        must_cut: Callable[[], bool] = bool,
-        is_lost: Callable[[], bool] = bool,
-        last_words: Callable[[], bytes] = lambda: encode_frame(to_line(lost_frame()), "error"),
+        must_cut: Callable[[], bool] = lambda: False,
+        is_lost: Callable[[], bool] = lambda: False,
+        frame_if_lost: Callable[[], bytes] = lambda: encode_frame(to_line(lost_frame()), "error"),
         afterwards: Callable[[], Awaitable[None]] | None = None,
         outlasts_shutdown: bool = True,
         headers: Mapping[str, str] | None = None,
@@ -86,7 +86,7 @@ class EventStream:
         self._slot: Slot | None = slot
         self._must_cut = must_cut
         self._is_lost = is_lost
-        self._last_words = last_words
+        self._frame_if_lost = frame_if_lost
         self._afterwards = afterwards
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,7 +108,7 @@ class EventStream:
         # sse-starlette does not time its last send.
         async with asyncio.timeout(self._idle):
             if self._is_lost():
-                await send({"type": "http.response.body", "body": self._last_words(), "more_body": True})
+                await send({"type": "http.response.body", "body": self._frame_if_lost(), "more_body": True})
             if not self._must_cut():
                 await send(last_message)
 
@@ -120,6 +120,6 @@ class EventStream:
     async def _close(self) -> None:
         afterwards = self._afterwards
         # sse-starlette leaves this object in a cycle, and these may hold a whole chat until that is collected.
-        del self._must_cut, self._is_lost, self._last_words, self._afterwards
+        del self._must_cut, self._is_lost, self._frame_if_lost, self._afterwards
         if afterwards:
             await afterwards()

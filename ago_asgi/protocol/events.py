@@ -21,7 +21,7 @@ _FAILURE_KEYS = ("message", "error")
 # The history puts this in front of a function's name once its call has a result.
 _FINISHED_PREFIX = "client__"
 
-# Only an encoded frame that holds one of these can be such an event, so a search can leave the others unparsed.
+# Every encoded browser call, pause or rewrite holds these bytes, so a search for one need not parse other frames.
 BROWSER_CALL_MARK = b"client_function"
 PAUSE_MARK = WAITING_CLIENT.encode()
 REWRITE_MARK = b"full_content"

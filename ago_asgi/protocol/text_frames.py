@@ -1,6 +1,6 @@
 """Recognise, without parsing it, a frame that differs from the one before only in its text.
 
-Nearly every frame of an answer is one, and what was found true of the last frame is true of it too.
+Nearly every frame of an answer is one. The frame before it has been screened, so only its text needs checking.
 """
 
 import json

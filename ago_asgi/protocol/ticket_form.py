@@ -66,7 +66,7 @@ class TicketField:
 
 @dataclass(frozen=True)
 class TicketForm:
-    """The form as one offer of the agent's has filled it in."""
+    """The form, with the values that the agent suggested as its defaults."""
 
     id: str | None
     description: str | None
@@ -74,7 +74,7 @@ class TicketForm:
 
 
 def ticket_form_in(config: object, prefill: Frame, *, needs_email: bool) -> TicketForm:
-    """A tenant that has no form, or embeds a page of its own, gets the standard fields."""
+    """Read the form from `/config`. A tenant that has none, or embeds its own page, gets the standard fields."""
     permission = next(iter(objects_at(config, "permissions")), {})
     form = object_at(permission, "ticket_form") or {}
     is_embedded = form.get("mode") == "embed"
@@ -86,6 +86,12 @@ def ticket_form_in(config: object, prefill: Frame, *, needs_email: bool) -> Tick
     return TicketForm(
         _text(form.get("id")) or None, text_at(form, "embed_description") if is_embedded else None, fields
     )
+
+
+def ticket_ids(reply: object) -> dict[str, Any]:
+    """The id and the address of a ticket, as far as the reply to its creation gives them."""
+    named = {"ticket_id": reply.get("id"), "ticket_url": text_at(reply, "url")} if isinstance(reply, dict) else {}
+    return {name: value for name, value in named.items() if isinstance(value, str | int)}
 
 
 def _standard_fields(form: Frame, prefill: Frame) -> Iterator[TicketField]:
@@ -209,9 +215,3 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, str | int | float) else ""
-
-
-def ticket_ids(reply: object) -> dict[str, Any]:
-    """The id and the address of a ticket, as far as the reply to its creation gives them."""
-    named = {"ticket_id": reply.get("id"), "ticket_url": text_at(reply, "url")} if isinstance(reply, dict) else {}
-    return {name: value for name, value in named.items() if isinstance(value, str | int)}

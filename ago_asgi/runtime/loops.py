@@ -34,7 +34,7 @@ class PerLoop(Generic[Resource]):
         resource = self._create()
         keeper = _keep(self._held, loop, resource)
         self._held[loop] = resource, keeper
-        # Its first step awaits nothing, and is what makes the loop track it.
+        # The loop tracks a generator only from its first step, which here awaits nothing.
         with suppress(StopIteration):
             keeper.asend(None).send(None)
         return resource

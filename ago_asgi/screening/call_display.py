@@ -43,7 +43,7 @@ class ShownFunction(Protocol):
 
 
 class CallDisplay:
-    """What the policy shows of a call, judged by itself."""
+    """What the policy shows of one call. Unlike `CallFilter`, it remembers no earlier frame."""
 
     def __init__(self, display: Display, functions: Mapping[str, ShownFunction], key: bytes) -> None:
         self._display = display
@@ -98,7 +98,7 @@ class CallDisplay:
         return CardCall(card_frame(self.own_id(call.id), call.function, reference, **drawn))
 
     def own_id(self, call_id: str) -> str:
-        """The id that a browser gets, in the stream and in history. With AGO's, it could submit a result."""
+        """The id that a browser gets for a server call. If it knew AGO's id, it could submit a result of its own."""
         return OWN_ID_PREFIX + hmac.digest(self._key, ascii(call_id).encode(), "sha256")[:12].hex()
 
 

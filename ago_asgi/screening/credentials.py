@@ -28,7 +28,7 @@ _SHORTEST_UNDER_A_SECRET_NAME = 4
 _SHORTEST = 16
 # A shorter one could be a part of any word or id, so it counts only where it stands alone.
 _SHORTEST_INSIDE_A_WORD = 8
-# So much of a credential's start tells it from ordinary text. A short one is told by its first half.
+# A credential is recognised by this many of its first characters, or by its first half if it is short.
 _OPENING_LENGTH = 8
 # How `{"` reads in base64, and so how every JWT begins.
 _JWT_START = "eyJ"
@@ -47,7 +47,7 @@ class Credentials:
 
     @classmethod
     def of(cls, request: httpx.Request) -> "Credentials":
-        """Ask once the request is sent, since the host's transport may add a header of its own."""
+        """The credentials in a request. Call this once it is sent, since the host's transport may add one."""
         return cls(_secrets_of(request))
 
     def including(self, others: "Credentials") -> "Credentials":

@@ -39,6 +39,8 @@ class _Connector(aiohttp.TCPConnector):
 
 
 class _ReplyReader(ResponseHandler):
+    """Closes a connection that gets bytes while it is idle, and fails a body that has a malformed chunk."""
+
     is_idle = False
 
     def data_received(self, data: bytes) -> None:

@@ -19,7 +19,7 @@ from ..protocol.statuses import FINAL
 from ..screening.credentials import Credentials
 from .client import TRANSPORT_ERRORS, OpenStream
 
-# A burst is read without a single wait, so other requests get their turn after this many of its frames.
+# Reading a burst never waits, so other tasks get to run after this many frames.
 _FRAMES_IN_A_ROW = 100
 _UNNAMED = "message"
 _CHECK_AGO = "Check AGO's status and any proxy in between."
@@ -105,16 +105,16 @@ class _CheckedBody(httpx.AsyncByteStream):
         self._line_end = b""
 
     def timing_silence(self) -> asyncio.Timeout:
-        """The timeout to read in. Arriving bytes put it off."""
+        """The timeout to read in. Arriving bytes move its deadline."""
         self._silence = asyncio.timeout(self._idle * (1 + _SLACK))
         return self._silence
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        loop, put_off_at = asyncio.get_running_loop(), -math.inf
+        loop, moved_at = asyncio.get_running_loop(), -math.inf
         async for chunk in self._chunks:
-            if loop.time() - put_off_at > self._idle * _SLACK:
-                put_off_at = loop.time()
-                self._silence.reschedule(put_off_at + self._idle * (1 + _SLACK))
+            if loop.time() - moved_at > self._idle * _SLACK:
+                moved_at = loop.time()
+                self._silence.reschedule(moved_at + self._idle * (1 + _SLACK))
             if self._after_cr or _CR in chunk:
                 chunk = self._with_lf_line_ends(chunk)
             # Nearly every chunk is whole frames, and far below the cap.

@@ -29,7 +29,7 @@ class Connection:
         self.declared_bytes = float(length) if length.isdecimal() else None
         self.max_bytes = ceiling(limits.upload_bytes if self.media_type == MULTIPART else limits.json_bytes)
         # Gives the body to a callback that asks for it after we have read it, as `authorize` may.
-        self.read_again: Callable[[], bytes] = bytes
+        self.read_again: Callable[[], bytes] = lambda: b""
         self.body_ended = asyncio.Event()
         if scope["method"] == "GET":
             self.body_ended.set()

@@ -1,11 +1,11 @@
-"""Hashes whose entries lapse unless they are renewed. Only Redis's clock is read, so the workers' may differ."""
+"""Hashes whose entries lapse unless they are renewed."""
 
 import json
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from .link import RedisLink
+from .link import LUA_NOW, RedisLink
 
 # A worker that has not renewed an entry for this long is taken for dead.
 LEASE_SECONDS = 5
@@ -13,10 +13,7 @@ RENEW_SECONDS = 1.5
 _ENTRIES_PER_COMMAND = 500
 
 # For any script that reads or writes a table.
-LUA = """
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-
+_FUNCTIONS = """
 local function put(key, field, lifetime, payload)
   if lifetime == 0 then return redis.call('HDEL', key, field) end
   redis.call('HSET', key, field, string.format('%.0f ', now + lifetime) .. payload)
@@ -36,6 +33,7 @@ local function payloads(key)
   return live
 end
 """
+LUA = LUA_NOW + _FUNCTIONS
 _PUT = """
 put_all(ARGV[1], 0)
 return 1

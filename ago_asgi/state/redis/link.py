@@ -31,7 +31,14 @@ _STEP_SECONDS = COMMAND_SECONDS / _TIMEOUT_STEPS
 # A longer wait for a free connection means that Redis, though it answers, cannot keep up.
 _QUEUE_SECONDS = 5
 _BACKLOG_BYTES = 16 * 1024 * 1024
-# Every command that the workers send, on keys that a cluster would keep apart. A Redis may refuse any, and still ping.
+# Begins a script that needs the time in milliseconds. Only Redis's clock is read, so the workers' clocks may differ.
+LUA_NOW = """
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+"""
+
+# Every command that the workers send, since a Redis that answers a ping may refuse any. The keys would not share a slot
+# on a cluster, so a cluster fails too.
 _PROBE = """
 local flag, stream, hash = unpack(KEYS)
 for _, command in ipairs({

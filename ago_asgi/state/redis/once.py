@@ -8,7 +8,7 @@ from typing import Any
 
 from ..interfaces import Unreachable
 from ..once import LIFETIME_SECONDS, Key, MemoryRecords, Record, list_of
-from .link import RedisLink
+from .link import LUA_NOW, RedisLink
 
 # A record that is under way lapses if its worker has not renewed it for this long.
 _LEASE_MILLISECONDS = 5000
@@ -17,11 +17,8 @@ _RECORDS_PER_COMMAND = 200
 # About what a record costs while it waits for Redis.
 _RECORD_BYTES = 1024
 
-# A value is the time at which its lease ends, a space, and the record. Only Redis's clock is read.
+# A value is the time at which its lease ends, a space, and the record.
 _COMMON = """
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-
 local function read(key)
   local lease, record = string.match(redis.call('GET', key) or '0 ', '^(%d+) (.*)$')
   return {record, tonumber(lease) > now and 1 or 0}
@@ -64,7 +61,7 @@ class RedisRecords:
     def __init__(self, link: RedisLink, here: MemoryRecords) -> None:
         self._link = link
         self._here = here
-        self._read, self._write = (link.redis.register_script(_COMMON + lua) for lua in (_READ, _WRITE))
+        self._read, self._write = (link.redis.register_script(LUA_NOW + _COMMON + lua) for lua in (_READ, _WRITE))
         self._renewing: asyncio.Task[None] | None = None
 
     @property
