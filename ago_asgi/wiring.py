@@ -74,6 +74,7 @@ class Wiring:
             outcomes=outcomes,
             once=once,
             bus=bus,
+            telemetry=telemetry,
             timeouts=timeouts,
         )
         new_run = partial(
@@ -84,6 +85,7 @@ class Wiring:
             screen=screen,
             endings=endings,
             background=background,
+            telemetry=telemetry,
             new_responder=new_responder,
         )
         pauses = Pauses(store, log, once, bus, supervisor, endings, outcomes, new_writer)
@@ -125,7 +127,9 @@ class Wiring:
             ownership=ownership,
             on_message=registry.on_message,
             cards=cards,
-            new_press=partial(Press, registry=registry, supervisor=supervisor, new_uploads=new_uploads),
+            new_press=partial(
+                Press, registry=registry, supervisor=supervisor, telemetry=telemetry, new_uploads=new_uploads
+            ),
             starters=StarterAgents(settings, relay, flags),
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from ..errors import logger, quoted
 from ..upstream.client import Outgoing
@@ -10,6 +10,10 @@ from .definition import ServerFunction
 
 # AGO refuses a message that has more.
 MAX_FUNCTIONS = 30
+# Why a server function is not offered, as the turn's log line says it.
+Withheld: TypeAlias = Literal[
+    "not_signed_in", "not_available", "available_failed", "not_for_agent", "is_an_endpoint", "too_many"
+]
 
 
 @dataclass(slots=True)
@@ -18,6 +22,7 @@ class Additions:
 
     functions: dict[str, ServerFunction] = field(default_factory=dict)
     context: dict[str, Any] = field(default_factory=dict, repr=False)
+    withheld: dict[str, Withheld] = field(default_factory=dict)
 
     def added_to(self, outgoing: Outgoing) -> Outgoing:
         browser_functions = (outgoing.fields or {}).get("client_functions") or []

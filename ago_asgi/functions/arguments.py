@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from inspect import Parameter
 from typing import Annotated, Any, TypeVar
 
@@ -20,6 +21,12 @@ T = TypeVar("T")
 _MAX_PROBLEMS = 20
 # JSON in a string may itself hold a null or more JSON in a string.
 _MAX_REPAIRS = 6
+
+
+class InvalidArguments(FunctionError):
+    """Tells the agent to correct its arguments. For the log, `problems` has each path and a reason with no value."""
+
+    problems: Sequence[tuple[str, str]] = ()
 
 
 class ModelArguments:
@@ -60,15 +67,20 @@ def read_arguments(adapter: TypeAdapter[T], schema: Schema, arguments: object) -
     return adapter.validate_json(draft.text())
 
 
-def invalid_arguments(error: ValidationError) -> FunctionError:
-    problems = error.errors(include_input=False)[:_MAX_PROBLEMS]
-    return invalid(*((".".join(map(str, problem["loc"])), problem["msg"]) for problem in problems))
+def invalid_arguments(error: ValidationError) -> InvalidArguments:
+    found = [(".".join(map(str, each["loc"])), each) for each in error.errors(include_input=False)[:_MAX_PROBLEMS]]
+    refusal = invalid(*((place, problem["msg"]) for place, problem in found))
+    # A message may quote the value, above all one from the host's own validator.
+    refusal.problems = [(place, problem["type"]) for place, problem in found]
+    return refusal
 
 
-def invalid(*problems: tuple[str, str]) -> FunctionError:
+def invalid(*problems: tuple[str, str]) -> InvalidArguments:
     """What tells the agent to correct its arguments. Each problem is a dotted path and what is wrong there."""
     listed = "; ".join(f"{place or 'arguments'}: {problem}" for place, problem in problems)
-    return FunctionError(f"Invalid arguments. Correct them and call again. {listed}")
+    refusal = InvalidArguments(f"Invalid arguments. Correct them and call again. {listed}")
+    refusal.problems = problems
+    return refusal
 
 
 class _Draft:

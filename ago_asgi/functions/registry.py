@@ -10,9 +10,9 @@ from ..identity import Identity
 from ..messages import Reply
 from ..protocol.names import CONTEXT_PREFIX
 from ..runtime.callbacks import HOOKS, HOST_ERRORS, PROVIDERS, require_parameters
-from .additions import MAX_FUNCTIONS, Additions, log_dropped
+from .additions import MAX_FUNCTIONS, Additions, Withheld, log_dropped
 from .call import CallRecord
-from .definition import ServerFunction
+from .definition import Available, ServerFunction
 from .message_hooks import MessageHooks
 from .results import json_data
 
@@ -41,6 +41,8 @@ class Registry:
 
     def __init__(self, timeout: float) -> None:
         self.functions: dict[str, ServerFunction] = {}
+        # The names of functions that were taken out, because they are endpoints of the host's app.
+        self.refused_endpoints: list[str] = []
         self.on_message = MessageHooks(timeout)
         self.on_reply: list[ReplyHook] = []
         self.on_call: list[CallHook] = []
@@ -80,20 +82,20 @@ class Registry:
     async def is_available(self, name: str, identity: Identity) -> bool:
         """Whether this visitor may use the function now. An `available` that fails says no."""
         function = self.functions.get(name)
-        if function is None:
-            return False
-        if function.available is None:
-            return identity.signed_in
-        return bool(await self._guarded(f"available for {name}", PROVIDERS.call(function.available, identity)))
+        return function is not None and await self._why_unavailable(function, identity) is None
 
     async def additions_for(self, identity: Identity, extra: Sequence[ServerFunction] = ()) -> Additions:
         additions = Additions({function.name: function for function in extra})
         for name, function in list(self.functions.items()):
-            if function.for_agent and await self.is_available(name, identity):
+            if why := await self._why_unavailable(function, identity) if function.for_agent else "not_for_agent":
+                additions.withheld[name] = why
+            else:
                 additions.functions[name] = function
+        additions.withheld |= {name: "is_an_endpoint" for name in self.refused_endpoints if name not in self.functions}
         if surplus := list(additions.functions)[MAX_FUNCTIONS:]:
             log_dropped("the server's", surplus, "Use available= to offer each visitor fewer.")
             additions.functions = dict(list(additions.functions.items())[:MAX_FUNCTIONS])
+            additions.withheld |= dict.fromkeys(surplus, "too_many")
         if self._providers:
             reads = [self._guarded(f"The context {key}", self._read(key, identity)) for key in self._providers]
             for key, data in zip(self._providers, await asyncio.gather(*reads), strict=True):
@@ -115,6 +117,14 @@ class Registry:
         for hook in self.on_call:
             await self._guarded("An on_call hook", HOOKS.call(hook, identity, record))
 
+    async def _why_unavailable(self, function: ServerFunction, identity: Identity) -> Withheld | None:
+        if function.available is None:
+            return None if identity.signed_in else "not_signed_in"
+        is_available = await self._guarded(f"available for {function.name}", _ask(function.available, identity))
+        if is_available is None:
+            return "available_failed"
+        return None if is_available else "not_available"
+
     async def _read(self, key: str, identity: Identity) -> dict[str, Any] | None:
         data = json_data(await PROVIDERS.call(self._providers[key], identity))
         # AGO's client always sends an object here.
@@ -127,3 +137,7 @@ class Registry:
         except HOST_ERRORS as error:
             log_exception(f"{label} failed, and the chat goes on without it.", error)
             return None
+
+
+async def _ask(available: Available, identity: Identity) -> bool:
+    return bool(await PROVIDERS.call(available, identity))

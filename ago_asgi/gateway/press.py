@@ -19,9 +19,11 @@ from ..functions.cards.drawing import ButtonCall, call_for
 from ..functions.cards.references import Reference
 from ..functions.questions import Answer, OpenQuestion
 from ..functions.registry import Registry
+from ..functions.reports import CallReport
 from ..functions.runner import Result, execute, next_step
 from ..functions.uploads import Uploads
 from ..protocol.frames import Frame
+from ..runtime.telemetry import Telemetry
 from ..state.once import Attempt, Key
 from ..turns.supervisor import Supervisor
 from . import once
@@ -50,16 +52,18 @@ class Press:
         *,
         registry: Registry,
         supervisor: Supervisor,
+        telemetry: Telemetry,
         new_uploads: Callable[[Visitor, Call], Uploads],
     ) -> None:
         self._caller = caller
         self._click = click
         self._registry = registry
         self._supervisor = supervisor
+        self._telemetry = telemetry
         self._call = call_for(click.reference, caller.visitor, caller.request.scope)
         self._uploads = new_uploads(caller.visitor, self._call)
         self._result: Result | None = None
-        self._report: asyncio.Task[object] | None = None
+        self._hooks: asyncio.Task[object] | None = None
         self._reply: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
         self._replied = asyncio.Event()
 
@@ -74,8 +78,8 @@ class Press:
             # The server waits at shutdown only for its requests.
             with anyio.CancelScope(shield=True):
                 await asyncio.wait([work])
-                if self._report:
-                    await asyncio.wait([self._report])
+                if self._hooks:
+                    await asyncio.wait([self._hooks])
 
     async def _carry(self) -> None:
         try:
@@ -117,14 +121,17 @@ class Press:
             return {"outcome": "changed", "cards": drawing.cards}
         result = self._result = Result(button.function.name, button.arguments)
         timeout = caller.settings.timeouts.function
-        step = await next_step(button.function, result, self._call, click.answers, self._uploads, timeout)
-        if isinstance(step, OpenQuestion):
-            return {"outcome": "question", "question": step.frame(step.digest), "cards": drawing.cards}
-        try:
-            if step is not None:
-                await self._execute(button, step, result, attempt)
-        finally:
-            self._start_report(result)
+        report = CallReport(self._telemetry, button.function, self._call)
+        with report.span():
+            step = await next_step(button.function, result, self._call, click.answers, self._uploads, timeout)
+            if isinstance(step, OpenQuestion):
+                return {"outcome": "question", "question": step.frame(step.digest), "cards": drawing.cards}
+            try:
+                if step is not None:
+                    await self._execute(button, step, result, attempt)
+            finally:
+                report.end(result)
+                self._start_hooks(result)
         return _outcome_of(result)
 
     async def _execute(self, button: ButtonCall, values: dict[str, Any], result: Result, attempt: Attempt) -> None:
@@ -149,10 +156,10 @@ class Press:
             failure.log()
             return None
 
-    def _start_report(self, result: Result) -> None:
+    def _start_hooks(self, result: Result) -> None:
         if self._registry.on_call:
             record = result.record(self._call)
-            self._report = self._supervisor.spawn(self._registry.report_call(self._call.identity, record))
+            self._hooks = self._supervisor.spawn(self._registry.report_call(self._call.identity, record))
 
     def _cut_short(self, work: asyncio.Task[object]) -> ASGIApp:
         """The reply once the shutdown deadline has ended the work."""

@@ -16,6 +16,7 @@ from ..upstream.paths import api_path
 from .background import Background
 from .phases import Outcome, OutcomeKind
 from .replay import assemble
+from .reports import TurnReport
 from .writer import Writer
 
 EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
@@ -43,8 +44,8 @@ class Endings:
         self._telemetry = telemetry
         self._background = background
 
-    def end_segment(self, writer: Writer, outcome: Outcome) -> None:
-        """Tell readers whatever they do not know of the outcome, and close the segment."""
+    def end_segment(self, writer: Writer, outcome: Outcome, report: TurnReport | None = None) -> None:
+        """Tell readers whatever they do not know of the outcome, and close the segment. Only a run has a `report`."""
         turn = writer.turn
         if outcome.failure:
             outcome.failure.log()
@@ -56,10 +57,11 @@ class Endings:
         elif outcome.kind == "unfinished":
             logger.warning("AGO closed a stream with no final status. The rest of the answer may be in its history.")
         writer.end()
-        if outcome.kind != "paused":
-            name = outcome.failure.code if outcome.failure else outcome.kind
-            size = sum(segment.size for segment in turn.segments)
-            self._telemetry.turn_ended(turn.message_id, name, turn.started, turn.first_token, size)
+        report = report or TurnReport(self._telemetry, turn)
+        if outcome.kind == "paused":
+            report.pause()
+        else:
+            report.end(outcome.failure.code if outcome.failure else outcome.kind)
 
     async def stop_ago(self, visitor: Visitor, message_id: str) -> None:
         """Tell AGO to stop a message that nobody will follow or continue. A failure to do so changes nothing here."""

@@ -18,11 +18,13 @@ from ..functions.cards.references import Reference
 from ..functions.definition import ServerFunction
 from ..functions.questions import OpenQuestion, Values
 from ..functions.registry import OUTPUT_FUNCTION, Registry
+from ..functions.reports import CallReport
 from ..functions.runner import CallStatus, NoLongerWanted, Result, Unanswered, execute, prepare
 from ..functions.uploads import Uploads
 from ..protocol.events import AgoCall, ServerCall
 from ..protocol.frames import NEVER_BEGAN, Frame
 from ..protocol.history import answered_calls, is_superseded, message_in
+from ..runtime.telemetry import Telemetry
 from ..screening.call_display import CallDisplay
 from ..state import Bus, Signal
 from ..state.log import Turn
@@ -35,6 +37,7 @@ from .outcomes import Outcomes, owner_of_calls
 from .progress import Progress
 from .questions import Questions
 from .reader import Pause
+from .reports import TurnReport
 
 Offered: TypeAlias = Mapping[str, ServerFunction]
 
@@ -46,6 +49,7 @@ class Responder:
         self,
         options: RunOptions,
         turn: Turn,
+        turn_report: TurnReport,
         show: Callable[[AgoCall], None],
         *,
         upstream: Upstream,
@@ -56,11 +60,13 @@ class Responder:
         outcomes: Outcomes,
         once: Once,
         bus: Bus,
+        telemetry: Telemetry,
         timeouts: Timeouts,
     ) -> None:
         self.questions = Questions(options, show, registry, once, bus, timeouts.approval)
         self._options = options
         self._turn = turn
+        self._turn_report = turn_report
         self._show = show
         self._upstream = upstream
         self._registry = registry
@@ -69,6 +75,7 @@ class Responder:
         self._new_uploads = new_uploads
         self._outcomes = outcomes
         self._once = once
+        self._telemetry = telemetry
         self._timeout = timeouts.function
         self._awaited_results: dict[str, asyncio.Future[None]] = {}
         # These three are by the call's id.
@@ -77,7 +84,7 @@ class Responder:
         self._delivered: set[str] = set()
         self._preparing: set[asyncio.Task[None]] = set()
         self._is_withdrawn = False
-        self._reports: list[asyncio.Task[None]] = []
+        self._hooks: list[asyncio.Task[None]] = []
         # Results go one by one, so that AGO sees exactly one of them as the last.
         self._delivering = asyncio.Lock()
 
@@ -150,7 +157,7 @@ class Responder:
             if result.has_begun and id not in self._delivered:
                 message = "AGO lacks the result of %s (%s). The agent is told its outcome with the next message."
                 logger.warning(message, result.name, result.status)
-        await asyncio.gather(*self._reports)
+        await asyncio.gather(*self._hooks)
 
     def effects(self, *, in_pause: bool) -> set[CallStatus]:
         """`done` or `in_doubt`, if a call that the visitor must be told of has taken effect, or may have.
@@ -187,15 +194,19 @@ class Responder:
         if attempt is None:
             return
         result = self._results[call.id] = Result(call.function, call.arguments)
-        try:
-            if offered is None or self._is_withdrawn:
-                return
-            with closing(self._new_uploads(self._options.visitor, self._call())) as uploads:
-                await self._run(call, offered.get(call.function), result, attempt, uploads)
-        finally:
-            attempt.is_listed = result.has_begun
-            recorded = attempt.done(status=result.status)
-            self._report(result)
+        known = (offered or {}).get(call.function) or self._registry.functions.get(call.function)
+        report = CallReport(self._telemetry, known, self._call(), call.id)
+        with report.span(self._turn_report.span()):
+            try:
+                if offered is None or self._is_withdrawn:
+                    return
+                with closing(self._new_uploads(self._options.visitor, self._call())) as uploads:
+                    await self._run(call, offered.get(call.function), result, attempt, uploads)
+            finally:
+                attempt.is_listed = result.has_begun
+                recorded = attempt.done(status=result.status)
+                report.end(result)
+                self._start_hooks(result)
         await recorded
         await self._deliver(call.id, result.for_agent)
         if attempt.is_listed:
@@ -288,10 +299,9 @@ class Responder:
             visitor.identity, turn.conversation_id, turn.message_id, tenant=visitor.tenant, _scope=self._options.scope
         )
 
-    def _report(self, result: Result) -> None:
-        """Start the `on_call` hooks. The answer does not wait for them."""
-        logger.debug("call function=%s outcome=%s", quoted(result.name), result.outcome)
+    def _start_hooks(self, result: Result) -> None:
+        """The answer does not wait for the `on_call` hooks."""
         is_typed_result = self._options.output is not None and result.name == OUTPUT_FUNCTION
         if self._registry.on_call and not is_typed_result:
-            report = self._registry.report_call(self._options.visitor.identity, result.record(self._call()))
-            self._reports.append(asyncio.create_task(report))
+            hooks = self._registry.report_call(self._options.visitor.identity, result.record(self._call()))
+            self._hooks.append(asyncio.create_task(hooks))

@@ -17,7 +17,9 @@ from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..functions.runner import NoLongerWanted
 from ..protocol.events import AgoCall, Failed, Paused
+from ..protocol.frames import text_at
 from ..protocol.statuses import DONE, ERROR, WAITING_CLIENT
+from ..runtime.telemetry import Telemetry
 from ..screening.call_display import CallFilter
 from ..screening.credentials import Credentials
 from ..screening.screen import Screen
@@ -30,6 +32,7 @@ from .options import Continuation, RunOptions
 from .phases import LOG_STATES, MOVES, Outcome, Phase
 from .reader import Pause, Reader, Stream
 from .replay import assemble
+from .reports import TurnReport
 from .responder import Responder
 from .writer import Writer, outgrown
 
@@ -55,7 +58,8 @@ class Run:
         screen: Screen,
         endings: Endings,
         background: Background,
-        new_responder: Callable[[RunOptions, Turn, Callable[[AgoCall], None]], Responder],
+        telemetry: Telemetry,
+        new_responder: Callable[[RunOptions, Turn, TurnReport, Callable[[AgoCall], None]], Responder],
     ) -> None:
         self.options = options.without_body()
         self.phase = Phase.STREAMING
@@ -77,6 +81,7 @@ class Run:
         self._writer = writer
         self.turn, self.segment = self._writer.turn, self._writer.segment
         self.turn.label = options.label or self.turn.label
+        self._report = TurnReport(telemetry, self.turn, additions, text_at(options.request.fields, "agent_id"))
         self._calls = CallFilter(screen.calls, from_start=options.message_id is None)
         self._reader = self._reader_of(response)
         if options.message_id:
@@ -218,7 +223,7 @@ class Run:
 
     async def _resume(self) -> None:
         before_pause = (await assemble([self.segment])).text
-        self._additions = await self.options.additions(self._registry)
+        self._additions = self._report.additions = await self.options.additions(self._registry)
         request = self._additions.added_to(self._continuation.request(self.turn.message_id))
         self._move(Phase.RESUMING)
         for wait in (0, *CONTINUE_WAITS):
@@ -288,7 +293,7 @@ class Run:
     @cached_property
     def _responder(self) -> Responder:
         """Made at its first use, since most answers stream from start to end without a pause."""
-        return self._new_responder(self.options, self.turn, self._show)
+        return self._new_responder(self.options, self.turn, self._report, self._show)
 
     @property
     def _holds_pause(self) -> bool:
@@ -313,7 +318,7 @@ class Run:
         self.outcome = outcome
         self._move(Phase.ENDED)
         self._pass_over_held_calls()
-        self._endings.end_segment(self._writer, outcome)
+        self._endings.end_segment(self._writer, outcome, self._report)
         return outcome
 
     def _pass_over_held_calls(self) -> None:

@@ -4,8 +4,14 @@ import secrets
 
 import pytest
 
+from tests.support.otel import Recorded
 from tests.support.servers import redis_server
 from tests.support.site import make_ago
+
+
+@pytest.fixture
+def otel(monkeypatch):
+    return Recorded(monkeypatch)
 
 
 @pytest.fixture(scope="package")

@@ -2,12 +2,7 @@ import logging
 import re
 
 import pytest
-from opentelemetry import metrics, trace
-from opentelemetry.sdk.metrics import MeterProvider
-from opentelemetry.sdk.metrics.export import InMemoryMetricReader
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import SimpleSpanProcessor
-from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from opentelemetry import metrics
 
 from ago_asgi.testing import End, FunctionCall, Gate
 
@@ -36,7 +31,8 @@ def test_each_turn_logs_one_line_with_nothing_private(fake, alice, caplog, steps
 
     (line,) = turn_lines(caplog)
     first_token = r"\d+\.\d+s" if steps else "none"
-    assert re.fullmatch(rf"turn outcome={outcome} first_token={first_token} duration=\d+\.\d+s bytes=\d+ \S+", line)
+    rest = r"message_id=\S+ conversation_id=\S+ offered=none withheld=none"
+    assert re.fullmatch(rf"turn outcome={outcome} first_token={first_token} duration=\d+\.\d+s bytes=\d+ {rest}", line)
     assert not [word for word in ("private", "secret-token", "alice") if word in caplog.text]
 
 
@@ -51,16 +47,9 @@ def test_a_turn_that_paused_for_the_browser_is_still_one_line(fake, alice, caplo
     assert int(re.search(r"outcome=done .* bytes=(\d+)", line)[1]) > 5000
 
 
-def test_opentelemetry_gets_a_span_the_measures_and_the_open_streams(fake, start_site, visit, monkeypatch):
-    spans, reader, tracers = InMemorySpanExporter(), InMemoryMetricReader(), TracerProvider()
-    tracers.add_span_processor(SimpleSpanProcessor(spans))
-    # The global providers can be set only once in a process.
-    monkeypatch.setattr(trace, "_TRACER_PROVIDER", tracers)
-    monkeypatch.setattr(metrics._internal, "_METER_PROVIDER", MeterProvider([reader]))
-
+def test_opentelemetry_gets_a_span_the_measures_and_the_open_streams(fake, start_site, visit, otel):
     def points():
-        (scope,) = reader.get_metrics_data().resource_metrics[0].scope_metrics
-        return {metric.name: metric.data.data_points[0] for metric in scope.metrics}
+        return {name: point for name, (point,) in otel.points().items()}
 
     gate = Gate()
     fake.script("private answer", gate)
@@ -75,11 +64,10 @@ def test_opentelemetry_gets_a_span_the_measures_and_the_open_streams(fake, start
     assert {name: (point.count, point.attributes) for name, point in measured.items()} == {
         f"ago.turn.{name}": (1, {"ago.outcome": "done"}) for name in ("size", "duration", "first_token")
     }
-    (span,) = spans.get_finished_spans()
-    assert (span.name, sorted(span.attributes)) == (
-        "ago.turn",
-        ["ago.outcome", "ago.turn.first_token", "ago.turn.size"],
-    )
+    (span,) = otel.spans()
+    ours = {"ago.outcome", "ago.turn.first_token", "ago.turn.size"}
+    gen_ai = {"operation.name", "provider.name", "conversation.id", "response.id", "response.time_to_first_chunk"}
+    assert (span.name, set(span.attributes)) == ("ago.turn", ours | {f"gen_ai.{name}" for name in gen_ai})
     assert (span.end_time - span.start_time) / 1e9 >= span.attributes["ago.turn.first_token"] > 0
 
 

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Scope
 
 from ...errors import log_exception
 from ...runtime.callbacks import HOST_ERRORS
+from ...runtime.telemetry import with_current_span, with_span_headers
 
 _SCOPE_KEY = "ago_asgi.visitor_request"
 _CONNECTION_KEYS = ("http_version", "scheme", "server", "client")
@@ -88,7 +89,7 @@ class VisitorRequest:
             "path": path,
             "raw_path": quote(path).encode(),
             "query_string": request.query,
-            "headers": headers,
+            "headers": with_span_headers(headers),
             "state": dict(own["state"]),
         }
 
@@ -97,7 +98,9 @@ class VisitorRequest:
         """Yield the response while its body is still to come. To the app, leaving is a browser that disconnects."""
         sender, messages = anyio.create_memory_object_stream[Message]()
         left = asyncio.Event()
-        task = asyncio.create_task(_serve(app, scope, body or b"", sender, left), context=self._context.copy())
+        task = asyncio.create_task(
+            _serve(app, scope, body or b"", sender, left), context=with_current_span(self._context)
+        )
         self._tasks.append(task)
         _serving.add(task)
         task.add_done_callback(_serving.discard)

@@ -84,6 +84,7 @@ class SiteRoutes:
         for name, function in list(self._registry.functions.items()):
             if isinstance(function.handler, HostFunction) and _innermost(function.handler.function) in endpoints:
                 del self._registry.functions[name]
+                self._registry.refused_endpoints.append(name)
                 logger.error(
                     "%s is an endpoint of your app, and ago.function would skip its route's dependencies, middleware "
                     "and response_model. It is not offered to the agent. Use ago.include_routes(app, %s) instead.",
