@@ -47,6 +47,23 @@ def test_a_card_is_drawn_afresh_after_an_answer_on_return_to_the_tab_and_after_a
     expect(widget.part("card-badge")).to_have_text("Closed")
 
 
+def test_a_history_of_200_cards_costs_only_those_that_come_into_view(load, start_shop, shop, fake):
+    widget = load(pages=start_shop()).open()
+    for first in range(0, 200, 20):
+        fake.script(*map(order, range(first, first + 20)), "Here you are.")
+        conversation = {"conversation_id": fake.conversation_ids[0]} if first else {}
+        widget.page.request.post("/ago/api/sdk/v1/messages", data={"content": "Twenty more", **conversation})
+    shop.drawn.clear()
+    widget.button("History").click()
+    widget.part("conversation").click()
+
+    expect(widget.part("cards")).to_have_count(200)
+    expect(widget.log.get_by_role("group", name="Order 199")).to_be_in_viewport()
+    widget.log.evaluate("log => log.scrollTop = 0")
+    expect(widget.log.get_by_role("group", name="Order 0")).to_be_in_viewport()
+    assert len(shop.drawn) <= 12
+
+
 def test_a_card_that_cannot_be_drawn_says_so_and_can_be_tried_again(show, shop):
     widget = show(order(7))
     shop.before_drawing = lambda: 1 / 0
