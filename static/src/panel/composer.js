@@ -16,7 +16,6 @@ export class Composer {
   #grower = h("div", "grower", {}, this.input);
   // One button for both, so that it keeps the focus.
   #action = iconButton("up", "send", t("send"), (event) => this.#act(event));
-  #progress = h("progress", "progress", { ariaLabel: t("uploading") });
   /** @type {Promise<import("./files/index.js").FileTray | undefined> | undefined} */
   #tray;
   #showsStop = false;
@@ -34,7 +33,7 @@ export class Composer {
     };
     const attach = this.#allowFiles ? [iconButton("clip", "attach", t("attach"), () => picker.click()), picker] : [];
     const box = h("div", "box", {}, ...attach, this.#grower, this.buttonSlot, this.#action);
-    this.element = h("div", "composer", {}, this.statusSlot, this.#progress, box);
+    this.element = h("div", "composer", {}, this.statusSlot, box);
     this.input.oninput = () => context.chat.setDraft(this.input.value);
     this.input.onkeydown = (event) => {
       // Safari ends the composition before this event, and marks its Enter only by the key code.
@@ -69,8 +68,7 @@ export class Composer {
     const { draft, files, uploaded, busy } = this.#context.chat;
     if (this.input.value !== draft) this.input.value = draft;
     this.#grower.dataset.text = draft;
-    if (files.length) this.#fetchTray();
-    set(this.#progress, { hidden: uploaded === null, value: uploaded ?? 0 });
+    if (files.length || uploaded !== null) this.#fetchTray();
     set(this.#action, { ariaDisabled: String(!busy && !this.#hasContent()) });
     if (this.#showsStop === busy) return;
     this.#showsStop = busy;

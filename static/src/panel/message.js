@@ -3,7 +3,6 @@
 import { callsOf, isFinal, textOf } from "../core/model/messages.js";
 import { alertFor } from "./alert.js";
 import { announce } from "./announcer.js";
-import { chip, drawAttachments } from "./attachments.js";
 import { copyButton } from "./copy.js";
 import { button, h, set, setText } from "./dom.js";
 import { KeyedViews } from "./keyed.js";
@@ -146,10 +145,22 @@ export class MessageView {
 
   /** @param {Message} message */
   #drawLinks({ attachments, sources }) {
-    this.#section("attachments", attachments, () => drawAttachments(attachments, this.#context));
-    this.#section("sources", sources, () =>
-      sources.length ? [h("span", "", {}, t("sources")), ...sources.map(({ title, url }) => chip(title, url))] : [],
-    );
+    this.#chipSection("attachments", attachments, (chips) => chips.drawAttachments(attachments, this.#context));
+    this.#chipSection("sources", sources, (chips) => chips.drawSources(sources));
+  }
+
+  /** @type {(name: string, items: unknown[], draw: (chips: typeof import("./chips.js")) => Node[]) => void} */
+  #chipSection(name, items, draw) {
+    const section = this.#sections[name];
+    const fill = async () => {
+      const { state } = section;
+      const nodes = await import("./chips.js").then(draw, (error) => [alertFor(error, fill)]);
+      if (state === section.state) section.element.replaceChildren(...nodes);
+    };
+    this.#section(name, items, () => {
+      if (items.length) queueMicrotask(fill);
+      return [];
+    });
   }
 
   /** @type {(message: Message, running: boolean) => void} */

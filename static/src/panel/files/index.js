@@ -1,7 +1,8 @@
-/** Files that were picked for a message and not yet sent. */
+/** Files that were picked for a message and not yet sent, and the progress of their upload. */
 
 import { alertFor } from "../alert.js";
-import { h } from "../dom.js";
+import { h, set } from "../dom.js";
+import { t } from "../strings.js";
 import { addStyles } from "../styles.js";
 import { admit } from "./checks.js";
 import { fileChip } from "./chip.js";
@@ -12,6 +13,7 @@ export class FileTray {
   #chips = new Map();
   #list = h("ul", "files");
   #problem = h("div", "file-problem");
+  #progress = h("progress", "progress", { ariaLabel: t("uploading") });
   /** @type {File[] | undefined} */
   #drawn;
   #context;
@@ -24,6 +26,7 @@ export class FileTray {
     addStyles(css);
     this.#context = context;
     composer.element.prepend(this.#problem, this.#list);
+    composer.statusSlot.after(this.#progress);
     context.signal.addEventListener(
       "abort",
       context.chat.subscribe(() => this.#update()),
@@ -40,7 +43,8 @@ export class FileTray {
   }
 
   #update() {
-    const { files, session } = this.#context.chat;
+    const { files, session, uploaded } = this.#context.chat;
+    set(this.#progress, { hidden: uploaded === null, value: uploaded ?? 0 });
     // Files are their owner's: out of sight while nobody is known to be here.
     this.#list.hidden = this.#problem.hidden = !session;
     if (files === this.#drawn) return;
