@@ -30,7 +30,7 @@ from .turns.responder import Responder
 from .turns.run import Run
 from .turns.supervisor import Supervisor
 from .turns.turns import Turns
-from .turns.writer import Observer, Writer
+from .turns.writer import Writer
 from .upstream.client import Upstream
 from .upstream.downloads import download
 
@@ -49,11 +49,11 @@ class Wiring:
         telemetry = Telemetry()
         display = CallDisplay(settings.display, registry.functions, settings.key_for("call ids"))
         screen = Screen(display, has_context=lambda: registry.has_context)
-        observers: list[Observer] = []
 
         supervisor = Supervisor(store, bus, timeouts)
         outcomes = Outcomes(upstream, once, log, timeouts)
-        relay = Relay(settings, upstream, screen, supervisor, outcomes, observers, registry.functions)
+        relay = Relay(settings, upstream, screen, supervisor, outcomes, registry.functions)
+        ownership = Ownership(settings, relay, flags, backend.rates, log)
         background = Background(settings, upstream, screen)
         endings = Endings(upstream, log, registry, telemetry, background)
         cards = Cards(settings, registry, guard.authorize)
@@ -63,7 +63,7 @@ class Wiring:
             download=partial(download, upstream=upstream, settings=settings),
             max_bytes=ceiling(limits.upload_bytes),
         )
-        new_writer = partial(Writer, store=store, log=log, limits=limits, observers=observers)
+        new_writer = partial(Writer, store=store, log=log, limits=limits, observe=ownership.observe)
         new_responder = partial(
             Responder,
             upstream=upstream,
@@ -93,14 +93,11 @@ class Wiring:
         for listener in (erasure.hear, pauses.hear, supervisor.hear):
             backend.listen(listener)
         turns = Turns(
-            settings=settings,
             upstream=upstream,
             registry=registry,
             screen=screen,
-            store=store,
             log=log,
             once=once,
-            bus=bus,
             supervisor=supervisor,
             relay=relay,
             pauses=pauses,
@@ -113,9 +110,6 @@ class Wiring:
         budgets = Budgets(
             limits, backend.rates, backend.leases, telemetry, settings.key_for("addresses"), timeouts.function
         )
-        ownership = Ownership(settings, relay, flags, backend.rates, log)
-        if settings.verify_ownership:
-            observers.append(ownership.observe)
         new_caller = partial(
             Caller,
             settings=settings,

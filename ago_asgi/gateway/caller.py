@@ -213,7 +213,8 @@ class Caller:
         try:
             return await self.open_stream()
         except Failure:
-            if not await self.turns.make_room(self.visitor.viewer):
+            # With Redis, the room may have been made on another worker.
+            if not (await self.turns.make_room(self.visitor.viewer) or self.settings.redis_url):
                 raise
         return await self.open_stream()
 

@@ -251,7 +251,7 @@ def _pass_stream(caller: Caller, response: OpenStream, slot: Slot) -> ASGIApp:
     async def frames() -> AsyncGenerator[bytes, None]:
         nonlocal failed
         try:
-            async with aclosing(caller.relay.frames(caller.visitor, response)) as screened:
+            async with aclosing(caller.relay.frames(caller.visitor, response, caller.ownership.observe)) as screened:
                 async for frame in screened:
                     yield frame
         except Failure as failure:

@@ -18,6 +18,8 @@ from .writer import Writer
 
 
 class Pauses:
+    """The turns that wait for the browser, on whichever worker."""
+
     def __init__(
         self,
         store: TurnStore,
@@ -37,6 +39,15 @@ class Pauses:
         self._endings = endings
         self._outcomes = outcomes
         self._new_writer = new_writer
+
+    def is_answered(self, owner: str, message_id: str) -> bool:
+        """Whether a turn is paused here, and every call of that pause has its result."""
+        turn = self._store.get(owner, message_id)
+        return turn is not None and has_all_results(turn)
+
+    async def tell_continued(self, owner: str, message_id: str) -> None:
+        """Tell the worker on which a turn paused that it has gone on here."""
+        await self._bus.tell(Signal("continued", owner, message_id))
 
     async def end(self, visitor: Visitor, message_id: str) -> None:
         """Cancel a turn if it is paused, on whichever worker."""
@@ -114,5 +125,5 @@ class Pauses:
             writer.name(message_id)
             self._endings.end_segment(writer, Outcome("canceled"))
             self._supervisor.spawn(self._endings.report_reply(visitor, writer))
-            await self._bus.tell(Signal("continued", owner, message_id))
+            await self.tell_continued(owner, message_id)
         return True

@@ -1,6 +1,6 @@
 """Pass on the requests that start no turn, and screen what AGO answers."""
 
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 
 from ..config.settings import Settings
@@ -31,7 +31,6 @@ class Relay:
         screen: Screen,
         supervisor: Supervisor,
         outcomes: Outcomes,
-        observers: Sequence[Observer],
         functions: Mapping[str, ServerFunction],
     ) -> None:
         self._settings = settings
@@ -39,7 +38,6 @@ class Relay:
         self._screen = screen
         self._supervisor = supervisor
         self._outcomes = outcomes
-        self._observers = observers
         self._functions = functions
 
     async def call(self, visitor: Visitor, request: Outgoing) -> JsonReply:
@@ -55,7 +53,7 @@ class Relay:
         reply = await self._supervisor.sending(visitor.viewer, self._upstream.send(visitor, request))
         return self._screen.reply(reply, {}) if isinstance(reply, JsonReply) else reply
 
-    async def frames(self, visitor: Visitor, response: OpenStream) -> AsyncGenerator[bytes, None]:
+    async def frames(self, visitor: Visitor, response: OpenStream, observe: Observer) -> AsyncGenerator[bytes, None]:
         """The frames of a stream that is no turn, ready for a browser. Raises a `Failure` if the stream breaks."""
         settings = self._settings
         calls = CallFilter(self._screen.calls, from_start=False)
@@ -70,8 +68,7 @@ class Relay:
                 is_plain = type(event) is Update and not (calls.may_be_update(event) or needs_screening(line))
                 shown = event if is_plain else self._screened(event, calls)
                 if shown:
-                    for observe in self._observers:
-                        observe(visitor, shown)
+                    observe(visitor, shown)
                     yield encode_frame(line if is_plain else to_line(shown.frame), name)
         if rest := credentials.rest():
             yield encode_frame(to_line(rest.frame))

@@ -37,8 +37,6 @@ from .responder import Responder
 from .writer import Writer, outgrown
 
 MAX_SERVER_PAUSES = 25
-# AGO answers 409 to a continue that comes before it has saved the pause. Nothing was done, so trying again is safe.
-CONTINUE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 class Run:
@@ -226,21 +224,15 @@ class Run:
         self._additions = self._report.additions = await self.options.additions(self._registry)
         request = self._additions.added_to(self._continuation.request(self.turn.message_id))
         self._move(Phase.RESUMING)
-        for wait in (0, *CONTINUE_WAITS):
-            await asyncio.sleep(wait)
-            reply = await self._upstream.send(self.options.visitor, request)
-            if not isinstance(reply, JsonReply):
-                self._pass_over_held_calls()
-                self._reader = self._reader_of(reply, before_pause)
-                # If the run was aborted meanwhile, the reader is what closes the response.
-                if self.phase is Phase.RESUMING:
-                    self._move(Phase.STREAMING)
-                return
-            status = reply.status
-            if status != 409:
-                break
-        cause = f"AGO would not continue a paused turn (status {status}). Check the agent's logs."
-        raise Failure("upstream_error", cause=cause)
+        reply = await self._upstream.send_continue(self.options.visitor, request)
+        if isinstance(reply, JsonReply):
+            cause = f"AGO would not continue a paused turn (status {reply.status}). Check the agent's logs."
+            raise Failure("upstream_error", cause=cause)
+        self._pass_over_held_calls()
+        self._reader = self._reader_of(reply, before_pause)
+        # If the run was aborted meanwhile, the reader is what closes the response.
+        if self.phase is Phase.RESUMING:
+            self._move(Phase.STREAMING)
 
     def _reader_of(self, response: OpenStream, before_pause: str = "") -> Reader:
         # A token that was minted for an earlier request may still be quoted.

@@ -15,6 +15,9 @@ from .timer import RunTimer
 
 T = TypeVar("T")
 
+# An abort takes a few passes of the loop to free its stream.
+_ABORT_SECONDS = 0.02
+
 
 class _ByOwner(Generic[T]):
     """Things that are filed under a visitor, oldest first. A visitor who has none costs nothing."""
@@ -96,6 +99,15 @@ class Supervisor:
         """Deliver a signal to the run that it concerns, on whichever worker that is."""
         if not self.hear(signal):
             await self._bus.tell(signal)
+
+    async def make_room(self, owner: str) -> bool:
+        """Have the owner's hanging runs give up, on every worker. Returns whether any did here."""
+        signal = Signal("make_room", owner, "")
+        ended_here = bool(self.hear(signal))
+        await self._bus.tell(signal)
+        if ended_here:
+            await asyncio.sleep(_ABORT_SECONDS)
+        return ended_here
 
     def hear(self, signal: Signal) -> object:
         """Act on a signal here. Returns the answer of the run that was waiting for it, or None."""

@@ -1,16 +1,15 @@
 """Start, find and stop a visitor's turns, on whichever worker they run."""
 
-import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 
-from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure, logger
 from ..functions.additions import Additions
 from ..functions.registry import Registry
 from ..screening.screen import Screen
-from ..state import Bus, Signal, TurnLog, TurnStore
+from ..state import Signal, TurnLog
 from ..state.log import OpenTurn
 from ..state.once import Attempt, Once
 from ..state.slot import Slot
@@ -20,13 +19,10 @@ from .options import RunOptions
 from .outcomes import Outcomes
 from .pauses import Pauses
 from .relay import Relay
-from .replay import FRAME_ID, Replay, has_all_results
-from .run import CONTINUE_WAITS, Run
+from .replay import FRAME_ID, Replay
+from .run import Run
 from .supervisor import Supervisor
 from .writer import Writer
-
-# An abort takes a few passes of the loop to free its stream.
-_ABORT_SECONDS = 0.02
 
 
 class Turns:
@@ -35,14 +31,11 @@ class Turns:
     def __init__(
         self,
         *,
-        settings: Settings,
         upstream: Upstream,
         registry: Registry,
         screen: Screen,
-        store: TurnStore,
         log: TurnLog,
         once: Once,
-        bus: Bus,
         supervisor: Supervisor,
         relay: Relay,
         pauses: Pauses,
@@ -50,14 +43,11 @@ class Turns:
         new_writer: Callable[[Visitor, str | None, bool, Attempt | None], Writer],
         new_run: Callable[[RunOptions, Additions, OpenStream, Writer, Callable[[Run], None]], Run],
     ) -> None:
-        self._settings = settings
         self._upstream = upstream
         self._registry = registry
         self._screen = screen
-        self._store = store
         self._log = log
         self._once = once
-        self._bus = bus
         self._supervisor = supervisor
         self._relay = relay
         self._pauses = pauses
@@ -90,7 +80,7 @@ class Turns:
         if slot:
             slot.hold()
         if options.message_id:
-            await self._bus.tell(Signal("continued", visitor.viewer, options.message_id))
+            await self._pauses.tell_continued(visitor.viewer, options.message_id)
         elif conversation_id:
             await self._pauses.supersede(visitor, conversation_id, started, [turn.message_id for turn in replaced])
         return run
@@ -105,13 +95,8 @@ class Turns:
         return reply
 
     async def make_room(self, owner: str) -> bool:
-        """End the owner's answers that nobody reads and that AGO has left hanging. Returns whether any may have."""
-        signal = Signal("make_room", owner, "")
-        ended_here = bool(self._supervisor.hear(signal))
-        await self._bus.tell(signal)
-        if ended_here:
-            await asyncio.sleep(_ABORT_SECONDS)
-        return ended_here or self._settings.redis_url is not None
+        """End the owner's answers that nobody reads and that AGO has left hanging. Returns whether any ended here."""
+        return await self._supervisor.make_room(owner)
 
     async def open_turns(self, owner: str) -> list[OpenTurn]:
         """The owner's turns that are running or paused, oldest first."""
@@ -150,12 +135,8 @@ class Turns:
         """Send the request with the server's functions and context. Returns those, and AGO's reply."""
         additions = await options.additions(self._registry)
         request = additions.added_to(options.request)
-        reply = await self._upstream.send(options.visitor, request)
-        # AGO's own client gives up on a continue that came too early, and says nothing.
-        for wait in CONTINUE_WAITS if options.message_id else ():
-            turn = self._store.get(options.visitor.viewer, options.message_id or "")
-            if not (isinstance(reply, JsonReply) and reply.status == 409 and turn and has_all_results(turn)):
-                break
-            await asyncio.sleep(wait)
-            reply = await self._upstream.send(options.visitor, request)
-        return additions, reply
+        if options.message_id is None:
+            return additions, await self._upstream.send(options.visitor, request)
+        # We try again for the browser, since AGO's own client gives up on a continue that came too early.
+        is_answered = partial(self._pauses.is_answered, options.visitor.viewer, options.message_id)
+        return additions, await self._upstream.send_continue(options.visitor, request, is_answered)

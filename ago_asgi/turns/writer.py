@@ -1,7 +1,7 @@
 """Write one segment of a turn to its log, and keep track of what its readers have been told."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeAlias
 
 from ..config.limits import Limits, ceiling
@@ -14,7 +14,7 @@ from ..state import TurnLog, TurnStore
 from ..state.log import Segment, State, Turn
 from ..state.once import Attempt
 
-# Sees each screened event just before its visitor does, but for text that repeats the last ids. It must not block.
+# Sees each screened event just before its visitor does, except frames that only add text. It must not block.
 Observer: TypeAlias = Callable[[Visitor, AgoEvent], None]
 
 
@@ -28,7 +28,7 @@ class Writer:
     __slots__ = (
         "_attempt",
         "_log",
-        "_observers",
+        "_observe",
         "_private",
         "_room",
         "_store",
@@ -49,11 +49,11 @@ class Writer:
         store: TurnStore,
         log: TurnLog,
         limits: Limits,
-        observers: Sequence[Observer],
+        observe: Observer,
     ) -> None:
         self._store = store
         self._log = log
-        self._observers = observers
+        self._observe = observe
         self._visitor = visitor
         self._private = private
         self._attempt = attempt
@@ -102,8 +102,7 @@ class Writer:
         if self._attempt:
             self._record_ids(self._attempt)
         if not self.turn.erased:
-            for observe in self._observers:
-                observe(self._visitor, event)
+            self._observe(self._visitor, event)
         if isinstance(event, Paused) and self._is_shared:
             # The browser's continue may reach any worker, which must already know of the pause.
             self._log.share_before_showing(self.turn, self.segment)

@@ -1,4 +1,4 @@
-"""Send one request to AGO and judge its reply.
+"""Send one request to AGO and read its reply.
 
 Requests go straight to the transport. With no httpx client in between there is no cookie jar,
 no redirect and no log line that names the tenant.
@@ -8,7 +8,7 @@ import asyncio
 import json
 import sys
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, Any, NamedTuple, cast
@@ -27,6 +27,7 @@ from ..screening.credentials import Credentials
 from .pools import Pools
 
 API = "/api/sdk/v1"
+CONTINUE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 # httpx-aiohttp translates only some of aiohttp's errors.
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _USUAL_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "ago-asgi"}
@@ -92,7 +93,7 @@ class Upstream:
     async def send(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply | OpenStream:
         """Return a whole answer, or an open event stream that the caller must close.
 
-        A POST is never sent twice. aiohttp may repeat a GET or a PUT once, if its connection breaks before the reply.
+        It never sends a POST twice. aiohttp may repeat a GET or a PUT once, if its connection breaks before the reply.
         """
         timeouts, limit = self._settings.timeouts, ceiling(self._settings.limits.turn_bytes)
         base_url = self._settings.stand_in or visitor.tenant.base_url
@@ -107,7 +108,22 @@ class Upstream:
                 body = await _read(outgoing, response, limit)
         except TRANSPORT_ERRORS as error:
             raise _transport_failure(outgoing, error) from None
-        return _judge(outgoing, response, body, limit)
+        return _json_reply(outgoing, response, body, limit)
+
+    async def send_continue(
+        self, visitor: Visitor, outgoing: Outgoing, may_be_early: Callable[[], bool] = lambda: True
+    ) -> JsonReply | OpenStream:
+        """`send` for a continue, which is tried again for as long as it may merely have come too early.
+
+        AGO answers 409 to one that comes before it has saved the pause. It has then done nothing.
+        """
+        reply = await self.send(visitor, outgoing)
+        for wait in CONTINUE_WAITS:
+            if not (isinstance(reply, JsonReply) and reply.status == 409 and may_be_early()):
+                break
+            await asyncio.sleep(wait)
+            reply = await self.send(visitor, outgoing)
+        return reply
 
     async def call(self, visitor: Visitor, outgoing: Outgoing) -> JsonReply:
         """Send a request that has no streamed reply."""
@@ -230,7 +246,7 @@ def _too_large(outgoing: Outgoing, limit: float) -> Failure:
     return Failure("upstream_error", cause=f"AGO's reply to {outgoing} is over {limit} bytes. {fix}")
 
 
-def _judge(outgoing: Outgoing, response: httpx.Response, body: bytes, limit: float) -> JsonReply:
+def _json_reply(outgoing: Outgoing, response: httpx.Response, body: bytes, limit: float) -> JsonReply:
     status = response.status_code
     retry_after = response.headers.get("retry-after")
     if retry_after is not None and not (retry_after.isascii() and retry_after.isprintable()):

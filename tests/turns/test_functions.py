@@ -11,7 +11,6 @@ from starlette.middleware import Middleware
 
 from ago_asgi import Call, FunctionError, Timeouts
 from ago_asgi.testing import FunctionCall, Gate, Pause
-from ago_asgi.turns import run
 from tests.support.servers import wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API, error_of, text_of
@@ -267,7 +266,7 @@ def test_agos_races_around_a_pause_do_not_stop_the_turn(ago, fake, alice):
 
 
 def test_a_continue_that_is_always_refused_fails_visibly(ago, fake, alice, monkeypatch, caplog):
-    monkeypatch.setattr(run, "CONTINUE_WAITS", (0, 0))
+    monkeypatch.setattr("ago_asgi.upstream.client.CONTINUE_WAITS", (0, 0))
     ago.function(name="look")(lambda: 1)
     fake.early_continues = 1000
     fake.script("One. ", FunctionCall("host__look"), "Two.")

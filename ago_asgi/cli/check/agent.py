@@ -1,6 +1,5 @@
 """The questions put to a tenant. Each judges AGO's own frames, before the gateway would mend or hide any."""
 
-import asyncio
 import time
 from contextlib import aclosing
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from ...errors import Failure, quoted
 from ...protocol.events import AgoCall, AgoEvent, Failed, Update, classify
 from ...protocol.frames import result_fields, text_at
 from ...protocol.statuses import DONE, ERROR, WAITING_CLIENT
-from ...turns.run import CONTINUE_WAITS
 from ...upstream.client import JsonReply, Outgoing, Upstream
 from ...upstream.frames import read_frames
 from ...upstream.paths import api_path
@@ -116,7 +114,7 @@ class AgentCheck:
             submit = Outgoing("POST", api_path("tool-calls", id, "submit"), result)
             _require_ok(submit, await self._upstream.call(self._visitor, submit))
         resume = Outgoing("POST", api_path("messages", answer.message_id, "continue"), {})
-        status = (await self._read(resume, *CONTINUE_WAITS)).status
+        status = (await self._read(resume, is_continue=True)).status
         if status not in (DONE, WAITING_CLIENT):
             detail = f"The agent paused, but the rest of its answer ended as {quoted(status)}."
             return Finding("pause", "failed", detail, "Check the agent's logs at AGO.")
@@ -156,13 +154,10 @@ class AgentCheck:
         agent = {"agent_id": self._settings.agent} if self._settings.agent else {}
         return await self._read(Outgoing("POST", api_path("messages"), {"content": content, **agent, **fields}))
 
-    async def _read(self, request: Outgoing, *waits_after_conflict: float) -> _Answer:
+    async def _read(self, request: Outgoing, *, is_continue: bool = False) -> _Answer:
         answer, started = _Answer(), time.monotonic()
-        for wait in (0, *waits_after_conflict):
-            await asyncio.sleep(wait)
-            reply = await self._upstream.send(self._visitor, request)
-            if not (isinstance(reply, JsonReply) and reply.status == 409):
-                break
+        send = self._upstream.send_continue if is_continue else self._upstream.send
+        reply = await send(self._visitor, request)
         if isinstance(reply, JsonReply):
             _require_ok(request, reply)
             if reply.body:
