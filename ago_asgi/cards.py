@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from .runtime.texts import Text
+
 
 @dataclass(frozen=True)
 class Link:
@@ -14,8 +16,8 @@ class Link:
         url: An `http` or `https` address, or a path that begins with `/`. With any other, the link is left out.
     """
 
-    label: str
-    url: str
+    label: Text
+    url: Text
 
 
 @dataclass(frozen=True, init=False)
@@ -28,11 +30,11 @@ class Button:
         **arguments: What the function gets in place of the model's arguments.
     """
 
-    label: str
+    label: Text
     function: Callable[..., Any] | str
     arguments: Mapping[str, Any] = field(repr=False, hash=False)
 
-    def __init__(self, label: str, function: Callable[..., Any] | str, /, **arguments: Any) -> None:
+    def __init__(self, label: Text, function: Callable[..., Any] | str, /, **arguments: Any) -> None:
         vars(self).update(label=label, function=function, arguments=arguments)
 
 
@@ -50,11 +52,11 @@ class Card:
         data: JSON for a page's own renderer. The visitor can read it.
     """
 
-    title: str
+    title: Text
     _: KW_ONLY
-    text: str | None = None
-    image: str | None = None
+    text: Text | None = None
+    image: Text | None = None
     badge: object = None
-    fields: Mapping[str, Any] | None = field(default=None, hash=False)
+    fields: Mapping[Any, Any] | None = field(default=None, hash=False)
     buttons: Sequence[Button | Link] = field(default=(), hash=False)
     data: Any = field(default=None, hash=False)

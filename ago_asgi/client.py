@@ -21,6 +21,7 @@ from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .runtime.callbacks import MaybeAwaitable
 from .turns.ending import EMPTY_REPLY
+from .runtime.texts import is_text
 from .turns.options import RunOptions
 from .turns.relay import Relay
 from .turns.replay import events_in
@@ -145,7 +146,7 @@ class Client:
             comment: What the visitor added in their own words.
         """
         listed = [reasons] if isinstance(reasons, str) else list(reasons or ())
-        given = {"rating": str(rating).strip().lower(), "reasons": listed, "comment": comment}
+        given = {"rating": str(rating).strip().lower(), "reasons": listed, "comment": comment and str(comment)}
         fields = {name: value for name, value in given.items() if value}
         await self._call(Outgoing("POST", api_path("messages", _id(message_id), "feedback"), fields))
 
@@ -155,7 +156,7 @@ class Client:
     async def _start(self, content: str, output: Output | None, options: SendOptions) -> Run:
         for name in options.keys() - SendOptions.__optional_keys__:
             raise ConfigurationError(f"There is no option {quoted(name)}. Use {sorted(SendOptions.__optional_keys__)}.")
-        if not isinstance(content, str):
+        if not is_text(content):
             raise ConfigurationError(f"A message is a string, not a {type(content).__name__}.")
         refuse_hook_loop()
         identity, visitor = self._identity, self._visitor()
@@ -165,7 +166,7 @@ class Client:
             "agent_id": visitor.tenant.agents.get(agent.casefold(), agent),
             "metadata": identity.metadata,
         }
-        fields = {"content": content, **{name: value for name, value in given.items() if value}}
+        fields = {"content": str(content), **{name: value for name, value in given.items() if value}}
         with ExitStack() as open_files:
             uploads = open_attachments(options.get("files") or (), open_files)
             request = Outgoing("POST", api_path("messages"), fields, uploads or None)

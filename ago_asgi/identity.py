@@ -12,6 +12,7 @@ from starlette.requests import Request
 from .errors import ConfigurationError, Failure
 from .protocol.headers import clean_header_value, clean_headers, clean_text
 from .runtime.callbacks import MaybeAwaitable, require_parameters
+from .runtime.texts import lazy_as_json
 
 TokenSource: TypeAlias = Callable[["Identity"], MaybeAwaitable[str]]
 Identify: TypeAlias = Callable[[Request], MaybeAwaitable["Identity | None"]]
@@ -76,7 +77,7 @@ def _clean_metadata(label: str, value: object) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         raise ValueError(f"{label} must be a mapping.")
     try:
-        cleaned: dict[str, Any] = to_jsonable_python(dict(value), inf_nan_mode="null")
+        cleaned: dict[str, Any] = to_jsonable_python(dict(value), inf_nan_mode="null", fallback=lazy_as_json)
     except ValueError:
         raise ValueError(f"{label} holds a value with no JSON form. Put host objects in Identity.data.") from None
     return cleaned

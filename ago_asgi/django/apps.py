@@ -2,7 +2,7 @@
 
 from django.apps import AppConfig
 
-from .connections import manage_connections
+from .callbacks import run_callbacks_as_views
 
 
 class AgoConfig(AppConfig):
@@ -11,4 +11,4 @@ class AgoConfig(AppConfig):
     verbose_name = "AGO chat"
 
     def ready(self) -> None:
-        manage_connections()
+        run_callbacks_as_views()

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from ..errors import ConfigurationError, Failure, quoted
 from ..identity import Identity, TokenSource
 from ..runtime.callbacks import require_parameters
-from .connections import manage_connections
+from .callbacks import run_callbacks_as_views
 
 
 def from_auth(jwt: TokenSource | None = None, *, verified_email: bool = False) -> Callable[[Request], Identity | None]:
@@ -31,7 +31,7 @@ def from_auth(jwt: TokenSource | None = None, *, verified_email: bool = False) -
         require_parameters("from_auth's jwt", jwt, "identity")
     if not isinstance(verified_email, bool):
         raise ConfigurationError("from_auth's verified_email must be True or False.")
-    manage_connections()
+    run_callbacks_as_views()
 
     def identify(request: Request) -> Identity | None:
         django_request = ASGIRequest(request.scope, BytesIO())

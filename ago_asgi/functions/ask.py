@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from ..errors import ConfigurationError
 from ..runtime.callbacks import MaybeAwaitable
+from ..runtime.texts import Text, is_filled_text, is_text
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,14 @@ class Question:
         initial: What the form holds at first. For a model, an instance or a dict with some of its fields.
     """
 
-    text: str
-    choices: Iterable[Any] | Mapping[Any, str] | None = None
+    text: Text
+    choices: Iterable[Any] | Mapping[Any, Text] | None = None
     initial: Any = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.text, str) and self.text.strip()):
+        if not is_filled_text(self.text):
             raise ConfigurationError("A Question needs a text to ask.")
-        if isinstance(self.choices, str | bytes) or not isinstance(self.choices, Iterable | None):
+        if is_text(self.choices) or isinstance(self.choices, bytes) or not isinstance(self.choices, Iterable | None):
             raise ConfigurationError("A Question's choices are a list, or a dict from values to labels.")
         if self.choices is not None:
             # A generator or a query is read now, while its database session is open.
@@ -44,7 +45,7 @@ class Ask:
             arguments and the parameters that were asked before this one.
     """
 
-    question: str | Callable[..., MaybeAwaitable[str | Question]]
+    question: Text | Callable[..., MaybeAwaitable[Text | Question]]
 
     def __get_pydantic_json_schema__(self, schema: object, handler: object) -> NoReturn:
         """A parameter's own `Ask` is taken off its type. Any other would leave its value for the model to choose."""

@@ -9,6 +9,7 @@ from starlette.types import Scope
 from ..config.tenant import Tenant
 from ..errors import AgoError
 from ..identity import Identity
+from ..runtime.texts import Text
 
 CallOutcome = Literal["done", "failed", "invalid", "not_offered", "rejected", "expired", "canceled"]
 
@@ -49,7 +50,7 @@ class Call:
     # The latest send or continue, for dependencies. The Python client has none, and gives only the `app`.
     _scope: Scope | None = field(default=None, kw_only=True, repr=False, compare=False)
 
-    def progress(self, text: str, fraction: float | None = None) -> Awaitable[None]:
+    def progress(self, text: Text, fraction: float | None = None) -> Awaitable[None]:
         """Show the visitor a new step, which ends the one before. A sync function omits `await`.
 
         Args:

@@ -12,6 +12,7 @@ from ..errors import ConfigurationError, quoted
 from ..identity import Identity
 from ..protocol.names import FUNCTION_PREFIX
 from ..runtime.callbacks import MaybeAwaitable, require_parameters
+from ..runtime.texts import Text, is_text
 from .arguments import ModelArguments
 from .call import Call
 from .card_function import CardFunction, DrawCard
@@ -29,7 +30,7 @@ _NAME = re.compile(r"[A-Za-z0-9_-]{1,50}")
 
 class FunctionOptions(TypedDict, total=False):
     name: str | None
-    description: str | None
+    description: Text | None
     confirm: Confirm
     display: Mode | None
     available: Available | None
@@ -75,7 +76,9 @@ class ServerFunction:
     ) -> None:
         self.name = name
         self.title = re.sub(r"[_-]+", " ", name).strip().capitalize()
-        self.description = options.get("description") or handler.docstring or name
+        self._description = options.get("description")
+        if not (self._description is None or is_text(self._description)):
+            raise ConfigurationError(f"description for {name} must be a text.")
         self.arguments = arguments
         self.handler = handler
         self.upload = upload
@@ -97,6 +100,10 @@ class ServerFunction:
         self.for_agent = options.get("for_agent", True)
         if not isinstance(self.for_agent, bool):
             raise ConfigurationError(f"for_agent for {name} must be True or False.")
+
+    @property
+    def description(self) -> str:
+        return str(self._description or self.handler.docstring or self.name)
 
     def declaration(self) -> dict[str, Any]:
         return {

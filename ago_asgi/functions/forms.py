@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails, to_jsonable_python
 
 from ..errors import ConfigurationError, InvalidAnswer, log_exception
 from ..runtime.callbacks import HOST_ERRORS
+from ..runtime.texts import lazy_as_json, with_texts_read
 from .schema import Schema
 
 # Values with their labels.
@@ -54,6 +55,7 @@ class Form:
         model = self._model if choices is None else None
         source = model or self._schema
         fields = deepcopy(source["properties"]) if choices is None else {self.name: self._choice_field(choices)}
+        fields = with_texts_read(fields)
         initial = self._field.get("default") if initial is None else initial
         if choices is not None and initial is not None:
             fields[self.name]["default"] = [*map(_choice, initial)] if self._list else _choice(initial)
@@ -61,7 +63,7 @@ class Form:
             given = _fields_of(initial, fields) if model else {self.name: initial}
             for name in fields.keys() & given.keys():
                 self._prefill(fields[name], given[name])
-        definitions = {"$defs": self._definitions} if '"$ref"' in json.dumps(fields) else {}
+        definitions = {"$defs": with_texts_read(self._definitions)} if '"$ref"' in json.dumps(fields) else {}
         return {"type": "object", "properties": fields, "required": source.get("required", []), **definitions}
 
     def read(self, form_data: object, choices: Choices | None) -> Any:
@@ -135,7 +137,7 @@ class Form:
         items = next((member["items"] for member in members if "items" in member), None)
         if items and isinstance(value, list | set | frozenset | tuple):
             return [part for part in (self._shown(item, items) for item in value) if part is not None]
-        return to_jsonable_python(value)
+        return to_jsonable_python(value, fallback=lazy_as_json)
 
     def _members(self, schema: Schema) -> Iterator[Schema]:
         """What a schema may be, with references followed and unions taken apart."""
@@ -164,7 +166,7 @@ def _fields_of(value: object, names: Mapping[str, object]) -> Mapping[str, Any]:
 
 def _choice(value: object) -> Any:
     """A choice as JSON that a browser sends back unchanged. JavaScript has one kind of number."""
-    data = value if type(value) in (str, list, dict) else to_jsonable_python(value)
+    data = value if type(value) in (str, list, dict) else to_jsonable_python(value, fallback=lazy_as_json)
     if isinstance(data, dict):
         return {str(key): _choice(item) for key, item in data.items()}
     if isinstance(data, list):

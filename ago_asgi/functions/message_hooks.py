@@ -10,9 +10,10 @@ from ..errors import ConfigurationError, Failure
 from ..identity import Identity
 from ..messages import NewFile, NewMessage
 from ..runtime.callbacks import PROVIDERS, MaybeAwaitable, call_guard, require_parameters
+from ..runtime.texts import Text, is_text
 from ..upstream.client import Outgoing
 
-MessageHook: TypeAlias = Callable[[Identity, NewMessage], MaybeAwaitable[str | None]]
+MessageHook: TypeAlias = Callable[[Identity, NewMessage], MaybeAwaitable[Text | None]]
 # How many hooks, each of which asked the agent, have led to the code that is running.
 _depth = ContextVar("message_hook_depth", default=0)
 
@@ -57,10 +58,10 @@ class MessageHooks:
             )
         finally:
             _depth.reset(outer)
-        if not isinstance(text, str | None):
+        if not (text is None or is_text(text)):
             fix = "Return a text or None, or raise a Refusal."
             raise Failure("hook_error", cause=f"An on_message hook returned a {type(text).__name__}. {fix}")
-        return message.text if text is None else text
+        return message.text if text is None else str(text)
 
 
 def _size_of(content: IO[bytes] | bytes) -> int | None:

@@ -1,6 +1,8 @@
 """Turn what the host's code returns into JSON that AGO accepts."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
@@ -8,6 +10,7 @@ from pydantic_core import to_json, to_jsonable_python
 from starlette.responses import Response
 
 from ..errors import log_exception, logger
+from ..runtime.texts import is_djangos, is_lazy, lazy_as_json
 
 # Told that the call failed, the agent might do it all again.
 NO_RESULT = {"note": "The call succeeded, but its result is not available. Do not repeat it."}
@@ -16,7 +19,7 @@ _FILES = (bytes, bytearray, memoryview, Response)
 
 def json_data(value: object) -> Any:
     """Plain JSON data, with null for NaN and the infinities. Pydantic alone keeps those that are inside a model."""
-    return json.loads(json.dumps(to_jsonable_python(value)), parse_constant=lambda constant: None)
+    return json.loads(json.dumps(to_jsonable_python(value, fallback=lazy_as_json)), parse_constant=lambda constant: None)
 
 
 def as_result(function_name: str, max_bytes: int, returned: object) -> Any:
@@ -69,13 +72,43 @@ class ResultFilter:
         if isinstance(returned, _FILES):
             return in_place_of_file(self._name)
         try:
-            checked = self._model.model_validate({"result": returned}, from_attributes=True, by_name=True)
-            # A field that holds another type than it declares would otherwise be written whole.
-            return checked.model_dump(mode="json", by_alias=True, warnings="error")["result"]
+            try:
+                return self._filtered(returned)
+            except ValueError:
+                # Pydantic takes no lazy string for a `str`.
+                return self._filtered(_plain(returned))
         except Exception as error:
             message = "%s ran, but its result does not fit its return annotation (%s). The agent gets none of it."
             logger.error(message, self._name, _without_values(error))
             return dict(NO_RESULT)
+
+    def _filtered(self, returned: object) -> Any:
+        checked = self._model.model_validate({"result": returned}, from_attributes=True, by_name=True)
+        # A field that holds another type than it declares would otherwise be written whole.
+        return checked.model_dump(mode="json", by_alias=True, warnings="error", fallback=lazy_as_json)["result"]
+
+
+def _plain(value: Any) -> Any:
+    """A result with each lazy string read, wherever a filter would come to it."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key) if is_lazy(key) else key: _plain(item) for key, item in value.items()}
+    if type(value) in (list, tuple) or is_djangos(value, "QuerySet"):
+        return [*map(_plain, value)]
+    if is_djangos(value, "Model"):
+        return _PlainRow(value)
+    return str(value) if is_lazy(value) else value
+
+
+class _PlainRow:
+    """Reads only the attributes that are asked for, since any of them may cost a query."""
+
+    def __init__(self, row: object) -> None:
+        self._row = row
+
+    def __getattr__(self, name: str) -> Any:
+        return _plain(getattr(self._row, name))
 
 
 def _without_values(error: Exception) -> str:

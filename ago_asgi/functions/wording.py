@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from pydantic_core import to_json
 
 from ..errors import ConfigurationError
+from ..runtime.texts import Text, is_filled_text, lazy_as_json
 from .ask import Question
 from .call import Call
 from .host_function import FilledBy, HostFunction
@@ -21,11 +22,12 @@ QuestionWriter: TypeAlias = Callable[[dict[str, Any], Call], Awaitable[Question]
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
-def question_writer(given: str | Callable[..., Any], label: str, names: Collection[str]) -> QuestionWriter:
+def question_writer(given: Text | Callable[..., Any], label: str, names: Collection[str]) -> QuestionWriter:
     """Check a format string, or a function, that may use the values called `names`. Errors call it `label`."""
     if isinstance(given, str):
         _check_template(given, label, names)
-        return partial(_fill_template, given)
+    if not callable(given):
+        return partial(_fill_template, given, label)
     function = HostFunction(given, label)
     for parameter in function.parameters[FilledBy.UPLOADS]:
         raise ConfigurationError(
@@ -52,11 +54,14 @@ def _check_template(template: str, label: str, names: Collection[str]) -> None:
 
 
 def list_arguments(title: str, arguments: dict[str, Any]) -> str:
-    lines = (f"{name}: {_visible(to_json(value).decode())}" for name, value in arguments.items())
+    lines = (f"{name}: {_visible(to_json(value, fallback=lazy_as_json).decode())}" for name, value in arguments.items())
     return "\n".join((f"{title}?", *lines))
 
 
-async def _fill_template(template: str, arguments: dict[str, Any], call: Call) -> Question:
+async def _fill_template(given: Text, label: str, arguments: dict[str, Any], call: Call) -> Question:
+    template = str(given)
+    # A lazy string can be checked only now, and each translation may have a mistake of its own.
+    _check_template(template, label, arguments)
     return Question(_Formatter().vformat(template, (), arguments))
 
 
@@ -66,7 +71,7 @@ async def _call_function(function: HostFunction, arguments: dict[str, Any], call
     escaped_arguments = to_json(arguments, serialize_unknown=True).decode()
     letters = (
         _visible(letter) if _is_invisible(letter) and to_json(letter).decode()[1:-1] in escaped_arguments else letter
-        for letter in question.text
+        for letter in str(question.text)
     )
     return replace(question, text="".join(letters))
 
@@ -74,9 +79,9 @@ async def _call_function(function: HostFunction, arguments: dict[str, Any], call
 async def _require_question(returned: object) -> Question:
     if isinstance(returned, Question):
         return returned
-    if not (isinstance(returned, str) and returned.strip()):
+    if not is_filled_text(returned):
         raise TypeError("A confirm or Ask function must return the question as text, or raise FunctionError.")
-    return Question(returned)
+    return Question(str(returned))
 
 
 class _Formatter(string.Formatter):

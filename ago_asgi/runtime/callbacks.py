@@ -5,15 +5,17 @@ import inspect
 import math
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from ..errors import AgoError, ConfigurationError, Failure
 
@@ -24,11 +26,37 @@ HOST_ERRORS = (Exception, SystemExit)
 THREADS_PER_GROUP = 40
 
 
+async def _run_in_thread(work: Callable[[], T]) -> T:
+    def run() -> tuple[T, dict[ContextVar[Any], Any]]:
+        before = copy_context()
+        return work(), _changes(before, copy_context())
+
+    outcome, changes = await to_thread.run_sync(run, limiter=CapacityLimiter(math.inf))
+    _set_all(changes)
+    return outcome
+
+
+def _changes(before: Context, after: Context) -> dict[ContextVar[Any], Any]:
+    return {name: value for name, value in after.items() if name not in before or before[name] is not value}
+
+
+def _set_all(values: Mapping[ContextVar[Any], Any]) -> None:
+    for variable, value in values.items():
+        variable.set(value)
+
+
 @dataclass
 class Wrappers:
-    """What a framework needs done around each callback, such as renewing its database connections."""
+    """What a framework needs done for the host's callbacks, such as renewing its database connections.
 
-    in_thread: Callable[[], AbstractContextManager[object]] = nullcontext
+    Attributes:
+        on_request: Called in the task of each request, before any callback.
+        run_in_thread: Runs a sync callback. The context variables that it sets are then set in the calling task.
+        in_task: Entered around an async callback.
+    """
+
+    on_request: Callable[[Scope], None] = lambda scope: None
+    run_in_thread: Callable[[Callable[[], Any]], Coroutine[Any, Any, Any]] = _run_in_thread
     in_task: Callable[[], AbstractAsyncContextManager[object]] = nullcontext
 
 
@@ -47,7 +75,7 @@ class CallbackGroup:
     async def call(
         self, callback: Callable[..., MaybeAwaitable[T]], *arguments: object, wait_for_thread: bool = False
     ) -> T:
-        """Return the callback's result.
+        """Return the callback's result. Sync or async, the context variables that it sets stay set for the caller.
 
         A thread cannot be cancelled. It runs on and its result is dropped, unless `wait_for_thread` is set.
         """
@@ -66,8 +94,9 @@ class CallbackGroup:
             free_threads = asyncio.Semaphore(THREADS_PER_GROUP)
             self._free_threads.set(free_threads)
         await free_threads.acquire()
+        context = copy_context()
         # In a task of its own, so that a thread counts until it really ends, even if its caller has given up.
-        thread = asyncio.create_task(to_thread.run_sync(_attempt, work, limiter=CapacityLimiter(math.inf)))
+        thread: asyncio.Task[T | _Raised] = asyncio.create_task(wrappers.run_in_thread(partial(_attempt, work)), context=context)
         thread.add_done_callback(lambda _: free_threads.release())
         try:
             outcome = await asyncio.shield(thread)
@@ -75,6 +104,7 @@ class CallbackGroup:
             if not wait_for_thread:
                 raise
             outcome = await thread
+        _set_all(_changes(copy_context(), context))
         if isinstance(outcome, _Raised):
             raise outcome.error
         return outcome
@@ -88,8 +118,7 @@ class _Raised:
 def _attempt(work: Callable[[], T]) -> T | _Raised:
     """Return an exception as a value: a future cannot hold `StopIteration`, nor a task `SystemExit`."""
     try:
-        with wrappers.in_thread():
-            return work()
+        return work()
     except HOST_ERRORS as error:
         return _Raised(error)
 

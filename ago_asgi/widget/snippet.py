@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from ..errors import ConfigurationError, quoted
+from ..runtime.texts import with_texts_read
 from . import bundled
 
 _template = jinja2.Environment(loader=jinja2.FileSystemLoader(bundled("templates")), autoescape=True).get_template(
@@ -30,7 +31,6 @@ def _as_text(value: object) -> object:
     if isinstance(value, Markup):
         # A template's `{% set %}` block has already escaped its variables.
         return value.unescape()
-    # A lazily translated string is an object until it is printed.
     return value if value is None or isinstance(value, list | dict | bool) else str(value)
 
 
@@ -127,7 +127,7 @@ class _Options(BaseModel):
 def render_snippet(prefix: str, options: Mapping[str, object]) -> Markup:
     given = {name: None if isinstance(value, jinja2.Undefined) else value for name, value in options.items()}
     try:
-        checked = _Options.model_validate(given).model_dump(mode="json")
+        checked = _Options.model_validate(with_texts_read(given)).model_dump(mode="json")
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         name = quoted(".".join(map(str, problem["loc"])))
@@ -136,7 +136,7 @@ def render_snippet(prefix: str, options: Mapping[str, object]) -> Markup:
                 f"The widget has no option {name}. It has {', '.join(_Options.model_fields)}."
             ) from None
         raise ConfigurationError(f"The widget's option {name} is wrong: {problem['msg']}.") from None
-    except ValueError:
+    except (ValueError, RecursionError):
         raise ConfigurationError("The widget's option 'metadata' holds a value with no JSON form.") from None
     nonce = checked.pop("nonce")
     attributes = {

@@ -9,10 +9,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Annotated
 
 import jwt
 import pytest
-from fastapi import FastAPI, Request
+from fastapi.security import OAuth2PasswordBearer
+from fastapi import Depends, HTTPException, FastAPI, Request
 from starlette.authentication import AuthCredentials
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.responses import JSONResponse
@@ -100,6 +102,23 @@ def test_the_dependency_recipe_works(follow, fake):
 
     visitor = follow("A FastAPI dependency", User=SimpleNamespace, current_user=current_user, NotSignedIn=LookupError)
     visitor.cookies["login"] = "ann"
+
+    assert_chats_as_ann(visitor, fake)
+
+
+def test_the_recipe_for_an_api_that_answers_403_makes_a_bad_token_a_sign_in(follow, fake):
+    def current_user(token: Annotated[str, Depends(OAuth2PasswordBearer("token"))]):
+        if token != "good":
+            raise HTTPException({"expired": 403, "deleted": 404, "inactive": 400}[token])
+        return ANN
+
+    user = Annotated[SimpleNamespace, Depends(current_user)]
+    visitor = follow("An API that answers a bad token with 403", CurrentUser=user)
+
+    for token in ("expired", "deleted", "inactive"):
+        refused = visitor.get(f"{API}/config", headers={"Authorization": f"Bearer {token}"})
+        assert error_of(refused) == (401, "sign_in_required")
+    visitor.headers["Authorization"] = "Bearer good"
 
     assert_chats_as_ann(visitor, fake)
 

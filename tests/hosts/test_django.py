@@ -74,6 +74,10 @@ async def drop_in_async() -> None:
     """Lose the connection."""
     await sync_to_async(drop_in_sync)()
 '''
+LANGUAGE_FUNCTION = """
+from django.utils.translation import get_language
+ago.function(name="language")(lambda: get_language())
+"""
 SITE_CONNECTIONS = "FROM pg_stat_activity WHERE application_name = 'site'"
 
 
@@ -86,6 +90,7 @@ def project(tmp_path_factory):
     for name in ("chat", "settings", "asgi", "urls"):
         append(folder, f"mysite/{name}.py", printed("hosts.md", f"mysite/{name}.py"))
     append(folder, "mysite/chat.py", DROPPING_FUNCTIONS)
+    append(folder, "mysite/chat.py", LANGUAGE_FUNCTION)
     append(folder, "page.html", "{{ started }} " + code_blocks("hosts.md", "django")[0])
     with fake.running(), postgres_server() as (port, database), ExitStack() as stack:
         environment = site_environment(fake, DATABASE_PORT=str(port))
@@ -169,6 +174,16 @@ def test_functions_use_the_orm_and_hold_no_connection_while_a_question_waits(ali
     saved = project.database.execute("SELECT first_name FROM auth_user WHERE username = 'alice'")
     assert saved.fetchone() == ("Ali",)
     wait_until(lambda: count_connections(project) == 0)
+
+
+def test_a_site_without_locale_middleware_keeps_its_one_language(alice, fake):
+    alice.headers["Accept-Language"] = "fr"
+    questions = []
+
+    left = call_function(alice, fake, "leave_group", {"name": "Staff"}, questions.append)
+
+    assert (questions, left) == (["Leave the group Staff?"], {"status": "You have left the group."})
+    assert call_function(alice, fake, "language") == "en-us"
 
 
 @pytest.mark.parametrize("dropping", ["drop_in_sync", "drop_in_async"])

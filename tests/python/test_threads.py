@@ -4,13 +4,17 @@ import asyncio
 import subprocess
 import sys
 import threading
+from contextvars import ContextVar
 
 import anyio.from_thread
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.testclient import TestClient
 from starlette.concurrency import run_in_threadpool
 
 from ago_asgi import Identity, Timeouts
 from ago_asgi.runtime.callbacks import THREADS_PER_GROUP
-from ago_asgi.testing import FunctionCall
+from ago_asgi.testing import FunctionCall, chat
 from tests.support.site import make_ago
 from tests.turns.support import results_of
 
@@ -43,6 +47,26 @@ async def test_a_sync_callback_can_still_call_back_into_the_event_loop(fake, ago
     await client.send("Hello")
 
     assert fake.last_request.body["client_context"]["entries"]["server:account"]["data"] == {"plan": "paid"}
+
+
+def test_a_context_variable_that_a_sync_guard_sets_reaches_the_later_callbacks_of_that_request_alone(fake):
+    seen = ContextVar("seen", default="")
+
+    def identify(request):
+        seen.set(f"{seen.get()}identify ")
+        return Identity(1)
+
+    def authorize(request, identity, action):
+        seen.set(f"{seen.get()}{action.name}")
+        return True
+
+    ago = make_ago(fake.base_url, identify=identify, authorize=authorize)
+    ago.function(name="read")(lambda: seen.get())
+
+    with TestClient(Starlette(routes=[Mount("/ago", ago)])) as browser:
+        for _ in range(2):
+            fake.script(FunctionCall("host__read"), lambda prompt: prompt.results[0]["result"])
+            assert chat(browser, "Hello").text == "identify send"
 
 
 FORKING = """
