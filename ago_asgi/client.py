@@ -20,8 +20,8 @@ from .protocol.events import Failed
 from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .runtime.callbacks import MaybeAwaitable
-from .turns.ending import EMPTY_REPLY
 from .runtime.texts import is_text
+from .turns.ending import EMPTY_REPLY
 from .turns.options import RunOptions
 from .turns.relay import Relay
 from .turns.replay import events_in

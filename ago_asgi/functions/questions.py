@@ -7,6 +7,7 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from enum import Enum
 from inspect import Parameter
@@ -15,13 +16,14 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias, get_args, ge
 from ..errors import ConfigurationError, InvalidAnswer
 from ..protocol.frames import Frame, call_frame
 from ..runtime.callbacks import CallbackGroup, MaybeAwaitable
+from ..runtime.texts import Text, is_filled_text, is_lazy
 from .ask import Ask, Question
 from .call import Approval, Call, FunctionError
 from .forms import Choices, Form
 from .schema import Schema
 from .wording import list_arguments, question_writer
 
-Confirm: TypeAlias = str | bool | Callable[..., MaybeAwaitable[str]] | None
+Confirm: TypeAlias = Text | bool | Callable[..., MaybeAwaitable[Text]] | None
 # A function's arguments by name, or those that one answer adds to them.
 Values: TypeAlias = dict[str, Any]
 # These may wait minutes for a person, and must not take the threads that `identify` needs.
@@ -104,16 +106,18 @@ class _FormToFill(OpenQuestion):
     type, action = "form", "submit"
 
     def __init__(self, function: str, question: Question, form: Form) -> None:
-        super().__init__(function, question.text)
+        super().__init__(function, str(question.text))
         self._question = question
         self._form = form
         self._choices = _labelled(question)
         if self._choices == []:
             raise FunctionError("There is nothing for the user to choose from, so nothing was done.")
         self._schema = form.schema(self._choices, question.initial)
+        # The answer may come over the bus, and the host's validators must still see the visitor's language.
+        self._context = copy_context()
 
     def read(self, form_data: object) -> Values:
-        return {self._form.name: self._form.read(form_data, self._choices)}
+        return {self._form.name: self._context.run(self._form.read, form_data, self._choices)}
 
     async def put_to(self, deputy: Deputy) -> Values | None:
         value = await _DEPUTIES.call(deputy.answer, self._question) if deputy.answer else None
@@ -191,7 +195,7 @@ def _confirming(
 
     if confirm is True:
         return Questioner(None, confirm, list_them)
-    if not (confirm and _can_ask(confirm)):
+    if not _can_ask(confirm):
         raise ConfigurationError(
             f'confirm for {function} must be True, a question such as "Cancel order {{number}}?", or a function.'
         )
@@ -203,18 +207,22 @@ def _confirming(
         question = await write({**defaults, **values}, call)
         if question.choices is not None:
             raise TypeError("confirm asks for a yes or a no. To offer choices, give a parameter an Ask.")
-        return _YesOrNo(Approval(function, values, question.text))
+        return _YesOrNo(Approval(function, values, str(question.text)))
 
     return Questioner(None, confirm, ask)
 
 
 def _can_ask(given: object) -> bool:
-    return callable(given) or (isinstance(given, str) and bool(given.strip()))
+    return callable(given) or is_filled_text(given)
+
+
+def _read(value: object) -> object:
+    return str(value) if is_lazy(value) else value
 
 
 def _labelled(question: Question) -> Choices | None:
     if question.choices is None:
         return None
     if isinstance(question.choices, Mapping):
-        return [(value, str(label)) for value, label in question.choices.items()]
-    return [(value, str(value.value if isinstance(value, Enum) else value)) for value in question.choices]
+        return [(_read(value), str(label)) for value, label in question.choices.items()]
+    return [(_read(value), str(value.value if isinstance(value, Enum) else value)) for value in question.choices]

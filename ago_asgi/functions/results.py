@@ -19,7 +19,9 @@ _FILES = (bytes, bytearray, memoryview, Response)
 
 def json_data(value: object) -> Any:
     """Plain JSON data, with null for NaN and the infinities. Pydantic alone keeps those that are inside a model."""
-    return json.loads(json.dumps(to_jsonable_python(value, fallback=lazy_as_json)), parse_constant=lambda constant: None)
+    return json.loads(
+        json.dumps(to_jsonable_python(value, fallback=lazy_as_json)), parse_constant=lambda constant: None
+    )
 
 
 def as_result(function_name: str, max_bytes: int, returned: object) -> Any:

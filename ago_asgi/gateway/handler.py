@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ..config.settings import Settings
 from ..config.visitors import Visitor
 from ..errors import Failure
+from ..runtime.callbacks import wrappers
 from ..upstream.client import JsonReply
 from .abandoned import AbandonedRequests
 from .access import guard
@@ -55,6 +56,7 @@ class Gateway:
         request = Request(scope, connection.receive)
         guard.refuse_cross_site(request, settings.trusted_origins)
         route, ids = match_route(self._routes, request.method, path, scope.get("raw_path") or b"")
+        wrappers.on_request(scope)
         visitor = await guard.identify_visitor(request, settings)
         client = scope.get("client")
         payer = budgets.payer(visitor, client[0] if client else None)

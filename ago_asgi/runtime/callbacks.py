@@ -96,7 +96,9 @@ class CallbackGroup:
         await free_threads.acquire()
         context = copy_context()
         # In a task of its own, so that a thread counts until it really ends, even if its caller has given up.
-        thread: asyncio.Task[T | _Raised] = asyncio.create_task(wrappers.run_in_thread(partial(_attempt, work)), context=context)
+        thread: asyncio.Task[T | _Raised] = asyncio.create_task(
+            wrappers.run_in_thread(partial(_attempt, work)), context=context
+        )
         thread.add_done_callback(lambda _: free_threads.release())
         try:
             outcome = await asyncio.shield(thread)

@@ -13,8 +13,8 @@ from typing import Annotated
 
 import jwt
 import pytest
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.security import OAuth2PasswordBearer
-from fastapi import Depends, HTTPException, FastAPI, Request
 from starlette.authentication import AuthCredentials
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.responses import JSONResponse

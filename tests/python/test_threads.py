@@ -8,9 +8,9 @@ from contextvars import ContextVar
 
 import anyio.from_thread
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.routing import Mount
 from starlette.testclient import TestClient
-from starlette.concurrency import run_in_threadpool
 
 from ago_asgi import Identity, Timeouts
 from ago_asgi.runtime.callbacks import THREADS_PER_GROUP
