@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from .runtime.texts import Text
+from .texts import Text
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from .protocol.events import Failed
 from .protocol.history import conversation_from, conversations_in
 from .protocol.statuses import CANCELED, DONE, ERROR, HANDED_OVER
 from .runtime.callbacks import MaybeAwaitable
-from .runtime.texts import is_text
+from .texts import is_text
 from .turns.ending import EMPTY_REPLY
 from .turns.options import RunOptions
 from .turns.relay import Relay

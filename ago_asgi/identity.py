@@ -12,7 +12,7 @@ from starlette.requests import Request
 from .errors import ConfigurationError, Failure
 from .protocol.headers import clean_header_value, clean_headers, clean_text
 from .runtime.callbacks import MaybeAwaitable, require_parameters
-from .runtime.texts import lazy_as_json
+from .texts import lazy_as_json
 
 TokenSource: TypeAlias = Callable[["Identity"], MaybeAwaitable[str]]
 Identify: TypeAlias = Callable[[Request], MaybeAwaitable["Identity | None"]]

@@ -16,6 +16,7 @@ from ..functions.additions import MAX_FUNCTIONS
 from ..functions.definition import ServerFunction
 from ..functions.questions import Questioner
 from ..functions.schema import Schema, warn_of_nested_parameters
+from ..texts import is_text
 from .loading import load_site, replace_settings
 
 # AGO's SDK says that the model chooses worse among more.
@@ -98,7 +99,7 @@ def _describe_question(questioner: Questioner) -> dict[str, str | None]:
     wording = questioner.wording
     return {
         "parameter": questioner.parameter,
-        "text": wording if isinstance(wording, str) else None,
+        "text": str(wording) if is_text(wording) else None,
         "written_by": _name_of(wording) if callable(wording) else None,
     }
 

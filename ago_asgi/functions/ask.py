@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from ..errors import ConfigurationError
 from ..runtime.callbacks import MaybeAwaitable
-from ..runtime.texts import Text, is_filled_text, is_text
+from ..texts import Text, is_filled_text, is_text
 
 
 @dataclass(frozen=True)

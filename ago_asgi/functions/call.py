@@ -9,7 +9,7 @@ from starlette.types import Scope
 from ..config.tenant import Tenant
 from ..errors import AgoError
 from ..identity import Identity
-from ..runtime.texts import Text
+from ..texts import Text
 
 CallOutcome = Literal["done", "failed", "invalid", "not_offered", "rejected", "expired", "canceled"]
 

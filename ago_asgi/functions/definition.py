@@ -12,7 +12,7 @@ from ..errors import ConfigurationError, quoted
 from ..identity import Identity
 from ..protocol.names import FUNCTION_PREFIX
 from ..runtime.callbacks import MaybeAwaitable, require_parameters
-from ..runtime.texts import Text, is_text
+from ..texts import Text, is_text
 from .arguments import ModelArguments
 from .call import Call
 from .card_function import CardFunction, DrawCard

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails, to_jsonable_python
 
 from ..errors import ConfigurationError, InvalidAnswer, log_exception
 from ..runtime.callbacks import HOST_ERRORS
-from ..runtime.texts import lazy_as_json, with_texts_read
+from ..texts import lazy_as_json, with_texts_read
 from .schema import Schema
 
 # Values with their labels.

@@ -10,7 +10,7 @@ from ..errors import ConfigurationError, Failure
 from ..identity import Identity
 from ..messages import NewFile, NewMessage
 from ..runtime.callbacks import PROVIDERS, MaybeAwaitable, call_guard, require_parameters
-from ..runtime.texts import Text, is_text
+from ..texts import Text, is_text
 from ..upstream.client import Outgoing
 
 MessageHook: TypeAlias = Callable[[Identity, NewMessage], MaybeAwaitable[Text | None]]

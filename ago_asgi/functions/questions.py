@@ -11,12 +11,12 @@ from contextvars import copy_context
 from dataclasses import dataclass, field
 from enum import Enum
 from inspect import Parameter
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias, get_args, get_origin
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias, TypeGuard, get_args, get_origin
 
 from ..errors import ConfigurationError, InvalidAnswer
 from ..protocol.frames import Frame, call_frame
 from ..runtime.callbacks import CallbackGroup, MaybeAwaitable
-from ..runtime.texts import Text, is_filled_text, is_lazy
+from ..texts import Text, is_filled_text, is_lazy
 from .ask import Ask, Question
 from .call import Approval, Call, FunctionError
 from .forms import Choices, Form
@@ -144,7 +144,7 @@ class Questioner:
     """
 
     parameter: str | None
-    wording: str | bool | Callable[..., Any] | None
+    wording: Text | bool | Callable[..., Any] | None
     write: Callable[[Values, Call], Awaitable[OpenQuestion]]
 
     async def __call__(self, values: Values, call: Call) -> OpenQuestion:
@@ -212,7 +212,7 @@ def _confirming(
     return Questioner(None, confirm, ask)
 
 
-def _can_ask(given: object) -> bool:
+def _can_ask(given: object) -> TypeGuard[Text | Callable[..., Any]]:
     return callable(given) or is_filled_text(given)
 
 

@@ -10,7 +10,7 @@ from pydantic_core import to_json, to_jsonable_python
 from starlette.responses import Response
 
 from ..errors import log_exception, logger
-from ..runtime.texts import is_djangos, is_lazy, lazy_as_json
+from ..texts import is_djangos, is_lazy, lazy_as_json
 
 # Told that the call failed, the agent might do it all again.
 NO_RESULT = {"note": "The call succeeded, but its result is not available. Do not repeat it."}

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from pydantic_core import to_json
 
 from ..errors import ConfigurationError
-from ..runtime.texts import Text, is_filled_text, lazy_as_json
+from ..texts import Text, is_filled_text, lazy_as_json
 from .ask import Question
 from .call import Call
 from .host_function import FilledBy, HostFunction

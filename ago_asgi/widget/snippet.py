@@ -19,7 +19,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from ..errors import ConfigurationError, quoted
-from ..runtime.texts import with_texts_read
+from ..texts import with_texts_read
 from . import bundled
 
 _template = jinja2.Environment(loader=jinja2.FileSystemLoader(bundled("templates")), autoescape=True).get_template(

@@ -74,6 +74,13 @@ def test_all_that_goes_with_a_message_is_in_the_language_of_that_request(chloe, 
         assert sent["client_functions"][0]["description"] == wednesday
 
 
+def test_a_function_of_an_ai_sdk_page_may_have_a_lazy_description(chloe, fake):
+    message = {"id": "m1", "role": "user", "parts": [{"type": "text", "text": "Hello"}]}
+    chloe.post("/ago/ai-sdk", json={"id": "chat", "messages": [message]}).raise_for_status()
+
+    assert fake.last_request.body["client_functions"][0]["description"] == "vendredi"
+
+
 def test_a_refusal_is_translated(chloe):
     assert chloe.post(f"{API}/messages", json={"content": "Refuse"}).json()["error"]["message"] == "dimanche"
 

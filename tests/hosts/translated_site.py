@@ -29,7 +29,7 @@ def authorize(request, identity, action):
     return True
 
 
-ago = Ago(identify=identify, authorize=authorize)
+ago = Ago(identify=identify, authorize=authorize, ai_sdk_functions=[{"name": "open", "description": _("Friday")}])
 ago.context("day")(lambda identity: {"lazy": _("Monday"), "eager": gettext("Monday")})
 
 

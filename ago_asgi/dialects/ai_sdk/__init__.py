@@ -16,6 +16,7 @@ from .request import read_request
 async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
     transcript = await Transcript.read(caller.body, caller.settings.limits)
     intent, earlier_parts = await read_request(transcript, Handles(caller.visitor))
+    functions = [{**function, "description": str(function["description"]).strip()} for function in functions]
     declared = {function["name"] for function in functions}
     intent.functions = [*functions, *(function for function in intent.functions if function["name"] not in declared)]
     caller.conversation_hint = intent.handle.conversation_id

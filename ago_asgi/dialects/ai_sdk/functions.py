@@ -7,6 +7,7 @@ from typing import Any
 
 from ...errors import ConfigurationError, quoted
 from ...protocol.names import resembles_server_function
+from ...texts import is_filled_text
 from ..encoder import APPROVAL_TOOL, FORM_TOOL
 from ..page_functions import plain_parameters
 
@@ -37,7 +38,7 @@ def _clean(entry: object) -> dict[str, Any]:
     name, description = entry.get("name"), entry.get("description")
     if not (isinstance(name, str) and _NAME.fullmatch(name := name.strip())):
         raise ConfigurationError("Each name in ai_sdk_functions must be 1 to 50 letters, digits, '_' or '-'.")
-    if not (isinstance(description, str) and description.strip()):
+    if not is_filled_text(description):
         raise ConfigurationError(f"Give {name} in ai_sdk_functions a description: the agent chooses by it.")
     try:
         schema = json.loads(
@@ -53,4 +54,4 @@ def _clean(entry: object) -> dict[str, Any]:
         parameters = plain_parameters(schema)
     except ValueError:
         raise ConfigurationError(f"The parameters of {name} in ai_sdk_functions are not a valid JSON Schema.") from None
-    return {"name": name, "description": description.strip(), "parameters": parameters}
+    return {"name": name, "description": description, "parameters": parameters}
