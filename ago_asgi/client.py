@@ -28,8 +28,7 @@ from .turns.replay import events_in
 from .turns.run import Run
 from .turns.turns import Turns
 from .upstream.attachments import Attachment, open_attachments
-from .upstream.client import JsonReply, Outgoing
-from .upstream.paths import api_path
+from .upstream.client import JsonReply, Outgoing, api_path
 
 T = TypeVar("T")
 

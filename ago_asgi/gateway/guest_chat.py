@@ -11,8 +11,7 @@ from ..config.visitors import Visitor
 from ..errors import Failure
 from ..protocol.history import conversation_from
 from ..protocol.names import CONTEXT_PREFIX
-from ..upstream.client import JsonReply, Outgoing
-from ..upstream.paths import api_path
+from ..upstream.client import JsonReply, Outgoing, api_path
 from .access import guard
 from .bad_input import invalid_field
 from .caller import Caller

@@ -12,9 +12,8 @@ from ..protocol.frames import Frame
 from ..protocol.history import events_of, is_blocked_by, snapshot_in
 from ..protocol.statuses import AT_WORK
 from ..screening.screen import Screen
-from ..upstream.client import JsonReply, Outgoing, Upstream
+from ..upstream.client import JsonReply, Outgoing, Upstream, api_path
 from ..upstream.frames import read_frames
-from ..upstream.paths import api_path
 
 _RECONNECT_SECONDS = 2
 

@@ -5,8 +5,7 @@ import asyncio
 from ..config.visitors import Visitor
 from ..errors import Failure, NotConnected
 from ..protocol.frames import Frame, result_fields
-from ..upstream.client import Outgoing, Upstream
-from ..upstream.paths import api_path
+from ..upstream.client import Outgoing, Upstream, api_path
 
 # These refusals say "later". AGO keeps a result under its call's id, so a second try cannot add another.
 _LATER = (408, 429, 503)

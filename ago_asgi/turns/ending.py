@@ -11,8 +11,7 @@ from ..protocol.frames import error_frame, status_frame
 from ..protocol.statuses import CANCELED, DONE, ERROR
 from ..runtime.telemetry import Telemetry
 from ..state import TurnLog
-from ..upstream.client import Outgoing, Upstream
-from ..upstream.paths import api_path
+from ..upstream.client import Outgoing, Upstream, api_path
 from .background import Background
 from .phases import Outcome, OutcomeKind
 from .replay import assemble

@@ -14,8 +14,7 @@ from ..functions.questions import Deputy
 from ..functions.registry import Registry
 from ..protocol.frames import objects_at, text_at
 from ..state.once import Attempt
-from ..upstream.client import Outgoing
-from ..upstream.paths import api_path
+from ..upstream.client import Outgoing, api_path
 
 _REPEATED_FIELDS = ("client_functions", "client_context")
 

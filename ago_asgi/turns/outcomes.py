@@ -20,8 +20,7 @@ from ..protocol.statuses import CANCELED, FINAL, WAITING_CLIENT
 from ..screening.call_display import KNOWN_STATUS
 from ..state import TurnLog, Unreachable
 from ..state.once import Once, Record
-from ..upstream.client import JsonReply, Outgoing, Upstream
-from ..upstream.paths import api_path
+from ..upstream.client import JsonReply, Outgoing, Upstream, api_path
 
 _CONTEXT_NAME = "calls_without_result"
 _LABEL = "Functions that you called earlier in this conversation, and whose results never reached you."

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, Any, NamedTuple, cast
+from urllib.parse import quote
 
 import aiohttp
 import httpx
@@ -40,6 +41,11 @@ _HINTS = {
     404: f"If every call ends so: {_CHECK_ADDRESS}.",
     429: "All visitors share this server's address; ask AGO about the tenant's limits.",
 }
+
+
+def api_path(*segments: str) -> str:
+    """A path to AGO, from ids that nothing has checked. Each stays one segment, even one that is all dots."""
+    return API + "".join(f"/{quote(segment, safe='', errors='replace').replace('.', '%2E')}" for segment in segments)
 
 
 class Upload(NamedTuple):

@@ -11,9 +11,8 @@ from ...errors import Failure, quoted
 from ...protocol.events import AgoCall, AgoEvent, Failed, Update, classify
 from ...protocol.frames import result_fields, text_at
 from ...protocol.statuses import DONE, ERROR, WAITING_CLIENT
-from ...upstream.client import JsonReply, Outgoing, Upstream
+from ...upstream.client import JsonReply, Outgoing, Upstream, api_path
 from ...upstream.frames import read_frames
-from ...upstream.paths import api_path
 from .findings import Finding
 
 _SLOW_SECONDS = 10

@@ -5,8 +5,7 @@ import asyncio
 from ...config.visitors import Visitor
 from ...errors import Failure
 from ...protocol.frames import object_at, objects_at
-from ...upstream.client import Outgoing, Upstream
-from ...upstream.paths import api_path
+from ...upstream.client import Outgoing, Upstream, api_path
 
 # The features that stay unused until the page asks for them.
 WIDGET_OPTIONS = {"home": "home=True", "dictation": "dictation=True", "nudges": "nudges=[...]"}

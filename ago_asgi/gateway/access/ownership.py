@@ -20,8 +20,7 @@ from ...protocol.names import OWN_ID_PREFIX, plain_key
 from ...runtime.loops import PerLoop
 from ...state import Flags, RateLimits, TurnLog
 from ...turns.relay import Relay
-from ...upstream.client import JsonReply, Outgoing
-from ...upstream.paths import api_path
+from ...upstream.client import JsonReply, Outgoing, api_path
 
 _REMEMBERED_SECONDS = 24 * 60 * 60
 # Another worker's news of an id may be this far behind the browser that it gave the id to.

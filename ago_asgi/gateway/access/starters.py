@@ -11,7 +11,7 @@ from ...errors import Failure, logger, quoted
 from ...protocol.frames import objects_at, text_at
 from ...state import Flags
 from ...turns.relay import Relay
-from ...upstream.client import API, Outgoing
+from ...upstream.client import Outgoing, api_path
 
 # How long a starter's agent stays allowed before AGO is asked again.
 _REMEMBERED_SECONDS = 300
@@ -33,7 +33,7 @@ class StarterAgents:
         flag = f"starter:{visitor.viewer}:{subject}"
         if await self._flags.among([flag]):
             return True
-        config = await self._relay.call(visitor, Outgoing("GET", API + "/config"))
+        config = await self._relay.call(visitor, Outgoing("GET", api_path("config")))
         if not config.ok:
             cause = f"AGO answered with status {config.status} when asked for the starters. Check its status."
             raise Failure("upstream_error", cause=cause)
