@@ -4,9 +4,11 @@ One has no value until it is printed, and then takes the active language. So kee
 """
 
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias, TypeGuard
+from typing import Any, Protocol, TypeAlias, TypeGuard, runtime_checkable
 
 
+# Pydantic checks instances of it, where a return annotation names a `Card` or a `Question`.
+@runtime_checkable
 class LazyText(Protocol):
     """What `gettext_lazy` returns."""
 
