@@ -25,5 +25,6 @@ class Keys(BaseSettings):
 
 
 keys = Keys()
-if not USES_STAND_IN and "jwt_key" not in keys.model_fields_set:
+# `ago-asgi dev` sets AGO_STAND_IN, and its stand-in checks no token.
+if not (USES_STAND_IN or os.environ.get("AGO_STAND_IN")) and "jwt_key" not in keys.model_fields_set:
     raise ConfigurationError("With AGO_BASE_URL, also set SHOP_JWT_KEY: the key that your tenant checks tokens with.")

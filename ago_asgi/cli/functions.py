@@ -90,6 +90,7 @@ def _describe(function: ServerFunction) -> dict[str, Any]:
         **declaration,
         "offered_to": "buttons" if not function.for_agent else "available" if function.available else "signed_in",
         "questions": [_describe_question(questioner) for questioner in function.questioners],
+        "files": function.upload and function.upload.name,
         "card": function.card and _name_of(function.card.function.function),
         "bytes": size if function.for_agent else 0,
     }
@@ -112,6 +113,8 @@ def _lines_of(function: dict[str, Any]) -> Iterator[str]:
     yield function["name"] + (f"  ({function['bytes']:,} bytes)" if function["bytes"] else "")
     yield textwrap.indent(function["description"], "  ")
     rows = [("takes", line) for line in _parameter_lines(function["parameters"])]
+    if function["files"]:
+        rows.append(("files", f"{function['files']}: what the visitor attached"))
     for question in function["questions"]:
         text = f'"{question["text"]}"' if question["text"] else "a list of its arguments"
         text = f"written by {question['written_by']}" if question["written_by"] else text

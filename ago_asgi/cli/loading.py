@@ -15,6 +15,7 @@ from ..errors import ConfigurationError, quoted
 def replace_settings(base_url: str, secret: str, *, enabled: bool) -> None:
     """Set the `AGO_*` variables, so that a site imports whether or not it has any, and uses none of its own."""
     os.environ.update(AGO_BASE_URL=base_url, AGO_SECRET=secret, AGO_ENABLED=str(enabled).lower(), AGO_REDIS_URL="")
+    os.environ["AGO_STAND_IN"] = "true"
 
 
 def load(name: str, example: str) -> Any:

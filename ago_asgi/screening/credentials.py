@@ -18,7 +18,9 @@ from ..protocol.statuses import AT_WORK
 E = TypeVar("E", bound=AgoEvent)
 _HIDDEN = "[hidden]"
 # These say who is asking or what for, and prove nothing. An answer may well quote the visitor's email.
-_PUBLIC_HEADER = re.compile(r"accept|content-|(host|origin|referer|user-agent|x-user-email|x-widget-permission)$")
+_PUBLIC_HEADER = re.compile(
+    r"accept|content-|(host|origin|referer|user-agent|x-user-email|x-widget-permission|x-ago-stand-in-for)$"
+)
 _SECRET_HEADER = re.compile(
     r"auth(?!ors?\b)|token|key(?!word)|secret|cookie|session|signature|credential|anon-id"
     r"|pass(word|wd|phrase|code)|pwd|(?<!com)pass(?![a-z])"

@@ -119,7 +119,10 @@ def test_a_call_takes_the_real_path_and_the_terminal_shows_it(shop, customer):
     frames = customer.ask("/Find_Order  {“number”: 7}")
 
     assert f'"owner": "{name}"' in text_of(frames)
-    assert [card["title"] for frame in frames for card in frame.data.get("cards", ())] == ["Order 7"]
+    (drawn,) = [frame.data for frame in frames if frame.data.get("cards")]
+    press = {"reference": drawn["reference"], "button": drawn["cards"][0]["buttons"][0]["id"], "answers": []}
+    assert customer.post("/ago/cards/press?once=a-key", json=press).json()["outcome"] == "done"
+    shop.shows(f"""Visitor {name} pressed a card's button\n  call      cancel {{"number": 7}}\n  done""")
     assert f'"name": "{name}"' in text_of(customer.ask("/who_am_i"))
     shop.shows(
         f"Visitor {name}: /Find_Order  {{“number”: 7}}\n"

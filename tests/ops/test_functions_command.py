@@ -40,7 +40,7 @@ def move(number: int, to: Annotated[Address, Ask("Where to?")], day: Annotated[s
     """Move an order."""
 
 @ago.function
-def ship(address: Address): ...
+def ship(address: Address, label: UploadFile): ...
 
 @ago.function(for_agent=False)
 def cancel(number: int): ...
@@ -93,6 +93,7 @@ def test_each_function_is_printed_with_its_questions_its_card_and_what_is_wrong_
     assert {
         "takes number: integer, required. On the receipt.",
         "card order_card",
+        "files label: what the visitor attached",
         'asks to: "Where to?"',
         "asks day: written by which_day",
         'confirms "Move {number}?"',

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 from starlette.applications import Starlette
+from starlette.datastructures import UploadFile
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
@@ -147,6 +148,20 @@ def test_files_are_attached_and_a_script_reads_the_conversation_so_far(tmp_path)
         ("a.png", "image/png", 3),
         ("b", "application/pdf", 5),
     ]
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+def test_a_function_reads_the_file_that_a_test_attached(in_process):
+    ago = shop(identify=lambda request: Identity("alice"))
+
+    @ago.function
+    async def claim(photo: UploadFile):
+        return (await photo.read()).decode()
+
+    with FakeAgo(respond=lambda prompt: FunctionCall("host__claim")).serving(ago, in_process=in_process):
+        (call,) = chat(TestClient(host_app(ago)), "It broke", files=[("a.txt", b"A crack")]).calls
+
+    assert call.result == "A crack"
 
 
 def test_a_script_that_calls_what_is_not_on_offer_fails_the_test_unless_it_says_so():

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+from starlette.datastructures import UploadFile
 
 from ...functions.call import CallRecord, FunctionError
 from ...functions.definition import ServerFunction
@@ -13,10 +14,8 @@ from ...messages import NewMessage
 
 
 async def show_message(identity: Identity, message: NewMessage) -> None:
-    who = f"Visitor {identity.id}" if identity.signed_in else "A guest"
-    files = [("file", f"{file.name} ({file.size} bytes)") for file in message.files]
-    print("", _printable(f"{who}: {message.text}"), sep="\n", flush=True)
-    _show(*files)
+    _begin(identity, f": {message.text}")
+    _show(*(("file", f"{file.name} ({file.size} bytes)") for file in message.files))
 
 
 def show_prompt(context: Mapping[str, Any], offered: Iterable[str], withheld: Mapping[str, str]) -> None:
@@ -38,11 +37,18 @@ async def show_call(functions: Mapping[str, ServerFunction], identity: Identity,
     else:
         # Its text may quote an answer. The log has the traceback.
         detail = type(record.error).__name__ if record.error else ""
+    if record.message_id is None:
+        _begin(identity, " pressed a card's button")
     _show(("call", f"{record.name} {_json(arguments)}"), (record.outcome, detail))
 
 
 def show_page_call(name: str, arguments: object, result: object) -> None:
     _show(("call", f"{name} {_json(arguments)} (in the page)"), ("result", _json(result)))
+
+
+def _begin(identity: Identity, what: str) -> None:
+    who = f"Visitor {identity.id}" if identity.signed_in else "A guest"
+    print(f"\n{_printable(who + what)}\n", end="", flush=True)
 
 
 def _show(*rows: tuple[str, str]) -> None:
@@ -51,7 +57,11 @@ def _show(*rows: tuple[str, str]) -> None:
 
 
 def _json(value: object) -> str:
-    return json.dumps(to_jsonable_python(value, serialize_unknown=True, bytes_mode="base64"), ensure_ascii=False)
+    return json.dumps(to_jsonable_python(value, fallback=_as_text, bytes_mode="base64"), ensure_ascii=False)
+
+
+def _as_text(value: object) -> str | None:
+    return value.filename if isinstance(value, UploadFile) else str(value)
 
 
 def _printable(text: str) -> str:
