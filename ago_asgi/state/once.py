@@ -15,7 +15,8 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 # A `decision` is the visitor's answer to one of AGO's calls, and a `question` is one that a server function asks.
 # A `call` is of a server function. An `ending` is the last frame of a turn that waited for the browser.
 # A `press` is one click on a card, and a `button` is held while any click on it is under way.
-Kind: TypeAlias = Literal["message", "decision", "ticket", "question", "call", "ending", "press", "button"]
+# An `effect` says of an answer that a function which the visitor agreed to has run in it.
+Kind: TypeAlias = Literal["message", "decision", "ticket", "question", "call", "ending", "press", "button", "effect"]
 State: TypeAlias = Literal["under_way", "done", "refused", "in_doubt"]
 
 LIFETIME_SECONDS = 24 * 60 * 60
@@ -25,7 +26,7 @@ _ERASED_ATTEMPTS = 1000
 
 
 class Key(NamedTuple):
-    """`owner` is a visitor's viewer key, or for a `call` the tenant's key."""
+    """`owner` is a visitor's viewer key, or for a `call` or an `effect` the tenant's key."""
 
     kind: Kind
     owner: str

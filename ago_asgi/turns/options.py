@@ -13,7 +13,7 @@ from ..functions.output import Output
 from ..functions.questions import Deputy
 from ..functions.registry import Registry
 from ..protocol.frames import objects_at, text_at
-from ..state.once import Attempt
+from ..state.once import Attempt, Record
 from ..upstream.client import Outgoing, api_path
 
 _REPEATED_FIELDS = ("client_functions", "client_context")
@@ -30,6 +30,8 @@ class RunOptions:
     message_id: str | None = None
     # For a message that has a key. The run records what becomes of it.
     attempt: Attempt | None = None
+    # For a continue, the `effect` record of the answer so far. Its earlier runs may have been on other workers.
+    earlier_effect: Record | None = None
     # For a dialect, whose clients can stop an answer only by leaving.
     stop_when_abandoned: bool = False
     label: str | None = None

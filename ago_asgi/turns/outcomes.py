@@ -19,7 +19,7 @@ from ..protocol.names import CONTEXT_PREFIX, FUNCTION_PREFIX
 from ..protocol.statuses import CANCELED, FINAL, WAITING_CLIENT
 from ..screening.call_display import KNOWN_STATUS
 from ..state import TurnLog, Unreachable
-from ..state.once import Once, Record
+from ..state.once import Key, Once, Record
 from ..upstream.client import JsonReply, Outgoing, Upstream, api_path
 
 _CONTEXT_NAME = "calls_without_result"
@@ -35,6 +35,10 @@ _TOLD_THE_AGENT: dict[CallStatus, str] = {
 def owner_of_calls(visitor: Visitor) -> str:
     """Server calls are recorded for the whole tenant, since a site may let several visitors share a conversation."""
     return visitor.key_for(f"calls:{visitor.tenant.base_url}")[:8].hex()
+
+
+def effect_key(visitor: Visitor, message_id: str) -> Key:
+    return Key("effect", owner_of_calls(visitor), message_id)
 
 
 def status_in(record: Record) -> CallStatus:

@@ -19,7 +19,7 @@ from ..functions.definition import ServerFunction
 from ..functions.questions import OpenQuestion, Values
 from ..functions.registry import OUTPUT_FUNCTION, Registry
 from ..functions.reports import CallReport
-from ..functions.runner import CallStatus, NoLongerWanted, Result, Unanswered, execute, prepare
+from ..functions.runner import NoLongerWanted, Result, Unanswered, execute, prepare
 from ..functions.uploads import Uploads
 from ..protocol.events import AgoCall, ServerCall
 from ..protocol.frames import NEVER_BEGAN, Frame
@@ -28,12 +28,12 @@ from ..runtime.telemetry import Telemetry
 from ..screening.call_display import CallDisplay
 from ..state import Bus, Signal
 from ..state.log import Turn
-from ..state.once import Attempt, Key, Once, Repeated
+from ..state.once import Attempt, Key, Once, Record, Repeated
 from ..upstream.client import Upstream
 from .delivery import deliver
 from .ending import STOP_SECONDS
 from .options import RunOptions
-from .outcomes import Outcomes, owner_of_calls
+from .outcomes import Outcomes, effect_key, owner_of_calls
 from .progress import Progress
 from .questions import Questions
 from .reader import Pause
@@ -159,14 +159,17 @@ class Responder:
                 logger.warning(message, result.name, result.status)
         await asyncio.gather(*self._hooks)
 
-    def effects(self, *, in_pause: bool) -> set[CallStatus]:
+    def effects(self, *, in_pause: bool) -> set[str]:
         """`done` or `in_doubt`, if a call that the visitor must be told of has taken effect, or may have.
 
         Outside its pause, a call no longer counts if the visitor was not asked about it and the agent has its result.
         """
         results = self._results.items()
         counted = [result for id, result in results if in_pause or result.was_confirmed or id not in self._delivered]
-        return {result.status for result in counted} & {"done", "in_doubt"}
+        statuses: set[str] = {result.status for result in counted}
+        if self._options.earlier_effect:
+            statuses.add(self._options.earlier_effect.state)
+        return statuses & {"done", "in_doubt"}
 
     def explained(self, failure: Failure, *, in_pause: bool) -> Failure:
         """The failure to end the turn with. After a function has taken effect, none may say to try again."""
@@ -208,6 +211,8 @@ class Responder:
                 report.end(result)
                 self._start_hooks(result)
         await recorded
+        if result.was_confirmed and (result.status == "done" or result.status == "in_doubt"):
+            await self._once.put(effect_key(self._options.visitor, self._turn.message_id), Record(result.status))
         await self._deliver(call.id, result.for_agent)
         if attempt.is_listed:
             attempt.is_listed = False

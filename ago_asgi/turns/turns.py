@@ -16,7 +16,7 @@ from ..state.slot import Slot
 from ..upstream.client import JsonReply, OpenStream, Outgoing, Upstream
 from .ending import EMPTY_REPLY
 from .options import RunOptions
-from .outcomes import Outcomes
+from .outcomes import Outcomes, effect_key
 from .pauses import Pauses
 from .relay import Relay
 from .replay import FRAME_ID, Replay
@@ -62,6 +62,8 @@ class Turns:
         replaced = [] if options.message_id else await self._open_in(visitor, conversation_id)
         if conversation_id:
             options.context = {**options.context, **await self._outcomes.context_for(visitor, conversation_id)}
+        if options.message_id:
+            options.earlier_effect = await self._once.get(effect_key(visitor, options.message_id))
         additions, reply = await self._supervisor.sending(visitor.viewer, self._send(options))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:

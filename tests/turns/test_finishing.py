@@ -163,6 +163,19 @@ def test_an_answer_that_fails_after_a_confirmed_function_does_not_say_to_try_aga
         assert list(frames)[-1].data["error"]["code"] == "action_done"
 
 
+def test_nor_does_one_that_fails_after_the_page_has_continued_it_on_any_worker(fake, visit_both, shop):
+    here, there = visit_both(lambda ago: shop.prepare(ago, confirm=True))
+    shop.may_book.set()
+    fake.script(Pause(REFUND, FunctionCall("showBasket")), b'event: error\ndata: {"status": "ERROR"}\n\n')
+    with here.asking(**BROWSER_FUNCTIONS) as frames:
+        decide(here, read_until(frames, type="confirmation_input")[-1].data["id"])
+        pause = list(frames)[-1].data
+
+    submit(there, pause["waiting_tool_call_ids"][0])
+
+    assert continued(there, pause["message_id"])[-1].data["error"]["code"] == "action_done"
+
+
 def test_a_function_that_outlasts_its_timeout_may_have_been_done(fake, start_site, visit, shop):
     ago = make_ago(fake.base_url, timeouts=Timeouts(function=0.3))
     shop.prepare(ago, "sync")
