@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from http.client import responses as reason_phrases
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from starlette.applications import Starlette
 from starlette.responses import StreamingResponse
@@ -12,8 +12,11 @@ from starlette.responses import StreamingResponse
 from ...errors import logger
 from ..call import Call, FunctionError, InDoubt
 from ..results import NO_RESULT, as_result, in_place_of_file, truncated
-from .arguments import RouteArguments
 from .request import UnfinishedResponse, VisitorRequest
+
+if TYPE_CHECKING:
+    # It needs FastAPI, which is an extra.
+    from .arguments import RouteArguments
 
 T = TypeVar("T")
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json\s*(;|$)", re.IGNORECASE)
@@ -23,7 +26,7 @@ _MAX_REFUSAL_BYTES = 100_000
 class RouteHandler:
     """What `use` gets is the route's 2xx response, with its body still to be read: as a result, or as a download."""
 
-    def __init__(self, app: Starlette, endpoint: Callable[..., Any], arguments: RouteArguments, name: str) -> None:
+    def __init__(self, app: Starlette, endpoint: Callable[..., Any], arguments: "RouteArguments", name: str) -> None:
         self.function = endpoint
         self.docstring = arguments.description
         self._app = app
