@@ -26,7 +26,6 @@ export const arrangeText = (element, complete = true) =>
 
 /** @param {HTMLElement} element */
 function followText(element) {
-  if (!element.dir) return;
   element.dir = "auto";
   if (RIGHT_TO_LEFT.test(element.textContent)) arrangeText(element);
 }
@@ -61,7 +60,7 @@ export function h(tag, classes, properties, ...children) {
   const element = set(document.createElement(tag), properties);
   if (classes) element.className = element.part.value = classes;
   element.append(...children);
-  followText(element);
+  if (element.dir === "auto") followText(element);
   return element;
 }
 
@@ -93,5 +92,5 @@ export const holdsFocus = (element) =>
 export function setText(element, text) {
   if (element.textContent === text) return;
   element.textContent = text;
-  followText(element);
+  if (element.dir) followText(element);
 }
