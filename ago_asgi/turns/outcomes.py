@@ -60,8 +60,8 @@ class Outcomes:
         self._started = time.time()
 
     async def history(self, visitor: Visitor, conversation_id: str | None) -> list[Frame]:
-        """A conversation's messages as AGO has them, unscreened."""
-        request = Outgoing("GET", api_path("conversations", conversation_id or ""))
+        """A conversation's messages as AGO has them, unscreened: a file's address may hold the visitor's id."""
+        request = Outgoing("GET", api_path("conversations", conversation_id or ""), hides_credentials=False)
         reply = await self._upstream.call(visitor, request)
         if not reply.ok:
             cause = f"AGO answered {request} with status {reply.status}, so a call could not be checked."

@@ -65,6 +65,8 @@ class Outgoing:
     uploads: Sequence[Upload] | None = None
     query: str = ""
     language: str | None = None
+    # Only for a JSON reply that never leaves the server may this be False.
+    hides_credentials: bool = True
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"
@@ -266,7 +268,8 @@ def _json_reply(outgoing: Outgoing, response: httpx.Response, body: bytes, limit
             body = _decompress(outgoing, body, encoding, limit)
         text = body.decode("utf-8-sig", "replace")
         if text or status in _REFUSAL_CODES:
-            data, text = Credentials.of(response.request).hide(*read_json(text))
+            credentials = Credentials.of(response.request) if outgoing.hides_credentials else Credentials()
+            data, text = credentials.hide(*read_json(text))
     except (ValueError, RecursionError, zlib.error):
         fault = f"cannot be read as JSON in the encoding {quoted(encoding)}" if encoding else "is not JSON"
         cause = (

@@ -89,6 +89,20 @@ def test_the_newest_message_with_files_is_read_later_and_on_another_worker(visit
     assert [function["parameters"]["properties"] for function in offered] == [{}, {}]
 
 
+def test_an_address_that_holds_the_visitors_id_at_ago_is_fetched_whole_and_still_hidden_from_them(open_site, fake):
+    alice = open_site()
+    alice.ask()
+    path = f"/uploads/{fake.last_request.headers['x-user-anon-id']}/a.csv"
+    list_at(fake, path)
+    fake.reply_next(200, b"1", to=path)
+    fake.script(READ)
+
+    attach(alice, fake, a=b"1")
+
+    assert results_of(fake) == [{"result": ["a.csv", "text/csv", 1, "1"]}]
+    assert "/uploads/[hidden]/a.csv" in alice.get(f"{API}/conversations/{fake.conversation_ids[0]}").text
+
+
 def test_the_model_cannot_set_the_file(open_site, fake):
     fake.script(FunctionCall("host__read", {"file": "/etc/hostname"}))
 
