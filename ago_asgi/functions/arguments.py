@@ -29,6 +29,10 @@ class InvalidArguments(FunctionError):
     problems: Sequence[tuple[str, str]] = ()
 
 
+class ExactArguments(dict[str, Any]):
+    """Arguments that the host's code wrote, as for a button. Unlike in a model's, a null among them is meant."""
+
+
 class ModelArguments:
     """The parameters of a server function that the model fills."""
 

@@ -9,6 +9,7 @@ from fastapi.exceptions import FastAPIError, RequestValidationError
 from starlette.types import Scope
 
 from ..errors import ConfigurationError, log_exception, quoted
+from ..runtime.leftovers import track
 from .call import FunctionError
 from .fastapi_adapter import Resolver
 
@@ -40,6 +41,7 @@ class Dependencies:
             raise FunctionError(f"A dependency of {self._name} needs a request, and the Python client has none.")
         invocation = _Invocation(invoke)
         task = asyncio.create_task(self._resolve_and_run(invocation, {**_NO_REQUEST, **scope}))
+        track(task)
         try:
             await asyncio.wait([task])
         except asyncio.CancelledError:

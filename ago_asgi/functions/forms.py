@@ -30,13 +30,13 @@ class Form:
         default = ... if parameter.default is parameter.empty else parameter.default
         try:
             config = ConfigDict(extra="forbid", allow_inf_nan=False)
-            self._adapter: TypeAdapter[Any] = TypeAdapter(
-                create_model("Answer", __config__=config, value=(annotation, default))
-            )
+            answer = create_model("Answer", __config__=config, value=(annotation, default))
+            self._adapter: TypeAdapter[Any] = TypeAdapter(answer)
             self._schema = self._adapter.json_schema(schema_generator=_FormSchema)
         except PydanticUserError as error:
             reason = error.message.partition(". ")[0]
             raise ConfigurationError(f"No form can ask for {self.name} of {function_name}: {reason}.") from None
+        self._declared = answer.model_fields["value"]
         self._definitions: Schema = self._schema.get("$defs", {})
         for model in (self._schema, *self._definitions.values()):
             # A class's docstring is for developers.
@@ -56,7 +56,11 @@ class Form:
         source = model or self._schema
         fields = deepcopy(source["properties"]) if choices is None else {self.name: self._choice_field(choices)}
         fields = with_texts_read(fields)
-        initial = self._field.get("default") if initial is None else initial
+        required = source.get("required", [])
+        if choices is not None and not self._may_be_left_out(choices):
+            required = [self.name]
+        elif initial is None:
+            initial = self._field.get("default")
         if choices is not None and initial is not None:
             fields[self.name]["default"] = [*map(_choice, initial)] if self._list else _choice(initial)
         elif initial is not None:
@@ -64,7 +68,7 @@ class Form:
             for name in fields.keys() & given.keys():
                 self._prefill(fields[name], given[name])
         definitions = {"$defs": with_texts_read(self._definitions)} if '"$ref"' in json.dumps(fields) else {}
-        return {"type": "object", "properties": fields, "required": source.get("required", []), **definitions}
+        return {"type": "object", "properties": fields, "required": required, **definitions}
 
     def read(self, form_data: object, choices: Choices | None) -> Any:
         """The parameter's value, from the JSON that a front end sent. Raises `InvalidAnswer`."""
@@ -108,7 +112,7 @@ class Form:
     def _chosen(self, fields: dict[str, Any], choices: Choices) -> dict[str, Any]:
         """The fields, with the host's own values in place of the JSON that names them."""
         given = fields.get(self.name)
-        if given is None:
+        if given is None and (self.name in fields or self._may_be_left_out(choices)):
             return fields
         offered = {_key_of(value): value for value, _ in choices}
         several = given if self._list and isinstance(given, list | set | tuple) else None
@@ -116,6 +120,14 @@ class Form:
         if not offered.keys() >= set(keys) or len(set(keys)) < len(keys):
             raise InvalidAnswer({self.name: "Choose from the options given."})
         return {**fields, self.name: offered[keys[0]] if several is None else [offered[key] for key in keys]}
+
+    def _may_be_left_out(self, choices: Choices) -> bool:
+        """The default then stands for the answer, so it must choose nothing, or only what is on offer."""
+        if self._declared.is_required():
+            return False
+        default = self._declared.get_default(call_default_factory=True)
+        chosen = default if self._list and isinstance(default, list | set | frozenset | tuple) else [default]
+        return default is None or {_key_of(value) for value, _ in choices} >= {*map(_key_of, chosen)}
 
     def _prefill(self, field: Schema, value: object) -> None:
         shown = self._shown(value, field)

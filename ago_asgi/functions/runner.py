@@ -9,11 +9,13 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ..errors import Failure, holds_answers, log_exception, logger
 from ..protocol.frames import REJECTED, Frame
 from ..runtime.callbacks import HOST_ERRORS
+from ..runtime.leftovers import track
 from .call import Call, CallOutcome, CallRecord, FunctionError, InDoubt
 from .definition import ServerFunction
 from .questions import Answer, OpenQuestion, Values
@@ -196,10 +198,12 @@ def _snapshot(arguments: dict[str, Any]) -> dict[str, Any]:
 async def _within(seconds: float, name: str, work: Awaitable[T], late: FunctionError) -> T:
     """Await the work in a task of its own, so that a function that ignores its cancellation cannot hold the turn."""
     task = asyncio.ensure_future(work)
+    track(task)
     try:
         await asyncio.wait([task], timeout=seconds)
     finally:
-        unfinished = task.cancel()
+        if unfinished := task.cancel():
+            task.add_done_callback(partial(_log_late_failure, name))
     if unfinished:
         message = "The server function %s took over %g s. If that is expected, raise its timeout= or Timeouts.function."
         logger.error(message, name, seconds)
@@ -210,3 +214,10 @@ async def _within(seconds: float, name: str, work: Awaitable[T], late: FunctionE
     if isinstance(error, Failure):
         raise _FailureInside(str(error)) from error
     return task.result()
+
+
+def _log_late_failure(name: str, task: asyncio.Task[Any]) -> None:
+    """Otherwise asyncio would log the exception with its text, which may quote the visitor's answers."""
+    error = None if task.cancelled() else task.exception()
+    if error and not isinstance(error, FunctionError):
+        log_exception(f"The server function {name} failed after its call had ended.", error)

@@ -23,6 +23,7 @@ from ..functions.reports import CallReport
 from ..functions.runner import Result, execute, next_step
 from ..functions.uploads import Uploads
 from ..protocol.frames import Frame
+from ..runtime.leftovers import leftovers
 from ..runtime.telemetry import Telemetry
 from ..state.once import Attempt, Key
 from ..turns.supervisor import Supervisor
@@ -63,6 +64,7 @@ class Press:
         self._call = call_for(click.reference, caller.visitor, caller.request.scope)
         self._uploads = new_uploads(caller.visitor, self._call)
         self._result: Result | None = None
+        self._left_running: set[asyncio.Task[Any]] = set()
         self._hooks: asyncio.Task[object] | None = None
         self._reply: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
         self._replied = asyncio.Event()
@@ -89,7 +91,7 @@ class Press:
                 attempt = await once.begin(self._caller.once, key)
                 held.push_async_callback(attempt.close)
                 held.callback((await self._caller.open_stream()).release)
-                held.push_async_callback((await self._claim()).close)
+                held.push_async_callback(self._release, await self._claim())
                 held.callback(self._uploads.close)
                 reply = await self._take_step(attempt)
             if self._reply.done():
@@ -112,6 +114,13 @@ class Press:
                     raise Failure("already_running") from None
                 # Its worker died. All who find it so compete for the same next key.
                 key = key._replace(name=f"{self._click.button}.{held.record.attempt}")
+
+    async def _release(self, claim: Attempt) -> None:
+        """The code of a call that timed out may run on, and the button stays held until it has ended."""
+        if self._left_running:
+            asyncio.gather(*self._left_running, return_exceptions=True).add_done_callback(lambda _: claim.close())
+        else:
+            await claim.close()
 
     async def _take_step(self, attempt: Attempt) -> Frame:
         caller, click = self._caller, self._click
@@ -138,11 +147,13 @@ class Press:
         timeouts = self._caller.settings.timeouts
         download = Download(button.function, timeouts.idle, self._replied, self._work)
         attempt.may_have_happened = True
-        await execute(download.wrapped, values, result, self._call, timeouts.function)
+        with leftovers() as running:
+            await execute(download.wrapped, values, result, self._call, timeouts.function)
         if download.is_ready and result.outcome == "done":
             self._reply.set_result(download)
             await download.finished(result)
         if result.status == "in_doubt":
+            self._left_running = running
             await attempt.note({"outcome": result.status})
         else:
             await attempt.done({"outcome": result.status})

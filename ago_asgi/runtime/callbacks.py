@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 from ..errors import AgoError, ConfigurationError, Failure
+from .leftovers import track
 
 T = TypeVar("T")
 MaybeAwaitable: TypeAlias = T | Awaitable[T]
@@ -100,6 +101,7 @@ class CallbackGroup:
             wrappers.run_in_thread(partial(_attempt, work)), context=context
         )
         thread.add_done_callback(lambda _: free_threads.release())
+        track(thread)
         try:
             outcome = await asyncio.shield(thread)
         except asyncio.CancelledError:

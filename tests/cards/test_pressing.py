@@ -1,17 +1,20 @@
 """A button runs once for a click, only as the card has it now, and after its questions."""
 
 import asyncio
+import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 import httpx
 import pytest
-from fastapi import Depends, Request
+from fastapi import Depends, FastAPI, Request
+from pydantic import BaseModel
 
-from ago_asgi import Ask, Button, Card, Limits, Question, Timeouts
+from ago_asgi import Ask, Button, Card, Identity, Limits, Question, Timeouts
 from tests.cards.support import outcome_of, press, read, shown, state_of, with_button, with_card
-from tests.support.servers import wait_until
+from tests.support.servers import serve, wait_until
+from tests.support.site import make_ago
 from tests.support.visitor import error_of
 
 
@@ -96,6 +99,84 @@ def test_a_function_that_outlasts_its_timeout_may_have_been_done(open_site, fake
     assert outcome_of(press(alice, frame, key="click")) == "in_doubt"
     assert state_of(alice, "click") == {"state": "in_doubt", "ids": {"outcome": "in_doubt"}}
     assert error_of(press(alice, frame, key="click")) == (409, "maybe_sent")
+
+
+@pytest.mark.parametrize("kind", ["thread", "thread with a dependency", "slow to cancel", "route"])
+def test_a_button_is_held_while_code_that_outlasted_its_timeout_runs_on(fake, cleanup, visit, kind):
+    ago, app = make_ago(fake.base_url, identify=lambda request: Identity("alice")), FastAPI()
+    app.mount("/ago", ago)
+    gate, begun = threading.Event(), []
+
+    def pay():
+        begun.append(kind)
+        gate.wait(10)
+
+    def pay_with(db: Annotated[None, Depends(lambda: None)]):
+        pay()
+
+    async def pay_regardless():
+        paying = asyncio.ensure_future(asyncio.to_thread(pay))
+        try:
+            await asyncio.shield(paying)
+        finally:
+            await paying
+
+    function = {"thread with a dependency": pay_with, "slow to cancel": pay_regardless}.get(kind, pay)
+    if kind == "route":
+        ago.include_routes(app, app.post("/pay")(pay), confirm=False, timeout=0.2)
+    else:
+        ago.function(function, timeout=0.2)
+    with_card(lambda: Card("Bill", buttons=[Button("Pay", function)]))(ago)
+    alice = visit(cleanup.enter_context(serve(app))).like_our_widget()
+    cleanup.callback(gate.set)
+    frame = shown(alice, fake)
+
+    assert outcome_of(press(alice, frame)) == "in_doubt"
+    again = press(alice, frame)
+
+    assert (again.status_code, len(wait_until(lambda: begun))) == (409, 1)
+    assert error_of(again) == (409, "already_running")
+    gate.set()
+    wait_until(lambda: press(alice, frame).is_success)
+    wait_until(lambda: len(begun) == 2)
+
+
+def test_an_error_after_the_timeout_is_logged_without_the_visitors_answer(open_site, fake, caplog):
+    async def unlock(pin: Annotated[str, Ask("PIN?")]):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            raise LookupError(f"Could not roll back {pin}")
+
+    alice = open_site(with_button(unlock, timeout=0.2))
+    frame = shown(alice, fake)
+    answer = {"digest": question_in(press(alice, frame))["id"], "formData": {"pin": "my-own-pin"}}
+
+    assert outcome_of(press(alice, frame, answer)) == "in_doubt"
+
+    wait_until(lambda: gc.collect() >= 0 and "LookupError" in caplog.text)
+    assert "my-own-pin" not in caplog.text
+
+
+def test_a_none_that_a_button_gives_reaches_its_route(fake, cleanup, visit):
+    ago, app = make_ago(fake.base_url, identify=lambda request: Identity("alice")), FastAPI()
+    app.mount("/ago", ago)
+    changes = []
+
+    class Change(BaseModel):
+        assignee: str | None = None
+        title: str | None = None
+        rank: int = 0
+
+    @app.patch("/task")
+    def change_task(change: Change, note: str | None = None):
+        changes.append((change.model_dump(exclude_unset=True), note))
+
+    ago.include_routes(app, change_task, confirm=False)
+    with_card(lambda: Card("Task", buttons=[Button("Unassign", change_task, assignee=None, rank=None, note=None)]))(ago)
+    alice = visit(cleanup.enter_context(serve(app))).like_our_widget()
+
+    assert (outcome_of(press(alice, shown(alice, fake))), changes) == ("done", [({"assignee": None}, None)])
 
 
 def test_a_button_whose_arguments_have_changed_does_not_run(open_site, fake):

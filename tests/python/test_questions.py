@@ -110,6 +110,32 @@ async def test_a_choice_comes_back_from_a_browser_as_it_was_and_nothing_else_doe
         assert [*refusal(read, {"value": other})] == ["value"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "default", "is_taken"),
+    [
+        (str, "2B", True),
+        (str | None, None, True),
+        (list[str], [], True),
+        (list[str], ["2B"], True),
+        (str, "1A", False),
+        (str, Field("1A"), False),
+        (str, Field(default_factory=lambda: "1A"), False),
+        (list[str], ["1A", "2B"], False),
+    ],
+)
+async def test_an_empty_answer_gives_the_default_only_if_that_is_among_the_choices(kind, default, is_taken):
+    def asking(seat: Annotated[kind, Ask(lambda: Question("Which?", choices=["2B", "3C"]))] = default): ...
+
+    asked = await step(define(asking, {}))
+    schema = asked.frame("id")["form_schema"]
+
+    if is_taken:
+        assert (asked.read({}), schema["required"]) == ({"seat": default}, [])
+    else:
+        assert refusal(asked.read, {}) == {"seat": "Choose from the options given."}
+        assert (schema["required"], "1A" in str(schema)) == (["seat"], False)
+
+
 async def test_a_list_takes_several_choices_each_once():
     schema, read = await form_for(list[str], choices={"a": "Apple", "b": "Banana"})
 

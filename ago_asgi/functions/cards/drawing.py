@@ -18,6 +18,7 @@ from ...config.visitors import Visitor
 from ...errors import ConfigurationError, Failure, log_exception, logger, quoted
 from ...protocol.frames import Frame
 from ...runtime.callbacks import FUNCTIONS, HOST_ERRORS
+from ..arguments import ExactArguments
 from ..call import Call, FunctionError
 from ..card_function import CardFunction
 from ..definition import ServerFunction
@@ -130,7 +131,7 @@ class Cards:
             )
         arguments = json_data(button.arguments)
         id = button_id(function.name, arguments, visitor)
-        drawing.buttons[id] = ButtonCall(function, arguments)
+        drawing.buttons[id] = ButtonCall(function, ExactArguments(arguments))
         return {"label": _text(button.label), "id": id, "function": function.name}
 
     async def _remove_unavailable(self, drawing: Drawing, visitor: Visitor) -> None:

@@ -12,7 +12,7 @@ from starlette.types import Scope
 
 from ...errors import ConfigurationError
 from ...runtime.host_routes import HostRoute, route_for
-from ..arguments import invalid
+from ..arguments import ExactArguments, invalid
 from ..schema import Schema, flatten
 from .request import RouteRequest
 from .values import ValueChecker
@@ -32,6 +32,7 @@ class RouteArguments:
         operation, definitions = _openapi_of(target, method)
         self.description: str = operation.get("description") or operation.get("summary", "")
         self._checker = ValueChecker(definitions)
+        self._exact_checker = ValueChecker(definitions, keeps_nulls=True)
         self._in_path = _PLACEHOLDER.findall(target.path)
         self._in_query: list[str] = []
         # The body's own schema, if its fields are arguments.
@@ -49,10 +50,13 @@ class RouteArguments:
         self.schema = flatten(json.loads(with_definitions.replace('"#/components/schemas/', '"#/$defs/')))
 
     def validate(self, arguments: object) -> dict[str, Any]:
-        values: dict[str, Any] = self._checker.checked({} if arguments in (None, "") else arguments, self._flat)
+        checker = self._checker
+        if isinstance(arguments, ExactArguments):
+            checker, arguments = self._exact_checker, dict(arguments)
+        values: dict[str, Any] = checker.checked({} if arguments in (None, "") else arguments, self._flat)
         if self._body_model and (fields := self._body_fields(values)):
             # A body that may be left out has its required fields once any is given.
-            values |= self._checker.checked(fields, self._body_model)
+            values |= checker.checked(fields, self._body_model)
         try:
             json.dumps(values, ensure_ascii=False, allow_nan=False).encode()
         except ValueError:

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Scope
 
 from ...errors import log_exception
 from ...runtime.callbacks import HOST_ERRORS
+from ...runtime.leftovers import track
 from ...runtime.telemetry import with_current_span, with_span_headers
 
 _SCOPE_KEY = "ago_asgi.visitor_request"
@@ -101,6 +102,7 @@ class VisitorRequest:
         task = asyncio.create_task(
             _serve(app, scope, body or b"", sender, left), context=with_current_span(self._context)
         )
+        track(task)
         self._tasks.append(task)
         _serving.add(task)
         task.add_done_callback(_serving.discard)

@@ -26,10 +26,11 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
 
 
 class ValueChecker:
-    """`definitions` are the schemas that references lead to, by name."""
+    """`definitions` are the schemas that references lead to, by name. `keeps_nulls` sends a null wherever one fits."""
 
-    def __init__(self, definitions: Mapping[str, Schema]) -> None:
+    def __init__(self, definitions: Mapping[str, Schema], *, keeps_nulls: bool = False) -> None:
         self._definitions = definitions
+        self._keeps_nulls = keeps_nulls
 
     def alternatives(self, schema: Schema) -> list[Schema]:
         """What a schema allows, with references followed and unions taken apart."""
@@ -61,19 +62,21 @@ class ValueChecker:
         for name, value in given.items():
             if name not in known and schema.get("additionalProperties") is False:
                 raise invalid((_inside(place, name), "There is no such field"))
+            field = known.get(name, {})
+            checked = None if value is None else self.checked(value, field, _inside(place, name))
             # Models send stray nulls, and a null in a PATCH would erase the field.
-            if (
-                value is not None
-                and (value := self.checked(value, known.get(name, {}), _inside(place, name))) is not None
-            ):
-                fields[name] = value
+            if checked is not None or (self._keeps_nulls and self._may_be_null(field)):
+                fields[name] = checked
         for name in schema.get("required", ()):
             if name in fields:
                 continue
-            if not any(_fits(None, each) for each in self.alternatives(known.get(name, {}))):
+            if not self._may_be_null(known.get(name, {})):
                 raise invalid((_inside(place, name), "Field required"))
             fields[name] = None
         return fields
+
+    def _may_be_null(self, schema: Schema) -> bool:
+        return any(_fits(None, each) for each in self.alternatives(schema))
 
 
 def _any_of(models: list[Schema], given: dict[str, Any]) -> Schema:
