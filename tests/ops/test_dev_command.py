@@ -51,6 +51,10 @@ def unlock(pin: Annotated[str, Ask("Your PIN?")]):
 def who_am_i(request: Request):
     return {"name": request.headers["x-name"]}
 
+@ago.function
+@site.get("/export")
+def export(): ...
+
 ago.include_routes(site, who_am_i)
 wrapped = ago.wrap(site)
 
@@ -109,9 +113,10 @@ def test_a_slash_lists_what_this_visitor_is_offered_and_why_not_the_rest(shop, c
 
     assert '`/find_order {"number": 1}` Find an order.' in listing
     assert "`cancel`: it is for card buttons only" in listing
+    assert "`export`: it is an endpoint of your app" in listing
     assert text_of(customer.ask("/")).startswith("No function is on offer")
     assert text_of(customer.ask("/find_order")).endswith("not on offer to this visitor: it is for signed-in visitors.")
-    assert shop.terminal.startswith("This is not AGO.")
+    assert "This is not AGO." in shop.terminal
 
 
 def test_a_call_takes_the_real_path_and_the_terminal_shows_it(shop, customer):
@@ -129,6 +134,7 @@ def test_a_call_takes_the_real_path_and_the_terminal_shows_it(shop, customer):
         '  context   server:account {"plan": "gold"}\n'
         "  offered   find_order, unlock, who_am_i\n"
         "  withheld  cancel: it is for card buttons only\n"
+        "  withheld  export: it is an endpoint of your app, so offer it with ago.include_routes\n"
         '  call      find_order {"number": 7}\n'
         f'  done      {{"owner": "{name}"}}'
     )

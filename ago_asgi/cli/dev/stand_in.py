@@ -20,6 +20,8 @@ from ...testing.loopback import on_loopback
 from ...testing.steps import Responder, Step
 from . import commands, terminal
 
+_IS_AN_ENDPOINT = "it is an endpoint of your app, so offer it with ago.include_routes"
+
 
 class DevStandIn(FakeAgo):
     """`respond` answers what is no command. `history` is a file in a folder that only this user can write to."""
@@ -69,6 +71,8 @@ class DevStandIn(FakeAgo):
             for name, function in registry.functions.items()
             if FUNCTION_PREFIX + name not in prompt.functions
         }
+        for registry in self._registries:
+            withheld |= {name: _IS_AN_ENDPOINT for name in registry.refused_endpoints if name not in registry.functions}
         terminal.show_prompt(prompt.context, offered, withheld)
         return commands.answer(prompt, withheld, self._own_respond)
 
