@@ -1,14 +1,15 @@
 """Calls and presses in OpenTelemetry."""
 
 import threading
+from typing import Annotated
 
 import pytest
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from opentelemetry import trace
 from opentelemetry.semconv._incubating.attributes import gen_ai_attributes as gen_ai
 from opentelemetry.semconv.attributes.error_attributes import ERROR_TYPE
 
-from ago_asgi import Identity
+from ago_asgi import Ask, Identity
 from ago_asgi.testing import FunctionCall, Pause
 from tests.cards.support import press, shown, with_button
 from tests.support.otel import PAGE_SPAN_ID
@@ -156,3 +157,21 @@ def test_a_press_is_under_its_request_and_counts_once(ago, alice, fake, otel):
     assert otel.above("query press") == ["execute_tool add", "press"]
     presses = [point for point in otel.points()["ago.call.duration"] if point.attributes["ago.call.by"] == "button"]
     assert [(point.attributes["ago.outcome"], point.count) for point in presses] == [("done", 1)]
+
+
+def test_no_span_holds_an_answer_that_a_failure_quotes(ago, alice, fake, otel):
+    def session():
+        yield
+
+    def unlock(pin: Annotated[str, Ask("PIN?")], db: Annotated[None, Depends(session)]):
+        raise LookupError(pin)
+
+    with_button(unlock)(ago)
+    card = shown(alice, fake)
+
+    answer = {"digest": press(alice, card).json()["question"]["id"], "formData": {"pin": "my-own-pin"}}
+    assert press(alice, card, answer).json()["outcome"] == "failed"
+
+    wait_until(lambda: [span.name for span in otel.spans()].count("press") == 2)
+    recorded = "".join(span.to_json() for span in otel.spans())
+    assert ("LookupError" in recorded, "my-own-pin" in recorded) == (True, False)

@@ -11,15 +11,16 @@ from starlette_csrf import CSRFMiddleware
 
 from .test_hazards import CACHE_EVERYTHING
 
-GUIDE = (Path(__file__).parents[3] / "docs/troubleshooting.md").read_text()
+DOCS = Path(__file__).parents[3] / "docs"
+GUIDE = (DOCS / "troubleshooting.md").read_text()
 CACHED_PATHS = """async () => {
     const requests = await (await caches.open("all")).keys();
     return requests.map(({ url }) => new URL(url).pathname);
 }"""
 
 
-def example_under(heading):
-    return re.search(rf"^## {heading}\n.*?^```\w+\n(.*?)^```", GUIDE, re.S | re.M)[1]
+def example_under(heading, guide=GUIDE):
+    return re.search(rf"^## {heading}\n.*?^```\w+\n(.*?)^```", guide, re.S | re.M)[1]
 
 
 def test_the_csrf_exemption_lets_messages_through_and_leaves_the_site_guarded(open_tab):
@@ -32,11 +33,10 @@ def test_the_csrf_exemption_lets_messages_through_and_leaves_the_site_guarded(op
 
 
 def test_a_csrf_token_from_get_headers_lets_messages_through(open_tab):
-    script = """
-        const token = () => document.cookie.match(/csrftoken=([^;]+)/)[1];
-        ago.updateConfig({ getHeaders: () => ({ "x-csrftoken": token() }) });
-    """
-    tab = open_tab(script, middleware=[Middleware(CSRFMiddleware, secret="s")])
+    recipe = example_under("The request", (DOCS / "routes.md").read_text())
+    # In a module of its own, where nothing is imported for it.
+    module = Route("/csrf.js", lambda request: Response(recipe, media_type="text/javascript"))
+    tab = open_tab('import "/csrf.js";', routes=[module], middleware=[Middleware(CSRFMiddleware, secret="s")])
 
     assert "You said: Hello" in tab.ask("Hello")
 
