@@ -5,7 +5,7 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from contextvars import Context
 from typing import Any, TypeVar
 
@@ -206,20 +206,23 @@ class RedisLink:
 
 @asynccontextmanager
 async def _command_timeout() -> AsyncIterator[None]:
-    """`COMMAND_SECONDS`, counted in steps, so that Redis is not blamed when our own event loop is slow."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
-
-    def count_down(steps: int) -> None:
-        nonlocal timer
-        if steps:
-            timer = loop.call_later(_STEP_SECONDS, count_down, steps - 1)
-        else:
-            limit.reschedule(0)
-
     async with asyncio.timeout(None) as limit:
-        timer = loop.call_later(_STEP_SECONDS, count_down, _TIMEOUT_STEPS - 1)
-        try:
+        with closing(_Countdown(limit)):
             yield
-        finally:
-            timer.cancel()
+
+
+class _Countdown:
+    """Counts `COMMAND_SECONDS` in steps, so that Redis is not blamed when our own event loop is slow."""
+
+    def __init__(self, limit: asyncio.Timeout) -> None:
+        self._limit = limit
+        self._wait(_TIMEOUT_STEPS)
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def _wait(self, steps: int) -> None:
+        if steps:
+            self._timer = asyncio.get_running_loop().call_later(_STEP_SECONDS, self._wait, steps - 1)
+        else:
+            self._limit.reschedule(0)
