@@ -1,4 +1,4 @@
-"""What relaying chat costs a host, beside nginx and three Python relays. docs/performance.md has the method.
+"""What relaying chat costs a host, beside nginx and three Python relays. docs/reference/performance.md has the method.
 
     scripts/bench
     scripts/bench --measures frames --peers ours textbook --rounds 2

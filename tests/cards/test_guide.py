@@ -1,4 +1,4 @@
-"""Runs each example of docs/cards.md as it is written, and the helpers that it shows."""
+"""Runs each example of docs/guide/cards.md as it is written, and the helpers that it shows."""
 
 from types import SimpleNamespace
 from typing import Annotated
@@ -40,7 +40,7 @@ def cards_of(host, name, **arguments):
 
 
 def test_the_examples(host):
-    for block in code_blocks("cards.md", "python"):
+    for block in code_blocks("guide/cards.md", "python"):
         exec(block, vars(host))
 
     assert (host.card.questions, host.card.fields) == (["Cancel order 7?"], {"Due": "Monday"})

@@ -16,13 +16,15 @@ def snippet(page, language):
     return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.S)[1]
 
 
-@pytest.mark.parametrize(("page", "version"), [("ag-ui.md", None), ("ai-sdk.md", "6"), ("ai-sdk.md", "7")])
+@pytest.mark.parametrize(
+    ("page", "version"), [("guide/ag-ui.md", None), ("guide/ai-sdk.md", "6"), ("guide/ai-sdk.md", "7")]
+)
 def test_the_front_end_snippet_holds_a_whole_conversation(
     node, start_site, add_functions, visit, fake, cancelled, monkeypatch, page, version
 ):
     monkeypatch.setenv("AGO_BASE_URL", fake.base_url)
     monkeypatch.setenv("AGO_SECRET", SECRET)
-    exec(snippet("ai-sdk.md", "python"), host := {})
+    exec(snippet("guide/ai-sdk.md", "python"), host := {})
     site = start_site(add_functions(host["ago"]))
     fake.script(FunctionCall("showBasket"), FunctionCall("host__cancel_order", {"order_id": 7}), "Cancelled.")
     fake.script("Draft", {"full_content": "Why?"}, Tool("form", form_schema={"properties": {"reason": {}}}))

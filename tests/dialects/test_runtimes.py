@@ -71,7 +71,7 @@ def open_copilot(node, site, alice):
     thread = str(uuid4())
 
     def open_page(visitor=alice, a2ui=False, **config):
-        recipe = printed("ag-ui.md", "copilotkit.js")
+        recipe = printed("guide/ag-ui.md", "copilotkit.js")
         if a2ui:
             recipe = recipe.replace("  identifyUser,", "  identifyUser, a2ui: { injectA2UITool: true },")
         return node.connect(site, visitor, library="copilotKit", recipe=recipe, id=thread, **config)
@@ -179,7 +179,7 @@ def test_the_copilotkit_recipe_keeps_a_thread_from_everyone_else(open_copilot, f
     assert len(fake.requests) == 1
 
 
-@pytest.fixture(params=["ag-ui.md", "ai-sdk.md"])
+@pytest.fixture(params=["guide/ag-ui.md", "guide/ai-sdk.md"])
 def recipe(request):
     return printed(request.param, "assistant-ui.js")
 
@@ -228,7 +228,7 @@ def test_assistant_uis_own_approval_shows_the_question_and_decides_it(thread, fa
     assert "Thanks" in texts(thread.call("send", "Thanks", 1))[-1]
 
 
-@pytest.mark.parametrize("recipe", ["ag-ui.md"], indirect=True)
+@pytest.mark.parametrize("recipe", ["guide/ag-ui.md"], indirect=True)
 def test_what_is_typed_in_assistant_ui_waits_for_an_open_interrupt(thread, fake, cancelled):
     fake.script(CANCEL, "Cancelled.")
     fake.script("You are welcome.")
@@ -239,7 +239,9 @@ def test_what_is_typed_in_assistant_ui_waits_for_an_open_interrupt(thread, fake,
     assert (texts(thread.call("decide", True, 2)), cancelled) == (["Cancelled.", "You are welcome."], [(7, "alice")])
 
 
-@pytest.mark.parametrize(("recipe", "send"), [("ag-ui.md", "steerAway"), ("ai-sdk.md", "send")], indirect=["recipe"])
+@pytest.mark.parametrize(
+    ("recipe", "send"), [("guide/ag-ui.md", "steerAway"), ("guide/ai-sdk.md", "send")], indirect=["recipe"]
+)
 def test_a_message_in_assistant_ui_can_withdraw_an_open_approval(thread, fake, alice, cancelled, send):
     fake.script(CANCEL)
     fake.script("Something else, then.")
@@ -283,7 +285,7 @@ def test_a_rewrite_after_a_tool_in_assistant_ui_ends_in_the_whole_answer_once(th
     assert [call["result"] for call in parts(seen, "tool-call")] == ["Shown"]
 
 
-@pytest.mark.parametrize("recipe", ["ag-ui.md"], indirect=True)
+@pytest.mark.parametrize("recipe", ["guide/ag-ui.md"], indirect=True)
 def test_the_agent_hears_of_a_click_in_assistant_ui(thread, fake):
     thread.call("send", "Sizes", 1)
 
@@ -302,7 +304,7 @@ def test_a_refused_answer_in_assistant_ui_shows_why_and_the_thread_goes_on(threa
     assert (texts(thread.call("send", "Never mind", 1)), booked) == (["Something else, then."], [])
 
 
-@pytest.mark.parametrize("recipe", ["ag-ui.md"], indirect=True)
+@pytest.mark.parametrize("recipe", ["guide/ag-ui.md"], indirect=True)
 def test_reloading_a_refused_answer_in_assistant_ui_brings_the_form_back(thread, fake, booked):
     fake.script(BOOK, "Done.")
     thread.call("send", "A seat", 1)

@@ -59,8 +59,8 @@ def follow(app, host, visit):
     """Follow a recipe, and return a visitor who has just been refused for not being signed in."""
 
     def follow_recipe(heading, **names):
-        mint_token = run_example("identity.md", "Minting a JWT")["mint_token"]
-        run_example("identity.md", heading, app=app, mint_token=mint_token, **names)
+        mint_token = run_example("guide/identity.md", "Minting a JWT")["mint_token"]
+        run_example("guide/identity.md", heading, app=app, mint_token=mint_token, **names)
         visitor = visit(host(app))
         assert error_of(visitor.get(f"{API}/config")) == (401, "sign_in_required")
         return visitor
@@ -177,7 +177,7 @@ def test_the_testing_pages_tests_pass(monkeypatch, name):
     monkeypatch.setitem(sys.modules, "myshop", SimpleNamespace(ago=ago, app=host_app(ago)))
 
     with FakeAgo(strict=True).serving(ago) as fake:
-        run_example("testing.md", "A first test")[name](fake)
+        run_example("guide/testing.md", "A first test")[name](fake)
 
     assert len(fake.requests) == 1
 
@@ -194,7 +194,7 @@ def test_the_ownership_recipe_keeps_a_stranger_out_when_ago_would_not(app, start
     fake.checks_ownership = False
     owners = SimpleNamespace(get=get, set=remember)
     site = start_site(
-        run_example("security.md", "Keeping visitors apart", identify=from_session(), owners=owners)["ago"]
+        run_example("reference/security.md", "Keeping visitors apart", identify=from_session(), owners=owners)["ago"]
     )
     alice = visit(site, "alice")
     history = f"{API}/conversations/{alice.ask()[0].data['thread']['id']}"
@@ -206,7 +206,7 @@ def test_the_ownership_recipe_keeps_a_stranger_out_when_ago_would_not(app, start
 
 def test_the_configuration_example_works(app, host, visit, fake):
     app.add_middleware(SessionMiddleware, secret_key=SECRET)
-    run_example("configuration.md", "Configuration", app=app)
+    run_example("reference/configuration.md", "Configuration", app=app)
     visitor = visit(host(app))
     visitor.post("/sign-in", json={"user_id": 1})
 
@@ -221,8 +221,10 @@ def table(page, heading):
 
 
 def test_every_argument_and_identity_field_is_documented():
-    assert set(table("configuration.md", "Arguments")) == set(inspect.signature(Ago).parameters) - {"unknown"}
-    assert list(table("identity.md", "Identity's fields")) == [field.name for field in dataclasses.fields(Identity)]
+    assert set(table("reference/configuration.md", "Arguments")) == set(inspect.signature(Ago).parameters) - {"unknown"}
+    assert list(table("guide/identity.md", "Identity's fields")) == [
+        field.name for field in dataclasses.fields(Identity)
+    ]
 
 
 @pytest.mark.parametrize("kind", [Limits, Timeouts])
@@ -234,17 +236,19 @@ def test_every_limit_and_timeout_is_documented_with_its_default(kind):
 
     defaults = {name: spelled(name, value) for name, value in dataclasses.asdict(kind()).items()}
 
-    assert table("configuration.md", kind.__name__) == defaults
+    assert table("reference/configuration.md", kind.__name__) == defaults
 
 
 def test_every_error_code_is_documented_with_its_status():
-    documented = re.findall(r"^\| (\d+) \| `(\w+)`", section("configuration.md", "Errors"), re.M)
+    documented = re.findall(r"^\| (\d+) \| `(\w+)`", section("reference/configuration.md", "Errors"), re.M)
 
     assert {code: int(status) for status, code in documented} == {code: row[0] for code, row in errors._CODES.items()}
 
 
 def test_every_route_is_documented_with_its_action():
-    documented = re.findall(r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("configuration.md", "Routes"), re.M)
+    documented = re.findall(
+        r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("reference/configuration.md", "Routes"), re.M
+    )
 
     assert set(documented) == {(route.method, route.template, route.name) for route in routes._ROUTES}
 
@@ -257,6 +261,6 @@ def test_the_scripted_server_function_example_works(start_site, visit, fake):
         """Say where an order is."""
         return f"Order {order_id} has shipped."
 
-    run_example("testing.md", "Scripting an answer", fake=fake, FunctionCall=FunctionCall)
+    run_example("guide/testing.md", "Scripting an answer", fake=fake, FunctionCall=FunctionCall)
 
     assert text_of(visit(start_site(ago), "alice").ask()) == "Order 7 has shipped."

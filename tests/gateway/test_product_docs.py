@@ -22,7 +22,7 @@ def user(fake):
 @pytest.fixture
 def follow(app, host, visit, user):  # noqa: F811
     def follow_recipe(heading):
-        run_example("identity.md", heading, app=app, identify=lambda request: Identity(1, data=user))
+        run_example("guide/identity.md", heading, app=app, identify=lambda request: Identity(1, data=user))
         return visit(host(app))
 
     return follow_recipe
@@ -51,7 +51,7 @@ def test_the_authorize_recipe_guards_an_agent_and_names_a_used_quota(follow, use
 
 
 def test_the_rate_recipe_gives_a_paid_plan_more(start_site, visit, user):
-    limits = run_example("configuration.md", "Rates")["limits"]
+    limits = run_example("reference/configuration.md", "Rates")["limits"]
     visitor = visit(start_site(limits=limits, identify=lambda request: Identity(1, data=user)))
 
     assert any(visitor.post(f"{API}/messages", json={"content": "Hi"}).status_code == 429 for _ in range(20))

@@ -88,10 +88,10 @@ def project(tmp_path_factory):
     for name, text in OWN_FILES.items():
         append(folder, name, text)
     for name in ("chat", "settings", "asgi", "urls"):
-        append(folder, f"mysite/{name}.py", printed("hosts.md", f"mysite/{name}.py"))
+        append(folder, f"mysite/{name}.py", printed("guide/frameworks.md", f"mysite/{name}.py"))
     append(folder, "mysite/chat.py", DROPPING_FUNCTIONS)
     append(folder, "mysite/chat.py", LANGUAGE_FUNCTION)
-    append(folder, "page.html", "{{ started }} " + code_blocks("hosts.md", "django")[0])
+    append(folder, "page.html", "{{ started }} " + code_blocks("guide/frameworks.md", "django")[0])
     with fake.running(), postgres_server() as (port, database), ExitStack() as stack:
         environment = site_environment(fake, DATABASE_PORT=str(port))
         subprocess.run([sys.executable, "manage.py", "migrate", "-v0"], cwd=folder, env=environment, check=True)
@@ -143,7 +143,7 @@ def test_a_change_of_password_ends_the_chats_session(site, visit, project):
 
 def test_the_recipe_for_verified_addresses_sends_the_email(alice, fake, project, cleanup, visit):
     setup = "import django\ndjango.setup()\n"
-    recipe = printed("hosts.md", "mysite/chat_with_email.py")
+    recipe = printed("guide/frameworks.md", "mysite/chat_with_email.py")
     append(project.folder, "with_email.py", setup + recipe + "application = ago.wrap(lambda *_: None)\n")
     environment = {**project.environment, "DJANGO_SETTINGS_MODULE": "mysite.settings"}
     visitor = visit(run_uvicorn(cleanup, project.folder, "with_email:application", environment))

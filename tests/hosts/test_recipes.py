@@ -62,7 +62,7 @@ def cancel_order(order_id: int, call: Call) -> str:
     ids=["Litestar", "Quart"],
 )
 def test_a_visitor_signs_in_chats_and_approves(module, app, views, tmp_path, fake, cleanup, visit):
-    append(tmp_path, f"{module}.py", printed("hosts.md", f"{module}.py") + FUNCTION)
+    append(tmp_path, f"{module}.py", printed("guide/frameworks.md", f"{module}.py") + FUNCTION)
     append(tmp_path, "views.py", views)
     append(tmp_path, "templates/page.html", '{{ started|join }} {{ ago_widget(title="Support") }}')
     address = run_uvicorn(cleanup, tmp_path, f"{module}:{app}", site_environment(fake, SESSION_SECRET="ab" * 32))

@@ -89,7 +89,7 @@ def model():
 def shop(tmp_path_factory, model):
     folder = tmp_path_factory.mktemp("shop")
     (folder / "shop.py").write_text(SHOP)
-    (folder / "agent.py").write_text(printed("developing.md", "agent.py"))
+    (folder / "agent.py").write_text(printed("guide/developing.md", "agent.py"))
     variables = {"MODEL_URL": model[0], "MODEL": "scripted", "AGO_ENABLED": "false", "AGO_REDIS_URL": "nonsense"}
     with dev(folder, "shop:app", "--respond", "agent:respond", **variables) as running:
         yield running

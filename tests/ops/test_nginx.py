@@ -11,7 +11,7 @@ from tests.ops.processes import ROOT, nginx
 from tests.support.visitor import API
 from tests.turns.support import following, read_until
 
-DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.S)[1]
+DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/guide/deploying.md").read_text(), re.S)[1]
 UPSTREAM = "http://127.0.0.1:8000"
 DEFAULTS = f"location / {{ proxy_pass {UPSTREAM}; }}"
 GZIP = "gzip on; gzip_types *;"

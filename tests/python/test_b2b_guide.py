@@ -1,4 +1,4 @@
-"""Runs the application of docs/b2b.md as it is printed, with SQLAlchemy on SQLite."""
+"""Runs the application of docs/guide/organisations.md as it is printed, with SQLAlchemy on SQLite."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +31,7 @@ def product(tmp_path, monkeypatch):
     for name in FILES:
         module = ModuleType(name)
         monkeypatch.setitem(sys.modules, name, module)
-        exec(printed("b2b.md", f"{name}.py"), vars(module))
+        exec(printed("guide/organisations.md", f"{name}.py"), vars(module))
         vars(product).update(vars(module))
     product.Base.metadata.create_all(product.engine)
     with Session(product.engine) as db, db.begin():
@@ -74,7 +74,9 @@ def change(product, table, **values):
 
 
 def test_no_example_is_left_out():
-    assert {block.split("\n")[0] for block in code_blocks("b2b.md", "python")} == {f"# {name}.py" for name in FILES}
+    assert {block.split("\n")[0] for block in code_blocks("guide/organisations.md", "python")} == {
+        f"# {name}.py" for name in FILES
+    }
 
 
 def test_the_pages_own_test_passes_and_the_refund_is_stored_and_audited(product):

@@ -1,4 +1,4 @@
-"""Runs the examples of docs/questions.md as they are printed."""
+"""Runs the examples of docs/guide/questions.md as they are printed."""
 
 import sys
 from types import SimpleNamespace
@@ -34,7 +34,7 @@ class Database:
 def shop(monkeypatch):
     ago, db, page = Ago(enabled=False, identify=from_session()), Database(), {}
     monkeypatch.setitem(sys.modules, "myshop", SimpleNamespace(ago=ago, Db=Annotated[Database, Depends(lambda: db)]))
-    exec("\n".join(code_blocks("questions.md", "python")), page)
+    exec("\n".join(code_blocks("guide/questions.md", "python")), page)
     client = TestClient(host_app(ago))
     client.get("/sign-in/alice")
     with FakeAgo().serving(ago, in_process=True) as fake:

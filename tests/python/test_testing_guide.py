@@ -1,4 +1,4 @@
-"""Runs the approval test of docs/testing.md as it is printed."""
+"""Runs the approval test of docs/guide/testing.md as it is printed."""
 
 import sys
 from types import SimpleNamespace
@@ -18,7 +18,7 @@ def test_the_pages_test_of_a_confirmed_function_passes(monkeypatch):
         return "Cancelled."
 
     monkeypatch.setitem(sys.modules, "myshop", SimpleNamespace(ago=ago, app=host_app(ago)))
-    exec(code_blocks("testing.md", "python")[0], page := {})
+    exec(code_blocks("guide/testing.md", "python")[0], page := {})
 
     with FakeAgo(strict=True).serving(ago) as fake:
         page["test_an_order_is_cancelled_once_the_customer_agrees"](fake)

@@ -154,9 +154,9 @@ def test_ten_cards_with_pictures_fit_a_phone_from_right_to_left_under_a_strict_p
 
 @pytest.fixture
 def renderer_example():
-    return re.search(r"## Your own view of a card\n.*?```js\n(.*?)```", (ROOT / "docs/page-api.md").read_text(), re.S)[
-        1
-    ]
+    return re.search(
+        r"## Your own view of a card\n.*?```js\n(.*?)```", (ROOT / "docs/guide/page-api.md").read_text(), re.S
+    )[1]
 
 
 def test_the_pages_own_view_gets_each_drawing_and_can_press(show, shop, renderer_example):

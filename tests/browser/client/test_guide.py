@@ -1,4 +1,4 @@
-"""The examples of docs/page-api.md run as they are printed, and the docs agree with the client and with the vendor."""
+"""The examples of docs/guide/page-api.md run as they are printed, and the docs agree with the client and the vendor."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from ago_asgi.testing import FunctionCall, Pause
 from .test_api import HELPERS, METHODS
 
 ROOT = Path(__file__).parents[3]
-GUIDE = (ROOT / "docs/page-api.md").read_text()
+GUIDE = (ROOT / "docs/guide/page-api.md").read_text()
 TYPINGS = (ROOT / "node_modules/ago-sdk-1.9.0/dist/index.d.ts").read_text()
 SOURCE = "".join(path.read_text() for path in (ROOT / "static/src").rglob("*.js"))
 EMITTED = set(re.findall(r'emit\(\s*"([\w:-]+)"', SOURCE))

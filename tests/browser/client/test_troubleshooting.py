@@ -1,4 +1,4 @@
-"""The fixes that docs/troubleshooting.md prints work as they stand."""
+"""The fixes that docs/guide/troubleshooting.md prints work as they stand."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from starlette_csrf import CSRFMiddleware
 from .test_hazards import CACHE_EVERYTHING
 
 DOCS = Path(__file__).parents[3] / "docs"
-GUIDE = (DOCS / "troubleshooting.md").read_text()
+GUIDE = (DOCS / "guide/troubleshooting.md").read_text()
 CACHED_PATHS = """async () => {
     const requests = await (await caches.open("all")).keys();
     return requests.map(({ url }) => new URL(url).pathname);
@@ -33,7 +33,7 @@ def test_the_csrf_exemption_lets_messages_through_and_leaves_the_site_guarded(op
 
 
 def test_a_csrf_token_from_get_headers_lets_messages_through(open_tab):
-    recipe = example_under("The request", (DOCS / "routes.md").read_text())
+    recipe = example_under("The request", (DOCS / "guide/routes.md").read_text())
     # In a module of its own, where nothing is imported for it.
     module = Route("/csrf.js", lambda request: Response(recipe, media_type="text/javascript"))
     tab = open_tab('import "/csrf.js";', routes=[module], middleware=[Middleware(CSRFMiddleware, secret="s")])

@@ -1,11 +1,11 @@
-"""The example of docs/forms.md runs as it is printed."""
+"""The example of docs/guide/forms.md runs as it is printed."""
 
 import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-GUIDE = (Path(__file__).parents[3] / "docs/forms.md").read_text()
+GUIDE = (Path(__file__).parents[3] / "docs/guide/forms.md").read_text()
 
 
 def test_the_first_example_shows_a_form_and_then_a_ticket(load_strictly, fake):

@@ -1,4 +1,4 @@
-"""Nudges and recorded activity through the page API, with the examples of docs/nudges.md as they are printed."""
+"""Nudges and recorded activity through the page API, with the examples of docs/guide/nudges.md as they are printed."""
 
 from playwright.sync_api import expect
 from starlette.responses import Response
@@ -6,7 +6,7 @@ from starlette.responses import Response
 from ago_asgi.testing import FunctionCall
 from tests.support.recipes import code_blocks
 
-PAGE = "nudges.md"
+PAGE = "guide/nudges.md"
 
 
 def run_module(widget, source):

@@ -21,7 +21,7 @@ createRoot(document.querySelector("main")).render(<StrictMode><COMPONENT /></Str
 
 @cache
 def bundle(component):
-    source = printed("front-ends.md", f"{component}.jsx") + RENDER.replace("COMPONENT", component)
+    source = printed("guide/front-ends.md", f"{component}.jsx") + RENDER.replace("COMPONENT", component)
     options = ["--bundle", "--loader=jsx", "--jsx=automatic", "--alias:@useago/sdk=ago-sdk-1.9.0", "--alias:ai=ai-6"]
     command = [ROOT / "node_modules/.bin/esbuild", *options]
     return subprocess.run(command, input=source.encode(), cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout

@@ -22,7 +22,7 @@ TOOLS = ROOT / "node_modules/.bin"
 @pytest.fixture
 def project(tmp_path):
     for name in ("src/main.ts", "vite.config.ts"):
-        append(tmp_path, name, printed("front-ends.md", name))
+        append(tmp_path, name, printed("guide/front-ends.md", name))
     append(tmp_path, "index.html", PAGE)
     append(tmp_path, "package.json", '{"type": "module"}')
     append(tmp_path, "tsconfig.json", json.dumps({"compilerOptions": STRICT, "include": ["src"]}))

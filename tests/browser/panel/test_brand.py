@@ -47,7 +47,7 @@ def test_the_slots_stand_in_place_of_the_title_and_under_the_message_box(load, p
 
 def test_the_guides_react_component_brands_hides_and_darkens_the_widget(start_pages, load):
     command = [ROOT / "node_modules/.bin/esbuild", "--bundle", "--loader=jsx", "--jsx=automatic", "--format=esm"]
-    source = printed("front-ends.md", "Support.jsx") + REACT_APP
+    source = printed("guide/front-ends.md", "Support.jsx") + REACT_APP
     bundle = subprocess.check_output([*command, "--external:/ago/*"], input=source.encode(), cwd=ROOT)
     pages = start_pages()
     pages.responses["/app.js"] = Response(bundle, media_type="text/javascript")

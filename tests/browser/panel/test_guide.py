@@ -1,4 +1,4 @@
-"""The examples of docs/widget.md run as they are printed, and its tables agree with the widget."""
+"""The examples of docs/guide/widget.md run as they are printed, and its tables agree with the widget."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ from ago_asgi.testing import Tool
 from .tour import tour
 
 ROOT = Path(__file__).parents[3]
-GUIDE = (ROOT / "docs/widget.md").read_text()
+GUIDE = (ROOT / "docs/guide/widget.md").read_text()
 
 
 def section(heading):

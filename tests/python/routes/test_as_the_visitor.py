@@ -250,7 +250,7 @@ async def test_the_python_client_is_told_that_it_has_no_request(template):
 
 
 async def test_the_guides_example_works_as_it_is_written(template):
-    guide = (Path(__file__).parents[3] / "docs" / "routes.md").read_text()
+    guide = (Path(__file__).parents[3] / "docs" / "guide/routes.md").read_text()
     (example,) = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     exec(example, {"ago": template.ago, "app": template.app, **vars(api)})
 
