@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "example_app/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+INDEX = ROOT / "docs/README.md"
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "example_app/README.md", *MANUAL]
 
 
 def prose_of(page):
@@ -45,7 +47,7 @@ def test_a_missing_file_and_a_missing_heading_are_found(tmp_path):
     assert dead_links_of(page) == ["page.md#gone", "gone.md"]
 
 
-def test_the_readme_links_to_every_page():
-    linked = {link.partition("#")[0] for link in relative_links_of(ROOT / "README.md")}
+def test_the_index_links_to_every_page():
+    linked = {INDEX.parent / link.partition("#")[0] for link in relative_links_of(INDEX)}
 
-    assert {str(page.relative_to(ROOT)) for page in PAGES[1:]} <= linked
+    assert linked == set(MANUAL) - {INDEX}
