@@ -1,9 +1,4 @@
-/** Links: how a target is written, and which addresses are safe. */
-
-/** `](address "title")`. Its groups are the address in angle brackets, the address without, and the quoted title. */
-export const TARGET =
-  /^\]\(\s*(?!\s)(?:<((?:\\.|[^\\<>\n])*)>|(?!<)((?:\\.|[^\\\s()]|\((?:[^\s()]|\([^\s()]*\))*\))*))(?:\s+("(?:\\.|[^\\"])*"|'(?:\\.|[^\\'])*'|\([^()]*\)))?\s*\)/;
-export const UNFINISHED_TARGET = /^\](\(\s*(?!\s)(<[^>\n]*>?|\S*)(\s+(["'(][^]*)?)?)?$/;
+/** Links, and which addresses are safe. */
 
 /**
  * The absolute form of an address that is safe to link to, or null.

@@ -1,7 +1,7 @@
 /** Tells whether text needs `extensions.js`, without loading it. */
 
-/** Part of a table's rule, of a link's definition, a task's box, an entity, or what may begin an image or a block of code. */
-const SIGN = /\||:-|-:|\]:|\[[ x]\]|!\[|```|~~~|\t| {4}|&#?\w+;/i;
+/** Part of a link, an address, a table's rule, a task's box, an entity, or what may begin an image or a block of code. */
+const SIGN = /\][(:]|:\/\/|www\.|@|<\w|\||:-|-:|\[[ x]\]|!\[|```|~~~|\t| {4}|&#?\w+;/i;
 const LONGEST_SIGN = 33;
 
 /**

@@ -3,10 +3,8 @@
  * An opening marker is a text node, and its closing marker wraps all that follows it.
  */
 
-import { BARE_URL, readAddress } from "./addresses.js";
 import { decode } from "./characters.js";
 import { UNFINISHED_REMARK, canPair, rolesOf } from "./emphasis.js";
-import { TARGET, UNFINISHED_TARGET, createLink, safeUrl } from "./links.js";
 import { TextWriter, add } from "./nodes.js";
 
 // These bounds keep the cost linear for any input.
@@ -16,6 +14,8 @@ const MAX_OPENERS = 32;
 const MARKER = /^(\*+|_+|~+|`+|!?\[|\]|([ \t]*|\\)\n|<\/?br ?\/?>)/i;
 /** What may still become a line end, an escape, an image, an entity, a tag or an address. */
 const UNFINISHED = /^([ \t]+|[\\!]|&#?\w{0,31}|<[^\s<>]*|<\/?br \/?|[a-z\d][\w.+-]{0,63}(@[\w.-]*|:\/{0,2})?)$/i;
+/** What may still become a link's target. */
+const UNFINISHED_TARGET = /^\](\(\s*(?!\s)(<[^>\n]*>?|\S*)(\s+(["'(][^]*)?)?)?$/;
 /** An escape, an entity, a word, spaces, or any one character. */
 const PLAIN = /^(\\[!-/:-@[-`{-~]|&#?\w{1,31};|[a-z\d]+|[ \t]+|[^])/i;
 
@@ -101,13 +101,11 @@ export class Spans {
 
   /** @type {(source: string, growing: boolean) => number} */
   #readText(source, growing) {
-    // An address in an attribute of raw HTML is text like the rest of it.
-    const [bare] = (!/=["']$/.test(this.#before) && source.match(BARE_URL)) || [];
-    if (growing && bare === source) return this.#wait(source);
-    const address = readAddress(source, bare);
-    if (address?.href) {
+    const address = this.#context.extensions.readAddress?.(source, this.#before);
+    if (growing && address?.mayGrow) return this.#wait(source);
+    if (address?.link) {
       this.#text.seal();
-      this.#parent.appendChild(createLink(address.href)).append(address.label);
+      this.#parent.append(address.link);
       return address.written.length;
     }
     const [plain = ""] = address ? [address.written] : (source.match(PLAIN) ?? []);
@@ -163,34 +161,21 @@ export class Spans {
   /** @type {(source: string, growing: boolean) => number} */
   #readTarget(source, growing) {
     const index = this.#openers.findLastIndex(({ marker }) => marker.endsWith("["));
-    const target = index >= 0 && source.match(TARGET);
+    const target = index >= 0 && this.#context.extensions.readTarget?.(source, this.#context);
     if (!target) {
       if (index >= 0 && growing && UNFINISHED_TARGET.test(source)) return this.#wait("]");
       if (index >= 0) this.#openers.splice(index, 1);
       this.#text.add("]");
       return 1;
     }
-    const [written, bracketed, plain, title = ""] = target;
     const { node, marker } = this.#openers[index];
-    const href = safeUrl(decode(bracketed ?? plain, this.#context));
-    const link = href ? createLink(href) : document.createElement("span");
-    this.#wrap(index, link);
+    this.#wrap(index, target.element);
     this.#openers.pop();
     node.remove();
     // Links do not nest.
-    for (const inner of link.querySelectorAll("a")) inner.replaceWith(...inner.childNodes);
     if (marker === "[") this.#openers = this.#openers.filter((opener) => opener.marker !== "[");
-    if (href) this.#completeLink(link, href, decode(title.slice(1, -1), this.#context), marker === "![");
-    return written.length;
-  }
-
-  /** @type {(link: HTMLElement, href: string, title: string, isImage: boolean) => void} */
-  #completeLink(link, href, title, isImage) {
-    const { extensions, imageHosts = [] } = this.#context;
-    if (title) link.title = title;
-    if (isImage && extensions.showImage?.(link, href, imageHosts)) return;
-    // A screen reader needs something to read out.
-    if (!link.textContent.trim() && !link.querySelector("img:not([alt=''])")) link.append(href);
+    target.complete(marker === "![");
+    return target.written.length;
   }
 
   /** @param {Omit<Opener, "node">} opener */

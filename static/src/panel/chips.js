@@ -1,6 +1,6 @@
 /** The chips under a message: its files, and the sources of an answer. */
 
-import { safeUrl } from "../markdown/index.js";
+import { safeUrl } from "../markdown/links.js";
 import css from "./chips.css";
 import { h } from "./dom.js";
 import { t } from "./strings.js";

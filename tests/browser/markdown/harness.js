@@ -1,6 +1,7 @@
 import { Marked } from "/npm/marked/lib/marked.esm.js";
 import * as extensions from "/static/markdown/extensions.js";
-import { MarkdownView, safeUrl } from "/static/markdown/index.js";
+import { MarkdownView } from "/static/markdown/index.js";
+import { safeUrl } from "/static/markdown/links.js";
 import { needsExtensions } from "/static/markdown/needs.js";
 
 const shadow = document.querySelector("#host").attachShadow({ mode: "open" });

@@ -21,8 +21,8 @@ STREAM = """async text => {
 }"""
 
 
-def test_module_exports_only_the_view_and_the_url_check(page):
-    assert page.evaluate("import('/static/markdown/index.js').then(Object.keys)") == ["MarkdownView", "safeUrl"]
+def test_module_exports_only_the_view(page):
+    assert page.evaluate("import('/static/markdown/index.js').then(Object.keys)") == ["MarkdownView"]
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,21 @@ def test_a_table_shows_as_text_while_its_code_cannot_be_fetched_and_is_drawn_onc
     expect(widget.answer).not_to_contain_text("|")
 
 
+@pytest.mark.parametrize(
+    ("written", "shown", "links"),
+    [
+        ("Fish &amp; chips, &#8364;4 at the caf&eacute;", "Fish & chips, €4 at the café", []),
+        ("See [prices](/prices) or write to a@b.example.", "See prices or write to a@b.example.", ["prices", "a@b.example"]),
+    ],
+)
+def test_entities_and_links_bring_the_code_that_draws_them(widget, fake, written, shown, links):
+    fake.script(*written)
+    widget.ask()
+
+    expect(widget.answer.get_by_role("paragraph")).to_have_text(shown)
+    expect(widget.answer.get_by_role("link")).to_have_text(links)
+
+
 def test_a_table_is_drawn_in_the_welcome(load):
     expect(load(welcome=TABLE).open().part("welcome").get_by_role("cell")).to_have_text(["Post", "free"])
 

@@ -1,6 +1,6 @@
 /** The view of the agent's offer to open a ticket: the form while it is live, and otherwise what became of it. */
 
-import { safeUrl } from "../../markdown/index.js";
+import { safeUrl } from "../../markdown/links.js";
 import { alertFor } from "../../panel/alert.js";
 import { announce } from "../../panel/announcer.js";
 import { framed, outcomeLine } from "../../panel/calls/parts.js";

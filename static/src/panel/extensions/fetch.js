@@ -1,4 +1,4 @@
-/** Fetches Markdown's extensions, which most answers do without. */
+/** Fetches Markdown's extensions, which plain text does without. */
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
@@ -14,7 +14,7 @@ export const fetchExtensions = () => (fetching ??= attempt(FIRST_RETRY_MS));
 /** @type {(pause: number) => Promise<void>} */
 async function attempt(pause) {
   try {
-    (await import("./index.js")).install(extensions);
+    Object.assign(extensions, await import("./index.js"));
   } catch (/** @type {any} */ error) {
     if (error.code !== "network_error") throw error;
     await new Promise((resolve) => setTimeout(resolve, pause));
