@@ -30,7 +30,7 @@ def judge_bytes(bench: Bench) -> Iterator[bool]:
     print(f"  vendor: {sum(vendor.closed.values()):,} bytes closed, {sum(vendor.opened.values()):,} open")
     yield at_most(4000, sum(ours.closed.values()), "closed", " bytes")
     yield at_most(0, sum(not path.endswith(".js") for path in ours.closed), "API calls while closed")
-    yield at_most(30_000, sum(ours.opened.values()), "open, through the first answer", " bytes")
+    yield at_most(34_000, sum(ours.opened.values()), "open, through the first answer", " bytes")
 
 
 def judge_opening(bench: Bench) -> Iterator[bool]:

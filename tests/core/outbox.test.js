@@ -77,9 +77,9 @@ test("a form's values and attached files wait through an ended session, for thei
     mount.user = user;
     tab.fire("focus");
     await world.pass(200);
-    return [tab.chat.formDraft("f"), tab.chat.files];
+    return [tab.chat.recall("f"), tab.chat.files];
   };
-  tab.chat.saveFormDraft("f", { count: 0, agreed: false });
+  tab.chat.remember("f", { count: 0, agreed: false });
   tab.chat.setFiles([file]);
 
   assert.deepEqual((await become(null))[1], []);

@@ -46,18 +46,13 @@ function intentsOf({ answers, api, browser, config, page, records, sender, store
   const decisions = () => viewer.ready().then(() => import("./answer/decisions.js"));
   /** @type {Intents["report"]} */
   const report = (error) => dispatch("noticed", error);
-  /** @type {Intents["formDraft"]} */
-  const readNote = (key) => records.notes.all(store.state.lastViewer)[key];
-  /** @type {Intents["saveFormDraft"]} */
-  const writeNote = (key, value) =>
-    void (store.state.lastViewer && records.notes.set(store.state.lastViewer, key, value));
   return {
     page,
     report,
-    recall: readNote,
-    remember: writeNote,
-    formDraft: readNote,
-    saveFormDraft: writeNote,
+    recall: (key) => records.notes.all(store.state.lastViewer)[key],
+    remember(key, value) {
+      if (store.state.lastViewer) records.notes.set(store.state.lastViewer, key, value);
+    },
     subscribe: store.subscribe,
     config: () => viewer.ready().then(config),
     start: viewer.start,

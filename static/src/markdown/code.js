@@ -2,6 +2,8 @@ import { TextWriter, add } from "./nodes.js";
 
 /** @import { Line } from "./line.js" */
 
+const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
+
 /** A fenced or indented block of code. */
 export class Code {
   #fence;
@@ -10,6 +12,24 @@ export class Code {
   #text;
   /** The line ends that are drawn only if more code follows. */
   #gap = "";
+
+  /**
+   * The block that a line begins, if it begins one.
+   * @param {Line} line
+   * @param {boolean} isInParagraph Only a fence interrupts one.
+   * @param {() => HTMLPreElement} addElement
+   * @param {import("./view.js").Context} context
+   */
+  static open(line, isInParagraph, addElement, { decorateCode }) {
+    const isIndented = line.indent >= 4;
+    const [, fence = "", language] = (!isIndented && line.content.match(FENCE)) || [];
+    if (!fence && (!isIndented || isInParagraph)) return undefined;
+    const pre = addElement();
+    const code = new Code(pre, fence, Math.min(line.indent, 4), language);
+    decorateCode?.(pre);
+    if (isIndented) code.addLine(line);
+    return code;
+  }
 
   /**
    * @param {HTMLElement} pre

@@ -35,23 +35,4 @@ export class Line {
     }
     return this.#space + this.content;
   }
-
-  /** Passes a quote's marker, if one is next. */
-  takeQuote() {
-    if (this.indent >= 4 || this.content[0] !== ">") return false;
-    this.take(1);
-    this.skip(1);
-    return true;
-  }
-
-  /**
-   * Passes the marker or indent that keeps this line in a quote or list item, if it has one.
-   * @param {import("./blocks.js").Container} container
-   */
-  continues({ element, indent }) {
-    if (!indent) return this.takeQuote();
-    if (this.content ? this.indent < indent : !element.firstChild) return false;
-    this.skip(indent);
-    return true;
-  }
 }

@@ -117,18 +117,14 @@ export class Spans {
   #readCode(marker, rest, growing) {
     // The preview gets a text node of its own, which then moves into the span.
     if (!this.#inCode) this.#text.seal();
-    const end = rest.search(new RegExp(`(?<!\`)${marker}(?!\`)`));
-    this.#inCode = growing && (end < 0 || end + marker.length === rest.length);
-    if (this.#inCode) return this.#wait(end < 0 ? rest : rest.slice(0, end));
-    if (end < 0) {
-      this.#text.add(marker);
-      return marker.length;
-    }
-    const code = rest.slice(0, end).replaceAll("\n", " ");
-    this.#text.add(code.trim() ? code.replace(/^ ([^]*) $/, "$1") : code);
+    const { written = "", mayGrow = false, code } = this.#context.extensions.readCodeSpan?.(marker, rest) ?? {};
+    this.#inCode = growing && mayGrow;
+    if (this.#inCode) return this.#wait(written);
+    this.#text.add(code ?? marker);
+    if (!code) return marker.length;
     const node = this.#text.seal();
     add(this.#parent, "code").append(node ?? "");
-    return end + 2 * marker.length;
+    return written.length + 2 * marker.length;
   }
 
   /** @type {(marker: string, rest: string, growing: boolean) => number} */

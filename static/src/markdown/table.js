@@ -4,6 +4,7 @@
  * style sheet lays out one by one, and which are all given the same column widths.
  */
 
+import { LIST_MARKER } from "./containers.js";
 import { Inline } from "./inline.js";
 import { add } from "./nodes.js";
 
@@ -26,6 +27,20 @@ export class Table {
   #rowCount = 0;
   /** @type {string[] | undefined} Set once the table is long. */
   #widths;
+
+  /**
+   * The table that `rule` makes of a paragraph's last line, if it makes one.
+   * @param {import("./paragraph.js").Paragraph} above
+   * @param {string} rule
+   * @param {() => Element} addElement
+   * @param {Context} context
+   */
+  static under(above, rule, addElement, context) {
+    const alignments = !LIST_MARKER.test(rule) && readAlignments(above.lastLine, rule);
+    if (!alignments) return undefined;
+    above.dropLastLine();
+    return new Table(addElement(), above.lastLine, alignments, context);
+  }
 
   /**
    * @param {Element} scroller
@@ -101,7 +116,7 @@ function lengthOf(text) {
  * Each column's alignment, if `rule` makes a table of `header`.
  * @type {(header: string, rule: string) => string[] | null}
  */
-export function readAlignments(header, rule) {
+function readAlignments(header, rule) {
   const cells = /^[-:| \t]+$/.test(rule) ? splitRow(rule) : [];
   if (!cells.length || cells.length > MAX_COLUMNS || !cells.every((cell) => /^:?-+:?$/.test(cell))) return null;
   if (splitRow(header).length !== cells.length) return null;

@@ -1,7 +1,6 @@
 /** `<ago-chat>`, the element that holds the panel. The loader calls its `mount`. */
 
 import { pageChat } from "../core/page-chat.js";
-import markdownCss from "../markdown/markdown.css";
 import { PROBE_STYLES } from "./colors.js";
 import { Frame } from "./frame.js";
 import { chooseWords, fetchTranslation } from "./language.js";
@@ -59,7 +58,7 @@ class AgoChat extends HTMLElement {
     lastStage = stage;
     if (look !== drawn?.look) {
       AgoChat.dispose();
-      addStyles(panelCss + markdownCss + PROBE_STYLES);
+      addStyles(panelCss + PROBE_STYLES);
       stage.addStyles(pageCss);
       chooseWords(stage, translation);
       drawn = { frame: new Frame(chat, stage), look };

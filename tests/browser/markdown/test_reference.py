@@ -33,6 +33,7 @@ def test_random_cuts_change_nothing(page):
 def test_the_extensions_are_asked_for_before_they_make_a_difference(page):
     random = Random(3)
     rare = ["a\n:-\nb", "a\n-:\nb", "- [X] done", "[a]\n\n[a]:\n/x", "<tel:1>", "WWW.a.b", "a@b.c"]
+    rare += ["a\n=", "a\n-", "#", "a\r# b", "** *", "___", "12) a", "+", "  > a", "a `b`"]
     texts = [*CORPUS, *rare, *(noise(random) for _ in range(300))]
 
     assert page.evaluate("texts => changedByWaiting(texts)", texts) == []

@@ -97,7 +97,11 @@ def test_a_table_shows_as_text_while_its_code_cannot_be_fetched_and_is_drawn_onc
     ("written", "shown", "links"),
     [
         ("Fish &amp; chips, &#8364;4 at the caf&eacute;", "Fish & chips, €4 at the café", []),
-        ("See [prices](/prices) or write to a@b.example.", "See prices or write to a@b.example.", ["prices", "a@b.example"]),
+        (
+            "See [prices](/prices) or write to a@b.example.",
+            "See prices or write to a@b.example.",
+            ["prices", "a@b.example"],
+        ),
     ],
 )
 def test_entities_and_links_bring_the_code_that_draws_them(widget, fake, written, shown, links):

@@ -33,6 +33,16 @@ function noticeFrom(content) {
   }
 }
 
+/** Once a browser function's call has a result, history keeps it as a status line under a prefixed name. @param {any} wire */
+function savedCallFrom(wire) {
+  const call = toolCallFrom(wire);
+  const [, name] = /^client__(.+)/.exec(wire.tool_name) ?? [];
+  if (!name || isOpen(call)) return call;
+  const data = wire.data ?? { result: wire.result, error: wire.error };
+  const asStreamed = { ...wire, type: "client_function", tool_name: name, function_name: name, data };
+  return { ...toolCallFrom(asStreamed), raw: wire };
+}
+
 /**
  * History does not say where in the text a tool was called, so the calls come first.
  * @param {any} wire @param {string} conversationId @param {number} index
@@ -54,7 +64,7 @@ function messageFrom(wire, conversationId, index) {
   if (!isFinal(message) && message.status !== "WAITING_CLIENT") message.status = "IN_PROGRESS";
   if (message.status === "ERROR") message.error = answerFailed();
   if (role === "system") return { ...message, ...noticeFrom(wire.content) };
-  const withCalls = itemsOf(wire.tool_call_data).map(toolCallFrom).reduce(withCall, message);
+  const withCalls = itemsOf(wire.tool_call_data).map(savedCallFrom).reduce(withCall, message);
   return withText(withCalls, String(wire.content ?? ""));
 }
 

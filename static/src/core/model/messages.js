@@ -112,22 +112,19 @@ export function statusOfOutcome({ result, error }) {
 export function toolCallFrom(wire) {
   const word = String(wire.status).toLowerCase();
   let status = STATUSES.find(([pattern]) => pattern.test(word))?.[1] ?? "running";
-  // Once a function's call has a result, AGO's history keeps it as a status line under a prefixed name.
-  const finished = isOpen({ status }) ? undefined : /^client__(.+)/.exec(wire.tool_name)?.[1];
-  const type = finished ? "client_function" : (wire.type ?? "status_message");
-  const data = wire.data ?? (finished && { result: wire.result, error: wire.error });
+  const type = wire.type ?? "status_message";
   if (status === "waiting_input" && STATUS_LINES.includes(type)) status = "running";
-  if (status === "done" && type === "client_function") status = statusOfOutcome(data ?? {});
+  if (status === "done" && type === "client_function") status = statusOfOutcome(wire.data ?? {});
   return {
     id: String(wire.id ?? ""),
     type,
     status,
-    toolName: finished ?? wire.tool_name ?? "",
+    toolName: wire.tool_name ?? "",
     toolDisplayName: wire.tool_display_name,
     message: wire.message,
     formSchema: wire.form_schema,
-    data,
-    functionName: wire.function_name ?? finished,
+    data: wire.data,
+    functionName: wire.function_name,
     arguments: wire.arguments,
     raw: wire,
   };

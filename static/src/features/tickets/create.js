@@ -60,11 +60,11 @@ export async function createTicket(chat, callId, body, ticket) {
 export async function settleCall(chat, callId, created) {
   const isAuthorHere = watchAuthor(chat);
   const { sent } = draftOf(chat, callId);
-  chat.saveFormDraft(callId, { created, sent });
+  chat.remember(callId, { created, sent });
   const ids = { ticket_id: created.id, ticket_url: created.url };
   const outcome = { success: true, ...ids, ...sent, created_at: new Date().toISOString() };
   if (created.id != null) await chat.submitForm(callId, outcome).catch(() => {});
   if (!isAuthorHere()) return;
-  chat.saveFormDraft(callId, { created });
+  chat.remember(callId, { created });
   chat.settle(callId, "done");
 }

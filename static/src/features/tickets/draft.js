@@ -15,11 +15,10 @@ import { callsOf } from "../../core/model/messages.js";
  */
 
 /** @type {(chat: Chat, callId: string) => Draft} */
-export const draftOf = (chat, callId) => chat.formDraft(callId) ?? {};
+export const draftOf = (chat, callId) => chat.recall(callId) ?? {};
 
 /** @type {(chat: Chat, callId: string, changes: Draft) => void} */
-export const saveDraft = (chat, callId, changes) =>
-  chat.saveFormDraft(callId, { ...draftOf(chat, callId), ...changes });
+export const saveDraft = (chat, callId, changes) => chat.remember(callId, { ...draftOf(chat, callId), ...changes });
 
 /** @param {ToolCall} call */
 export const isOffer = ({ type, toolName, raw }) =>

@@ -95,12 +95,12 @@ class AskedView {
 
   /** @returns {Draft} */
   get #draft() {
-    return this.#context.chat.formDraft(this.#call.id) ?? {};
+    return this.#context.chat.recall(this.#call.id) ?? {};
   }
 
   /** @param {Draft} changes */
   #save(changes) {
-    this.#context.chat.saveFormDraft(this.#call.id, { ...this.#draft, ...changes });
+    this.#context.chat.remember(this.#call.id, { ...this.#draft, ...changes });
   }
 
   async #ask() {
@@ -124,7 +124,7 @@ class AskedView {
   async #decline() {
     const { chat } = this.#context;
     await chat.decide(this.#call.id, false);
-    chat.saveFormDraft(this.#call.id, null);
+    chat.remember(this.#call.id, null);
   }
 
   /** @param {object} values @param {Line[]} [sent] */
