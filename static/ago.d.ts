@@ -1380,20 +1380,12 @@ declare module "ago-asgi/core/types.js" {
          */
         settle: (callId: string, status: CallStatus) => void;
         /**
-         * What `saveFormDraft` last kept for this viewer and call, if anything.
-         */
-        formDraft: (callId: string) => any;
-        /**
-         * Keeps JSON in this tab, through page loads and an
-         * ended session, until another viewer comes. Submitting leaves it, so a view may keep what was sent. Null drops it.
-         */
-        saveFormDraft: (callId: string, value: unknown) => void;
-        /**
-         * As `formDraft`, for whatever else a feature keeps for this viewer and tab.
+         * What `remember` last kept for this viewer, if anything.
          */
         recall: (key: string) => any;
         /**
-         * As `saveFormDraft`, likewise.
+         * Keeps JSON in this tab, through page loads and an ended
+         * session, until another viewer comes. Null drops it. A form's draft is kept under its call's id.
          */
         remember: (key: string, value: unknown) => void;
         /**
@@ -1783,11 +1775,9 @@ declare module "ago-asgi/core/types.js" {
      * @property {(messageId: string, rating: Rating, details?: FeedbackDetails, conversationId?: string) =>
      *   Promise<void>} feedback
      * @property {(callId: string, status: CallStatus) => void} settle Records for good how a call ended, and sends nothing.
-     * @property {(callId: string) => any} formDraft What `saveFormDraft` last kept for this viewer and call, if anything.
-     * @property {(callId: string, value: unknown) => void} saveFormDraft Keeps JSON in this tab, through page loads and an
-     *   ended session, until another viewer comes. Submitting leaves it, so a view may keep what was sent. Null drops it.
-     * @property {(key: string) => any} recall As `formDraft`, for whatever else a feature keeps for this viewer and tab.
-     * @property {(key: string, value: unknown) => void} remember As `saveFormDraft`, likewise.
+     * @property {(key: string) => any} recall What `remember` last kept for this viewer, if anything.
+     * @property {(key: string, value: unknown) => void} remember Keeps JSON in this tab, through page loads and an ended
+     *   session, until another viewer comes. Null drops it. A form's draft is kept under its call's id.
      * @property {(call: ToolCall) => Node | undefined} render The page's own view of a call, if it has one.
      */
     /**

@@ -5,6 +5,7 @@ import { alertFor } from "./alert.js";
 import { announce } from "./announcer.js";
 import { copyButton } from "./copy.js";
 import { button, h, set, setText } from "./dom.js";
+import { fetchExtensions } from "./extensions/fetch.js";
 import { KeyedViews } from "./keyed.js";
 import { t } from "./strings.js";
 import { TextView } from "./text.js";
@@ -119,9 +120,11 @@ export class MessageView {
     return shown.every((part, index) => {
       const complete = !running || part !== parts.at(-1);
       const view = views[index];
-      if (part.type === "text" && this.#context.chat.page.drawText?.(view.element, message, part.text, complete))
-        return true;
-      return view.draw(/** @type {any} */ (part), limit, complete);
+      if (part.type !== "text" || !this.#context.chat.page.drawText?.(view.element, message, part.text, complete))
+        return view.draw(/** @type {any} */ (part), limit, complete);
+      // They bring the look of the lists and code that the page may have drawn.
+      fetchExtensions().catch(() => {});
+      return true;
     });
   }
 

@@ -112,6 +112,13 @@ def test_entities_and_links_bring_the_code_that_draws_them(widget, fake, written
     expect(widget.answer.get_by_role("link")).to_have_text(links)
 
 
+def test_a_list_that_the_page_draws_looks_like_one_of_ours(widget):
+    widget.with_client("ago.registerRenderer({ role: 'assistant' }, () => document.createElement('ul'))")
+    widget.ask()
+
+    expect(widget.answer.locator("ul")).to_have_css("margin-top", "0px")
+
+
 def test_a_table_is_drawn_in_the_welcome(load):
     expect(load(welcome=TABLE).open().part("welcome").get_by_role("cell")).to_have_text(["Post", "free"])
 

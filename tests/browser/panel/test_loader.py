@@ -33,7 +33,7 @@ def test_a_first_answer_needs_three_scripts_which_stay_small(widget):
     sizes = {entry["name"].rpartition("/")[2]: entry["encodedBodySize"] for entry in entries if ".js" in entry["name"]}
     assert sorted(sizes) == ["core.js", "panel.js", "widget.js"]
     # This guards against growth. The target, which counts headers and the stream too, is in benchmarks/widget.
-    assert 20_000 < sum(sizes.values()) <= 31_500
+    assert 20_000 < sum(sizes.values()) <= 29_890
 
 
 def test_the_teaser_opens_the_chat_and_stays_away_once_dismissed(load):
