@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
 
 from . import accounts, catalogue, contact, help_pages, orders, pages
+from . import order_chat as order_chat  # Importing it registers its functions.
 from .chat import ago
 from .settings import USES_STAND_IN, keys
 from .stand_in_tenant import StandInTenant
@@ -37,3 +38,6 @@ ago.install(pages.templates)
 app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
 for section in (catalogue, help_pages, accounts, orders, contact):
     app.include_router(section.router)
+
+# A card's button runs this route as the customer, through the session middleware and the route's own guards.
+ago.include_routes(app, orders.download_invoice, for_agent=False)

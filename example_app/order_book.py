@@ -1,12 +1,20 @@
 """The orders, kept in memory in place of a database. Every look-up takes the owner, so none can cross customers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Literal
 
 from .catalogue import PRODUCTS, Product
+from .customers import CUSTOMERS, Address, Customer
 
 Status = Literal["preparing", "shipped", "late", "delivered", "cancelled"]
+Remedy = Literal["replacement", "refund"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    remedy: Remedy
+    photo: bytes = field(repr=False)
 
 
 @dataclass
@@ -14,23 +22,37 @@ class Order:
     id: int
     customer_id: int
     product: Product
+    address: Address
+    earliest: date
     due: date
     status: Status
     form_id: str | None = None
+    claim: Claim | None = None
+
+    def free_days(self) -> list[date]:
+        """The carrier's next four weekdays for this parcel. There are none once it is no longer on its way."""
+        if self.status not in ("preparing", "shipped"):
+            return []
+        first = max(self.earliest, date.today() + timedelta(1))
+        week = (first + timedelta(days) for days in range(7))
+        return [day for day in week if day.weekday() < 5][:4]
+
+
+def _order(id: int, customer: Customer, product: Product, due_in_days: int, status: Status) -> Order:
+    due = date.today() + timedelta(due_in_days)
+    return Order(id, customer.id, product, customer.address, due, due, status)
 
 
 def sample_orders() -> list[Order]:
-    def in_days(days: int) -> date:
-        return date.today() + timedelta(days)
-
+    alice, bob = CUSTOMERS
     return [
-        Order(1036, 1, PRODUCTS["dripper"], in_days(-24), "delivered"),
-        Order(1037, 2, PRODUCTS["press"], in_days(-12), "delivered"),
-        Order(1038, 1, PRODUCTS["grinder"], in_days(-4), "late"),
-        Order(1039, 1, PRODUCTS["mug"], in_days(-2), "late"),
-        Order(1040, 1, PRODUCTS["beans"], in_days(1), "shipped"),
-        Order(1041, 2, PRODUCTS["beans"], in_days(3), "preparing"),
-        Order(1042, 1, PRODUCTS["kettle"], in_days(4), "preparing"),
+        _order(1036, alice, PRODUCTS["dripper"], -24, "delivered"),
+        _order(1037, bob, PRODUCTS["press"], -12, "delivered"),
+        _order(1038, alice, PRODUCTS["grinder"], -4, "late"),
+        _order(1039, alice, PRODUCTS["mug"], -2, "late"),
+        _order(1040, alice, PRODUCTS["beans"], 1, "shipped"),
+        _order(1041, bob, PRODUCTS["beans"], 3, "preparing"),
+        _order(1042, alice, PRODUCTS["kettle"], 4, "preparing"),
     ]
 
 
@@ -46,8 +68,9 @@ def find_order(customer_id: object, order_id: int) -> Order | None:
     return next((order for order in orders_of(customer_id) if order.id == order_id), None)
 
 
-def place_order(customer_id: int, product: Product, form_id: str) -> None:
+def place_order(customer: Customer, product: Product, form_id: str) -> None:
     """Place one order for each form, however often it is sent. In a database, this is a unique constraint."""
-    if all(order.form_id != form_id for order in orders_of(customer_id)):
-        due = date.today() + timedelta(4)
-        ORDERS.append(Order(ORDERS[-1].id + 1, customer_id, product, due, "preparing", form_id))
+    if all(order.form_id != form_id for order in orders_of(customer.id)):
+        order = _order(ORDERS[-1].id + 1, customer, product, 4, "preparing")
+        order.form_id = form_id
+        ORDERS.append(order)

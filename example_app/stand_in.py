@@ -3,13 +3,11 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
-from typing import Any
 
 from ago_asgi.testing import FunctionCall, Prompt, Tool
 
 from .help_pages import ARTICLES
-
-Step = str | dict[str, Any] | Tool | FunctionCall
+from .stand_in_orders import Step, cancel, change, look_up, make_claim
 
 SECONDS_PER_WORD = 0.035
 SIGNATURE = "\n\n*Scripted by a stand-in, not AGO.*"
@@ -43,16 +41,34 @@ def _choose(prompt: Prompt) -> Iterator[Step]:
         return _offer_ticket(text)
     if asks_for_a_person(text):
         return iter(["Of course. I am asking the workshop for someone."])
-    if "cancel" in text and (order_id := _order_number(text)):
-        return _cancel_order(prompt, order_id)
+    if action := _action_on_an_order(prompt, text):
+        return action if "host__list_orders" in prompt.functions else iter([SIGN_IN])
     if re.search(r"\b(open|go to|show|filter)\b.*\b(orders|ones)\b", text) and "navigateToPage" in prompt.functions:
         return _show_orders(prompt, text)
-    names_an_order = re.search(r"\bmy (\w+ )?orders?\b", text) or _order_number(text)
+    names_an_order = re.search(r"\bmy (\w+ )?orders?\b|\binvoice", text) or _order_number(text)
     if names_an_order and _best_article(text) not in ("returns", "warranty"):
-        return _list_orders(prompt)
+        return look_up(prompt, _order_number(text)) if "host__list_orders" in prompt.functions else iter([SIGN_IN])
     if re.search(r"\bwho am i\b|\bmy (account|name)\b", text):
         return _describe_account(prompt)
     return _search_help(text)
+
+
+def _action_on_an_order(prompt: Prompt, text: str) -> Iterator[Step] | None:
+    order_id = _order_number(text)
+    if prompt.request.files or re.search(r"\bclaim|\b(arrived|came|is|was) (damaged|broken|cracked)", text):
+        # A photo often comes alone, after the message that named its order.
+        earlier = (
+            _order_number(_tidy(each["content"])) for each in reversed(prompt.messages) if each["role"] == "user"
+        )
+        named = next(filter(None, earlier), None) if prompt.request.files else order_id
+        return make_claim(prompt, named)
+    if "cancel" in text and order_id:
+        return cancel(prompt, order_id)
+    if re.search(r"\b(change|new|wrong|another)\b.*\baddress|\bi( have|.ve)? moved\b", text):
+        return change(prompt, "change_address", order_id)
+    if re.search(r"\b(choose|pick|change|another)\b.*\b(day|date)\b|\breschedul", text):
+        return change(prompt, "choose_delivery_day", order_id)
+    return None
 
 
 def _tidy(text: str) -> str:
@@ -79,7 +95,7 @@ def _search_help(text: str) -> Iterator[Step]:
     slug = _best_article(text)
     if slug is None:
         yield "I only know this shop's help pages and your orders. Try one of these questions."
-        yield {"follow_up_replies": [ARTICLES["delivery"].question, ARTICLES["brewing"].question, SHOW_LATE]}
+        yield {"follow_up_replies": ["Where are my orders?", ARTICLES["delivery"].question, SHOW_LATE]}
         return
     article = ARTICLES[slug]
     yield Tool("status_message", tool_name="search_help", message="Searched the help pages")
@@ -105,34 +121,6 @@ def _show_orders(prompt: Prompt, text: str) -> Iterator[Step]:
     yield {"follow_up_replies": [ARTICLES["late-parcels"].question, "Where are my orders?"]}
 
 
-def _list_orders(prompt: Prompt) -> Iterator[Step]:
-    if "host__list_orders" not in prompt.functions:
-        yield SIGN_IN
-        return
-    yield FunctionCall("host__list_orders")
-    if (orders := prompt.results[-1].get("result")) is None:
-        yield "I could not look up your orders."
-        return
-    yield f"You have {len(orders)} orders."
-    yield _table(["Order", "Item", "Status"], *([str(order["id"]), order["item"], order["status"]] for order in orders))
-    cancellations = [f"Cancel order {order['id']}" for order in orders if order["status"] == "preparing"]
-    yield {"follow_up_replies": [*cancellations[:2], SHOW_LATE]}
-
-
-def _cancel_order(prompt: Prompt, order_id: int) -> Iterator[Step]:
-    if "host__cancel_order" not in prompt.functions:
-        yield SIGN_IN
-        return
-    yield FunctionCall("host__cancel_order", {"order_id": order_id})
-    match prompt.results[-1]:
-        case {"result": {"item": item, "refund_euros": euros}}:
-            yield f"Order {order_id} ({item}) is cancelled, and **€{euros}** is on its way back to your card."
-        case {"error": reason}:
-            yield f"I could not cancel it. {reason}"
-        case _:
-            yield f"I have left order {order_id} as it is."
-
-
 def _describe_account(prompt: Prompt) -> Iterator[Step]:
     account = prompt.context["server:account"]["data"]
     yield f"You are {account['name']}, and we deliver to you in {account['city']}." if account["signed_in"] else SIGN_IN
@@ -141,7 +129,7 @@ def _describe_account(prompt: Prompt) -> Iterator[Step]:
 def _offer_ticket(text: str) -> Iterator[Step]:
     yield "I am sorry to hear that. A ticket goes straight to the workshop."
     order_id = _order_number(text)
-    prefill = {"subject": "A damaged item", "custom_fields": {"order": str(order_id)} if order_id else {}}
+    prefill = {"subject": "A complaint", "custom_fields": {"order": str(order_id)} if order_id else {}}
     yield Tool.ticket(prefill, message="Tell us what happened")
 
 

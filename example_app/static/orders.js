@@ -13,17 +13,19 @@ function applyFilter() {
 
 let refreshing = new AbortController();
 
-async function refreshStatuses() {
-  // An earlier request could answer last, with older statuses.
+async function refreshRows() {
+  // An earlier request could answer last, with older states.
   refreshing.abort();
   refreshing = new AbortController();
-  const statuses = await fetch("/orders/statuses", { redirect: "error", signal: refreshing.signal })
+  const states = await fetch("/orders/states", { redirect: "error", signal: refreshing.signal })
     .then((response) => response.json())
     .catch(() => ({}));
   for (const row of rows) {
-    const status = statuses[String(row.dataset.order)];
-    const badge = /** @type {HTMLElement} */ (row.querySelector(".status"));
-    if (status) row.dataset.status = badge.textContent = status;
+    const state = states[String(row.dataset.order)];
+    if (!state) continue;
+    row.dataset.status = state.status;
+    row.querySelector(".status")?.replaceChildren(state.status);
+    row.querySelector(".due")?.replaceChildren(state.due);
   }
   applyFilter();
 }
@@ -43,12 +45,14 @@ ago.registerPageStateFunction([
   },
 ]);
 
-// The agent may cancel an order on the server: in the middle of an answer, in one that is then cut off, or in another tab.
-ago.on("toolCall:received", refreshStatuses);
-ago.on("message:complete", refreshStatuses);
-ago.on("message:stopped", refreshStatuses);
-ago.on("message:error", refreshStatuses);
-ago.on("conversation:changed", refreshStatuses);
-addEventListener("focus", refreshStatuses);
-addEventListener("online", refreshStatuses);
-document.addEventListener("visibilitychange", () => document.hidden || refreshStatuses());
+// Cards keep themselves up to date, but this table does not. An order may change in the middle of an answer, in one
+// that is then cut off, with a press on a card, or in another tab.
+ago.on("activity:recorded", refreshRows);
+ago.on("toolCall:received", refreshRows);
+ago.on("message:complete", refreshRows);
+ago.on("message:stopped", refreshRows);
+ago.on("message:error", refreshRows);
+ago.on("conversation:changed", refreshRows);
+addEventListener("focus", refreshRows);
+addEventListener("online", refreshRows);
+document.addEventListener("visibilitychange", () => document.hidden || refreshRows());

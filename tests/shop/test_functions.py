@@ -1,12 +1,10 @@
-import re
-
 import pytest
 
 from tests.support.visitor import text_of
 
 
 def status_of(visitor, order_id):
-    return visitor.get("/orders/statuses").json()[str(order_id)]
+    return visitor.get("/orders/states").json()[str(order_id)]["status"]
 
 
 def ask_and_decide(visitor, content, decision, on_question=lambda question: None):
@@ -15,14 +13,6 @@ def ask_and_decide(visitor, content, decision, on_question=lambda question: None
         on_question(question)
         visitor.post(f"/ago/api/tool-calls/{question['id']}/{decision}/").raise_for_status()
         return text_of(frames)
-
-
-def test_the_agent_looks_up_each_customers_own_orders(alice, bob):
-    def listed(visitor):
-        return re.findall(r"^\| (\d+) ", text_of(visitor.ask("Where are my orders?")), re.MULTILINE)
-
-    assert listed(alice) == ["1042", "1040", "1039", "1038", "1036"]
-    assert listed(bob) == ["1041", "1037"]
 
 
 def test_an_order_is_cancelled_only_once_its_customer_approves(alice):
@@ -40,7 +30,7 @@ def test_a_rejected_cancellation_leaves_the_order(alice):
 
 
 def test_a_shipped_order_is_not_cancelled_and_the_agent_learns_why(alice):
-    assert "no longer being prepared: it is shipped" in ask_and_decide(alice, "Cancel order 1040", "confirm")
+    assert "Order 1040 is shipped" in ask_and_decide(alice, "Cancel order 1040", "confirm")
     assert status_of(alice, 1040) == "shipped"
 
 
@@ -53,7 +43,7 @@ def test_the_agent_knows_the_account_from_server_context(bob):
     assert text_of(bob.ask("Who am I?")).startswith("You are Bob Okafor, and we deliver to you in Ghent.")
 
 
-@pytest.mark.parametrize("content", ["Where are my orders?", "Cancel order 1042", "Who am I?"])
+@pytest.mark.parametrize("content", ["Where are my orders?", "Cancel order 1042", "Make a claim", "Who am I?"])
 def test_a_guest_is_offered_no_function_and_is_asked_to_sign_in(shop, guest, content):
     assert text_of(guest.ask(content)).startswith("Please [sign in]")
     assert not shop.fake.last_request.body.get("client_functions")

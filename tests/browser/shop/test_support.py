@@ -18,9 +18,9 @@ def say(page, text):
 
 def test_a_starter_leads_to_a_ticket_under_the_customers_address(shop, page):
     sign_in(page, "Alice")
-    start_with(page, "Report a damaged item")
+    start_with(page, "Make a complaint")
 
-    expect(page.get_by_label("Subject")).to_have_value("A damaged item")
+    expect(page.get_by_label("Subject")).to_have_value("A complaint")
     page.get_by_label("Description").fill("The carafe is cracked.")
     page.get_by_label("What would you like?").select_option("A refund")
     page.get_by_role("button", name="Create ticket").click()
