@@ -30,12 +30,12 @@ class Order:
     claim: Claim | None = None
 
     def free_days(self) -> list[date]:
-        """The carrier's next four weekdays for this parcel. There are none once it is no longer on its way."""
+        """The carrier's next three weekdays for this parcel. There are none once it is no longer on its way."""
         if self.status not in ("preparing", "shipped"):
             return []
         first = max(self.earliest, date.today() + timedelta(1))
         week = (first + timedelta(days) for days in range(7))
-        return [day for day in week if day.weekday() < 5][:4]
+        return [day for day in week if day.weekday() < 5][:3]
 
 
 def _order(id: int, customer: Customer, product: Product, due_in_days: int, status: Status) -> Order:

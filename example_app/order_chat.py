@@ -67,7 +67,8 @@ async def order_card(order_id: int, call: Call) -> Card | None:
 
 
 async def order_cards(call: Call) -> list[Card]:
-    return [card_of(order) for order in orders_of(call.identity.id)[:MOST_CARDS]]
+    # The newest comes last, where the chat has scrolled to.
+    return [card_of(order) for order in reversed(orders_of(call.identity.id)[:MOST_CARDS])]
 
 
 def summary_of(order: Order) -> dict[str, object]:

@@ -12,7 +12,7 @@ ASK_FOR_A_PHOTO = "I am sorry to hear that. Please attach a photo with the paper
 
 def look_up(prompt: Prompt, order_id: int | None) -> Iterator[Step]:
     if order_id is None:
-        yield from _list(prompt, "You have {count} orders. Use a card's buttons, or ask me.")
+        yield from _list(prompt, "You have {count} orders. Try a card's buttons.")
         return
     yield FunctionCall("host__show_order", {"order_id": order_id})
     match prompt.results[-1]:

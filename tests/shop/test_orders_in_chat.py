@@ -53,7 +53,7 @@ def test_each_customer_sees_their_own_orders_as_cards_with_what_can_be_done_now(
         "Order 1038": ["Invoice"],
         "Order 1036": ["Invoice"],
     }
-    assert [card.title for card in chat(bob, "Where are my orders?").cards] == ["Order 1041", "Order 1037"]
+    assert [card.title for card in chat(bob, "Where are my orders?").cards] == ["Order 1037", "Order 1041"]
 
 
 @pytest.mark.parametrize("content", ["Where are my orders?", "I have moved", "Another day please", "It arrived broken"])

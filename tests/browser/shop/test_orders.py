@@ -17,9 +17,6 @@ def test_a_customer_changes_cancels_and_claims_with_little_more_than_the_suggest
     def button(name):
         return transcript(page).get_by_role("button", name=name, exact=True).last
 
-    def suggestion(name):
-        page.locator("ago-chat [part~=follow-up]").get_by_text(name).click()
-
     sign_in(page, "Alice")
     page.goto("/orders")
     row = page.locator("[data-order='1042']")
@@ -27,7 +24,7 @@ def test_a_customer_changes_cancels_and_claims_with_little_more_than_the_suggest
     page.locator("#ago-chat-button").click()
     page.get_by_role("button", name="Where are my orders?").click()
 
-    suggestion("Change the address of order 1042")
+    button("Change the address of order 1042").click()
     expect(page.get_by_label("City")).to_have_value("Lyon")
     page.get_by_label("Postcode").fill("abc")
     page.keyboard.press("Enter")
@@ -36,7 +33,7 @@ def test_a_customer_changes_cancels_and_claims_with_little_more_than_the_suggest
     page.keyboard.press("Enter")
     expect(transcript(page)).to_contain_text("The address is changed.")
     expect(card).to_contain_text("69001 Lyon")
-    expect(card.locator("img")).to_have_js_property("complete", True)
+    expect(card.locator("img")).not_to_have_js_property("naturalWidth", 0)
 
     day = find_order(ALICE, 1042).free_days()[-1]
     button("Choose day").click()
@@ -53,8 +50,8 @@ def test_a_customer_changes_cancels_and_claims_with_little_more_than_the_suggest
     expect(card).to_contain_text("Cancelled")
     expect(row.locator(".status")).to_have_text("cancelled")
 
-    suggestion("Where are my orders?")
-    suggestion("Make a claim for order 1036")
+    button("Where are my orders?").click()
+    button("Make a claim for order 1036").click()
     expect(transcript(page)).to_contain_text("Any picture will do.")
     page.locator("ago-chat [part~=composer] input[type=file]").set_input_files(PHOTO)
     page.get_by_role("button", name="Send", exact=True).click()
