@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from ago_asgi.testing import FakeAgo, Prompt
 
 from . import stand_in
+from .stand_in_orders import Step
 
 STAFF_NAME = "Sam (scripted)"
 STAFF_PAUSE_SECONDS = 2.0
@@ -44,7 +45,7 @@ class StandInTenant(FakeAgo):
         # The event loop holds a task only weakly.
         self._takeovers: dict[str, asyncio.Task[None]] = {}
 
-    async def _respond(self, prompt: Prompt) -> AsyncIterator[Iterator[stand_in.Step] | AsyncIterator[stand_in.Step]]:
+    async def _respond(self, prompt: Prompt) -> AsyncIterator[Iterator[Step] | AsyncIterator[Step]]:
         yield stand_in.respond(prompt) if self._paced else stand_in.answer(prompt)
         if stand_in.asks_for_a_person(prompt.content):
             self.ask_for_staff(prompt.conversation_id)
