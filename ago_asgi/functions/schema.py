@@ -47,6 +47,7 @@ def _inlined(schema: Schema) -> Schema:
     Models that refer to each other have no end of paths between them. So each is written out where it first occurs,
     and again only while there is room. Elsewhere, and inside itself, it is just its type.
     """
+    untouched = json.loads(json.dumps(schema))
     root = _without(schema, *_DEFINITION_KEYS)
     targets = {"#": root}
     for section in _DEFINITION_KEYS:
@@ -58,10 +59,15 @@ def _inlined(schema: Schema) -> Schema:
     while places:
         place, outer = places.popleft()
         reference = place.pop("$ref")
-        text = texts.get(reference, '{"type": "object"}')
+        if reference not in targets:
+            # It points at a part of the schema that is already written out where it stands.
+            targets[reference] = _pointed_at(untouched, reference)
+            texts[reference] = json.dumps(targets[reference]) if room >= 0 else ""
+            written.add(reference)
+        text = texts[reference]
         room -= len(text) if reference in written else 0
         if reference in outer or (reference in written and room < 0) or len(outer) == _MAX_NESTED_REFERENCES:
-            target = {"type": _type_of(targets.get(reference))}
+            target = {"type": _type_of(targets[reference])}
         else:
             target = json.loads(text)
             target = _without(target, "title") if isinstance(target, dict) else {}
@@ -70,6 +76,18 @@ def _inlined(schema: Schema) -> Schema:
         place.update(added)
         places.extend((place if inner is added else inner, outer | {reference}) for inner in _references_in(added))
     return root
+
+
+def _pointed_at(schema: Schema, reference: str) -> Schema:
+    """What a reference such as `#/properties/origin` names. One that leads nowhere stands for any object."""
+    address, *steps = reference.split("/")
+    found: Any = schema if address == "#" else None
+    try:
+        for step in steps:
+            found = found[int(step) if isinstance(found, list) else step.replace("~1", "/").replace("~0", "~")]
+    except (LookupError, TypeError, ValueError):
+        found = None
+    return found if isinstance(found, dict) else {"type": "object"}
 
 
 def _type_of(schema: object) -> object:

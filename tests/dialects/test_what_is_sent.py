@@ -88,6 +88,24 @@ def test_a_requests_tools_are_simplified_and_cannot_pose_as_ours(offer, fake):
     }
 
 
+def test_a_reference_to_another_parameter_keeps_its_type(offer, fake):
+    """That is how zod-to-json-schema writes a type that is used twice."""
+    city = {"type": "string", "enum": ["Paris", "Rome"]}
+    properties = {
+        "from/to": {"anyOf": [city, {"type": "null"}]},
+        "via": {"type": "array", "items": {"$ref": "#/properties/from~1to/anyOf/0"}},
+        "back": {"$ref": "#/properties/via"},
+        "nowhere": {"$ref": "#/properties/from~1to/anyOf/2/type"},
+        "itself": {"$ref": "#/properties/itself"},
+    }
+
+    offer(travel={"type": "object", "properties": properties})
+
+    (sent,) = [function for function in fake.last_request.body["client_functions"] if function["name"] == "travel"]
+    cities, unknown = {"type": "array", "items": city}, {"type": "object"}
+    assert list(sent["parameters"]["properties"].values()) == [city, cities, cities, unknown, unknown]
+
+
 def test_the_hosts_declaration_wins_over_a_requests_tool(alice, fake):
     message = {"role": "user", "parts": [{"type": "text", "text": "Hello"}]}
 
