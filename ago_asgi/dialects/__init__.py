@@ -1,4 +1,4 @@
-"""AG-UI and the AI SDK, over the gateway's own turns. Each reads a request and encodes events; the rest is shared."""
+"""The routes for AG-UI and the AI SDK. Each has its own request reader and event encoder, and shares the rest."""
 
 from importlib.util import find_spec
 from typing import Any

@@ -10,7 +10,7 @@ from ..upstream.client import JsonReply
 from .encoder import to_json
 from .intent import Response
 
-# A 4xx with another status is the last word on an answer.
+# After these a retry may succeed. Any other 4xx is final.
 _PASSING_REFUSALS = (401, 408, 429)
 
 
@@ -23,7 +23,7 @@ class Answers:
         self._owner = caller.visitor.viewer
 
     async def deliver(self, call: Allowed, response: Response) -> JsonReply:
-        """The same answer again is a success. After another answer, this raises `already_sent`."""
+        """Send an answer to AGO. A repeat succeeds without sending, and a different decision raises `already_sent`."""
         call_id = call.ids["tool_call_id"]
         try:
             reply = await self._caller.call(call._replace(once=call_id))
@@ -36,7 +36,7 @@ class Answers:
         return reply
 
     async def dismiss(self, call_id: str) -> None:
-        """AGO hears nothing of a dismissed form, so it could still be filled in elsewhere."""
+        """Record that a form was dismissed. AGO is not told, so the form can still be filled in elsewhere."""
         await self._once.put(Key("decision", self._owner, call_id), Record("refused", facts={"dismissed": True}))
 
     async def given(self, call_ids: Collection[str]) -> set[str]:
@@ -53,7 +53,7 @@ class Answers:
             await self._once.put(Key(kind, self._owner, call_id), refusal)
 
     async def is_hopeless(self, kind: Kind, call_id: str, response: Response) -> bool:
-        """Whether this response could only be refused. It must not block the message that it comes with."""
+        """Whether this response is certain to be refused. If so it is skipped, so that a new message can be sent."""
         record = await self._once.get(Key(kind, self._owner, call_id))
         if record is None or record.state == "under_way":
             return False
@@ -64,7 +64,7 @@ class Answers:
         return record.facts.get("action") != action_for(response)
 
     def _digest(self, response: Response) -> str:
-        """It is keyed, so that a record does not give away what was typed."""
+        """A keyed digest, so that a record does not give away what was typed."""
         return self._caller.visitor.key_for(f"response:{to_json(response)!a}")[:16].hex()
 
 

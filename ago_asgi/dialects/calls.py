@@ -36,7 +36,7 @@ def question_in(call: AgoCall) -> Question | None:
 
 
 def is_waiting(call: AgoCall) -> bool:
-    """AGO may also announce a call without an id, which nobody could answer."""
+    """Whether a call waits for an answer. One that AGO announces without an id cannot be answered."""
     if isinstance(call, TicketOffer) and call.created_ticket:
         return False
     return bool(call.id) and (call.status is None or call.state == "waiting")
@@ -48,12 +48,12 @@ def activity_of(call: AgoCall) -> Frame:
 
 
 def card_of(call: CardCall) -> Frame:
-    """From the history it has no `cards`, which the front end reads with the reference."""
+    """A card's data. One from the history has no `cards`, so the front end fetches them with the reference."""
     return present(name=call.tool_name, reference=call.frame.get("reference"), cards=call.frame.get("cards"))
 
 
 def resource_of(call: AgoCall) -> Frame:
-    """Nothing says what a UI resource holds, so all of it passes."""
+    """A UI resource's data. Its format is not documented, so every field is passed on."""
     return call.own_fields
 
 

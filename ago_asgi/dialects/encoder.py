@@ -11,7 +11,7 @@ from .handle import Kind
 PartKind: TypeAlias = Literal["text", "reasoning"]
 Notice: TypeAlias = Literal["follow_ups", "title", "handoff", "ticket"]
 
-# The tools as which a front end meets a yes-or-no question and a form.
+# The names of the tool calls that show a front end a yes-or-no question and a form.
 APPROVAL_TOOL, FORM_TOOL = "ago_approval", "ago_form"
 
 
@@ -53,7 +53,7 @@ class Encoder(ABC):
 
     @abstractmethod
     def begin(self, message_id: str | None) -> None:
-        """Comes once, before all else. An answer that the front end already shows in part has no `message_id`."""
+        """Start the response. `message_id` is None when it continues an answer that the front end already shows."""
 
     @abstractmethod
     def place(self, place: dict[str, str]) -> None:
@@ -70,14 +70,14 @@ class Encoder(ABC):
 
     @abstractmethod
     def retract_text(self, id: str, correction: str) -> None:
-        """All of the answer's text so far is void. No part is open.
+        """Take back all of the answer's text so far. No part is open.
 
         A front end that goes on showing that text must show `correction` after it, as the text part `id`.
         """
 
     @abstractmethod
     def activity(self, id: str, activity: Frame) -> None:
-        """Replaces the one with the same id."""
+        """Show a tool at work, replacing any activity with the same id."""
 
     @abstractmethod
     def card(self, id: str, card: Frame) -> None: ...
@@ -87,7 +87,7 @@ class Encoder(ABC):
 
     @abstractmethod
     def references(self, message_id: str, sources: list[Source], files: list[File]) -> None:
-        """The whole lists, each time that either grows."""
+        """Show an answer's sources and files. It gets both whole lists whenever either grows."""
 
     @abstractmethod
     def notice(self, name: Notice, value: object) -> None: ...
@@ -98,7 +98,7 @@ class Encoder(ABC):
 
     @abstractmethod
     def end(self, ending: Ending) -> None:
-        """Comes once, last. No part is open."""
+        """End the response. It is called once, with no part open."""
 
     def _whole_text(self, id: str, text: str) -> None:
         self.open_part("text", id)
@@ -114,5 +114,5 @@ def to_json(value: object) -> str:
 
 
 def present(**values: Any) -> dict[str, Any]:
-    """Both clients refuse a null where a field is optional."""
+    """The values that are not None. Both clients refuse a null in an optional field."""
     return {name: value for name, value in values.items() if value is not None}

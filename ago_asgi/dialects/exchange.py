@@ -1,4 +1,4 @@
-"""Carry out an `Intent` as the calls that the widget would make, each allowed by the `Caller` before any is made."""
+"""Carry out an `Intent` by making the calls that the widget would make. Each passes the same checks."""
 
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -29,6 +29,8 @@ from .words import language_for
 
 
 class Exchange:
+    """One request from a front end, and its response."""
+
     def __init__(self, caller: Caller, encoder: Encoder) -> None:
         self.handles = Handles(caller.visitor)
         self._caller = caller
@@ -78,7 +80,7 @@ class Exchange:
             **({"client_functions_mode": "pause"} if intent.functions else {}),
         }
         send = await self._allow("send", {}, fields, message.uploads)
-        # The message withdraws a question of our own, but not a form of AGO's.
+        # A new message withdraws a server function's question, so only answers to AGO's own questions are delivered.
         lasting = {
             id: given for id, given in intent.responses.items() if handle.waiting[id] in ("form", "confirmation")
         }
@@ -99,7 +101,7 @@ class Exchange:
         return await self._start(send, handle)
 
     async def _report_results(self, intent: Intent) -> JsonReply | None:
-        """Tell the agent what the page's functions did before the message. Returns a refusal that may pass.
+        """Submit the function results that came with a message. Returns AGO's refusal if a retry could succeed.
 
         A result that is refused for good is dropped, since the front end would bring it with every later message.
         """
@@ -118,7 +120,7 @@ class Exchange:
         return None
 
     async def _stop_earlier_answers(self, thread: str) -> None:
-        """A front end that sends again has left them, and need not wait for `Timeouts.abandoned` to show it."""
+        """Stop the thread's running answers now. A front end that sends a new message is no longer reading them."""
         for turn in await self.open_turns(thread):
             if turn.state != "paused":
                 with suppress(Failure):
@@ -149,7 +151,7 @@ class Exchange:
         return await self._start(resume, handle, continuing=intent)
 
     async def _decide(self, intent: Intent, calls: dict[str, Allowed]) -> ASGIApp:
-        """The turn has waited in its own task, perhaps on another worker, and is followed from where it was left."""
+        """Answer a server function's questions, then stream the waiting turn from where the last response ended."""
         handle, message_id = intent.handle, intent.handle.message_id or ""
         await self._allow("replay", {"message_id": message_id})
         try:
@@ -159,7 +161,7 @@ class Exchange:
             raise gone if failure.code == "not_found" else failure from None
         with ExitStack() as unless_followed:
             unless_followed.callback(slot.release)
-            # Our own questions last: once they are in, the turn moves on.
+            # A server function's questions go last, because the turn moves on as soon as they are answered.
             for id in sorted(calls, key=lambda id: handle.waiting[id] in OWN_KINDS):
                 try:
                     answer = await self._answers.deliver(calls[id], intent.responses[id])
@@ -225,7 +227,7 @@ class Exchange:
     async def _allow(
         self, name: str, ids: dict[str, str], fields: dict[str, Any] | None = None, uploads: list[Upload] | None = None
     ) -> Allowed:
-        # The request had room for a whole chat. What goes on to AGO has only as much as any other.
+        # The request had larger limits, as it holds a whole chat. What goes on to AGO must fit the usual ones.
         limits, encoded = self._settings.limits, to_json(fields).encode(errors="replace")
         if len(encoded) > ceiling(limits.json_bytes):
             raise too_large("What is new in the request", ceiling(limits.json_bytes))

@@ -47,11 +47,11 @@ class Handle:
     waiting: Mapping[str, Kind] = field(default_factory=dict)
     # AGO waits to be continued.
     paused: bool = False
-    # The last frame that was told before a question of ours.
+    # The id of the last frame sent before a server function's question. The next response starts after it.
     cursor: str | None = None
     # A digest of the id and content of a user message that AGO has, and that no message follows yet.
     unanswered: str | None = None
-    # A digest of the click on an A2UI surface that this answer is to.
+    # A digest of the A2UI click that started this answer.
     click: str | None = None
 
 
@@ -68,7 +68,7 @@ class Handles:
         return f"{signed}.{self._signature(signed)}"
 
     def read(self, tokens: Iterable[object], thread_id: str) -> Handle:
-        """The first that is for this thread. With none, the handle has no conversation."""
+        """The first of these handles that is for this thread, or else a new one with no conversation."""
         blank = Handle(digest(thread_id))
         handles = (self._verified(token) for token in tokens if token is not None)
         return next((handle for handle in handles if handle.thread == blank.thread), blank)

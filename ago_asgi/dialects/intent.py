@@ -10,16 +10,16 @@ from .handle import Handle
 from .transcript import InlineFile, Transcript
 
 # For a function or a form, the `formData` to submit. For a confirmation or an approval, the decision.
-# None is a form of AGO's that was dismissed. Dismissing one of ours is False, which rejects it.
+# None is a form of AGO's that was dismissed. Dismissing a server function's form is False, which rejects it.
 Response: TypeAlias = dict[str, Any] | bool | None
 
 
 class UserMessage(NamedTuple):
     text: str
     uploads: list[Upload]
-    # What becomes `Handle.unanswered`.
+    # Of the message's id and content. It is kept as `Handle.unanswered`.
     digest: str | None = None
-    # What becomes `Handle.click`.
+    # A digest of the A2UI click that the message reports. It is kept as `Handle.click`.
     click: str | None = None
 
 
@@ -27,14 +27,14 @@ class UserMessage(NamedTuple):
 class Intent:
     handle: Handle
     message: UserMessage | None = None
-    # Reads a last message that AGO already has. Only the history can tell a retry of it from a reload.
+    # Set when AGO already has the last message. It reads that message, should the history show that this is a retry.
     repeated: Callable[[], Awaitable[UserMessage]] | None = None
     # By the ids in `handle.waiting`.
     responses: dict[str, Response] = field(default_factory=dict)
     functions: list[dict[str, Any]] = field(default_factory=list)
     context: dict[str, Any] = field(default_factory=dict)
     agent: str | None = None
-    # The text that the front end already shows of the answer that goes on. It is only compared with a rewrite.
+    # The text that the front end already shows of a paused answer. It is used only to recognise a rewrite.
     shown: str = ""
 
 
@@ -42,7 +42,7 @@ async def user_message(transcript: Transcript, where: str, texts: list[str], fil
     text = "\n\n".join(transcript.restored(texts))
     if not (text.strip() or files):
         raise invalid_field(where, "A message needs text or a file")
-    # Half a surrogate pair has no form in an upload.
+    # Replace any lone surrogate, which a multipart upload could not encode.
     return UserMessage(text.encode(errors="replace").decode(), await transcript.uploads(files))
 
 

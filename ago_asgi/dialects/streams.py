@@ -54,11 +54,11 @@ async def _translate(
         if opening := translator.encoder.take():
             yield opening
         async for batch in batches:
-            # A replay says with a comment that it has left out a whole batch.
+            # A replay sends an SSE comment in place of a batch that it has left out.
             for id, name, frame in () if batch.startswith(b":") else parse_frames(batch):
                 cursor = id or cursor
                 translator.feed(classify(frame, name))
-            # A question in an older frame may have its ending in a later one.
+            # Ask only at the newest frame, since a later one may say that the question is already settled.
             if translator.awaits_answer and cursor == _newest_frame(turn):
                 await translator.prepare_questions()
                 translator.end_for_answer(cursor)

@@ -109,7 +109,7 @@ def _value_of(field: TicketField, given: dict[str, Any]) -> str:
 def _text_of(field: TicketField, value: object) -> str:
     if isinstance(value, list | dict):
         raise invalid_field(field.name, "Input should be a single value")
-    # Half a surrogate pair has no form in an upload.
+    # Replace any lone surrogate, which a multipart upload could not encode.
     text = str(value).strip().encode(errors="replace").decode()
     if field.is_checkbox:
         return "true" if text.lower() == "true" else "false"

@@ -1,7 +1,7 @@
 """Translate a turn's events for a dialect's encoder: open one part at a time, close it once, and end on every path.
 
-Both clients take a stream that merely stops for a success. Neither can answer while it reads, so
-calls are held until the end, and a server function's question ends the response although its turn goes on.
+Both clients treat a stream that simply stops as a success, so an ending is always written. Neither can answer a call
+while it is reading, so calls are sent last. A server function's question ends the response while its turn waits.
 """
 
 import secrets
@@ -62,13 +62,13 @@ class Translator:
         return any(question.kind in OWN_KINDS for question in self._questions.values())
 
     def go_on(self, shown: str = "", answered: Iterable[str] = ()) -> None:
-        """Take up an answer of which an earlier response told the start."""
+        """Continue an answer that an earlier response began. `shown` is its text so far."""
         waiting = self._handle.waiting
         self._goes_on = self._has_content = self._has_text = True
         self._answered = set(answered)
         self._undecided = {id for id in self._answered if waiting.get(id) in OWN_KINDS}
         self._assembly.feed(Update(ids_frame(self._handle.message_id, None)).with_text(shown))
-        # After a question of ours the frames come from a replay, which has put the earlier text in each rewrite.
+        # After a server function's question, frames come from a replay, whose rewrites already hold the earlier text.
         if not self._undecided:
             self._assembly.mark_pause()
         self._handle = replace(self._handle, waiting={}, paused=False, cursor=None)
@@ -94,7 +94,7 @@ class Translator:
 
     async def prepare_questions(self) -> None:
         """Call before the end, to drop the questions that were answered before and fetch the ticket's form."""
-        # A question of ours is left alone, since its own frames say what became of it.
+        # A server function's question is left alone, since its own frames say what became of it.
         others = [id for id, asked in self._questions.items() if asked.kind not in OWN_KINDS]
         for id in await self._answers.given(others):
             del self._questions[id]
@@ -104,7 +104,7 @@ class Translator:
             self._questions[offer.id] = self._questions[offer.id]._replace(input=schema)
 
     def end(self, *, acted: bool = False) -> None:
-        """The frames are over. `acted` says that a server function ran, which may have shown nothing."""
+        """End the response. `acted` says that a server function ran, so an answer with no text is not an error."""
         self._end(self._ending(acted))
 
     def fail(self, error: Failed) -> None:
@@ -113,7 +113,7 @@ class Translator:
 
     def end_for_answer(self, cursor: str | None) -> None:
         self._handle = replace(self._handle, cursor=cursor)
-        # The turn holds a function's call back until the server's own are answered.
+        # Calls to the page's functions are not sent until the server functions have their answers.
         self._end(Ending("waiting", [asked for asked in self._questions.values() if asked.kind != "function"]))
 
     @property
@@ -177,7 +177,7 @@ class Translator:
         self._open = self._open_thought = None
 
     def _think(self, id: str, text: str) -> None:
-        """Each frame has the thought's whole text, and neither protocol can take any of it back."""
+        """Write what is new in a thought. Each frame has its whole text, and both protocols can only append."""
         added = text.removeprefix(self._thoughts.get(id, ""))
         if added:
             if id != self._open_thought or added == text:
@@ -208,7 +208,7 @@ class Translator:
             return
         id = call.id or secrets.token_hex(8)
         if id not in self._activities:
-            # So that the text after it comes after it.
+            # Close the open text, so that later text is drawn below this activity.
             self._activities.add(id)
             self._close()
         if call.type == UI_RESOURCE:
@@ -259,7 +259,8 @@ class Translator:
             self.encoder.decided(id, "canceled")
         waiting = {question.id: question.kind for question in ending.questions}
         paused = self._assembly.status == WAITING_CLIENT
-        # Sending a failed message again is a retry, and a function's call is a message that follows it.
+        # `unanswered` keeps the user's message from being sent twice. Clear it after a failure, to allow a retry, and
+        # after a function's call, since the user's message is then no longer the last.
         is_unanswered = (ending.status != "failed" or self._goes_on) and "function" not in waiting.values()
         unanswered = self._handle.unanswered if is_unanswered else None
         self._reissue(replace(self._handle, waiting=waiting, paused=paused, unanswered=unanswered))

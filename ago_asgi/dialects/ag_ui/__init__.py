@@ -46,7 +46,10 @@ async def run(caller: Caller) -> ASGIApp:
 
 
 def _approval_calls(caller: Caller, handle: Handle) -> set[str] | None:
-    """assistant-ui draws an approval only as a tool call, which other front ends would try to run. So it must ask."""
+    """The ids of the waiting approvals if the front end wants approvals as tool calls, or else None.
+
+    assistant-ui draws an approval only as a tool call. Other front ends would try to run it, so a header opts in.
+    """
     if caller.request.headers.get("x-ago-approvals", "").strip().lower() != "tool-call":
         return None
     return {id for id, kind in handle.waiting.items() if kind in ("approval", "confirmation")}

@@ -21,7 +21,7 @@ _DECISION_SCHEMA = {"type": "object", "properties": {"approved": {"type": "boole
 
 class Events(Encoder):
     def __init__(self, thread_id: str, run_id: str, state: object, approval_calls: set[str] | None = None) -> None:
-        """`approval_calls` is None unless the front end wants approvals as tool calls. It has those that wait."""
+        """`approval_calls` has the ids of the waiting approvals if they are sent as tool calls, and is else None."""
         super().__init__()
         self._approval_calls = approval_calls
         self._activities: dict[str, tuple[str, Frame]] = {}
@@ -75,13 +75,13 @@ class Events(Encoder):
             self._emit(core.ReasoningEndEvent(message_id=id))
 
     def retract_text(self, id: str, correction: str) -> None:
-        # assistant-ui keeps the message that it is writing, whatever a snapshot says. That is now the correction.
+        # assistant-ui keeps its newest message whatever a snapshot says, so make that the correction's label.
         self._whole_text(id, correction)
         self._void.update(self._texts)
         if self._transcript is not None and self._resent < _RESEND_BUDGET:
             self._resent += len(self._transcript) + len(to_json(self._activities))
             self.messages(list(self._without_void_texts(json.loads(self._transcript))))
-            # It also keeps activities inside the texts, so the snapshot has taken them away.
+            # assistant-ui stores activities inside text messages. The snapshot has removed them, so send them again.
             for activity_id, (kind, content) in self._activities.items():
                 self._activity(activity_id, kind, content)
         else:

@@ -30,7 +30,7 @@ async def restore(exchange: Exchange, events: Events, intent: Intent) -> ASGIApp
     handle = Handle(intent.handle.thread, intent.handle.conversation_id)
     if handle.conversation_id is None:
         return await _ask_again(exchange.translator(handle), None)
-    # Before the history is read, so that an answer which ends in between is not left half told.
+    # Before the history is read, so that an answer which ends in between is still sent whole.
     running = [turn for turn in await exchange.open_turns(handle.thread) if turn.state != "paused"]
     answer = await exchange.history(handle.conversation_id)
     if not answer.ok:
@@ -78,7 +78,7 @@ def _show(history: list[Message], events: Events, handles: Handles, handle: Hand
 
 
 async def _ask_again(translator: Translator, last: Message | None) -> ASGIApp:
-    """The run ends as the last answer did."""
+    """End the run with the last answer's status, and ask again whatever it still waits for."""
     translator.go_on()
     for call in _still_waiting(last) if last else ():
         translator.feed(call)

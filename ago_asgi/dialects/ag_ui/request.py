@@ -61,7 +61,7 @@ async def read_request(request: core.RunAgentInput, transcript: Transcript, hand
 
 
 def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.AssistantMessage]:
-    """An answer's texts have AGO's id for it, or that and a suffix."""
+    """The text messages of the handle's answer. Their ids are AGO's message id, with or without a suffix."""
     return [
         message
         for message in request.messages
@@ -72,14 +72,14 @@ def texts_of_answer(request: core.RunAgentInput, handle: Handle) -> list[core.As
 
 
 def fingerprint(message: core.UserMessage) -> str:
-    """An edit keeps the id."""
+    """What tells one message from another. The id is not enough, since an edit keeps it."""
     parts = () if isinstance(message.content, str) else message.content
     files = [part.source.value for part in parts if not isinstance(part, core.TextPart)]
     return to_json([message.id, _texts(message), files])
 
 
 def _tokens(request: core.RunAgentInput) -> Iterator[object]:
-    """Newest first. The messages have it too, for an app that replaces the whole state or switches threads."""
+    """The request's handles, newest first. Messages have them too, for apps that replace state or switch threads."""
     yield token_in(request.state)
     for message in reversed(request.messages):
         if isinstance(message, core.AssistantMessage):
@@ -120,7 +120,7 @@ def _texts(message: core.UserMessage | core.ToolMessage) -> list[str]:
 
 
 def _resumed(request: core.RunAgentInput, handle: Handle) -> Iterator[tuple[str, Response]]:
-    """AG-UI says to go on past an entry for an interrupt that is not open."""
+    """The answers in `resume`. An entry for an interrupt that is not open is skipped, as AG-UI requires."""
     for at, entry in enumerate(request.resume or ()):
         id, is_resolved = entry.interrupt_id, entry.status == "resolved"
         match handle.waiting.get(id):

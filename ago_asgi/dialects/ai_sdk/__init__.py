@@ -24,7 +24,7 @@ async def run(caller: Caller, functions: list[dict[str, Any]]) -> ASGIApp:
 
 
 async def resume(caller: Caller, chat_id: str) -> ASGIApp:
-    """This request has no handle, so the turn is found by its owner and its label."""
+    """Replay a chat's open answer. This request has no handle, so the turn is found by its owner and its label."""
     exchange, thread = Exchange(caller, Chunks(_can_erase(caller))), digest(chat_id)
     turns = await exchange.open_turns(thread)
     if turns and (replay := await exchange.replay(turns[-1].message_id)):
@@ -33,5 +33,5 @@ async def resume(caller: Caller, chat_id: str) -> ASGIApp:
 
 
 def _can_erase(caller: Caller) -> bool:
-    """Version 6 fails on `reset-step`, and only the page knows which version it has."""
+    """Whether the page asked for `reset-step`. Version 6 fails on it, and a request does not name its version."""
     return caller.request.headers.get("x-ago-rewrite", "").strip().lower() == "reset-step"

@@ -7,7 +7,7 @@ from ...messages import File, Source
 from ...protocol.frames import Frame, text_at
 from ..encoder import APPROVAL_TOOL, FORM_TOOL, Encoder, Ending, Notice, PartKind, Question, present
 
-# The text before this part is void.
+# The agent has taken back the text before this part.
 _REWRITE = "data-ago-rewrite"
 _NOT_DONE = {"expired": "The answer came too late, so nothing was done."}
 
@@ -50,7 +50,7 @@ class Chunks(Encoder):
                 for chunk in chunks:
                     self._write(chunk)
         if self._has_earlier_text or not self._can_erase:
-            # Before the marker, so that a front end which hides the void text hides this too.
+            # Before the marker, so that a front end which hides the old text hides this too.
             self._whole_text(id, correction)
             self._write({"type": _REWRITE, "data": {}})
 
@@ -142,7 +142,7 @@ class Chunks(Encoder):
 
 
 def text_parts(parts: Sequence[Frame]) -> list[str]:
-    """The texts of a message that no rewrite has made void."""
+    """The texts of a message that come after its last rewrite."""
     texts: list[str] = []
     for part in parts:
         if part.get("type") == _REWRITE:

@@ -36,7 +36,7 @@ class _Request(_Shape):
 
 
 async def read_request(transcript: Transcript, handles: Handles) -> tuple[Intent, list[Frame]]:
-    """Also returns the parts of the assistant's message, if the response is to go on with it."""
+    """The request's intent, and the parts of the assistant's message if the response is to continue it."""
     request = await check_long_shape(_Request, transcript.fields)
     spoken = [
         (f"messages.{at}.parts", message) for at, message in enumerate(request.messages) if message.role != "system"
@@ -88,7 +88,10 @@ async def _user_message(transcript: Transcript, where: str, message: _Message) -
 
 
 def _responses(handle: Handle, where: str, message: _Message, *, strict: bool = True) -> Iterator[tuple[str, Response]]:
-    """A form's bad output stays in the chat for good, so only a `strict` reading refuses it."""
+    """The answers in a message's parts.
+
+    A form's malformed output comes back with every later message. So unless `strict`, it counts as a dismissal.
+    """
     for at, part in enumerate(message.parts):
         id, state, output = text_at(part, "toolCallId") or "", part.get("state"), part.get("output")
         match handle.waiting.get(id), state:
