@@ -62,6 +62,7 @@ export async function copilotKit({ recipe, baseUrl, id, tool = {}, headers }) {
     return { messages: agent.messages, state: agent.state, interrupts: agent.pendingInterrupts, errors };
   };
   return {
+    statusOf: async (path) => (await fetch(path)).status,
     reconnect: () => seenAfter(() => core.connectAgent({ agent })),
     send(content) {
       agent.addMessage({ id: crypto.randomUUID(), role: "user", content });

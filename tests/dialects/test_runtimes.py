@@ -70,10 +70,8 @@ def open_copilot(node, site, alice):
     """Each call is a new page on the same thread."""
     thread = str(uuid4())
 
-    def open_page(visitor=alice, a2ui=False, **config):
-        recipe = printed("guide/ag-ui.md", "copilotkit.js")
-        if a2ui:
-            recipe = recipe.replace("  identifyUser,", "  identifyUser, a2ui: { injectA2UITool: true },")
+    def open_page(visitor=alice, options="", **config):
+        recipe = printed("guide/ag-ui.md", "copilotkit.js").replace("  identifyUser,", f"  identifyUser, {options}")
         return node.connect(site, visitor, library="copilotKit", recipe=recipe, id=thread, **config)
 
     return open_page
@@ -138,7 +136,7 @@ def test_the_agent_hears_once_of_a_click_on_its_a2ui_surface(open_copilot, fake)
     surface = {"surfaceId": "sizes", "components": [{"id": "root", "component": "Text", "text": "Sizes"}]}
     fake.script(FunctionCall("render_a2ui", surface))
     fake.script(SHOW, "M it is.")
-    page = open_copilot(a2ui=True)
+    page = open_copilot(options="a2ui: { injectA2UITool: true }")
     assert activities(page.call("send", "Sizes"), "a2ui-surface")
 
     seen = page.call("click", CLICK)
@@ -177,6 +175,12 @@ def test_the_copilotkit_recipe_keeps_a_thread_from_everyone_else(open_copilot, f
         assert page.call("send", "Mine now")["errors"]
 
     assert len(fake.requests) == 1
+
+
+def test_the_copilotkit_recipe_closes_the_debug_feed_of_everyones_chats(open_copilot, site, visit):
+    page = open_copilot(visit(site), options="debug: true")
+
+    assert page.call("statusOf", "/api/copilotkit/cpk-debug-events") == 404
 
 
 @pytest.fixture(params=["guide/ag-ui.md", "guide/ai-sdk.md"])

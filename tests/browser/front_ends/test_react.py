@@ -12,6 +12,7 @@ from ago_asgi.testing import FunctionCall, Gate
 from tests.support.recipes import ROOT, printed
 from tests.support.site import make_ago
 
+PAGES = {"AiSdkChat": "guide/ai-sdk.md", "VendorChat": "guide/front-ends.md"}
 RENDER = """
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
@@ -21,7 +22,7 @@ createRoot(document.querySelector("main")).render(<StrictMode><COMPONENT /></Str
 
 @cache
 def bundle(component):
-    source = printed("guide/front-ends.md", f"{component}.jsx") + RENDER.replace("COMPONENT", component)
+    source = printed(PAGES[component], f"{component}.jsx") + RENDER.replace("COMPONENT", component)
     options = ["--bundle", "--loader=jsx", "--jsx=automatic", "--alias:@useago/sdk=ago-sdk-1.9.0", "--alias:ai=ai-6"]
     command = [ROOT / "node_modules/.bin/esbuild", *options]
     return subprocess.run(command, input=source.encode(), cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
