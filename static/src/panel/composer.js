@@ -18,6 +18,8 @@ export class Composer {
   #action = iconButton("up", "send", t("send"), (event) => this.#act(event));
   /** @type {Promise<import("./files/index.js").FileTray | undefined> | undefined} */
   #tray;
+  /** While picked files are being checked. It says whether all were taken. @type {Promise<unknown> | undefined} */
+  #attaching;
   #showsStop = false;
   #allowFiles;
   #context;
@@ -89,8 +91,10 @@ export class Composer {
     else if (clicks < 2) chat.stop();
   }
 
-  #send() {
+  async #send() {
     const { chat } = this.#context;
+    // The message must not go without a file that was picked a moment ago.
+    if (this.#attaching && !(await this.#attaching)) return;
     if (chat.busy || !this.#hasContent()) return;
     this.input.focus();
     chat.send(chat.draft, chat.files);
@@ -114,7 +118,9 @@ export class Composer {
     const files = [...(list ?? [])];
     if (!this.#allowFiles || !files.length) return;
     // The size limit comes with the session.
-    const [tray] = await Promise.all([this.#fetchTray(), this.#context.chat.start()]);
-    tray?.add(files);
+    const ready = Promise.all([this.#fetchTray(), this.#context.chat.start(), this.#attaching]);
+    const attaching = (this.#attaching = ready.then(([tray]) => tray?.add(files)));
+    await attaching;
+    if (this.#attaching === attaching) this.#attaching = undefined;
   }
 }

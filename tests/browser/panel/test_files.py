@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from ago_asgi import Limits
@@ -96,3 +97,19 @@ def test_a_site_can_turn_files_off(load, fake):
 
     expect(widget.button("Attach files")).to_have_count(0)
     assert fake.last_request.files == []
+
+
+@pytest.mark.parametrize("text", ["", "Here it is"])
+def test_enter_straight_after_picking_a_file_sends_the_message_with_it(widget, fake, text):
+    held = []
+    widget.page.route("**/panel-files-index.js*", lambda route: held.append(route))
+    pick(widget, {"receipt.txt": 5})
+    widget.send(text)
+    widget.input.press("Enter")
+    while not held:
+        widget.page.evaluate("new Promise(requestAnimationFrame)")
+    held[0].continue_()
+
+    expect(widget.log.locator("[part~=user]")).to_contain_text("receipt.txt")
+    expect(widget.answer).to_have_attribute("aria-busy", "false")
+    assert len(fake.requests_to("/messages")) == 1

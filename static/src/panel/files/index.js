@@ -34,12 +34,13 @@ export class FileTray {
     this.#update();
   }
 
-  /** @param {File[]} picked */
+  /** Returns whether it took them all. @param {File[]} picked */
   async add(picked) {
     const { chat } = this.#context;
     const { files, refusal } = await admit(picked, () => chat.files, chat.session?.upload_bytes, chat.draft);
     chat.setFiles(files);
     this.#problem.replaceChildren(refusal && alertFor(refusal));
+    return !refusal;
   }
 
   #update() {
