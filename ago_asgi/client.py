@@ -106,6 +106,7 @@ class Client:
                 yield events
         finally:
             run.abort()
+            # A script may end right after this, which would cut off a server function that has begun.
             await run.finished()
 
     async def conversations(self, *, page: int = 1, page_size: int = 50) -> list[Conversation]:

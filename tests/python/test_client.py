@@ -19,7 +19,7 @@ from ago_asgi import (
 )
 from ago_asgi.messages import File, Finished, Reasoning, Source, Started, Text, TextDelta, TextReplaced, ToolCall
 from ago_asgi.testing import Cut, End, FakeAgo, FunctionCall, Gate, Tool
-from tests.support.servers import reserved_port
+from tests.support.servers import reserved_port, wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import API
 from tests.turns.support import results_of
@@ -135,11 +135,12 @@ async def test_leaving_a_stream_or_cancelling_a_send_stops_the_agent(fake, clien
         await anext(events)
     assert len(fake.requests_to("/stop")) == 1
 
-    started = asyncio.Event()
+    started, finished = asyncio.Event(), asyncio.Event()
 
     async def hold():
         started.set()
-        await asyncio.Future()
+        await asyncio.to_thread(wait_until, lambda: len(fake.requests_to("/stop")) == 2)
+        finished.set()
 
     ago = make_ago(fake.base_url)
     ago.function(hold)
@@ -148,7 +149,7 @@ async def test_leaving_a_stream_or_cancelling_a_send_stops_the_agent(fake, clien
     await started.wait()
     sending.cancel()
     await asyncio.wait([sending])
-    assert (sending.cancelled(), len(fake.requests_to("/stop"))) == (True, 2)
+    assert (sending.cancelled(), len(fake.requests_to("/stop")), finished.is_set()) == (True, 2, True)
 
 
 @pytest.mark.parametrize(

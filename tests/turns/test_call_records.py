@@ -59,7 +59,7 @@ def test_calls_that_run_fail_or_cannot_start_are_recorded_even_if_hidden(fake, v
         ("divide", {"invoice": 7}, "done", 2, "NoneType"),
         ("divide", {"invoice": 0}, "failed", None, "ZeroDivisionError"),
         ("divide", {"invoice": -1}, "failed", None, "FunctionError"),
-        ("divide", {"invoice": "x"}, "invalid", None, "FunctionError"),
+        ("divide", {"invoice": "x"}, "invalid", None, "InvalidArguments"),
         ("drop", {}, "not_offered", None, "NoneType"),
     ]
     done = recorded(records)[0]

@@ -42,5 +42,6 @@ export function isChatUnderWay({ notifications }) {
 /** Whether a guest has written something that is for whoever signs in next. */
 export function awaitsSignIn() {
   const unsent = stored("sessionStorage", "ago:v1:unsent");
-  return stored("localStorage", "ago:v1:guest-chat") || (unsent && !unsent.viewer);
+  // The first release made no note, and flagged the tab's record.
+  return stored("sessionStorage")?.guest || stored("localStorage", "ago:v1:guest-chat") || (unsent && !unsent.viewer);
 }

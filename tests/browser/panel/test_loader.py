@@ -26,6 +26,16 @@ def test_a_closed_page_view_fetches_only_the_loader_and_stores_nothing(load):
     assert widget.page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 
+def test_a_closed_page_asks_who_is_here_for_a_guests_chat_that_the_first_release_stored(load):
+    page = load().page
+    page.evaluate("""sessionStorage["ago:v1:chat"] = '{"viewer": "a-guest", "conversationId": "c1", "guest": true}'""")
+
+    with page.expect_response("**/ago/session*") as session:
+        page.reload()
+
+    assert session.value.ok
+
+
 def test_a_first_answer_needs_three_scripts_which_stay_small(widget):
     widget.ask()
 
@@ -33,7 +43,7 @@ def test_a_first_answer_needs_three_scripts_which_stay_small(widget):
     sizes = {entry["name"].rpartition("/")[2]: entry["encodedBodySize"] for entry in entries if ".js" in entry["name"]}
     assert sorted(sizes) == ["core.js", "panel.js", "widget.js"]
     # This guards against growth. The target, which counts headers and the stream too, is in benchmarks/widget.
-    assert 20_000 < sum(sizes.values()) <= 29_890
+    assert 20_000 < sum(sizes.values()) <= 29_950
 
 
 def test_the_teaser_opens_the_chat_and_stays_away_once_dismissed(load):

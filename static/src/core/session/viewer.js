@@ -93,7 +93,8 @@ export function createViewer(parts) {
   async function lookForSignIn() {
     const { signal } = store;
     await scriptsRan(browser);
-    if (viewer.wanted || !(records.guestChat() || records.unsent().some((entry) => !entry.viewer))) return;
+    const hasWritten = records.guestChat() || records.chat().guest || records.unsent().some((entry) => !entry.viewer);
+    if (viewer.wanted || !hasWritten) return;
     /** @type {Session | undefined} */
     const session = await api.json("session").catch(() => {});
     if (!session?.signed_in || viewer.wanted || signal.aborted) return;
