@@ -1,4 +1,4 @@
-"""Runs each example of docs/guide/functions.md as it is written."""
+"""Runs each example of docs/guide/functions.md and python.md as it is written."""
 
 import ast
 import inspect
@@ -17,7 +17,7 @@ from ago_asgi import Identity, Refusal
 from ago_asgi.testing import FakeAgo, FunctionCall, Tool
 from tests.turns.support import results_of
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "guide/functions.md").read_text()
+GUIDE = "".join((Path(__file__).parents[2] / "docs/guide" / page).read_text() for page in ("functions.md", "python.md"))
 EXAMPLES = dict(re.findall(r"^## (.+)\n\n```python\n((?s:.*?))```", GUIDE, re.MULTILINE))
 
 
