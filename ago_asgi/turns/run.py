@@ -189,10 +189,13 @@ class Run:
         for call in held.take_browser_calls() if held else ():
             self._writer.write(call)
         if held and held.server_calls and self._writer.status == DONE:
-            logger.error(
-                "AGO called a server function but did not pause for its result, so it was not run. "
-                "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
-            )
+            if self._additions.functions:
+                logger.error(
+                    "AGO called a server function but did not pause for its result, so it was not run. "
+                    "This tenant seems to lack pause support: confirm it with `ago-asgi check`, and ask AGO."
+                )
+            else:
+                logger.warning("The agent called a server function, but this visitor was offered none.")
         if self.options.follows_background and self._writer.is_left_unfinished:
             async with aclosing(self._background.follow(self.options.visitor, self.turn.message_id)) as events:
                 async for event in events:

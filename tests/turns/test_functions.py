@@ -291,6 +291,15 @@ def test_a_pause_goes_on_although_ago_leaves_its_stream_open(ago, fake, alice):
     assert results_of(fake) == [{"result": 1}]
 
 
+def test_a_call_when_nothing_is_offered_is_not_blamed_on_the_tenant(ago, fake, alice, caplog):
+    ago.function(name="look", available=lambda identity: False)(lambda: 1)
+    fake.script(FunctionCall("host__look"), "Done.")
+
+    assert text_of(alice.ask()) == "Done."
+    assert "was offered none" in caplog.text
+    assert "pause support" not in caplog.text
+
+
 def test_a_backend_without_pauses_is_logged_and_runs_nothing(ago, fake, alice, caplog):
     ran = []
     ago.function(name="look")(lambda: ran.append(1))

@@ -91,7 +91,7 @@ export const WORDS = {
     "Es posible que la respuesta ya haya llegado, por lo que no se ha vuelto a enviar. Pregunta al asistente.",
   action_done: "La acción se realizó, pero el asistente no pudo terminar su respuesta.",
   action_in_doubt: "Puede que la acción se haya realizado. Compruébalo antes de volver a pedirla.",
-  action_not_done: "El servidor se reinició antes de tu respuesta, así que no se hizo nada. Vuelve a pedirlo.",
+  action_not_done: "El servidor se reinició antes de tu respuesta, así que esto no se hizo. Vuelve a pedirlo.",
   unverified: "El asistente no pudo verificar tu cuenta. Inténtalo de nuevo más tarde.",
   forbidden: "No tienes permiso para hacer esto.",
   agent_not_allowed: "Este asistente no está disponible aquí.",

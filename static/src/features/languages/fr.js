@@ -90,7 +90,8 @@ export const WORDS = {
   maybe_sent: "Votre réponse a peut-être déjà été reçue : elle n’a donc pas été renvoyée. Demandez à l’assistant.",
   action_done: "L’action a été effectuée, mais l’assistant n’a pas pu terminer sa réponse.",
   action_in_doubt: "L’action a peut-être été effectuée. Vérifiez avant de la redemander.",
-  action_not_done: "Le serveur a redémarré avant votre réponse : rien n’a été fait. Veuillez refaire votre demande.",
+  action_not_done:
+    "Le serveur a redémarré avant votre réponse : cela n’a pas été fait. Veuillez refaire votre demande.",
   unverified: "L’assistant n’a pas pu vérifier votre compte. Veuillez réessayer plus tard.",
   forbidden: "Vous n’avez pas l’autorisation nécessaire.",
   agent_not_allowed: "Cet assistant n’est pas disponible ici.",
