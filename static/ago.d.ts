@@ -99,7 +99,7 @@ declare module "ago-asgi/api/client.js" {
     export type Handler = ((data: any) => void) & {
         original?: (data: any) => void;
     };
-    /** A method that fails rejects with an error that has a `code`. docs/page-api.md lists them. */
+    /** A method that fails rejects with an error that has a `code`. docs/reference/page-api.md lists them. */
     export class AgoClient {
         #private;
         /** @param {WholeChat} chat */
@@ -2938,7 +2938,7 @@ declare module "ago-asgi/core/storage/box.js" {
 }
 
 declare module "ago-asgi/core/storage/records.js" {
-    /** All that the browser keeps of a chat, which is never a transcript. docs/page-api.md lists the keys. */
+    /** All that the browser keeps of a chat, which is never a transcript. docs/reference/page-api.md lists the keys. */
     import type { Browser } from "ago-asgi/core/parts.js";
     import type { Session, Stored } from "ago-asgi/core/types.js";
     import type { Area } from "ago-asgi/core/storage/json.js";

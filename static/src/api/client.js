@@ -54,7 +54,7 @@ async function outcomeOf(turn) {
   return snapshot(answer);
 }
 
-/** A method that fails rejects with an error that has a `code`. docs/page-api.md lists them. */
+/** A method that fails rejects with an error that has a `code`. docs/reference/page-api.md lists them. */
 export class AgoClient {
   #chat;
   #parts;

@@ -7,11 +7,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ago_asgi.testing import FunctionCall, Pause
+from tests.support.recipes import code_blocks
 
 from .test_api import HELPERS, METHODS
 
 ROOT = Path(__file__).parents[3]
-GUIDE = (ROOT / "docs/guide/page-api.md").read_text()
+REFERENCE = (ROOT / "docs/reference/page-api.md").read_text()
 TYPINGS = (ROOT / "node_modules/ago-sdk-1.9.0/dist/index.d.ts").read_text()
 SOURCE = "".join(path.read_text() for path in (ROOT / "static/src").rglob("*.js"))
 EMITTED = set(re.findall(r'emit\(\s*"([\w:-]+)"', SOURCE))
@@ -26,14 +27,13 @@ SURROUNDINGS = """
         showOrders: (status) => { filter.value = status; rows = [`a ${status} order`]; },
         cart: { add: (sku) => `added ${sku}` },
         toaster: { show: (message) => void toasts.push(message) },
-        drawMap: (data) => new Text(data),
         auth: { token: async () => "t" },
     });
 """
 
 
 def first_column(heading):
-    table = re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", GUIDE, re.S | re.M)[1]
+    table = re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", REFERENCE, re.S | re.M)[1]
     return {name for cell in re.findall(r"^\|(.+?)\|", table, re.M) for name in re.findall(r"`(.+?)`", cell)}
 
 
@@ -41,10 +41,17 @@ def declared(start, name):
     return set(re.findall(rf"^    {name}", re.search(rf"{start} .*?^}}", TYPINGS, re.S | re.M)[0], re.M))
 
 
-def test_the_guide_names_every_method_event_and_helper():
-    assert [name for name in METHODS.split() if not re.search(rf"[`.]{name}[`(]", GUIDE)] == []
+def test_the_reference_names_every_method_event_and_helper():
+    assert [name for name in METHODS.split() if not re.search(rf"[`.]{name}[`(]", REFERENCE)] == []
     assert first_column("Events") == EVENTS == TYPED_EVENTS
     assert first_column("Helpers") == set(HELPERS.split()) - {"withHandler"}
+
+
+def test_the_reference_names_every_storage_key():
+    keys = {*re.findall(r'"(ago:v1:[\w-]+)"', SOURCE)}
+    keys |= {f"ago:v1:{name}" for name in re.findall(r'ledger\("\w+", "(\w+)"\)', SOURCE)}
+
+    assert set(re.findall(r"`(ago:v1:[\w-]+)`", REFERENCE)) == keys
 
 
 def test_of_the_vendors_methods_and_events_only_the_documented_ones_are_missing():
@@ -56,7 +63,7 @@ def test_of_the_vendors_methods_and_events_only_the_documented_ones_are_missing(
 
 
 def test_every_example_runs(open_tab, fake):
-    examples, quotes = re.findall(r"```js\n(.*?)```", GUIDE, re.S), []
+    examples, quotes = [*code_blocks("guide/page-api.md", "js"), *code_blocks("guide/forms.md", "js")], []
 
     async def example(request):
         return Response(examples[request.path_params["index"]], media_type="text/javascript")
@@ -91,5 +98,4 @@ def test_every_example_runs(open_tab, fake):
         "data": ["a late order"],
     } in results
     assert (quotes, tab("toasts")) == ([{"seats": 2}], ["Hi"])
-    assert tab("chat.render({ toolName: 'show_map', data: 'Paris' }).data") == "Paris"
     assert continued.value.headers["authorization"] == "Bearer t"

@@ -94,7 +94,7 @@ def test_the_agent_is_told_how_each_of_its_calls_ended(load, fake):
 
 def test_the_next_visitors_agent_hears_nothing_of_the_last_ones_activity_or_pages(load, fake):
     widget = load(nudges=[]).open()
-    run_module(widget, 'import { ago } from "/ago/client.js";' + code_blocks(PAGE, "js")[1])
+    widget.with_client(next(block for block in code_blocks("guide/page-api.md", "js") if "recordActivity" in block))
     widget.with_client("await ago.proactive.setEngaged(false); history.pushState(null, '', '/cart')")
     widget.ask()
     assert last_context(fake)["activity:recent"]["data"]["events"][0]["data"] == {"product": "kettle"}

@@ -1,4 +1,4 @@
-"""The examples of docs/guide/widget.md run as they are printed, and its tables agree with the widget."""
+"""The examples of docs/guide/widget.md run as they are printed, and the reference agrees with the widget."""
 
 import re
 from pathlib import Path
@@ -9,15 +9,17 @@ from playwright.sync_api import expect
 
 from ago_asgi import ConfigurationError
 from ago_asgi.testing import Tool
+from tests.support.recipes import code_blocks
 
 from .tour import tour
 
 ROOT = Path(__file__).parents[3]
 GUIDE = (ROOT / "docs/guide/widget.md").read_text()
+REFERENCE = (ROOT / "docs/reference/widget.md").read_text()
 
 
-def section(heading):
-    return re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", GUIDE, re.S | re.M)[1]
+def section(heading, page=GUIDE):
+    return re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", page, re.S | re.M)[1]
 
 
 def example(heading, language):
@@ -25,7 +27,7 @@ def example(heading, language):
 
 
 def names_in(heading, column=0):
-    rows = [line.split("|")[1:] for line in section(heading).splitlines() if line.startswith("|")]
+    rows = [line.split("|")[1:] for line in section(heading, REFERENCE).splitlines() if line.startswith("|")]
     return {name for row in rows for name in re.findall(r"`(.+?)`", row[column])}
 
 
@@ -41,7 +43,7 @@ def load_example(start_pages, load):
 
 
 def test_the_snippet_with_the_style_sheet(load_example):
-    widget = load_example("The snippet", head=f"<style>{example('Variables and parts', 'css')}</style>").open()
+    widget = load_example("The widget", head=f"<style>{example('Your own look', 'css')}</style>").open()
 
     expect(widget.part("welcome").locator("strong")).to_have_text("delivery")
     expect(widget.launcher).to_have_css("background-color", "rgb(35, 73, 59)")
@@ -50,14 +52,9 @@ def test_the_snippet_with_the_style_sheet(load_example):
     expect(widget.part("title")).to_have_css("text-transform", "uppercase")
 
 
-def test_the_handwritten_tag_with_the_renderer(load_example, fake):
-    script = f'<script type="module">{example("Tool calls", "js")}</script>'
-    style = "<style>ago-chat::part(parcel) { color: rgb(1, 2, 3) }</style>"
-    widget = load_example("The snippet", "html", head=script + style).open()
-    fake.script(Tool("status_message", tool_name="track_parcel", data={"city": "Lyon"}))
-    widget.ask()
+def test_the_handwritten_tag_with_its_attributes(load_example):
+    widget = load_example("The widget", "html").open()
 
-    expect(widget.log.get_by_text("Your parcel is in Lyon.")).to_have_css("color", "rgb(1, 2, 3)")
     expect(widget.part("title")).to_have_text("Support")
     expect(widget.button("Attach files")).to_have_count(0)
 
@@ -89,6 +86,19 @@ def test_another_language_and_a_tools_label(load_example, fake):
     expect(widget.panel).to_have_attribute("lang", "de")
 
 
+def test_the_microphone_button(load_example, fake):
+    fake.configure(speech_to_text_enabled=True)
+
+    expect(load_example("Dictation").open().part("dictate")).to_be_visible()
+
+
+def test_the_tag_of_the_guide_to_migrating(load):
+    widget = load(body=code_blocks("guide/migrating.md", "html")[0]).open()
+
+    expect(widget.part("title")).to_have_text("Support")
+    expect(widget.launcher).to_have_css("background-color", "rgb(0, 187, 85)")
+
+
 def test_the_nonce_policy(load_example):
     name, policy = example("Content security policy", "http").strip().split(": ")
     widget = load_example("Content security policy", headers={name: policy}).open()
@@ -107,7 +117,7 @@ def test_the_tables_list_every_option_colour_and_variable(start_pages):
 
     assert names_in("Options") == set(re.findall(r"\w+", str(options.value).partition("It has")[2]))
     assert names_in("Colours") == set(re.findall(r"'(\w+)'", str(colours.value).partition("should be")[2]))
-    variables = {name for name in names_in("Variables and parts") if name.startswith("--")} | names_in("Colours", 1)
+    variables = names_in("Variables") | names_in("Colours", 1)
     assert variables == set(re.findall(r"var\((--ago-[\w-]+)", styles))
 
 
@@ -130,7 +140,7 @@ def test_the_starters(load_example):
 
 def test_every_listed_part_exists(load, fake):
     widget = load(prompt="Need help?", welcome="# Hello")
-    missing = {name for name in names_in("Variables and parts") if not name.startswith("--")}
+    missing = names_in("Parts")
     assert "panel" in missing
 
     for _ in tour(widget, fake):

@@ -8,7 +8,7 @@ import { AgoError, errorFrom, isAboutViewer, networkError, viewerChanged } from 
 export const API = "api/sdk/v1";
 const CSRF_STATUSES = [400, 403];
 const CSRF_HINT =
-  "ago: the site refused this request. The likely cause is CSRF middleware: see docs/troubleshooting.md.";
+  "ago: the site refused this request. The likely cause is CSRF middleware: see docs/guide/troubleshooting.md.";
 
 /** @param {string} kind @param {string} id @param {string} [action] */
 export const pathTo = (kind, id, action = "") => `${API}/${kind}/${encodeURIComponent(id)}${action}`;

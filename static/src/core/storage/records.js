@@ -1,4 +1,4 @@
-/** All that the browser keeps of a chat, which is never a transcript. docs/page-api.md lists the keys. */
+/** All that the browser keeps of a chat, which is never a transcript. docs/reference/page-api.md lists the keys. */
 
 import { itemsOf } from "../model/messages.js";
 import { storageOf } from "./json.js";
