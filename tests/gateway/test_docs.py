@@ -240,15 +240,13 @@ def test_every_limit_and_timeout_is_documented_with_its_default(kind):
 
 
 def test_every_error_code_is_documented_with_its_status():
-    documented = re.findall(r"^\| (\d+) \| `(\w+)`", section("reference/configuration.md", "Errors"), re.M)
+    documented = re.findall(r"^\| (\d+) \| `(\w+)`", section("reference/http.md", "Errors"), re.M)
 
     assert {code: int(status) for status, code in documented} == {code: row[0] for code, row in errors._CODES.items()}
 
 
 def test_every_route_is_documented_with_its_action():
-    documented = re.findall(
-        r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("reference/configuration.md", "Routes"), re.M
-    )
+    documented = re.findall(r"^\| `(\w+) (\S+)`[^|]* \| `(\w+)` \|", section("reference/http.md", "Routes"), re.M)
 
     assert set(documented) == {(route.method, route.template, route.name) for route in routes._ROUTES}
 

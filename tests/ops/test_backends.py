@@ -195,7 +195,7 @@ async def test_the_documented_rules_are_enough(new_worker, redis, caplog):
     await worker.erase("alice")
 
     assert DOWN not in caplog.text
-    assert " ".join(RULES) in (ROOT / "docs/guide/deploying.md").read_text()
+    assert " ".join(RULES) in (ROOT / "docs/reference/operations.md").read_text()
 
 
 async def test_connections_that_a_load_balancer_has_dropped_are_replaced_with_no_warning(

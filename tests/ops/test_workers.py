@@ -11,6 +11,7 @@ import pytest
 from ago_asgi.testing import FakeAgo, FunctionCall, Gate, Pause
 from tests.cards.support import outcome_of, press, read, shown, state_of
 from tests.ops.processes import PASSWORD, Redis, worker
+from tests.support.recipes import ROOT
 from tests.support.servers import wait_until
 from tests.support.visitor import API, error_of, events, text_of
 from tests.turns.support import (
@@ -458,6 +459,14 @@ KEYS = {
 }
 
 
+def is_documented(key):
+    """Whether the manual's table has this key. There, `<name>` stands for one part and `...` for the rest."""
+    table = (ROOT / "docs/reference/operations.md").read_text().partition("### Keys")[2].partition("\n## ")[0]
+    names = re.findall(r"`(.+?)`", " ".join(re.findall(r"^\| (.+?) \|", table, re.M)))
+    forms = (re.sub("<.+?>", "[^:]+", name).replace("...", ".*") for name in names)
+    return any(re.fullmatch(f"ago:v2:{SITE}:{form}", key) for form in forms)
+
+
 def test_every_key_has_its_documented_form_and_expires(workers, visit, fake, redis):
     here, there = (visit(f"{each.address}/strict", guest_id="guest-whose-keys-we-read") for each in workers)
     gate = Gate()
@@ -470,12 +479,14 @@ def test_every_key_has_its_documented_form_and_expires(workers, visit, fake, red
     submit(there, paused[-1].data["waiting_tool_call_ids"][0])
     with there.stream("POST", f"{API}/messages/{message_id}/continue", json={}), following(there, message_id):
         keys = {key: (redis.client.type(key), redis.client.pttl(key)) for key in redis.client.keys("*")}
-        (turn,) = [key for key in keys if ":turn:" in key]
+        # The turns of an earlier test may still be ending, and be written again after the flush.
+        (turn,) = [key for key in keys if ":turn:" in key and key.endswith(message_id)]
         _, batch = redis.client.xrange(turn)[0]
         gate.open()
 
     forms = {key: next((form for form in KEYS if re.fullmatch(form, key)), key) for key in keys if "probe" not in key}
     assert set(forms.values()) == set(KEYS)
+    assert [key for key in keys if not is_documented(key)] == []
     # A key that expired between the commands has no type, and -2 as its time to live.
     assert all(keys[key][0] in (KEYS[form], "none") for key, form in forms.items())
     assert all(lifetime != -1 and lifetime <= 86_400_000 for _, lifetime in keys.values())
