@@ -904,7 +904,7 @@ declare module "ago-asgi/features/nudges/types.js" {
 
 declare module "ago-asgi/core/types.js" {
     /**
-     * The contract between the core and all that stands on it: the loader, the panel, the page API and the features.
+     * The contract between the core and the code that uses it: the loader, the panel, the page API and the features.
      * Types only: no browser fetches this file.
      *
      * The core is the one owner of state. Others read it from a `Chat`, hear of changes through `subscribe`, and change
@@ -953,7 +953,7 @@ declare module "ago-asgi/core/types.js" {
          */
         sent?: string;
         /**
-         * The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
+         * Its page has unloaded, so the next page takes over the turn. A copied tab lacks it.
          */
         left?: boolean;
         draft?: string;
@@ -1552,7 +1552,7 @@ declare module "ago-asgi/core/types.js" {
      * @property {string | true} [turn] The running answer's id or, until it has one, its message's key in the outbox. This
      *   and the rest are the tab's.
      * @property {string} [sent] The first release wrote the message here, and `true` in `turn`, in place of a key.
-     * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
+     * @property {boolean} [left] Its page has unloaded, so the next page takes over the turn. A copied tab lacks it.
      * @property {string} [draft]
      * @property {boolean} [open]
      * @property {boolean} [guest] The conversation is a guest's, to be carried over. Only the first release wrote it.
@@ -1873,7 +1873,7 @@ declare module "ago-asgi/core/types.js" {
 }
 
 declare module "ago-asgi/core/chat.js" {
-    /** Makes a chat from its parts, and gives it the face that `types.js` describes. */
+    /** Makes a chat from its parts, with the interface that `types.js` describes. */
     import type { AllParts, Browser } from "ago-asgi/core/parts.js";
     import type { Chat } from "ago-asgi/core/types.js";
     export type WholeChat = Chat & {
@@ -2823,9 +2823,9 @@ declare module "ago-asgi/core/sending/outbox.js" {
         isQueued: (key: string) => boolean;
         /** @param {string} key */
         isFollowed: (key: string) => boolean;
-        /** The key of the message in the conversation on show that the next page would have to ask about. */
+        /** The key of this conversation's newest message, if the next page would have to ask whether it arrived. */
         pendingKey(): string;
-        /** Asks what became of the messages that nothing follows. If that fails, the next check asks again. */
+        /** Asks the server about messages whose reply was lost. If that fails, the next check asks again. */
         settle(): void;
         /**
          * Puts a message on show with its empty answer, and returns that answer's turn.
@@ -2879,7 +2879,7 @@ declare module "ago-asgi/core/session/viewer.js" {
         /** @returns {Promise<void>} */
         start(): Promise<void>;
         /**
-         * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+         * Makes sends wait while a conversation loads, and fail if it does not, so that none lands in another conversation.
          * @param {Promise<unknown>} work
          * @returns {Promise<void>}
          */
@@ -2952,7 +2952,7 @@ declare module "ago-asgi/core/storage/records.js" {
     export const randomId: () => string;
     /** @param {Browser} browser */
     export function createRecords(browser: Browser): {
-        /** Decisions that are on their way. The page may not live to hear the reply. */
+        /** Decisions that are on their way. The page may unload before the reply comes. */
         deciding: {
             /** @param {string} viewer @returns {Record<string, any>} */
             all: (viewer: string) => Record<string, any>;
@@ -3126,7 +3126,7 @@ declare module "ago-asgi/core/answer/turn.js" {
         onNamed: (conversationId?: string) => void;
         /** Aborted when nothing more should be done for this answer. */
         signal: AbortSignal;
-        /** For the send alone, which is delivered even if the visitor goes to another conversation. */
+        /** Aborts only the request that sends the message, which goes on if the visitor opens another conversation. */
         requestSignal: AbortSignal;
         /** @type {Promise<Message>} */
         ended: Promise<Message>;
@@ -3255,7 +3255,10 @@ declare module "ago-asgi/core/model/state.js" {
             key: string;
             answer?: Message;
         }): State;
-        /** A step of a call that is still open. @type {(state: State, step: { id: string, status: CallStatus }) => State} */
+        /**
+         * Gives a call a new status, unless it has already ended.
+         * @type {(state: State, step: { id: string, status: CallStatus }) => State}
+         */
         advanced: (state: State, step: {
             id: string;
             status: CallStatus;

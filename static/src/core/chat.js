@@ -1,4 +1,4 @@
-/** Makes a chat from its parts, and gives it the face that `types.js` describes. */
+/** Makes a chat from its parts, with the interface that `types.js` describes. */
 
 import { createAnswers } from "./answer/answers.js";
 import { runningOn } from "./model/messages.js";
@@ -20,7 +20,7 @@ import { createRecords } from "./storage/records.js";
 /** @import { AllParts, Browser } from "./parts.js" */
 /** @import { Chat, Intents, Seams, State } from "./types.js" */
 
-/** `parts` is for the page API, which is a second face on them. @typedef {Chat & { parts: Readonly<AllParts> }} WholeChat */
+/** `parts` is for the page API, which uses them directly. @typedef {Chat & { parts: Readonly<AllParts> }} WholeChat */
 
 /** @param {Browser} browser @param {URL} mount @returns {AllParts} */
 function createParts(browser, mount) {

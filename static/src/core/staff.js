@@ -31,7 +31,10 @@ export function watchForStaff(parts) {
     }
   }
 
-  /** The feature notes each conversation that it starts for, but this one was left first. @param {string} id */
+  /**
+   * Marks a conversation to be watched for staff, when the visitor left it before the takeover feature could.
+   * @param {string} id
+   */
   async function noteLeft(id) {
     if (await takesOver()) remember(parts, "watched", id, 0);
   }

@@ -1,5 +1,5 @@
 /**
- * The contract between the core and all that stands on it: the loader, the panel, the page API and the features.
+ * The contract between the core and the code that uses it: the loader, the panel, the page API and the features.
  * Types only: no browser fetches this file.
  *
  * The core is the one owner of state. Others read it from a `Chat`, hear of changes through `subscribe`, and change
@@ -34,7 +34,7 @@
  * @property {string | true} [turn] The running answer's id or, until it has one, its message's key in the outbox. This
  *   and the rest are the tab's.
  * @property {string} [sent] The first release wrote the message here, and `true` in `turn`, in place of a key.
- * @property {boolean} [left] The page that wrote this has let go, so the turn is the next page's. A copy lacks it.
+ * @property {boolean} [left] Its page has unloaded, so the next page takes over the turn. A copied tab lacks it.
  * @property {string} [draft]
  * @property {boolean} [open]
  * @property {boolean} [guest] The conversation is a guest's, to be carried over. Only the first release wrote it.

@@ -1,4 +1,4 @@
-/** What the core does from the moment that something first waits for the visitor, or outlasts its answer. */
+/** Keeps track of open questions, and of functions that run on after their answer. Loaded when the first appears. */
 
 import { awaitOutcomes } from "./answer/outcomes.js";
 import { questionsIn } from "./model/questions.js";

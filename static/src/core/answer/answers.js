@@ -15,7 +15,7 @@ import { Turn } from "./turn.js";
 
 /** @param {Needs<"api" | "browser" | "page" | "records" | "store">} parts */
 export function createAnswers(parts) {
-  /** The turn of each conversation, by its signal. @type {WeakMap<AbortSignal, Turn>} */
+  /** The turn of each conversation, by the conversation's abort signal. @type {WeakMap<AbortSignal, Turn>} */
   const turns = new WeakMap();
   /** @type {Answers} */
   const answers = {

@@ -31,7 +31,7 @@ import { remember } from "../storage/recall.js";
  */
 
 /**
- * What the tab notes of a call, until its turn has gone on.
+ * How far a call has come. The tab stores this until the turn has continued.
  * @typedef {object} Progress
  * @property {boolean} [asked] The visitor has been asked to allow it.
  * @property {boolean} [approved] The visitor has allowed it.
@@ -59,7 +59,10 @@ const progressIn = ({ records, store }) => records.calls.all(store.state.lastVie
 /** @type {(parts: Needs<"records" | "store">, id: string, progress: Progress | null) => void} */
 const note = ({ records, store }, id, progress) => records.calls.set(store.state.lastViewer, id, progress);
 
-/** The page has loaded, has stopped registering functions, and has opened its gate. @param {Turn} turn */
+/**
+ * Waits until the page has loaded, has stopped registering functions, and its resume gate has resolved.
+ * @param {Turn} turn
+ */
 function pageReady(turn) {
   const { browser, page } = turn.parts;
   const isQuiet = () =>
@@ -127,7 +130,7 @@ async function outcomeOf(turn, { id, toolName, functionName = toolName, argument
   // The page before this one had the function, so this one is likely to register it too.
   if (progressIn(parts)[id]?.asked) await until(browser, () => definitionOf(page, functionName), REGISTER_MS);
   page.emit("function:invoke", invocation);
-  // The definition that is asked about is the one that runs.
+  // Take the definition now, so that the function that runs is the one that the visitor approved.
   const definition = definitionOf(page, functionName);
   if (definition && needsApproval(page, definition, invocation)) {
     note(parts, id, { asked: true });
@@ -145,7 +148,7 @@ async function outcomeOf(turn, { id, toolName, functionName = toolName, argument
 }
 
 /**
- * A policy that throws asks the visitor.
+ * Whether the visitor must approve a call. If `approvalPolicy` throws, they must.
  * @param {Page} page
  * @param {FunctionDefinition} definition
  * @param {Invocation} invocation
@@ -207,17 +210,17 @@ async function depart(turn, { id, go }) {
   const onUnload = () => (unloading = true);
   const arrived = () => browser.location.href !== from || signal.aborted;
   callsIn(turn).departure = undefined;
-  // Only a navigation promises another address. A form may well be posted to its own.
+  // Only `navigateToPage` is expected to change the address. A form may be posted to the page that it is on.
   note(parts, id, { outcome, from: outcome?.result?.navigatedTo && from });
   browser.addEventListener("beforeunload", onUnload);
   store.notify("depart");
   try {
-    // Safari on iOS sends no `beforeunload`, so a departure that knows it loads a page says so.
+    // Safari on iOS sends no `beforeunload`, so `go` returns "loads-page" when it knows that a page will load.
     const loadsPage = (await go()) === "loads-page";
     await until(browser, arrived, ROUTER_MS);
     if (unloading || loadsPage) await until(browser, arrived, UNLOAD_MS);
     page.changedAt = browser.performance.now();
-    // This page saw it through, even if it led to a download or to a view with the same address.
+    // This page is still here, so the call is complete, even if it led to a download or kept the same address.
     if (!signal.aborted) note(parts, id, { outcome });
   } catch (error) {
     reportError(error);
@@ -229,8 +232,8 @@ async function depart(turn, { id, go }) {
 }
 
 /**
- * AGO calls any answered call `done`, and its history may not keep the result. So the browser remembers the others.
- * AGO must have the result by now, since no later page hands in a call that is recorded.
+ * Remembers that a call failed or was declined, since AGO marks any answered call `done` and may not keep its result.
+ * Call this only once AGO has the result: a later page does not submit a call that is recorded here.
  * @param {Needs<"records" | "store">} parts @param {string} id @param {CallStatus} status
  */
 function recordSetback(parts, id, status) {
@@ -258,7 +261,7 @@ export async function resume(turn) {
   const calls = callsIn(turn);
   for (const { id } of callsOf(turn.answer)) takeOn(turn, id);
   await Promise.all(calls.taken.values());
-  // The functions may have changed the page, so its gate is asked afresh.
+  // The functions may have changed the page, so call its resume gate again.
   calls.gate = undefined;
   await pageReady(turn);
   calls.gate = undefined;

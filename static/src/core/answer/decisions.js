@@ -44,7 +44,10 @@ async function awaitFollowUp(parts) {
 const hasFollowUp = ({ store }, id) =>
   store.state.messages.flatMap(callsOf).some((call) => call.id === id && !needsTurn(call));
 
-/** Brings the conversation on show up to the decisions whose reply was lost. @param {Parts} parts */
+/**
+ * Updates the conversation on show with the decisions that arrived although their reply was lost.
+ * @param {Parts} parts
+ */
 export async function catchUp(parts) {
   const taken = await settleDecisions(parts);
   if (taken.some((id) => hasFollowUp(parts, id))) awaitFollowUp(parts);
@@ -70,7 +73,7 @@ async function deliver(parts, id, status, path, request) {
     if (error.code !== "already_sent") throw error;
     const { taken } = await lookUpDecision(parts, author, id);
     if (taken !== status) throw alreadyDecided();
-    // A form's values may have changed since they were taken.
+    // AGO took an earlier submission, whose values may differ from these, so the caller must be told.
     if (request.body) throw error;
     return {};
   } finally {

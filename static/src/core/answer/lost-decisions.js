@@ -11,9 +11,9 @@ import { recall } from "../storage/recall.js";
 
 /** @type {Record<string, CallStatus>} By the mount's name for the action. */
 const STATUSES = { confirm: "confirmed", reject: "rejected", submit: "done" };
-/** A request that outlived its page gets this many looks to reach the mount, in under a second. */
+/** A request from the previous page may still be on its way. Ask this many times, within a second, if it arrived. */
 const LOOKS_FOR_ARRIVAL = 3;
-/** Once it has, AGO gets about twelve seconds to reply. */
+/** If it did, ask up to this many times, which gives AGO about twelve seconds to reply. */
 const MOST_LOOKS = 7;
 
 /** @param {Parts} parts @param {string} author @param {string} id @param {CallStatus} status */
@@ -38,7 +38,8 @@ export async function lookUpDecision(parts, author, id) {
 const isRefusal = ({ statusCode }) => statusCode === 403 || statusCode === 404;
 
 /**
- * Looks until it is clear what became of a decision. If the mount cannot be reached, the note stays for another time.
+ * Asks the mount until it is clear what became of a decision. If the mount cannot be reached, the decision stays in
+ * storage and is asked about later.
  * @param {Parts} parts @param {string} author @param {string} id
  */
 async function settle(parts, author, id) {
@@ -47,7 +48,7 @@ async function settle(parts, author, id) {
   let found;
   for (let look = 1; look <= MOST_LOOKS; look++) {
     found = await lookUpDecision(parts, author, id).catch((error) => (isRefusal(error) ? {} : undefined));
-    // A new attempt reports for itself.
+    // Stop if the visitor is answering again: that request handles its own outcome.
     if (found?.taken || answers.deciding.has(id) || author !== store.state.lastViewer) return found?.taken;
     if (!found?.isUnderWay && look >= LOOKS_FOR_ARRIVAL) break;
     await api.backOff(look - 1);

@@ -44,7 +44,7 @@ function showAndFollow({ answers, store }, messages, running, own, show) {
   const answer = fromTheStart(running);
   /** @type {TurnState} */
   const turn = { key: answer.key, phase: "streaming", own, source: "stream" };
-  // What history knows to be answered stays so, whatever a replay says.
+  // A call that history shows as answered stays answered, even if a replay shows it as open.
   const answered = callsOf(answer).map(({ id, status }) => [id, status]);
   const decisions = { ...Object.fromEntries(answered), ...store.state.decisions };
   show({ messages: messages.map((message) => (message.key === answer.key ? answer : message)), turn, decisions });
@@ -80,7 +80,7 @@ export async function open(parts, id, { own, runningId, upTo }) {
   }
   const last = messages.findLast(({ role }) => role === "user" || role === "assistant");
   own = own === true || own === last?.id;
-  // The visitor is back before the answer that this page asked for has paused, so nothing in it is stale.
+  // This page asked for the answer and it has not paused yet, so this page may still run its functions.
   own ||= last?.status === "IN_PROGRESS" && last.id === answers.ownAnswerId;
   const isAbandoned = upTo !== undefined || (!own && !runningId && last?.status === "WAITING_CLIENT");
   const running = last?.role === "assistant" && !isFinal(last) && !isAbandoned ? last : undefined;

@@ -1,4 +1,4 @@
-/** Learns from history how the server functions ended that ran on after their answer had. */
+/** A server function can run on after its answer has ended. This reads its outcome from history. */
 
 import { callsOf, runningOn } from "../model/messages.js";
 import { isGone, read } from "../net/conversations.js";
@@ -23,7 +23,7 @@ export async function awaitOutcomes(parts) {
     const saved = calls.length ? await savedCalls(parts, signal) : undefined;
     if (!saved || signal.aborted) continue;
     for (const { id } of calls) {
-      // A step's id begins with its call's.
+      // The id of a progress step begins with the id of its call.
       const status = saved.find((call) => call.id && id.startsWith(call.id))?.status ?? "in_doubt";
       if (status !== "running") store.dispatch("advanced", { id, status });
     }

@@ -78,7 +78,7 @@ async function replay(turn, signal) {
   await turn.read(response);
   const { answer, saved } = turn;
   if (isFinal(answer)) return "more";
-  // Another worker may have continued the turn, which this one's replay then stops short of.
+  // If another worker has continued the turn, this worker's replay ends at the pause and only history has the rest.
   if (turn.paused) return saved && !textOf(answer).startsWith(textOf(saved)) ? "gone" : "more";
   return turn.lastEventId === lastEventId && turn.source === "stream" ? "ended" : "more";
 }
@@ -113,7 +113,7 @@ async function nameAnswer(turn) {
   }
 }
 
-/** Brings an answer up to what history has of it. @param {Turn} turn @param {Conversation} conversation */
+/** Updates an answer from history. @param {Turn} turn @param {Conversation} conversation */
 function catchUp(turn, { messages, title, blockingId }) {
   const before = turn.answer;
   const { page, store } = turn.parts;

@@ -16,7 +16,7 @@ import { pathTo } from "../net/http.js";
 
 /** About four minutes with no progress. Time spent offline is not counted. */
 const MAX_ATTEMPTS = 60;
-/** After a pause, nothing more is owed on a stream. */
+/** No more frames are expected after a pause, so a much shorter silence ends the stream. */
 const PAUSED_SILENCE_MS = 2000;
 
 export class Turn {
@@ -36,7 +36,7 @@ export class Turn {
   #request = new AbortController();
   /** Aborted when nothing more should be done for this answer. */
   signal = this.#work.signal;
-  /** For the send alone, which is delivered even if the visitor goes to another conversation. */
+  /** Aborts only the request that sends the message, which goes on if the visitor opens another conversation. */
   requestSignal = this.#request.signal;
   /** @type {(answer: Message) => void} */
   #resolve = () => {};
@@ -146,7 +146,7 @@ export class Turn {
     if (frame.tool_call_data || this.over) return;
     if (frame.handoff_paused) this.handOver();
     else if ((frame.error || frame.status === "ERROR") && !isFinal(this.answer)) {
-      // The server has lost its hold on the answer, which goes on at AGO.
+      // The mount has stopped relaying the answer, but AGO is still writing it.
       if (frame.error?.code === "overloaded" && this.answer.id) this.source = "history";
       else this.end(frame.error ? errorFrom(frame) : answerFailed());
     }
@@ -162,7 +162,7 @@ export class Turn {
     if (!this.own) return;
     answers.ownAnswerId = this.answer.id;
     if (frame.type !== "client_function") return;
-    // If the module cannot load now, the pause takes the call on.
+    // If the module cannot load now, the call is run when the turn pauses.
     import("./calls.js").then(
       ({ takeOn }) => takeOn(this, String(frame.id)),
       () => {},
@@ -255,8 +255,8 @@ const differOnlyIn = (before, after, name) =>
   Object.keys({ ...before, ...after }).every((key) => key === String(name) || before?.[key] === after?.[key]);
 
 /**
- * Whether a frame has done no more than lengthen the last part of an answer. Its effect is judged and not its keys,
- * since AGO may add keys that mean nothing here.
+ * Whether a frame has done no more than lengthen the last part of an answer. This compares states and not the frame's
+ * keys, since AGO may add keys that mean nothing here.
  * @param {State} before @param {State} after @param {string} key The answer's.
  */
 function isOnlyText(before, after, key) {

@@ -1,10 +1,10 @@
-/** How AGO's frames build an answer. It is pure, and `tests/assembly_cases` holds it to what the server does. */
+/** How AGO's frames build an answer. It is pure. `tests/assembly_cases` checks that the server does the same. */
 
 import { attachmentFrom, isFinal, itemsOf, textOf, toolCallFrom } from "./messages.js";
 
 /** @import { Message, Part, ToolCall } from "../types.js" */
 
-/** `ERROR` is not among them: it ends the turn, which gives the reason. */
+/** The statuses that a frame can set. `ERROR` is left to `Turn`, which also records the reason. */
 const STATUSES = ["IN_PROGRESS", "WAITING_CLIENT", "DONE", "CANCELED"];
 
 /** @param {string} text */

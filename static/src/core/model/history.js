@@ -142,8 +142,8 @@ export function caughtUp(answer, saved) {
 }
 
 /**
- * Where on show each of history's messages is, by its id. What the visitor sent from this page has no id, so it is
- * found by its answer's: it is the visitor's last message before that answer.
+ * Maps the id of each message in history to its index among those on show. A message sent from this page has no id, so
+ * it is found through its answer: it is the visitor's last message before that answer.
  * @param {Message[]} shown @param {Message[]} saved
  */
 function placesOf(shown, saved) {
@@ -172,12 +172,15 @@ export function merged(shown, saved) {
   /** @type {Message[]} */
   const messages = [];
   let next = 0;
-  /** A message to a person has no answer to be found by. @type {(message: Message, index: number) => boolean} */
+  /**
+   * A message to staff gets no answer, so `placesOf` cannot find it.
+   * @type {(message: Message, index: number) => boolean}
+   */
   const isUnanswered = ({ id, role }, index) =>
     index >= next && role === "user" && !id && !(isQuestionAt(shown, index) && shown[index + 1].id);
   for (const message of saved) {
     const known = places.get(message.id);
-    // History's next new message takes its place, so the words are history's even if another tab wrote that one.
+    // The next new user message in history replaces it, even if that one was written in another tab.
     const place = known ?? (message.role === "user" ? shown.findIndex(isUnanswered) : -1);
     if (place < 0) {
       // An answer that AGO never named stays under its question.

@@ -3,7 +3,7 @@
 /** @import { Attachment, CallStatus, Handoff, Message, ToolCall } from "../types.js" */
 
 /**
- * Matched anywhere in AGO's word, and in this order. The anchored ones are the server's own.
+ * Each pattern is looked for in the status that AGO sent, in this order. Anchored ones match the mount's own statuses.
  * @type {[RegExp, CallStatus][]}
  */
 const STATUSES = [

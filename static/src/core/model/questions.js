@@ -49,7 +49,7 @@ export function withQuestions(answer, questions, decisions) {
   let key = answer.lastPartKey ?? 0;
   for (const { leadsOn, ...question } of questions) {
     const ending = decisions[question.id] ?? (isOpen(question) ? "canceled" : question.status);
-    // To the browser a form that it sent is `done`.
+    // The browser records a submitted form as `done`, where the server says `confirmed`.
     const status = ending === "done" ? "confirmed" : ending;
     // A later question, which this tab may not have seen, can end the call in any way.
     const mayLeadOn = status === "confirmed" && question.type !== "confirmation_input";
@@ -59,7 +59,8 @@ export function withQuestions(answer, questions, decisions) {
       call.toolName === question.toolName &&
       (mayLeadOn || CALL_STATUSES[status]?.includes(call.status));
     const place = rest.findIndex((part) => part.type === "tool" && isItsCall(part.call));
-    // It may still be open, or have been answered in another browser. Only a hidden call leaves history silent.
+    // Leave out a question whose ending is unknown: it may still be open, or have been answered in another browser. The
+    // exception is a stopped answer whose call `Display` hides, since history will never show that call.
     const isHidden =
       answer.status === "CANCELED" && !callsOf(answer).some((call) => call.toolName === question.toolName);
     if (status === "canceled" && place < 0 && !isHidden) continue;

@@ -42,8 +42,8 @@ export const joinTexts = (...texts) => [...new Set(texts)].filter(Boolean).join(
 const phaseOf = (answer) => (isFinal(answer) ? "closing" : answer.status === "WAITING_CLIENT" ? "paused" : "streaming");
 
 /**
- * A decision is a fact. It says more than `done`, which AGO calls any answered call, and it outweighs a stop that came
- * before its reply.
+ * Shows how the visitor answered each call. That replaces `done`, which AGO says of any answered call, and the
+ * `canceled` of a stop that came before the decision's reply.
  * @param {Message} message @param {State["decisions"]} decisions
  */
 const withDecisions = (message, decisions) =>
@@ -205,7 +205,10 @@ export const ACTIONS = {
     return { ...next, messages: state.messages.filter((message) => message.key !== key) };
   },
 
-  /** A step of a call that is still open. @type {(state: State, step: { id: string, status: CallStatus }) => State} */
+  /**
+   * Gives a call a new status, unless it has already ended.
+   * @type {(state: State, step: { id: string, status: CallStatus }) => State}
+   */
   advanced: (state, { id, status }) => ({
     ...state,
     messages: state.messages.map((message) =>

@@ -7,7 +7,7 @@ import { networkError } from "../model/errors.js";
 /** The server's heartbeat comes every 15 seconds. */
 export const SILENCE_MS = 40_000;
 const GATHER_MS = 50;
-/** A read that takes longer than this found nothing waiting. */
+/** A read that takes longer than this had to wait for the network, so there is no backlog. */
 const BACKLOG_READ_MS = 0.3;
 
 /**
@@ -53,7 +53,8 @@ export async function readFrames(browser, response, onFrame, silenceLimit = () =
         else if (!line) id = "";
         if (id) replayable = true;
       }
-      // A wake per token is costly, so let them gather. But a break drops unread bytes, and hidden tabs wake late.
+      // Waking for each token is costly, so let several gather. Do so only if the stream can be replayed, since a break
+      // drops unread bytes, and not in a hidden tab, whose timers run late.
       if (caughtUp && replayable && !document.hidden) await new Promise((wake) => browser.setTimeout(wake, GATHER_MS));
     }
   } finally {

@@ -43,7 +43,10 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
     return errorFrom(await response.json().catch(() => null), response);
   }
 
-  /** Resolves with a response that is no refusal. @param {string} path @param {RequestOptions} [options] */
+  /**
+   * Resolves with a successful response, and rejects with the error of any other.
+   * @param {string} path @param {RequestOptions} [options]
+   */
   async function request(
     path,
     {
@@ -57,7 +60,7 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
     const asksWho = path === "session";
     const viewer = asksWho ? undefined : currentViewer();
     if (!viewer && !asksWho) throw viewerChanged();
-    // The id that a viewer had as a guest goes only with requests that the server refuses from anyone else.
+    // Send the viewer's earlier guest id only when the request names the viewer, so that nobody else can use it.
     const headers = await headersFor((viewer && records.chat().guestId) || records.guestId(), init.headers);
     // The server refuses a request that names anyone but its sender, so an old tab cannot act for a new user.
     if (viewer) headers.set("x-ago-viewer", viewer);
@@ -66,7 +69,7 @@ export function createApi({ browser, page, records, store }, mount, onViewerRefu
     const url = new URL(path, mount);
     // A site's service worker may ignore `no-store`, but it has never seen this address.
     if (method === "GET") url.searchParams.set("_", Math.random().toString(36).slice(2));
-    // The mount looks there for a message or a call that it does not know to be this viewer's.
+    // This tells the mount in which conversation to check that the message or call is this viewer's.
     if (conversationId && /\/(messages|tool-calls)\//.test(path))
       url.searchParams.set("in_conversation", conversationId);
 

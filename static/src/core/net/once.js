@@ -9,7 +9,7 @@
  * @property {{ conversation_id?: string, message_id?: string }} ids The message id is the answer's.
  */
 
-/** AGO names an answer with its conversation, or a moment later. After this many looks, no name is coming. */
+/** An answer's id comes with its conversation's, or a moment later. Stop asking for it after this many tries. */
 export const LOOKS_FOR_NAME = 8;
 
 /** @param {Needs<"api">} parts @param {string} key @param {AbortSignal} [signal] @returns {Promise<Outcome>} */

@@ -62,7 +62,7 @@ export function navigation(routes, navigate = loadPage) {
         if (!route) return { success: false, error: `There is no page "${values.page}".` };
         /** @param {string} name */
         const valueOf = (name) => String(values[name] ?? "").trim();
-        // Dots survive encoding, and would climb out of the route.
+        // `.` and `..` are not escaped, so as values they would lead to another path.
         const missing = placeholders(route).filter((name) => /^\.{0,2}$/.test(valueOf(name)));
         if (missing.length) return { success: false, error: `The page "${route.name}" needs ${missing.join(", ")}.` };
         const path = route.path.replace(PLACEHOLDER, (_, braced, plain) =>

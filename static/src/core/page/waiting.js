@@ -1,4 +1,4 @@
-/** Waits for what the page gives no event for. */
+/** Polls for a condition that the page has no event for. */
 
 const POLL_MS = 25;
 

@@ -30,11 +30,17 @@ import { API } from "../net/http.js";
 /** @param {Needs<"answers" | "api" | "box" | "browser" | "page" | "records" | "store">} parts */
 export function createOutbox(parts) {
   const { answers, api, box, browser, page, records, store } = parts;
-  /** What each answer on show replies to, by its key. @type {Map<string, { text: string, options: SendOptions }>} */
+  /**
+   * The message that each answer on show replies to, by the answer's key.
+   * @type {Map<string, { text: string, options: SendOptions }>}
+   */
   const asked = new Map();
   /** The messages that this page is following, for as long as this session lasts. @type {Map<string, Session | null>} */
   const followed = new Map();
-  /** The newest message's key in each conversation, by its signal. @type {WeakMap<AbortSignal, string>} */
+  /**
+   * The key of the newest message in each conversation, by the conversation's abort signal.
+   * @type {WeakMap<AbortSignal, string>}
+   */
   const newest = new WeakMap();
 
   /** @param {string} key @param {string} text @param {SendOptions} options @param {string} conversationId */
@@ -72,14 +78,14 @@ export function createOutbox(parts) {
     /** @param {string} key */
     isFollowed: (key) => followed.get(key) === store.state.session,
 
-    /** The key of the message in the conversation on show that the next page would have to ask about. */
+    /** The key of this conversation's newest message, if the next page would have to ask whether it arrived. */
     pendingKey() {
       const key = newest.get(store.signal) ?? "";
       const entry = outbox.entries()[key];
       return entry && !entry.checked ? key : "";
     },
 
-    /** Asks what became of the messages that nothing follows. If that fails, the next check asks again. */
+    /** Asks the server about messages whose reply was lost. If that fails, the next check asks again. */
     settle() {
       if (!Object.keys(outbox.entries()).length) return;
       import("./settle.js").then(
@@ -127,7 +133,7 @@ export function createOutbox(parts) {
       store.dispatch("accepted", key);
       await following;
       const entry = outbox.entries()[key];
-      // The server has the message, and owes this tab nothing more.
+      // The entry can go once the server has the message, unless a stop is still to be passed on.
       const isOver = outbox.isFollowed(key) && !entry?.stopped && (response || !turn.signal.aborted);
       followed.delete(key);
       if (!entry) return;
@@ -147,7 +153,7 @@ export function createOutbox(parts) {
         fileNames: hidden ? [] : files.map(({ name }) => name),
         conversationId,
         after: messages.findLast(({ id }) => id)?.id,
-        // An agent that the page's code names has only that message.
+        // An agent named in `sendMessage` answers only that message, so it is not kept for the conversation.
         agentId: byVisitor ? options.agentId : undefined,
       };
       const turn = outbox.show(key, entry, files);

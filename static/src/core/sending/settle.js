@@ -1,5 +1,5 @@
 /**
- * Settles the messages in the outbox that nothing follows, by asking the server what became of their keys.
+ * Settles the messages whose reply was lost, by asking the server what became of their keys.
  *
  * One that has arrived is shown with its answer. Any other goes back to the box, and is never sent from here.
  */
@@ -19,7 +19,7 @@ import { LOOKS_FOR_NAME, lookUpMessage } from "../net/once.js";
 /** @typedef {Needs<"answers" | "api" | "browser" | "outbox" | "page" | "records" | "store">} Parts */
 /** @typedef {Outcome & { key: string, entry: Entry }} Found */
 
-/** A request that outlived its page gets this many looks to reach the mount, in under a second. */
+/** A request from the previous page may still be on its way. Ask this many times, within a second, if it arrived. */
 const LOOKS_FOR_ARRIVAL = 3;
 /** A server that cannot be reached is asked again for about twenty seconds, and then at the next check. */
 const MOST_ROUNDS = 8;
@@ -30,7 +30,7 @@ const unconfirmed = () => new AgoError("Your message may have been sent.", "unco
 const notSent = () => new AgoError("Your message was not sent.", "not_sent");
 
 /**
- * The box without a message that was put back at its top. A text that the visitor has changed is a new message.
+ * Removes a returned message from the start of the draft. A text that the visitor has changed is a new message.
  * @param {string} draft @param {string} text
  */
 function without(draft, text) {
@@ -92,7 +92,7 @@ async function lookUp(parts, key, { checked }) {
 }
 
 /**
- * Passes on a stop that waited for the answer's name. Returns whether there is more to wait for.
+ * Sends a stop that had to wait for the answer's id. Returns whether there is more to wait for.
  * @param {Parts} parts @param {Found} found @param {number} round
  */
 async function passOnStop(parts, { key, state, ids }, round) {
@@ -103,7 +103,7 @@ async function passOnStop(parts, { key, state, ids }, round) {
 }
 
 /**
- * Settles all but the message that belongs on show, which it returns if that has arrived.
+ * Settles every message except the one that should now be shown. If that one has arrived, it is returned.
  * @param {Parts} parts
  * @param {number} [round] How often this has been done, for messages that AGO has yet to begin on.
  * @returns {Promise<{ arrived?: Found, notice?: ChatError }>}
@@ -153,13 +153,14 @@ export async function showArrived(parts, { key, entry, ids }) {
   if (runningId) {
     const own = !entry.copied && !entry.stopped && runningId;
     const shown = await open(parts, id, { own, runningId }).catch(unlessGone);
-    // If the visitor went elsewhere first, the next round finds that nobody wants it on show.
+    // The visitor has gone to another conversation, so the next round settles this message without showing it.
     if (shown === undefined) return outbox.settle();
     outbox.update(key, null, lastViewer);
     if (!shown) store.show({});
     return;
   }
-  // History may already have the message, but cannot say so before its answer has a name. So it is shown up to there.
+  // The message cannot be recognised in history until its answer has an id. To avoid showing it twice, show history
+  // only up to the message before it.
   const shown =
     entry.conversationId &&
     (await open(parts, entry.conversationId, { own: false, upTo: entry.after ?? "" }).catch(unlessGone));
@@ -171,7 +172,7 @@ export async function showArrived(parts, { key, entry, ids }) {
 }
 
 /**
- * Settles the outbox of a chat that is on show. Returns the conversation that it has gone to, if it has.
+ * Settles the outbox of a chat that is on show. If that opens a conversation, returns its id.
  * @param {Parts} parts @param {number} [round]
  */
 async function settle(parts, round) {
@@ -196,7 +197,8 @@ export async function keepSettling(parts, round = 0) {
 }
 
 /**
- * Makes sure that a queued message repeats none that has arrived unseen. If it does, it is back in the box or gone.
+ * Checks that a queued message is not a repeat of one that arrived although its reply was lost. A repeat is not sent:
+ * it returns to the box or is dropped.
  * @param {Parts} parts
  * @param {string} conversationId The one that it was written in.
  */

@@ -2,7 +2,8 @@
  * With `carry_guest_chat`, a guest's chat goes to the person who signs in next, and to nobody after.
  *
  * The browser notes that a guest has written something. The first page to meet a signed-in viewer gives them the guest
- * id and makes a new one. Other tabs may wake much later, so each asks the ledger `guests` whose its guest became.
+ * id and makes a new one. Other tabs may wake much later, so each looks in the ledger `guests` for who its guest signed
+ * in as.
  */
 
 import { newMessage } from "../model/messages.js";
@@ -37,7 +38,7 @@ function noteGuestChat({ records, store }, session, guestId) {
   during(store, session, () => {
     const { conversationId, draft, messages } = store.state;
     const hasWritten = conversationId || draft || messages.length;
-    // With another id in storage, this guest's chat has gone to someone already.
+    // If storage has another guest id, this guest's chat has already been given to someone who signed in.
     if (hasWritten && !records.guestChat() && records.guestId() === guestId) records.noteGuestChat(session.viewer);
   });
 }
@@ -65,11 +66,11 @@ function withGuestChat({ page, records }, viewer, own) {
   const tab = records.chat();
   const carried = records.carried.all(viewer);
   const guestId = guestsIn(records).all(viewer)[tab.viewer ?? ""];
-  // Each tab carries the conversation that it showed, unless that has gone on in another tab.
+  // Each tab carries over the guest conversation that it showed, unless another tab has already continued it.
   const isNews = guestId && tab.conversationId && carried[own.conversationId ?? ""]?.earlier !== tab.conversationId;
   const ownTab = tab.viewer === viewer ? tab : {};
   const isBusy = ownTab.conversationId || ownTab.turn;
-  // Until the first message it is shown with any page's agent, since a sign-in may end on any page.
+  // A sign-in may end on any page, so until the first message the guest's chat is shown whatever the page's agent.
   const waiting = ownTab.earlier ? { earlier: ownTab.earlier, guestId: ownTab.guestId } : carried[NOT_BEGUN];
   const fresh = isNews ? { earlier: tab.conversationId, guestId } : !isBusy && waiting;
   const record = fresh
@@ -78,7 +79,10 @@ function withGuestChat({ page, records }, viewer, own) {
   return guestId ? { ...record, viewer: tab.viewer, draft: joinTexts(own.draft, tab.draft) } : record;
 }
 
-/** Takes on the messages of the tab's guest, and settles them once the chat is ready. @param {Parts} parts @param {Session} session */
+/**
+ * Gives the viewer the messages that they were sending as a guest, and settles them once the chat is ready.
+ * @param {Parts} parts @param {Session} session
+ */
 function adoptOutbox(parts, session) {
   const { records, store } = parts;
   const { viewer } = session;
@@ -102,7 +106,10 @@ function adoptOutbox(parts, session) {
   during(store, session, () => store.state.phase === "ready" && (settling ??= settle().catch(() => {})));
 }
 
-/** Keeps a guest's conversation with the one that it led to. @param {Parts} parts @param {Session} session */
+/**
+ * Records which guest conversation belongs above each of the viewer's own.
+ * @param {Parts} parts @param {Session} session
+ */
 function keepTogether(parts, session) {
   const { records, store } = parts;
   const { viewer } = session;

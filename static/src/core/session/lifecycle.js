@@ -5,7 +5,7 @@ import { CHAT } from "../storage/records.js";
 
 /** @import { Needs } from "../parts.js" */
 
-/** Pages say on it that they have loaded, or that their visitor may have changed. */
+/** The `BroadcastChannel` on which a page tells other tabs that it has loaded, or that the visitor may have changed. */
 export const CHANNEL = "ago";
 
 /** Checks who is here whenever that may have changed. @param {Needs<"box" | "browser" | "records" | "store" | "viewer">} parts */

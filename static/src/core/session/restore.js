@@ -35,7 +35,7 @@ function adoptKeylessMessages({ records }, viewer) {
 export async function restore(parts, record, session) {
   const { browser, outbox, records, store } = parts;
   const { signal } = store;
-  // A tab that was opened from another gets a copy of its record. Only a page that has gone hands its turn on.
+  // A tab that was opened from another gets a copy of its record. So the turn is ours only if its page has unloaded.
   // Without storage, nothing says that this is the tab that sent the message.
   const hasTurn = Boolean(record?.turn && (record.left || Reflect.get(browser.document, "wasDiscarded")));
   const key = String(record?.turn);

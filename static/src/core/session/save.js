@@ -8,7 +8,7 @@ export function save({ box, outbox, records, store: { state } }) {
   box.saveUnsent();
   if (!session) return;
   const draft = box.text();
-  // Until the conversation is back, the record still says what to bring back.
+  // Save only the draft until the conversation is restored, or the record of what to restore would be lost.
   if (phase !== "ready") return void records.updateTab({ draft });
   const running = turn?.own && isAnswering(state) && messageWithKey(state, turn.key)?.id;
   const { earlier, guestId } = records.chat();

@@ -33,7 +33,7 @@ export function createViewer(parts) {
     const { session, phase, draft, files } = store.state;
     loading = undefined;
     if (phase === "ready") records.updateTab({ left: true });
-    // Whatever stays on show, or still waits to go, is among the unsent texts from now on.
+    // Text that stays in the box, or is still queued, now belongs to the unsent texts. Take it out of the tab's record.
     if (keepsBox || (session && box.text() !== draft)) records.updateTab({ draft: keepsBox ? "" : draft });
     if (!keepsBox) box.park(store.state.lastViewer, session ? "" : draft, files);
     store.leave();
@@ -53,7 +53,10 @@ export function createViewer(parts) {
     return isStored;
   }
 
-  /** Each agent has its own conversation. The tab keeps the last one's, for when its page is back. @param {string} name */
+  /**
+   * Each agent has its own conversation. The tab keeps the previous agent's, for a return to its page.
+   * @param {string} name
+   */
   function followAgent(name) {
     const { agent = "", conversationId, turn, left, earlier } = records.chat();
     if (agent === page.agent) return;
@@ -89,7 +92,7 @@ export function createViewer(parts) {
     if (!signal.aborted) await restoring.restore(parts, hasChat ? record : isStored ? {} : undefined, session);
   }
 
-  /** What a guest wrote is for whoever signs in next, so even a page that never shows the chat must meet them. */
+  /** What a guest wrote is for whoever signs in next, so even a page that never shows the chat checks for a sign-in. */
   async function lookForSignIn() {
     const { signal } = store;
     await scriptsRan(browser);
@@ -113,7 +116,7 @@ export function createViewer(parts) {
     },
 
     /**
-     * Makes sends wait for a conversation, and fail with it, so that none lands in another.
+     * Makes sends wait while a conversation loads, and fail if it does not, so that none lands in another conversation.
      * @param {Promise<unknown>} work
      * @returns {Promise<void>}
      */

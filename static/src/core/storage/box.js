@@ -14,7 +14,7 @@ import { joinTexts } from "../model/state.js";
 /** @param {Needs<"records" | "store">} parts */
 export function createBox({ records, store }) {
   /**
-   * What waits for its viewer, out of sight. Files last only as long as the page.
+   * Drafts that are hidden until their author signs in again. Files last only as long as the page.
    * @type {(Unsent & { files?: File[] })[]}
    */
   let parked = records.unsent();

@@ -66,7 +66,7 @@ export function createRecords(browser) {
   }
 
   const tabLedgers = {
-    /** Decisions that are on their way. The page may not live to hear the reply. */
+    /** Decisions that are on their way. The page may unload before the reply comes. */
     deciding: ledger("sessionStorage", "deciding"),
     /** Messages that are on their way, by key. */
     outbox: ledger("sessionStorage", "outbox"),
