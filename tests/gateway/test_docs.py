@@ -77,7 +77,7 @@ def assert_chats_as_ann(visitor, fake):
 
 
 def test_the_session_recipe_sends_a_minted_jwt(follow, fake):
-    visitor = follow("A session")
+    visitor = follow("Identity")
 
     visitor.post("/sign-in", json={"user": {"id": 42, "email": ANN.email}})
 
@@ -112,8 +112,7 @@ def test_the_recipe_for_an_api_that_answers_403_makes_a_bad_token_a_sign_in(foll
             raise HTTPException({"expired": 403, "deleted": 404, "inactive": 400}[token])
         return ANN
 
-    user = Annotated[SimpleNamespace, Depends(current_user)]
-    visitor = follow("An API that answers a bad token with 403", CurrentUser=user)
+    visitor = follow("A FastAPI dependency", User=SimpleNamespace, current_user=current_user, NotSignedIn=HTTPException)
 
     for token in ("expired", "deleted", "inactive"):
         refused = visitor.get(f"{API}/config", headers={"Authorization": f"Bearer {token}"})
@@ -222,7 +221,7 @@ def table(page, heading):
 
 def test_every_argument_and_identity_field_is_documented():
     assert set(table("reference/configuration.md", "Arguments")) == set(inspect.signature(Ago).parameters) - {"unknown"}
-    assert list(table("guide/identity.md", "Identity's fields")) == [
+    assert list(table("reference/configuration.md", "Identity")) == [
         field.name for field in dataclasses.fields(Identity)
     ]
 

@@ -143,7 +143,7 @@ def test_a_change_of_password_ends_the_chats_session(site, visit, project):
 
 def test_the_recipe_for_verified_addresses_sends_the_email(alice, fake, project, cleanup, visit):
     setup = "import django\ndjango.setup()\n"
-    recipe = printed("guide/frameworks.md", "mysite/chat_with_email.py")
+    recipe = printed("guide/frameworks.md", "mysite/chat.py").replace("from_auth()", "from_auth(verified_email=True)")
     append(project.folder, "with_email.py", setup + recipe + "application = ago.wrap(lambda *_: None)\n")
     environment = {**project.environment, "DJANGO_SETTINGS_MODULE": "mysite.settings"}
     visitor = visit(run_uvicorn(cleanup, project.folder, "with_email:application", environment))

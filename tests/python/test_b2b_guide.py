@@ -3,6 +3,7 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 import pytest
@@ -19,7 +20,10 @@ from tests.support.site import SECRET
 from tests.support.visitor import API, Visitor, events, text_of
 from tests.turns.support import BROWSER_FUNCTIONS, continued, decide, read_until, results_of, submit
 
-FILES = ("models", "support", "test_refund")
+FILES = {
+    "models": Path(__file__).with_name("b2b_models.py").read_text(),
+    "support": printed("guide/organisations.md", "support.py"),
+}
 ADMINS = [f"admin{number}" for number in range(10)]
 
 
@@ -28,10 +32,10 @@ def product(tmp_path, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path}/billing.db")
     monkeypatch.setenv("AGO_SECRET", SECRET)
     product = SimpleNamespace()
-    for name in FILES:
+    for name, code in FILES.items():
         module = ModuleType(name)
         monkeypatch.setitem(sys.modules, name, module)
-        exec(printed("guide/organisations.md", f"{name}.py"), vars(module))
+        exec(code, vars(module))
         vars(product).update(vars(module))
     product.Base.metadata.create_all(product.engine)
     with Session(product.engine) as db, db.begin():
@@ -74,14 +78,15 @@ def change(product, table, **values):
 
 
 def test_no_example_is_left_out():
-    assert {block.split("\n")[0] for block in code_blocks("guide/organisations.md", "python")} == {
-        f"# {name}.py" for name in FILES
-    }
+    assert {block.split("\n")[0] for block in code_blocks("guide/organisations.md", "python")} == {"# support.py"}
 
 
-def test_the_pages_own_test_passes_and_the_refund_is_stored_and_audited(product):
-    product.test_an_admin_is_shown_the_amount_before_a_refund()
+def test_an_admin_is_shown_the_amount_and_the_refund_is_stored_and_audited(product, fake, ask):
+    fake.script(refund(1), lambda prompt: prompt.results[0]["result"])
 
+    turn = ask("ann", approve=True)
+
+    assert (turn.questions, turn.text) == (["Refund €120.00 for invoice 1?"], "Refunded.")
     entry = product.AuditEntry
     assert rows(product, product.Invoice.refunded)[:2] == [(True,), (False,)]
     assert rows(product, entry.user_id, entry.function, entry.arguments, entry.outcome) == [
