@@ -45,7 +45,11 @@ _CODES = {
     "upstream_error": (502, "The assistant ran into a problem. Please try again."),
     "action_done": (502, "The action was done, but the assistant could not finish its answer."),
     "action_in_doubt": (502, "The action may have been done. Please check before you ask for it again."),
-    "action_not_done": (503, "The server restarted before you answered, so this was not done. Please ask again."),
+    "action_not_done": (
+        503,
+        "The server restarted, so the action that was waiting for your answer was not done. "
+        "You can ask for that action again.",
+    ),
     "overloaded": (503, "The assistant is busy. Please try again shortly."),
     "upstream_timeout": (504, "The assistant took too long to answer. Please try again."),
 }

@@ -175,7 +175,7 @@ class Responder:
         """The failure to end the turn with. After a function has taken effect, none may say to try again."""
         if failure.code == "overloaded" and not in_pause:
             return failure  # AGO finishes the answer for the history.
-        # A lookup beside a canceled question must not pass for the action that was asked about.
+        # `action_not_done` speaks only of the open question's action, so it stays true if an unconfirmed call ran.
         effects = self.effects(in_pause=in_pause and failure.code != "action_not_done")
         if not effects:
             return failure

@@ -260,7 +260,7 @@ async def test_closing_under_an_open_question_says_that_nothing_was_done(fake, s
     await asyncio.to_thread(wait_until, lambda: len(results_of(fake)) == len(beside))
     await ago.aclose()
 
-    with pytest.raises(FailedReply, match="this was not done"):
+    with pytest.raises(FailedReply, match="waiting for your answer was not done"):
         await sending
     assert shop.steps == []
 

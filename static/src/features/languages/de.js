@@ -94,7 +94,7 @@ export const WORDS = {
   action_done: "Die Aktion wurde ausgeführt, aber der Assistent konnte seine Antwort nicht beenden.",
   action_in_doubt: "Die Aktion wurde möglicherweise ausgeführt. Bitte prüfen Sie das, bevor Sie erneut darum bitten.",
   action_not_done:
-    "Der Server wurde vor Ihrer Antwort neu gestartet, daher wurde dies nicht ausgeführt. Bitte fragen Sie erneut.",
+    "Der Server wurde neu gestartet. Die Aktion, die auf Ihre Antwort wartete, wurde daher nicht ausgeführt. Sie können diese Aktion erneut anfordern.",
   unverified: "Der Assistent konnte Ihr Konto nicht prüfen. Bitte versuchen Sie es später erneut.",
   forbidden: "Dazu sind Sie nicht berechtigt.",
   agent_not_allowed: "Dieser Assistent ist hier nicht verfügbar.",

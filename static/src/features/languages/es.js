@@ -91,7 +91,8 @@ export const WORDS = {
     "Es posible que la respuesta ya haya llegado, por lo que no se ha vuelto a enviar. Pregunta al asistente.",
   action_done: "La acción se realizó, pero el asistente no pudo terminar su respuesta.",
   action_in_doubt: "Puede que la acción se haya realizado. Compruébalo antes de volver a pedirla.",
-  action_not_done: "El servidor se reinició antes de tu respuesta, así que esto no se hizo. Vuelve a pedirlo.",
+  action_not_done:
+    "El servidor se reinició, así que la acción que esperaba tu respuesta no se realizó. Puedes volver a pedir esa acción.",
   unverified: "El asistente no pudo verificar tu cuenta. Inténtalo de nuevo más tarde.",
   forbidden: "No tienes permiso para hacer esto.",
   agent_not_allowed: "Este asistente no está disponible aquí.",

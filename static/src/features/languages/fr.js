@@ -91,7 +91,7 @@ export const WORDS = {
   action_done: "L’action a été effectuée, mais l’assistant n’a pas pu terminer sa réponse.",
   action_in_doubt: "L’action a peut-être été effectuée. Vérifiez avant de la redemander.",
   action_not_done:
-    "Le serveur a redémarré avant votre réponse : cela n’a pas été fait. Veuillez refaire votre demande.",
+    "Le serveur a redémarré : l’action qui attendait votre réponse n’a pas été effectuée. Vous pouvez redemander cette action.",
   unverified: "L’assistant n’a pas pu vérifier votre compte. Veuillez réessayer plus tard.",
   forbidden: "Vous n’avez pas l’autorisation nécessaire.",
   agent_not_allowed: "Cet assistant n’est pas disponible ici.",

@@ -90,7 +90,7 @@ export const WORDS = {
   action_done: "L’azione è stata eseguita, ma l’assistente non ha potuto completare la risposta.",
   action_in_doubt: "L’azione potrebbe essere stata eseguita. Controlla prima di richiederla.",
   action_not_done:
-    "Il server si è riavviato prima della tua risposta, quindi questo non è stato fatto. Ripeti la richiesta.",
+    "Il server si è riavviato, quindi l’azione che attendeva la tua risposta non è stata eseguita. Puoi richiedere di nuovo quell’azione.",
   unverified: "L’assistente non ha potuto verificare il tuo account. Riprova più tardi.",
   forbidden: "Non hai il permesso di farlo.",
   agent_not_allowed: "Questo assistente non è disponibile qui.",

@@ -90,7 +90,8 @@ export const WORDS = {
   maybe_sent: "A resposta pode já ter chegado, por isso não foi enviada novamente. Pergunte ao assistente.",
   action_done: "A ação foi realizada, mas o assistente não conseguiu concluir a resposta.",
   action_in_doubt: "A ação pode ter sido realizada. Verifique antes de pedir novamente.",
-  action_not_done: "O servidor reiniciou antes da sua resposta, por isso isto não foi feito. Peça novamente.",
+  action_not_done:
+    "O servidor reiniciou, por isso a ação que aguardava sua resposta não foi realizada. Você pode pedir essa ação novamente.",
   unverified: "O assistente não conseguiu verificar sua conta. Tente novamente mais tarde.",
   forbidden: "Você não tem permissão para fazer isso.",
   agent_not_allowed: "Este assistente não está disponível aqui.",

@@ -22,7 +22,8 @@ export const ENGLISH = {
   maybe_sent: "This may have arrived already, so it was not sent again. Please ask the assistant.",
   action_done: "The action was done, but the assistant could not finish its answer.",
   action_in_doubt: "The action may have been done. Please check before you ask for it again.",
-  action_not_done: "The server restarted before you answered, so this was not done. Please ask again.",
+  action_not_done:
+    "The server restarted, so the action that was waiting for your answer was not done. You can ask for that action again.",
   unverified: "The assistant could not verify your account. Please try again later.",
   forbidden: "You are not allowed to do this.",
   agent_not_allowed: "This assistant is not available here.",
