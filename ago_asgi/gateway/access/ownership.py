@@ -23,8 +23,6 @@ from ...turns.relay import Relay
 from ...upstream.client import JsonReply, Outgoing, api_path
 
 _REMEMBERED_SECONDS = 24 * 60 * 60
-# Another worker's news of an id may be this far behind the browser that it gave the id to.
-_CATCH_UP_SECONDS = 0.03
 _PAGE_SIZE = 100
 _PAGES = 10
 _RECENT_CONVERSATIONS = 5
@@ -55,7 +53,6 @@ class Ownership:
 
     def __init__(self, settings: Settings, relay: Relay, flags: Flags, rates: RateLimits, log: TurnLog) -> None:
         self._is_on = settings.verify_ownership
-        self._has_other_workers = settings.redis_url is not None
         self._flags = flags
         self._rates = rates
         self._log = log
@@ -88,8 +85,14 @@ class Ownership:
 
     async def _owns(self, visitor: Visitor, id: Id, hint: str | None = None) -> bool:
         """Whether the id is the visitor's. One read of AGO is free, and a scan of several has a rate limit."""
-        if await self._is_known(visitor, id):
-            return True
+        return (
+            await self._is_known(visitor, id)
+            or await self._is_in_history(visitor, id, hint)
+            # Another worker may have shared the id while AGO was being read.
+            or await self._is_remembered(visitor, id)
+        )
+
+    async def _is_in_history(self, visitor: Visitor, id: Id, hint: str | None) -> bool:
         if id.kind == "conversation":
             listed, has_more = await self._read_list(visitor, 1)
             return id in listed or (has_more and await self._is_in_scan(visitor, id, self._scan_older_pages))
@@ -104,10 +107,6 @@ class Ownership:
     async def _is_known(self, visitor: Visitor, id: Id) -> bool:
         if await self._is_remembered(visitor, id):
             return True
-        if self._has_other_workers:
-            await asyncio.sleep(_CATCH_UP_SECONDS)
-            if await self._is_remembered(visitor, id):
-                return True
         # An open turn may not be in AGO's history yet.
         turns = await self._log.open_turns(visitor.viewer)
         return any(id in (("message", turn.message_id), ("conversation", turn.conversation_id)) for turn in turns)
@@ -121,8 +120,7 @@ class Ownership:
                 raise Failure("rate_limited", retry_after=str(math.ceil(wait)))
             return await scan(visitor)
 
-        found = await self._scans.current().share((visitor.viewer, scan), run)
-        return id in found or await self._is_remembered(visitor, id)
+        return id in await self._scans.current().share((visitor.viewer, scan), run)
 
     async def _scan_older_pages(self, visitor: Visitor) -> set[Id]:
         found: set[Id] = set()
