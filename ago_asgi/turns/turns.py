@@ -60,11 +60,9 @@ class Turns:
         started, visitor = time.time(), options.visitor
         conversation_id = await self._conversation_of(options)
         replaced = [] if options.message_id else await self._open_in(visitor, conversation_id)
-        if conversation_id:
-            options.context = {**options.context, **await self._outcomes.context_for(visitor, conversation_id)}
         if options.message_id:
             options.earlier_effect = await self._once.get(effect_key(visitor, options.message_id))
-        additions, reply = await self._supervisor.sending(visitor.viewer, self._send(options))
+        additions, reply = await self._supervisor.sending(visitor.viewer, self._send(options, conversation_id))
         if isinstance(reply, JsonReply):
             if reply.ok and not reply.body:
                 logger.warning(EMPTY_REPLY)
@@ -133,9 +131,14 @@ class Turns:
             and not await self._pauses.went_on_elsewhere(visitor, turn.message_id)
         ]
 
-    async def _send(self, options: RunOptions) -> tuple[Additions, JsonReply | OpenStream]:
+    async def _send(self, options: RunOptions, conversation_id: str | None) -> tuple[Additions, JsonReply | OpenStream]:
         """Send the request with the server's functions and context. Returns those, and AGO's reply."""
         additions = await options.additions(self._registry)
+        if conversation_id:
+            # Read this last, since a function may begin while the host's context providers run.
+            calls = await self._outcomes.context_for(options.visitor, conversation_id)
+            options.context = {**options.context, **calls}
+            additions.context.update(calls)
         request = additions.added_to(options.request)
         if options.message_id is None:
             return additions, await self._upstream.send(options.visitor, request)

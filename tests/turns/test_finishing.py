@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -100,6 +101,31 @@ def test_the_stream_ends_at_once_and_the_function_runs_on_after_a(fake, visit_bo
     assert (shop.steps, shop.outcomes, results_of(fake)) == (["paid", "booked"], ["done"], [{"result": "Refunded"}])
     assert (shown(there, first), fake.requests_to("/continue")) == (("CANCELED", ["done"]), [])
     wait_until(lambda: told_with_next_message(there, fake, first) == [])
+
+
+def test_a_message_tells_of_a_function_that_began_while_its_context_was_gathered(fake, visit_both, shop):
+    is_slow, is_gathering = threading.Event(), threading.Event()
+
+    async def slow(identity):
+        if is_slow.is_set():
+            is_gathering.set()
+            await asyncio.to_thread(wait_until, lambda: shop.steps)
+
+    def prepare(ago):
+        shop.prepare(ago, confirm=True)
+        ago.context("slow")(slow)
+
+    here, there = visit_both(prepare)
+    fake.script(REFUND, "Never said.")
+
+    with here.asking() as frames, ThreadPoolExecutor() as pool:
+        first, *_, question = (frame.data for frame in read_until(frames, type="confirmation_input"))
+        is_slow.set()
+        told = pool.submit(told_with_next_message, there, fake, first)
+        assert is_gathering.wait(10)
+        decide(here, question["id"])
+
+        assert ["still running" in state for state in told.result()] == [True]
 
 
 @pytest.mark.parametrize("status", [429, 503])
