@@ -149,7 +149,7 @@ class Turn:
         self.first_token: float | None = None
         # Its visitor has been forgotten, so nothing more of it is kept or shared.
         self.erased = False
-        # While it waits for the browser, it has no run to know whose it is.
+        # The visitor, kept here while the turn waits for the browser and has no run.
         self.paused_for: Visitor | None = None
         self.server_pauses = 0
         self.server_call_ids: set[str] = set()

@@ -164,7 +164,7 @@ class Attempt:
         # Takes effect with the next write.
         self.is_listed = False
         self._records = records
-        # A refusal of a repeat says nothing of the attempt before it.
+        # If this repeats an attempt that is in doubt, a refusal now does not prove that the first one failed.
         self._was_in_doubt = record.step > 0
 
     def note(self, ids: Mapping[str, Any] | None = None, **facts: Any) -> Awaitable[Record]:

@@ -1,7 +1,7 @@
-"""What became of server calls, from the two that know: AGO's history, and each call's record.
+"""Find out what became of server calls, from AGO's history and from each call's record.
 
-AGO knows only the results that reached it. Until one has, the record speaks for the call, to the visitor in the
-history and to the agent as context.
+AGO knows only the results that reached it. Until it has a call's result, the call's record supplies the status that
+the visitor sees in the history, and that the agent gets as context.
 """
 
 import time
@@ -42,7 +42,7 @@ def effect_key(visitor: Visitor, message_id: str) -> Key:
 
 
 def status_in(record: Record) -> CallStatus:
-    """A record that has lapsed is of a call whose worker died."""
+    """A call's status according to its record. A lapsed record means that the call's worker died."""
     if record.state == "done":
         status: CallStatus = record.facts["status"]
         return status

@@ -90,7 +90,7 @@ class Reader:
                 async for raw in frames:
                     if error := self._take_frame(raw):
                         return error
-                    # It may be large, and the next one minutes away.
+                    # Free the frame now. It may be large, and the next one may take minutes.
                     del raw
                     if self.pause and self.pause.waiting and trailing.when() is None:
                         trailing.reschedule(asyncio.get_running_loop().time() + _TRAILING_SECONDS)

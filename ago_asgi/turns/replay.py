@@ -75,7 +75,7 @@ class Replay:
             current = self._current(event, continued=not is_last)
             if current:
                 kept.append(f"id: {id}\n".encode() + encode_frame(to_line(current.frame), name))
-        # A comment stands in for nothing, since some middleware takes an empty chunk for the end.
+        # If no frame is left, send an SSE comment: some middleware treats an empty chunk as the end.
         return b"".join(kept) or b":\n\n"
 
     def _current(self, event: AgoEvent, *, continued: bool) -> AgoEvent | None:

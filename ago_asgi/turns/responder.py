@@ -185,7 +185,7 @@ class Responder:
     def _start(self, calls: list[ServerCall], offered: Offered | None) -> list[asyncio.Task[None]]:
         if not calls:
             return []
-        # All in one step, so that the calls then begin together and in order.
+        # One task claims all the calls, so that they then begin together and in order.
         claims = asyncio.create_task(self._claim(calls))
         for call in calls:
             self._tasks[call.id] = asyncio.create_task(self._carry(call, offered, claims), name="ago-call")
@@ -221,7 +221,7 @@ class Responder:
             await self._show_card(call, offered[call.function], result)
 
     async def _show_card(self, call: ServerCall, function: ServerFunction, result: Result) -> None:
-        """If the card cannot be drawn, the answer goes on without it."""
+        """Show the function's card. If it cannot be drawn, the answer goes on without it."""
         if function.card is None:
             return
         visitor, values = self._options.visitor, function.card.values_from(call.arguments, result.value)
@@ -235,7 +235,7 @@ class Responder:
             self._show(self._display.card(call, reference.signed_for(visitor), cards=drawing.cards))
 
     async def _claim(self, calls: list[ServerCall]) -> dict[str, Attempt]:
-        """Leaves out a call that AGO repeats, and that some worker has taken up before."""
+        """Begin a record for each call. Leave out a repeated call that some worker has already taken."""
         visitor, turn = self._options.visitor, self._turn
         answered = set()
         # An earlier part of this turn may have run where no record reached us, or before Redis restarted.
@@ -261,7 +261,7 @@ class Responder:
             arguments = await prepare(function, result, self._call(), self._ask, uploads, self._timeout)
             if arguments is None:
                 return
-            # First, so that if this worker dies, the others know that the function may have run.
+            # Record the start first, so that if this worker dies, the others know that the function may have run.
             attempt.is_listed = True
             await attempt.note({"conversation_id": self._turn.conversation_id}, function=function.name, has_begun=True)
         finally:
@@ -289,7 +289,7 @@ class Responder:
         self._delivered.add(call_id)
 
     async def _deliver_cancellations(self) -> None:
-        """A call that is left with no result would read as "may have been done" once its record is gone."""
+        """Tell AGO of canceled calls, which would otherwise read as "may have been done" once their records expire."""
         canceled = [id for id, result in self._results.items() if result.status == "canceled"]
         for id in canceled:
             try:
@@ -305,7 +305,7 @@ class Responder:
         )
 
     def _start_hooks(self, result: Result) -> None:
-        """The answer does not wait for the `on_call` hooks."""
+        """Start the `on_call` hooks. The answer does not wait for them."""
         is_typed_result = self._options.output is not None and result.name == OUTPUT_FUNCTION
         if self._registry.on_call and not is_typed_result:
             hooks = self._registry.report_call(self._options.visitor.identity, result.record(self._call()))

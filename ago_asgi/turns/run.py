@@ -97,7 +97,7 @@ class Run:
     async def finished(self) -> None:
         """Wait for the end, and for the functions that outlast it.
 
-        The request that started a run must, or the server would exit under it.
+        The request that started the run must call this, or the server could exit while the run is at work.
         """
         with anyio.CancelScope(shield=True):
             await asyncio.wait([self.task])
@@ -126,8 +126,8 @@ class Run:
         self.outcome = self._interrupted(failure, stop_ago=stop_ago)
         self._move(Phase.ABORTING)
         self._responder.withdraw()
-        # Not at once: a task that is cancelled before its first step would never clean up.
-        # And AGO can be told to stop only a message that it has named.
+        # Cancel the task later, since a task that is cancelled before its first step never cleans up.
+        # To stop AGO we need the message's id, so wait a little if AGO has not sent it yet.
         awaits_name = stop_ago and not self.turn.message_id
         asyncio.get_running_loop().call_later(STOP_SECONDS if awaits_name else 0, self._cancel)
 

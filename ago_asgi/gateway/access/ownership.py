@@ -221,7 +221,7 @@ def _fields_in(name: str, value: object) -> Iterator[tuple[str, object]]:
 
 
 def _data_of(reply: JsonReply) -> object:
-    """A history that could not be read proves nothing, so it must not turn into `not_found`."""
+    """The reply's data. A history that could not be read proves nothing, so it never gives `not_found`."""
     if reply.status == 429:
         raise Failure("rate_limited", retry_after=reply.retry_after)
     if not reply.ok:

@@ -125,5 +125,5 @@ class RedisBus:
                 if "question" in message:
                     await self._publish(message["from"], {"question": message["question"], "answer": answer})
         except Exception as error:
-            # The subscription must outlive it, or this worker would hear of no stop or decision again.
+            # Keep the subscription alive, or this worker would miss every later stop and decision.
             log_exception("A signal from another worker could not be handled, and was dropped.", error)

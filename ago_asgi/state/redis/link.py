@@ -61,7 +61,7 @@ def check_url(url: str) -> str:
     """Return the address if it can be used. No error quotes it, since it may hold a password."""
     try:
         pool = BlockingConnectionPool.from_url(url)
-        # Opens nothing. An unknown option would otherwise fail every request, and not the start.
+        # Build a connection without opening it, so that an unknown option fails at startup.
         pool.connection_class(**pool.connection_kwargs)
     except (ValueError, TypeError, RedisError):
         raise ConfigurationError(
