@@ -27,7 +27,7 @@ class AbandonedRequests:
         self._grace = timeouts.abandoned
         streams = limits.streams_per_visitor
         self._most_kept = _MOST_KEPT if streams is None else min(_MOST_KEPT, streams // 2)
-        # Each viewer's, oldest first.
+        # The abandoned requests of each viewer, oldest first.
         self._kept: dict[str, list[asyncio.Timeout]] = {}
 
     async def wait_for(self, reply: Awaitable[T], connection: Connection, viewer: str, request: Request) -> T:

@@ -219,7 +219,7 @@ class Caller:
         return await self.open_stream()
 
     async def _open_stream_to_continue(self, message_id: str) -> Slot:
-        """A visitor at their cap can still finish an answer that waits for them, or it would wait for ever."""
+        """Open a stream for a continue. A paused answer gets one even at the cap, or it could never finish."""
         try:
             return await self.open_stream()
         except Failure:

@@ -87,7 +87,7 @@ class Download:
             is_start = message["type"] == "http.response.start"
             is_last = not (is_start or message.get("more_body"))
             if is_last:
-                # Whoever has the whole file finds its transaction committed, and its button free.
+                # The transaction is committed and the button is free before the browser has the whole file.
                 self._sent.set()
                 await asyncio.wait([self._press])
                 if not self._has_succeeded:

@@ -245,7 +245,7 @@ async def _name_in_starters(caller: Caller, allowed: Allowed, agent: str) -> str
 
 
 def _pass_stream(caller: Caller, response: OpenStream, slot: Slot) -> ASGIApp:
-    """A stream that is no turn is not stored, and ends with its request."""
+    """Relay a stream that is not an answer. It is not stored, and ends with its request."""
     cuts, failed = not _understands_errors(caller), False
 
     async def frames() -> AsyncGenerator[bytes, None]:

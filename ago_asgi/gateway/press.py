@@ -112,7 +112,7 @@ class Press:
             except once.SentBefore as held:
                 if held.record.state != "in_doubt":
                     raise Failure("already_running") from None
-                # Its worker died. All who find it so compete for the same next key.
+                # The holder's worker died. Every request that sees this tries the same next key, so one wins.
                 key = key._replace(name=f"{self._click.button}.{held.record.attempt}")
 
     async def _release(self, claim: Attempt) -> None:
@@ -159,7 +159,7 @@ class Press:
             await attempt.done({"outcome": result.status})
 
     async def _redraw(self) -> list[Frame] | None:
-        """A drawing that fails now must not hide what the press has done."""
+        """Draw the card after the press. A failure to draw must not hide what the press has done."""
         caller = self._caller
         try:
             return (await caller.cards.draw(self._click.reference, caller.visitor, caller.request.scope)).cards

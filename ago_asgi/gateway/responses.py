@@ -38,7 +38,7 @@ def error_response(failure: Failure) -> Response:
     if isinstance(failure, MethodNotAllowed):
         response.headers["allow"] = ", ".join(failure.allowed)
     if failure.status == HTTPStatus.REQUEST_TIMEOUT:
-        # Or the server would go on waiting for the rest of the body.
+        # Close the connection, or the server would go on waiting for the rest of the body.
         response.headers["connection"] = "close"
     return response
 
@@ -103,7 +103,7 @@ class EventStream:
         return send(message) if message.get("more_body", True) else self._end(send, message)
 
     async def _end(self, send: Send, last_message: Message) -> None:
-        # Before the reader hears of the end, so that its next request finds the slot free.
+        # Release the slot before the reader sees the end, so that its next request finds it free.
         self._release()
         # sse-starlette does not time its last send.
         async with asyncio.timeout(self._idle):

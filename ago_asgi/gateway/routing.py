@@ -9,7 +9,8 @@ from ..errors import Failure, MethodNotAllowed
 
 ID_PATTERN = r"[A-Za-z0-9_-]{1,128}"
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}", re.ASCII)
-# Placeholders that are names, not ids. A form's is any one segment. A chat's never reaches AGO, and may be anything.
+# Placeholders that hold names, not ids. A form's name is any one path segment.
+# A chat's name never reaches AGO, so it may be anything.
 _NAME_PATTERNS = {"form_name": r"(?!\.\.?\Z)[^/]+", "chat_name": r"(?s:.+)"}
 
 

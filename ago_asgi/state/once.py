@@ -57,7 +57,7 @@ class Record:
     taken_up_by: str = ""
 
     def replaces(self, old: "Record | None") -> bool:
-        """What is done stays done, by whoever did it first. Otherwise only a refusal makes way for another attempt."""
+        """The first `done` is final. Otherwise, another attempt may replace a record only after a refusal."""
         if old is None:
             return True
         is_renewal = (self.step, self.taken_up_by) == (old.step, old.taken_up_by)
@@ -89,7 +89,7 @@ class Records(Protocol):
 
 
 class Repeated(Exception):
-    """An earlier attempt stands in the way. `record` is what became of it."""
+    """The key was already used by an earlier attempt. `record` is what became of it."""
 
     def __init__(self, record: Record) -> None:
         self.record = record
@@ -120,7 +120,7 @@ class Once:
         return [record for record in found.values() if record.is_listed]
 
     async def put(self, key: Key, record: Record, *, strict: bool = False) -> bool:
-        """Record something that takes no time. Of all who say `done`, on any worker, one gets True."""
+        """Write a record in one step, with no lease. Only the first to write `done`, on any worker, gets True."""
         return await self._records.write(key, record, strict=strict) == record
 
     def fresh(self, key: Key) -> "Attempt":
@@ -189,7 +189,7 @@ class Attempt:
 
 
 class MemoryRecords:
-    """The records that this process wrote. Those under way neither lapse nor make way, since their holder is here."""
+    """The records that this process wrote. One that is under way never lapses and is never evicted."""
 
     is_shared = False
 

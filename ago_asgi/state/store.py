@@ -22,7 +22,7 @@ class TurnStore:
         self._timer: asyncio.TimerHandle | None = None
 
     def keep(self, turn: Turn) -> None:
-        """File a turn that is running from now on."""
+        """Store a turn that has just started or resumed."""
         if turn.erased:
             return
         if earlier := self._by_owner.get(turn.owner, {}).get(turn.message_id):

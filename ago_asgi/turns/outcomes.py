@@ -97,7 +97,7 @@ class Outcomes:
                     call.frame[KNOWN_STATUS] = statuses.get(call.id, unrecorded)
 
     def _may_be_at_work_elsewhere(self, message: Frame) -> bool:
-        """Without Redis, an unknown answer that is younger than this worker is another's, not one lost in a restart."""
+        """Without Redis, assume that another worker has an unknown answer that began after this worker did."""
         began = None if self._once.is_shared else began_at(message)
         return began is not None and began > max(self._started, time.time() - self._longest_pause)
 

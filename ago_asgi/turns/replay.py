@@ -30,7 +30,7 @@ FRAME_ID = re.compile(r"(\w+)\.([0-9]{1,9})")
 
 
 class Replay:
-    """One reader's way through a turn. `complete` is false while `frames()` has more to give."""
+    """Gives one reader the frames of a turn. `complete` is false while `frames()` has more to give."""
 
     def __init__(self, turn: Turn, last_event_id: str | None, log: TurnLog, once: Once) -> None:
         self.turn = turn

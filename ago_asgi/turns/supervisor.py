@@ -20,7 +20,7 @@ _ABORT_SECONDS = 0.02
 
 
 class _ByOwner(Generic[T]):
-    """Things that are filed under a visitor, oldest first. A visitor who has none costs nothing."""
+    """Items grouped by visitor, oldest first. A visitor with no items takes no memory."""
 
     def __init__(self) -> None:
         self._items: dict[str, list[T]] = {}
@@ -78,7 +78,7 @@ class Supervisor:
             self._requests.remove(owner, give_up)
 
     async def until_forgotten(self, owner: str, items: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
-        """Pass on the items of a stream that is no turn. Forgetting the visitor ends it."""
+        """Pass on the items of a stream that is not an answer. Forgetting the visitor ends it."""
         # A scope must not span a `yield`, so each item has its own.
         scope = anyio.CancelScope()
         give_up = partial(asyncio.get_running_loop().call_soon_threadsafe, lambda: scope.cancel())

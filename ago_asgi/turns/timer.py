@@ -39,7 +39,7 @@ class RunTimer:
         self.add(task)
 
     async def until_shutdown(self, reply: Awaitable[T], wait: asyncio.Timeout) -> T:
-        """Bound a wait on AGO that is no run. `wait` has no deadline yet, and `give_up` can end it sooner."""
+        """Limit a wait for AGO outside any run. `wait` has no deadline yet, and `give_up` can end it sooner."""
         try:
             async with wait:
                 self._waits.add(wait)

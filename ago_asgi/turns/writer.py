@@ -72,7 +72,7 @@ class Writer:
 
     @property
     def is_left_unfinished(self) -> bool:
-        """Whether the message has a name, and readers last heard that the agent was at work on it."""
+        """Whether the message has an id, and its last status says that the agent is still working."""
         return bool(self.turn.message_id) and self.status in AT_WORK and not self.handed_over
 
     @property

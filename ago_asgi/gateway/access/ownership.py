@@ -173,7 +173,7 @@ class _RunningScans:
 
     def _drop(self, key: object) -> None:
         task = self._tasks.pop(key)
-        # Everybody may have left, and asyncio logs a failure that nobody has looked at.
+        # Read the exception, or asyncio logs it when no request is left to await the scan.
         if not task.cancelled():
             task.exception()
 
@@ -200,7 +200,7 @@ async def _ids_named_in(*sources: Mapping[str, object]) -> set[Id]:
 
 
 def _with_nested(fields: Iterable[tuple[str, object]]) -> Iterator[tuple[str, object]]:
-    """Each value with its plain name, one at a time, so that a large body costs no long step."""
+    """Yield each value with its plain name, one at a time, so that a large body does not block the loop."""
     levels = [iter(fields)]
     while levels:
         field = next(levels[-1], None)

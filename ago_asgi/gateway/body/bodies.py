@@ -84,7 +84,7 @@ class BodyReader:
         connection.read_again = _refuse_second_read
         self._counted.enter_context(self.account.counting(connection.declared_bytes))
         if connection.body_ended.is_set():
-            # One of the host's callbacks has read it, and the request has kept it.
+            # One of the host's callbacks has read the body, and the request has cached it.
             await _in_slices(await self._request.body(), take)
         # Not `request.stream()`, which would hold the last chunk of a stalled body for as long as it stalls.
         while not connection.body_ended.is_set():

@@ -25,7 +25,7 @@ class Connection:
         headers = Headers(scope=scope)
         length = headers.get("content-length", "")
         self.media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-        # It may be absent or untrue, so the body is counted all the same.
+        # The declared length may be missing or wrong, so the bytes are counted too.
         self.declared_bytes = float(length) if length.isdecimal() else None
         self.max_bytes = ceiling(limits.upload_bytes if self.media_type == MULTIPART else limits.json_bytes)
         # Gives the body to a callback that asks for it after we have read it, as `authorize` may.
