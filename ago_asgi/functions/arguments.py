@@ -121,7 +121,7 @@ class _Draft:
         return True
 
     def _place_of(self, location: tuple[int | str, ...]) -> tuple[Any, int | str, Schema]:
-        """A value's container, key and schema. A step that leads nowhere is missing, or names a union's member."""
+        """Find a value's container, key and schema. A path's step may name a missing key or a union's member."""
         parent: Any = self._holder
         key: int | str = 0
         schema = self._schema

@@ -35,7 +35,7 @@ class CardFunction:
         self._defaults = {key: each["default"] for key, each in described.items() if "default" in each}
 
     def values_from(self, arguments: object, result: object) -> dict[str, Any]:
-        """What it takes of a call, as JSON. Both come as AGO keeps them, so that the history gives the same values."""
+        """Pick the card's values from a call's arguments and result, given as JSON just as AGO's history has them."""
         if isinstance(arguments, str):
             with suppress(ValueError, RecursionError):
                 arguments = json.loads(arguments)

@@ -95,7 +95,7 @@ class _Invocation(Generic[T]):
                 raise Interrupted
             return await self._invoke(values)
         except asyncio.CancelledError:
-            # As an ordinary exception, which `except Exception: rollback()` catches.
+            # Raise an ordinary exception, so that a dependency's `except Exception: rollback()` runs.
             self.error = Interrupted()
             raise self.error from None
         except Exception as error:

@@ -122,7 +122,7 @@ class Form:
         return {**fields, self.name: offered[keys[0]] if several is None else [offered[key] for key in keys]}
 
     def _may_be_left_out(self, choices: Choices) -> bool:
-        """The default then stands for the answer, so it must choose nothing, or only what is on offer."""
+        """A field that is left empty takes its default, so that must be empty too or among the choices."""
         if self._declared.is_required():
             return False
         default = self._declared.get_default(call_default_factory=True)
@@ -193,7 +193,7 @@ def _key_of(value: object) -> str:
 
 
 def _path_of(problem: ErrorDetails, value: Any) -> list[str]:
-    """Where a problem is, less the names that pydantic gives to the members of a union."""
+    """The path of a validation error, without the names that pydantic gives to the members of a union."""
     path = []
     for at, step in enumerate(problem["loc"], 1):
         if problem["type"] == "missing" and at == len(problem["loc"]):

@@ -14,7 +14,7 @@ from ..texts import Text, is_text
 from ..upstream.client import Outgoing
 
 MessageHook: TypeAlias = Callable[[Identity, NewMessage], MaybeAwaitable[Text | None]]
-# How many hooks, each of which asked the agent, have led to the code that is running.
+# How deeply hooks are nested here. A hook that sends the agent a message sets off the hooks again.
 _depth = ContextVar("message_hook_depth", default=0)
 
 

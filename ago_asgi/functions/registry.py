@@ -23,12 +23,12 @@ CallHook: TypeAlias = Callable[[Identity, CallRecord], Any]
 OUTPUT_FUNCTION = "submit_result"
 # A hook that asks the agent about each reply would otherwise be called for its own replies, without end.
 _inside_hook = ContextVar("inside_hook", default=False)
-# How many `on_call` hooks, each of which asked the agent, have led to the code that is running.
+# How deeply `on_call` hooks are nested here. A hook that asks the agent may cause another call.
 _call_hook_depth = ContextVar("call_hook_depth", default=0)
 
 
 def refuse_hook_loop() -> None:
-    """Call this before the host starts a turn. Hooks hear of every call, so one that asks the agent could never end."""
+    """Call this before the host starts a turn. It stops an `on_call` hook that asks the agent from looping."""
     if _call_hook_depth.get() > 1:
         raise ConfigurationError(
             "An on_call hook asked the agent about a call in a turn that such a hook had started, which could go on "
@@ -106,7 +106,7 @@ class Registry:
     async def report(self, identity: Identity, reply: Reply) -> None:
         if _inside_hook.get():
             return
-        # For the rest of the turn's own task, and the turns that a hook starts.
+        # This stays set for the rest of the turn's task, and in any turn that a hook starts.
         _inside_hook.set(True)
         for hook in self.on_reply:
             await self._guarded("An on_reply hook", HOOKS.call(hook, identity, reply))

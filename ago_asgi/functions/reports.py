@@ -1,4 +1,4 @@
-"""Say how a call went, whether the agent or a button made it: a log line, a span and a measure. Never any value."""
+"""Say how a call went, whether the agent or a button made it: a log line, a span and a metric, with no values."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -19,7 +19,7 @@ _UNKNOWN_FUNCTION = "_OTHER"
 
 
 class CallReport:
-    """For one call. `function` is None if there is no such function, and `call_id` is None for a press."""
+    """Reports one call. `function` is None if there is no such function, and `call_id` is None for a press."""
 
     def __init__(
         self, telemetry: Telemetry, function: ServerFunction | None, call: Call, call_id: str | None = None
@@ -62,7 +62,7 @@ class CallReport:
 
 
 def _error_type(result: Result) -> str | None:
-    """A visitor who declines or does not answer is no error."""
+    """The span's `error.type`, or None. It is not an error when a visitor declines or does not answer."""
     if result.status == "in_doubt":
         return "in_doubt"
     if result.outcome == "failed":

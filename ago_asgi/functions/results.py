@@ -12,7 +12,7 @@ from starlette.responses import Response
 from ..errors import log_exception, logger
 from ..texts import is_djangos, is_lazy, lazy_as_json
 
-# Told that the call failed, the agent might do it all again.
+# If the agent were told that the call failed, it might call the function again.
 NO_RESULT = {"note": "The call succeeded, but its result is not available. Do not repeat it."}
 _FILES = (bytes, bytearray, memoryview, Response)
 
@@ -91,7 +91,7 @@ class ResultFilter:
 
 
 def _plain(value: Any) -> Any:
-    """A result with each lazy string read, wherever a filter would come to it."""
+    """The result with its lazy strings turned into `str`, wherever a filter would read them."""
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
@@ -114,7 +114,7 @@ class _PlainRow:
 
 
 def _without_values(error: Exception) -> str:
-    """Pydantic's own text quotes the value, which may hold what the annotation is there to leave out."""
+    """Describe the error without its value. Pydantic's text would quote the fields that are to stay private."""
     if not isinstance(error, ValidationError):
         return type(error).__name__
     return ascii([f"{'.'.join(map(str, problem['loc']))}: {problem['type']}" for problem in error.errors()[:5]])

@@ -120,7 +120,7 @@ async def prepare(
         result.arguments = _snapshot(values)
         if upload:
             values[upload.name] = await uploads.choose(upload)
-            # A yes to one file is no yes to a newer one of the same name.
+            # The visitor's approval is for these files, and must not cover a newer one of the same name.
             result.arguments, digest = _snapshot(values), " ".join(file.id for file in uploads.chosen)
         for questioner in function.questioners:
             question = await _within(timeout, function.name, questioner(values, call), FunctionError(_SLOW_QUESTION))

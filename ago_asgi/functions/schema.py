@@ -15,7 +15,7 @@ _DEFINITION_KEYS = ("$defs", "definitions")
 _DROPPED_KEYS = (*_DEFINITION_KEYS, "discriminator")
 _KEYS_OF_NAMED_SCHEMAS = ("properties", "patternProperties")
 _DATA_KEYS = ("default", "const", "enum", "examples")
-# In characters, beside three times the models' own size, so that a small model can be used many times.
+# A schema may grow to three times its models' size plus this many characters, so a small model can repeat often.
 _ROOM_FOR_REPEATS = 8_000
 # A page's schemas are untrusted, and a chain of references costs the square of its length.
 _MAX_NESTED_REFERENCES = 20
@@ -133,7 +133,7 @@ def _flatten(schema: Schema | bool) -> Schema:
         elif key in _KEYS_OF_NAMED_SCHEMAS:
             flat[key] = {name: _flatten(item) for name, item in value.items()}
     if "properties" in flat:
-        # Null is no longer on offer, so the model says "none" by leaving the value out.
+        # The flattened schema does not allow null, so the model says "none" by leaving the value out.
         optional = {name for name, value in schema["properties"].items() if _allows_null(value)}
         flat["required"] = [name for name in flat.get("required", ()) if name not in optional]
     return _typed(flat)

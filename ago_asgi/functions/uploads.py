@@ -1,6 +1,6 @@
 """Fill a function's `UploadFile` parameter with what the visitor attached. AGO keeps the files, so any worker can.
 
-They are chosen before the questions, which know them by name alone, and fetched after the last answer.
+The files are chosen before any question is asked, and fetched after the last answer. Questions get only their names.
 """
 
 import asyncio

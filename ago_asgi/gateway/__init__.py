@@ -1,1 +1,1 @@
-"""What a browser may ask of AGO. It supplies what the visitor says, never who they are or what they may reach."""
+"""Check a browser's requests and pass them to AGO. The server alone decides who the visitor is and what they may do."""

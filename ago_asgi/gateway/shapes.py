@@ -60,7 +60,7 @@ def _refusal(fields: dict[str, Any], problems: list[ErrorDetails]) -> Failure:
 
 
 def _path_in(value: Any, problem: ErrorDetails) -> str:
-    """Where a problem is, less the names that pydantic gives to the members of a union."""
+    """The path of a validation error, without the names that pydantic gives to the members of a union."""
     steps, missing = (
         (problem["loc"][:-1], problem["loc"][-1:]) if problem["type"] == "missing" else (problem["loc"], ())
     )

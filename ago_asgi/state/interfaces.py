@@ -119,7 +119,7 @@ class Bus(Protocol):
 
 
 class Backend(Protocol):
-    """Holds the parts, for the wiring to hand out. Each works on whichever event loop is running."""
+    """Holds one of each of the interfaces above. Each works on whichever event loop is running."""
 
     store: TurnStore
     rates: RateLimits

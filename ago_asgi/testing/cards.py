@@ -126,7 +126,7 @@ async def _answer(question: dict[str, Any], replies: Replies) -> dict[str, Any]:
 
 
 def _successor(card: ShownCard, drawing: list[ShownCard]) -> ShownCard | None:
-    """The nearest card with the same title, or else the one in its place if none has come or gone."""
+    """Find the card again after a press: by its title, or by its index if the number of cards is the same."""
     index, count = card._place
     candidates = [each for each in drawing if each.title == card.title] or (drawing if len(drawing) == count else [])
     return min(candidates, key=lambda each: abs(each._place[0] - index), default=None)

@@ -139,7 +139,7 @@ class Calls:
         return reply if isinstance(reply, dict) else None
 
     async def _record_decision(self, key: Key, facts: Mapping[str, Any]) -> bool:
-        """A decision is taken once it is recorded, however long the run that waits for it takes to look."""
+        """A decision counts as soon as it is recorded, even if the run that waits for it has not read it yet."""
         is_asked_elsewhere = worker_of(key.name) != self._bus.worker
         try:
             is_first = await self._once.put(key, Record("done", facts=facts), strict=is_asked_elsewhere)

@@ -12,7 +12,7 @@ from ..protocol.events import AgoEvent, Thought
 # An event, and its JSON as AGO wrote it.
 Arrival: TypeAlias = tuple[AgoEvent, str]
 E = TypeVar("E", bound=AgoEvent)
-# A shorter rewrite passes as it is. All of those together cost little.
+# A frame that repeats less text than this is stored unchanged, since such frames add up to little.
 _LONG_TEXT = 500
 # A thought is passed on again once it has grown by this share, so a short one loses no frame.
 _GROWTH = 0.02
@@ -50,7 +50,7 @@ class RewriteCompactor:
 
 
 class ReasoningThrottle:
-    """Keeps back a frame that adds little to a thought, until another takes its place or something else comes."""
+    """Delays a frame that adds little to the reasoning, until a newer one replaces it or another event comes."""
 
     __slots__ = ("_kept", "_passed")
 

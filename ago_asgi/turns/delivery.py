@@ -7,10 +7,10 @@ from ..errors import Failure, NotConnected
 from ..protocol.frames import Frame, result_fields
 from ..upstream.client import Outgoing, Upstream, api_path
 
-# These refusals say "later". AGO keeps a result under its call's id, so a second try cannot add another.
+# These failures are temporary. AGO keeps a result under its call's id, so a retry cannot add a second one.
 _LATER = (408, 429, 503)
 _RETRY_WAITS = (0.25, 0.75, 2)
-# The visitor waits meanwhile, so a longer `Retry-After` counts as a no.
+# The visitor waits meanwhile, so we give up if `Retry-After` is longer than this.
 _LONGEST_WAIT = 3
 
 

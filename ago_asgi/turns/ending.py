@@ -19,7 +19,7 @@ from .reports import TurnReport
 from .writer import Writer
 
 EMPTY_REPLY = "AGO sent an empty reply, as it does for an unknown agent. Check agent (AGO_AGENT) and agents."
-# How long AGO gets to take a stop, and before that to name the message.
+# How long to wait for AGO to accept a stop, and before that for the message's id.
 STOP_SECONDS = 2
 _KINDS: dict[str | None, OutcomeKind] = {DONE: "done", CANCELED: "canceled", ERROR: "error"}
 

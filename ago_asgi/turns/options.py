@@ -46,7 +46,7 @@ class RunOptions:
 
     @property
     def follows_background(self) -> bool:
-        """A page follows an answer that goes on in the background by itself. These callers cannot."""
+        """Whether the run must follow a background answer for its caller. A page does that by itself."""
         return self.private or self.stop_when_abandoned
 
     async def additions(self, registry: Registry) -> Additions:
@@ -68,7 +68,7 @@ class Continuation:
 
     def __init__(self, options: RunOptions) -> None:
         fields = options.request.fields or {}
-        # The caller knows of pauses: it submits its results, and then sends the continue itself.
+        # The caller handles pauses: it submits its results, and then sends the continue itself.
         self.caller_continues = options.message_id is not None or fields.get("client_functions_mode") == "pause"
         self._language = options.request.language
         # As text, since parsed JSON can take forty times the memory.

@@ -1,4 +1,4 @@
-"""End the turns that a stop or a newer message leaves behind. One that waits for the browser has no run to do that."""
+"""End turns after a stop or a newer message. A turn that waits for the browser has no run that could end it."""
 
 from collections.abc import Callable
 
@@ -101,7 +101,7 @@ class Pauses:
         if signal.kind == "end_pause":
             self._supervisor.spawn(self._cancel(turn.paused_for, turn.message_id))
         elif signal.kind == "continued":
-            # What is here is no longer the whole turn, and would pass for an open pause if Redis failed.
+            # Our copy of the turn is out of date. If Redis failed, it would look as if the turn were still paused.
             self._store.forget(turn)
 
     def _supersede_here(self, owner: str, conversation_id: str, sent_at: float, listed: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Say how a turn went: a log line, a span and measures. Never any text, token or email."""
+"""Say how a turn went: a log line, a span and metrics. They hold no text, token or email."""
 
 import time
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class TurnReport:
-    """For one run. `additions` are those of its latest request to AGO, which only a run knows."""
+    """Reports one run. `additions` are those of its latest request to AGO, which only a run knows."""
 
     __slots__ = ("_agent", "_has_ended", "_instruments", "_span", "_turn", "additions")
 

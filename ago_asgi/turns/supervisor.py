@@ -38,7 +38,7 @@ class _ByOwner(Generic[T]):
 
 
 class Supervisor:
-    """Knows which runs and requests each visitor has here. Each event loop's `RunTimer` keeps their time."""
+    """Knows which runs and requests each visitor has here. Each event loop's `RunTimer` times them out."""
 
     def __init__(self, store: TurnStore, bus: Bus, timeouts: Timeouts) -> None:
         self._store = store

@@ -29,7 +29,7 @@ class DevStandIn(FakeAgo):
     def __init__(self, agos: Sequence[Ago], respond: Responder | None, history: Path) -> None:
         super().__init__(respond=self._respond)
         self.configure(file_attachments_enabled=True)
-        # A model may make up a name, and the site's refusal is then what there is to see.
+        # A model may make up a function's name. Let the call through, so that the site's refusal is shown.
         self.checks_functions = False
         self._registries = [ago._registry for ago in agos]
         self._own_respond = respond

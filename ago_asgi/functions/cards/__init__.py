@@ -1,1 +1,1 @@
-"""Cards: the reference that a browser holds, and the drawing that it stands for."""
+"""Cards. A browser holds a signed reference to a card, and the server draws the card from it."""

@@ -36,7 +36,7 @@ def read_reference(signed: str, visitor: Visitor) -> Reference:
 
 
 def button_id(function: str, arguments: Mapping[str, Any], visitor: Visitor) -> str:
-    """The same for as long as a button's function and arguments are. It does not give the arguments away."""
+    """A button's id. It changes only with the function or the arguments, and does not reveal them."""
     return f"{function}.{_signature(visitor, 'card buttons', json.dumps([function, arguments], sort_keys=True))}"
 
 

@@ -19,7 +19,7 @@ _ORDER = "Call include_routes after the routers are included, and pass it the ou
 
 
 class _CannotOffer(ConfigurationError):
-    """No options would make a function of this route."""
+    """This route cannot be a server function, whatever options are given."""
 
 
 class _ByTag(NamedTuple):
@@ -60,7 +60,7 @@ class SiteRoutes:
         if wanted:
             self._by_tag.append(_ByTag(app, wanted, options))
             self._add_by_tag(self._by_tag[-1], leave_out=_CannotOffer)
-        # Start-up may go on to add routes inside a router or a mount, which no count would show.
+        # Start-up may still add routes inside a router or a mount, which leaves the app's route count the same.
         self._reviewed = ()
 
     def review(self, host: object) -> None:

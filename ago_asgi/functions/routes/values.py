@@ -90,7 +90,7 @@ def _any_of(models: list[Schema], given: dict[str, Any]) -> Schema:
 
 
 def _readings_of(value: Any) -> list[Any]:
-    """The value, and then what the model may have meant by it."""
+    """List the value as it was sent, and then each other value that the model may have meant."""
     if type(value) is int:
         return [value, str(value)]
     if type(value) is float and value.is_integer():

@@ -27,7 +27,7 @@ Rate = Literal["messages", "requests"]
 
 
 class Payer(NamedTuple):
-    """Whom a request is counted against. Guests can invent ids, so their address pays too."""
+    """Whom a request is counted against. Guests can invent ids, so their address is counted too."""
 
     viewer: str
     # The keys that it is counted under, each with how many times one visitor's limit applies there.

@@ -18,7 +18,7 @@ _REMEMBERED_SECONDS = 300
 
 
 class StarterAgents:
-    """Decides whether `starter_agents` lets a visitor name an agent. The visitor's own config at AGO is the judge."""
+    """Decides whether `starter_agents` lets a visitor name an agent. It looks in the visitor's own config at AGO."""
 
     def __init__(self, settings: Settings, relay: Relay, flags: Flags) -> None:
         self._is_on = settings.starter_agents

@@ -4,13 +4,13 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection
 
-# Beyond this number, the oldest make way.
+# Beyond this number, the oldest flags are dropped.
 _FLAGS_OF_ONE_KIND = 50_000
 
 
 class MemoryFlags:
     def __init__(self) -> None:
-        # Each kind has its own room, so that a flood of one cannot push out another.
+        # Each kind has its own limit, so that a flood of one cannot push out another.
         self._expiries: defaultdict[str, OrderedDict[str, float]] = defaultdict(OrderedDict)
 
     def add(self, names: Collection[str], lifetime: float) -> list[str]:

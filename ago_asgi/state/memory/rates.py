@@ -6,7 +6,7 @@ from throttled import MemoryStore, RateLimiterType, RateLimitResult, Throttled
 
 from ...config.limits import Window
 
-# Beyond this number, the oldest make way.
+# Beyond this number, the oldest counters are dropped.
 _COUNTERS = 400_000
 
 

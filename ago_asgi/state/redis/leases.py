@@ -16,7 +16,7 @@ _JOIN_WAITS = (0, 0.03, 0.12)
 _GAP_SECONDS = 0.01
 _UNLIMITED = 2**31
 
-# Enters every table, unless other workers' entries fill the room that is left in one. A worker counts its own streams
+# Adds the lease to every table, unless other workers' leases have filled one of them. A worker counts its own streams
 # in memory, where a release takes effect at once.
 _JOIN = """
 local field, lifetime, worker, rooms = ARGV[1], tonumber(ARGV[2]), ARGV[3], cjson.decode(ARGV[4])

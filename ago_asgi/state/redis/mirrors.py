@@ -21,7 +21,7 @@ _CHECK_SECONDS = 0.5
 # How long a turn may be missing from its table, as it is while Redis restarts, before its readers are told.
 _GRACE_SECONDS = 2.5
 _TURNS_PER_COMMAND = 500
-# Each is its id in the stream, its head and its frames.
+# A batch is its id in the stream, its head and its frames.
 Batches = Sequence[tuple[bytes, bytes, bytes]]
 
 # Reads each stream from its given id until the room is used up. Returns the batches of each, and the room left.
@@ -113,7 +113,7 @@ class Mirrors:
         self._on_followed = on_followed
         self._read_script = link.redis.register_script(_READ)
         self._followed: Counter[Mirror] = Counter()
-        # A turn's readers share one mirror, which goes with the last of them.
+        # A turn's readers share one mirror, which is dropped when the last of them leaves.
         self._shared: WeakValueDictionary[bytes, Mirror] = WeakValueDictionary()
         self._poller: asyncio.Task[None] | None = None
 

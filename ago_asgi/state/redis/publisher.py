@@ -19,7 +19,7 @@ _GAP_SECONDS = 0.01
 _PIECES_PER_COMMAND = 500
 
 # Frames and listings go in one script, so that neither is ever ahead of the other.
-# Returns the places of the turns that Redis has forgotten, as it does when it restarts.
+# Returns the indexes of the turns that Redis has forgotten, as it does when it restarts.
 _APPEND = """
 local forgotten, pieces = {}, #ARGV / 2 - 1
 for i = 1, pieces do
@@ -41,7 +41,7 @@ return forgotten
 
 @dataclass(slots=True)
 class _Copy:
-    """How far Redis has one segment."""
+    """Tracks how much of one segment has been written to Redis."""
 
     turn: Turn
     segment: Segment

@@ -18,7 +18,7 @@ class RedisRateLimits:
         self._link = link
         self._fallback = fallback
         factory = f"{__name__}.{SharedClient.__name__}"
-        # The store copies its options, and a function is copied as itself.
+        # The store copies its options. Copying a function gives the same function, so the pool stays shared.
         counters = RedisStore(options={"CONNECTION_FACTORY_CLASS": factory, "GET_CLIENT": lambda: link.redis})
 
         @lru_cache
