@@ -13,6 +13,9 @@ from aiohttp import web
 from anyio.from_thread import start_blocking_portal
 from starlette.types import ASGIApp, Message
 
+# Passes of the event loop: one to make the transport, one to tell the protocol, and one to start its handler.
+_STEPS_TO_ACCEPT = 3
+
 
 @contextmanager
 def on_loopback(app: ASGIApp, port: int = 0) -> Iterator[str]:
@@ -23,12 +26,22 @@ def on_loopback(app: ASGIApp, port: int = 0) -> Iterator[str]:
         await web.SockSite(runner, listener, backlog=4096).start()
         return runner
 
-    with socket.create_server(("127.0.0.1", port)) as listener, start_blocking_portal() as portal:
+    async def stop() -> None:
+        # asyncio leaks a connection that it is still setting up when the server closes, so let those finish first.
+        asyncio.get_running_loop().remove_reader(listener)
+        for _ in range(_STEPS_TO_ACCEPT):
+            await asyncio.sleep(0)
+        await runner.cleanup()
+
+    with (
+        socket.create_server(("127.0.0.1", port)) as listener,
+        start_blocking_portal(backend_options={"loop_factory": asyncio.SelectorEventLoop}) as portal,
+    ):
         runner = portal.call(start)
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
-            portal.call(runner.cleanup)
+            portal.call(stop)
 
 
 async def _bridge(app: ASGIApp, request: web.BaseRequest) -> web.StreamResponse:
