@@ -177,7 +177,9 @@ def test_a_small_reply_that_inflates_past_the_limit_is_refused(send_to, fake, ca
 
 @pytest.mark.parametrize("encoding", ["gzip", "lzma"])
 def test_an_encoded_stream_is_an_error_that_names_the_cause(send_to, fake, caplog, encoding):
-    fake.reply_next(200, gzip.compress(b'data: {"content": "Hi"}\n\n'), {"Content-Encoding": encoding, **STREAM})
+    fake.reply_next(
+        200, gzip.compress(b'data: {"content": "Hi"}\n\n', mtime=0), {"Content-Encoding": encoding, **STREAM}
+    )
 
     assert error_of(send_to(fake.base_url)) == (502, "upstream_error")
     assert f"encoded as '{encoding}'. Turn compression off" in our_log(caplog)

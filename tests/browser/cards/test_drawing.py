@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from ago_asgi import Button, Card, Link
 from ago_asgi.testing import FunctionCall, Gate
 from tests.browser.panel.test_access import POLICIES
-from tests.browser.panel.test_guide import ROOT, names_in
+from tests.browser.panel.test_guide import REFERENCE, ROOT
 from tests.browser.panel.widget import PHONE
 
 from .shop import order, orders
@@ -129,7 +129,7 @@ def states(widget, shop):
 
 def test_axe_finds_nothing_and_every_listed_part_exists(show, shop):
     widget = show(order(7), orders(13, 14))
-    missing = names_in("Cards")
+    missing = set(re.findall(r"`(.+?)`", re.search(r"^\| Cards \| `cards` holds.*", REFERENCE, re.M)[0]))
     assert "card-title" in missing
 
     for state in states(widget, shop):

@@ -1,9 +1,11 @@
 """The main journeys through the example shop, each in Chromium, Firefox and WebKit, under the shop's strict CSP."""
 
 import hashlib
+from contextlib import suppress
 
 from ago_asgi.testing import Gate, Tool
 
+from .drivers import DriverError
 from .tab import BOX
 
 RETURN_FORM = {
@@ -115,7 +117,9 @@ def test_back_shows_the_next_customer_neither_the_last_ones_message_nor_their_ch
     tab.fill("Your message", "For the shop's eyes only")
     tab.sign_in("Bob")
 
-    tab.driver.evaluate("history.go(-2)")
+    # The page may be gone before the driver has its reply.
+    with suppress(DriverError):
+        tab.driver.evaluate("history.go(-2)")
 
     tab.wait_for("location.pathname === '/contact' && document.body.dataset.customer === '2'")
     tab.find("[role=log][aria-busy=false]")
