@@ -146,10 +146,12 @@ def test_an_error_that_quotes_the_token_does_not_hand_it_to_the_browser(alice, f
 
 
 JSON = b'{"a": 1}'
+# Test ids hold these bytes, and must be the same on every worker.
+GZIPPED = gzip.compress(JSON, mtime=0)
 
 
 @pytest.mark.parametrize(
-    ("encoding", "body"), [("GZip", gzip.compress(JSON)), ("deflate", zlib.compress(JSON)), ("identity", JSON)]
+    ("encoding", "body"), [("GZip", GZIPPED), ("deflate", zlib.compress(JSON)), ("identity", JSON)]
 )
 def test_a_compressed_reply_is_read_although_none_was_asked_for(alice, fake, encoding, body):
     fake.reply_next(200, body, {"Content-Encoding": encoding})
@@ -159,7 +161,7 @@ def test_a_compressed_reply_is_read_although_none_was_asked_for(alice, fake, enc
 
 @pytest.mark.parametrize(
     ("encoding", "body"),
-    [("gzip", gzip.compress(JSON)[:10]), ("gzip", gzip.compress(JSON)[:-4]), ("gzip", JSON), ("lzma", b"\xfd7zXZ")],
+    [("gzip", GZIPPED[:10]), ("gzip", GZIPPED[:-4]), ("gzip", JSON), ("lzma", b"\xfd7zXZ")],
 )
 def test_a_reply_that_cannot_be_decoded_is_an_error_that_names_its_encoding(alice, fake, caplog, encoding, body):
     fake.reply_next(200, body, {"Content-Encoding": encoding})
@@ -177,9 +179,7 @@ def test_a_small_reply_that_inflates_past_the_limit_is_refused(send_to, fake, ca
 
 @pytest.mark.parametrize("encoding", ["gzip", "lzma"])
 def test_an_encoded_stream_is_an_error_that_names_the_cause(send_to, fake, caplog, encoding):
-    fake.reply_next(
-        200, gzip.compress(b'data: {"content": "Hi"}\n\n', mtime=0), {"Content-Encoding": encoding, **STREAM}
-    )
+    fake.reply_next(200, gzip.compress(b'data: {"content": "Hi"}\n\n'), {"Content-Encoding": encoding, **STREAM})
 
     assert error_of(send_to(fake.base_url)) == (502, "upstream_error")
     assert f"encoded as '{encoding}'. Turn compression off" in our_log(caplog)
