@@ -94,7 +94,9 @@ def main() -> int:
         if options.guests_only:
             return 0 if guests_held else 1
         upstream, redis = servers.upstream(), servers.redis()
-        workers = [servers.host("ours", upstream, redis, limits=_LIMITS, timeouts=_TIMEOUTS) for _ in range(2)]
+        # Ownership checks remember ids for a day, and that growth would hide a leak.
+        host = {"limits": _LIMITS, "timeouts": _TIMEOUTS, "feature": "unchecked"}
+        workers = [servers.host("ours", upstream, redis, **host) for _ in range(2)]
         print(f"Workers: pids {workers[0].pid} and {workers[1].pid}")
         return 0 if uvloop.run(soak(workers, redis, options)) and guests_held else 1
 
