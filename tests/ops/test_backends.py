@@ -13,19 +13,11 @@ from ago_asgi.state import NotListening, Signal, Unreachable, open_backend
 from ago_asgi.state.log import Segment, Turn
 from ago_asgi.state.once import Key, Record
 from tests.ops.network import Network
-from tests.ops.processes import ROOT, Redis
+from tests.ops.processes import ROOT
 from tests.support.servers import process, reserved_port
 
 pytestmark = pytest.mark.anyio
 DOWN = "Redis cannot be used"
-
-
-@pytest.fixture(scope="module")
-def redis():
-    redis = Redis()
-    redis.start()
-    yield redis
-    redis.stop()
 
 
 @pytest.fixture

@@ -11,17 +11,8 @@ from ago_asgi import Limits, Timeouts
 from ago_asgi.state import open_backend
 from ago_asgi.state.log import Segment, Turn
 from ago_asgi.state.redis.link import RedisLink
-from tests.ops.processes import Redis
 
 pytestmark = pytest.mark.anyio
-
-
-@pytest.fixture(scope="module")
-def redis():
-    redis = Redis()
-    redis.start()
-    yield redis
-    redis.stop()
 
 
 @pytest.fixture

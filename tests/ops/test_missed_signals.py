@@ -8,19 +8,10 @@ import pytest
 
 from ago_asgi import AgoError, Identity
 from ago_asgi.testing import FunctionCall
-from tests.ops.processes import Redis
 from tests.support.servers import wait_until
 from tests.support.site import make_ago
 from tests.support.visitor import error_of
 from tests.turns.support import BROWSER_FUNCTIONS, decide, final_status, open_turns, read_until, replayed
-
-
-@pytest.fixture(scope="module")
-def redis():
-    redis = Redis()
-    redis.start()
-    yield redis
-    redis.stop()
 
 
 @pytest.fixture

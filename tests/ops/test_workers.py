@@ -41,14 +41,6 @@ def fake():
 
 
 @pytest.fixture(scope="module")
-def redis():
-    redis = Redis()
-    redis.start()
-    yield redis
-    redis.stop()
-
-
-@pytest.fixture(scope="module")
 def running_workers(fake, redis, tmp_path_factory):
     directory = tmp_path_factory.mktemp("workers")
     with worker(directory, fake.base_url, redis.url) as first, worker(directory, fake.base_url, redis.url) as second:
